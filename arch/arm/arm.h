@@ -1,0 +1,17 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The back ends for little-endian 32-bit ARM. ARMv6K is the baseline. */
+#ifndef REJIT_ARM_H
+#define REJIT_ARM_H
+
+#include "translate/translate.h"
+
+enum rejit_arm_feature {
+	REJIT_ARM_V7		= BIT(0),	/* MOVW, bit fields, DMB; Thumb-2 needs it */
+	REJIT_ARM_DIV		= BIT(1),	/* SDIV and UDIV in the chosen instruction set */
+	REJIT_ARM_PERCPU	= BIT(2),	/* TPIDRPRW holds the per-CPU offset */
+};
+
+extern const struct rejit_target rejit_thumb2;
+extern const struct rejit_target rejit_a32;
+
+#endif /* REJIT_ARM_H */

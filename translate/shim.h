@@ -1,0 +1,123 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The part of the kernel's library that the compiler uses, and its stand-in
+ * for user space. No other file of translate/ or arch/ includes a system
+ * header.
+ */
+#ifndef REJIT_SHIM_H
+#define REJIT_SHIM_H
+
+#ifdef __KERNEL__
+
+#include <linux/bitops.h>
+#include <linux/bits.h>
+#include <linux/errno.h>
+#include <linux/hash.h>
+#include <linux/kernel.h>
+#include <linux/log2.h>
+#include <linux/math64.h>
+#include <linux/mm.h>
+#include <linux/sched.h>
+#include <linux/sched/signal.h>
+#include <linux/slab.h>
+#include <linux/sort.h>
+#include <linux/string.h>
+#include <linux/swab.h>
+#include <uapi/linux/bpf.h>
+
+#define rejit_zalloc(size)	kvzalloc(size, GFP_KERNEL | __GFP_NOWARN | __GFP_RETRY_MAYFAIL)
+#define rejit_free(ptr)		kvfree(ptr)
+
+#else
+
+#include <errno.h>
+#include <stdarg.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <linux/bpf.h>
+
+typedef __u8 u8;
+typedef __u16 u16;
+typedef __u32 u32;
+typedef __u64 u64;
+typedef __s8 s8;
+typedef __s16 s16;
+typedef __s32 s32;
+typedef __s64 s64;
+
+#define U8_MAX			UINT8_MAX
+#define U16_MAX			UINT16_MAX
+#define U32_MAX			UINT32_MAX
+#define U64_MAX			(~0ULL)
+#define S32_MAX			INT32_MAX
+#define S32_MIN			INT32_MIN
+
+#define __printf(a, b)		__attribute__((__format__(printf, a, b)))
+#define fallthrough		__attribute__((__fallthrough__))
+
+#define ARRAY_SIZE(a)		(sizeof(a) / sizeof(*(a)))
+#define BIT(n)			(1UL << (n))
+#define BIT_ULL(n)		(1ULL << (n))
+#define GENMASK_ULL(hi, lo)	((~0ULL << (lo)) & (~0ULL >> (63 - (hi))))
+#define DIV_ROUND_UP(n, d)	(((n) + (d) - 1) / (d))
+#define round_up(x, to)		((((x) - 1) | ((typeof(x))(to) - 1)) + 1)
+#define min(a, b)		({ typeof(a) _a = (a), _b = (b); _a < _b ? _a : _b; })
+#define max(a, b)		({ typeof(a) _x = (a), _y = (b); _x > _y ? _x : _y; })
+#define min_t(type, a, b)	min((type)(a), (type)(b))
+#define max_t(type, a, b)	max((type)(a), (type)(b))
+#define swap(a, b)		do { typeof(a) _t = (a); (a) = (b); (b) = _t; } while (0)
+
+#define lower_32_bits(x)	((u32)(x))
+#define upper_32_bits(x)	((u32)((u64)(x) >> 32))
+#define hweight32(x)		__builtin_popcount(x)
+#define hweight64(x)		__builtin_popcountll(x)
+#define __ffs64(x)		__builtin_ctzll(x)
+#define swab16(x)		__builtin_bswap16(x)
+#define swab32(x)		__builtin_bswap32(x)
+#define swab64(x)		__builtin_bswap64(x)
+#define div64_u64(a, b)		((u64)(a) / (u64)(b))
+#define hash_32(x, bits)	((u32)(x) * 0x9e3779b1U >> (32 - (bits)))
+#define sort(base, n, size, cmp, swap_fn)	qsort(base, n, size, cmp)
+
+#define cond_resched()			do { } while (0)
+#define fatal_signal_pending(task)	false
+
+#define rejit_zalloc(size)	calloc(1, size)
+#define rejit_free(ptr)		free(ptr)
+
+static inline int fls64(u64 x)
+{
+	return x ? 64 - __builtin_clzll(x) : 0;
+}
+
+static inline s64 sign_extend64(u64 value, int sign_bit)
+{
+	return (s64)(value << (63 - sign_bit)) >> (63 - sign_bit);
+}
+
+static inline u32 ror32(u32 word, unsigned int shift)
+{
+	return word >> (shift & 31) | word << (-shift & 31);
+}
+
+static inline u64 ror64(u64 word, unsigned int shift)
+{
+	return word >> (shift & 63) | word << (-shift & 63);
+}
+
+#endif /* __KERNEL__ */
+
+/* Newer than the headers of Linux 6.1. */
+#ifndef BPF_MEMSX
+#define BPF_MEMSX		0x80
+#endif
+#ifndef BPF_LOAD_ACQ
+#define BPF_LOAD_ACQ		0x100
+#define BPF_STORE_REL		0x110
+#endif
+
+#endif /* REJIT_SHIM_H */

@@ -1,0 +1,212 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * What the compiler is told about a program. The description is the same on
+ * every kernel version, and nothing in it is dereferenced at translation time
+ * unless it has a pointer type: a u64 address belongs to the machine that will
+ * run the code.
+ *
+ * Instructions are those of RFC 9669 in host byte order, with its results for
+ * division by zero and for oversized shifts, and these differences:
+ *
+ *  - Register 11 is one more general register, the kernel's AX.
+ *  - A 64-bit immediate load is always a plain constant (src_reg 0).
+ *  - A helper call (src_reg 0) has an index into rejit_source.helpers in imm.
+ *  - A legacy packet load (BPF_ABS, BPF_IND) has in off the index of the helper
+ *    that serves it when the bytes are not in the linear area. That helper takes
+ *    (skb, offset), or (skb, data, headlen, offset) if it has four arguments,
+ *    and is negative on failure. The load changes no register but R0.
+ *  - The REJIT_* encodings below, and Linux's load-acquire and store-release.
+ */
+#ifndef REJIT_SOURCE_H
+#define REJIT_SOURCE_H
+
+#include "translate/shim.h"
+
+#define REJIT_REG_AX		11
+#define REJIT_NR_BPF_REGS	12
+#define REJIT_MAX_ARGS		5
+
+/* Go to program R3 of the array R2 with context R1, or fall through. */
+#define REJIT_TAIL_CALL		(BPF_JMP | 0xf0)
+/* A speculation barrier. */
+#define REJIT_NOSPEC		(BPF_ST | 0xc0)
+/* In off of a 64-bit register move: add this CPU's per-CPU offset. */
+#define REJIT_MOV_PERCPU	(-1)
+/* A zero-offset jump pads where an importer has shortened a sequence. */
+#define REJIT_NOP		(BPF_JMP | BPF_JA)
+
+/* Translated programs make at most this many tail calls in a row. */
+#define REJIT_MAX_TAIL_CALLS	33
+
+/* How much of a 64-bit BPF register an argument or a result carries. */
+enum rejit_width {
+	REJIT_U64,
+	REJIT_U32,		/* the low half; a result is zero-extended */
+	REJIT_S32,		/* the low half; a result is sign-extended */
+	REJIT_POINTER,		/* one machine word; a result is zero-extended */
+};
+
+/* What a helper does with the memory behind an argument, if it is BPF stack. */
+enum rejit_access {
+	REJIT_ACCESS_ANY,	/* anything, even keeping the pointer */
+	REJIT_ACCESS_NONE,	/* nothing: a number, a map or the context */
+	REJIT_ACCESS_READ,	/* reads within the extent, during the call */
+	REJIT_ACCESS_WRITE,	/* reads and writes within it, during the call */
+};
+
+enum rejit_extent {
+	REJIT_EXTENT_NEXT_ARG,	/* the next argument is the size */
+	REJIT_EXTENT_KEY,	/* a key of the map in the first argument */
+	REJIT_EXTENT_VALUE,	/* a value of that map */
+};
+
+struct rejit_arg {
+	enum rejit_width width;
+	enum rejit_access access;
+	enum rejit_extent extent;
+};
+
+/* Helpers whose meaning the compiler knows, and may expand in line. */
+enum rejit_intrinsic {
+	REJIT_OPAQUE,
+	REJIT_MAP_LOOKUP,
+	REJIT_CPU_ID,
+	REJIT_CURRENT_TASK,
+	REJIT_SKB_LOAD_BYTES,
+	REJIT_XDP_LOAD_BYTES,
+};
+
+/* Which BPF registers a call reads and writes. */
+enum rejit_linkage {
+	REJIT_LINK_BPF,		/* R0 = f(R1...); R1-R5 are lost */
+	REJIT_LINK_FAST,	/* R0 = f(R1...); R1-R5 survive */
+	REJIT_LINK_AX,		/* AX = f(R10 + AX); all others survive */
+};
+
+/**
+ * struct rejit_helper - a function that the program calls
+ * @name: for listings
+ * @address: a function pointer's value; always callable, even for an intrinsic
+ * @nr_args: how many arguments it reads
+ * @args: zeroed entries describe the worst case
+ * @result: with a BPF prototype, a promise about the u64 that is returned
+ * @native: the prototype is C's, with the types in @args and @result, rather
+ *	than five u64 arguments and a u64 result
+ * @linkage: see &enum rejit_linkage
+ * @intrinsic: see &enum rejit_intrinsic
+ */
+struct rejit_helper {
+	const char *name;
+	u64 address;
+	unsigned int nr_args;
+	struct rejit_arg args[REJIT_MAX_ARGS];
+	enum rejit_width result;
+	bool native;
+	enum rejit_linkage linkage;
+	enum rejit_intrinsic intrinsic;
+};
+
+enum rejit_map_kind {
+	REJIT_MAP_OTHER,
+	REJIT_MAP_ARRAY,
+	REJIT_MAP_PERCPU_ARRAY,
+};
+
+/**
+ * struct rejit_map - the shape of a map that the program uses
+ * @address: the constant by which the program names the map
+ * @kind: %REJIT_MAP_OTHER unless a lookup may be expanded in line
+ * @key_size: in bytes
+ * @value_size: in bytes, as a helper reads or writes it
+ * @max_entries: of an array
+ * @index_mask: ANDed into an array index after its bounds test; 0 if the loader
+ *	was exempt from that
+ * @stride: bytes from one array element to the next
+ * @elements: address of an array's first value, or first per-CPU pointer
+ * @lookup: address of a native ``void *(map, key)`` that does all that the
+ *	lookup helper does for this map, or 0
+ * @frozen: the @value_size bytes at @elements, if they can never change again
+ */
+struct rejit_map {
+	u64 address;
+	enum rejit_map_kind kind;
+	u32 key_size;
+	u32 value_size;
+	u32 max_entries;
+	u32 index_mask;
+	u32 stride;
+	u64 elements;
+	u64 lookup;
+	const u8 *frozen;
+};
+
+/* Subprograms are listed in order; the first is the main program, at 0. */
+struct rejit_subprog {
+	u32 start;
+	u32 stack_depth;
+};
+
+/* An aligned 32-bit word, read on every entry, that must still hold @value. */
+struct rejit_guard {
+	u64 address;
+	u32 value;
+};
+
+/* Byte offsets into the kernel's structures. */
+struct rejit_layout {
+	u32 array_max_entries;		/* u32, in a program array */
+	u32 array_programs;		/* its first program pointer */
+	u32 prog_func;			/* bpf_func, in a program */
+	u32 prog_insns;			/* its insnsi array */
+	u32 skb_data;
+	u32 skb_len;
+	u32 skb_data_len;
+	u32 xdp_data;
+	u32 xdp_data_end;
+	u32 task_cpu;			/* u32, in the current task */
+	u64 percpu_offset_at;		/* if not 0, where each CPU finds its own offset */
+};
+
+/**
+ * struct rejit_source - a verified program
+ * @insns: the instructions, normalised as described above
+ * @nr_insns: their number
+ * @subprogs: at least one
+ * @nr_subprogs: their number
+ * @helpers: the functions that it calls
+ * @nr_helpers: their number
+ * @maps: the maps that it uses; one that is left out is merely not optimised
+ * @nr_maps: their number
+ * @guards: if any fails, the code does nothing but jump to @original
+ * @nr_guards: their number
+ * @original: the function that the translation replaces
+ * @stock_entry: if not 0, the kernel's JITed tail calls enter a program this
+ *	many bytes past its function pointer. The code then has a stub there that
+ *	goes on to the same place in @original.
+ * @classic: converted from classic BPF, so it has no side effects
+ * @layout: see &struct rejit_layout
+ *
+ * The code is called as ``u32 (*)(void *ctx, const struct bpf_insn *insns)``
+ * and leaves all of R0 where a function that returns u64 would if
+ * &rejit_options.wide_result is set. Translated programs pass their count of
+ * tail calls to each other in place of insns, so any other caller must pass a
+ * real pointer or NULL.
+ */
+struct rejit_source {
+	const struct bpf_insn *insns;
+	u32 nr_insns;
+	const struct rejit_subprog *subprogs;
+	u32 nr_subprogs;
+	const struct rejit_helper *helpers;
+	u32 nr_helpers;
+	const struct rejit_map *maps;
+	u32 nr_maps;
+	const struct rejit_guard *guards;
+	u32 nr_guards;
+	u64 original;
+	u32 stock_entry;
+	bool classic;
+	struct rejit_layout layout;
+};
+
+#endif /* REJIT_SOURCE_H */

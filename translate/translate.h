@@ -1,0 +1,94 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The compiler's interface: a program and a target go in, machine code comes out. */
+#ifndef REJIT_TRANSLATE_H
+#define REJIT_TRANSLATE_H
+
+#include "translate/source.h"
+
+#define REJIT_MAX_INSNS		200000
+#define REJIT_MAX_SUBPROGS	256
+#define REJIT_NO_INSN		U32_MAX
+
+struct rejit_target;
+
+/**
+ * struct rejit_options - how to translate, and for where
+ * @target: the back end
+ * @features: a mask of that back end's feature bits
+ * @optimise: false skips the optimiser
+ * @wide_result: return all 64 bits of R0, not just the 32 that Linux reads
+ * @max_memory: bytes that the compiler may allocate
+ * @max_stack: bytes of stack that the deepest chain of calls may take
+ * @arena_start: all translated code, this program's too, lies from here
+ * @arena_size: for this many bytes, and no other function does
+ * @place: called at most once, when the size is known, to choose an address
+ *	that is a multiple of @align. Its negative errno fails the translation.
+ *	The caller gives the space back if the translation fails afterwards.
+ * @dump: NULL, or the name of the pass after which to print the program
+ * @print: receives each line of that, without a newline, and the index of the
+ *	BPF instruction that it comes from or %REJIT_NO_INSN
+ * @data: passed to @place and @print
+ */
+struct rejit_options {
+	const struct rejit_target *target;
+	u32 features;
+	bool optimise;
+	bool wide_result;
+	size_t max_memory;
+	u32 max_stack;
+	u64 arena_start;
+	u32 arena_size;
+	int (*place)(void *data, u32 size, u32 align, u64 *address);
+	const char *dump;
+	void (*print)(void *data, u32 insn, const char *line);
+	void *data;
+};
+
+/**
+ * struct rejit_image - translated code
+ * @code: in the target's byte order; the caller frees it with rejit_free()
+ * @size: in bytes
+ * @address: where it must be copied to
+ * @entry: the function pointer to call, with the Thumb bit if it needs one
+ * @stack: bytes that its deepest chain of calls takes, helpers not counted
+ * @peak_memory: the most that the compiler had allocated at one time
+ */
+struct rejit_image {
+	u8 *code;
+	u32 size;
+	u64 address;
+	u64 entry;
+	u32 stack;
+	size_t peak_memory;
+};
+
+/* Why a program was refused, and at which instruction (or REJIT_NO_INSN). */
+struct rejit_refusal {
+	u32 insn;
+	char reason[124];
+};
+
+/**
+ * rejit_translate() - compile a program
+ * @source: the program
+ * @options: the target and the limits
+ * @image: filled in on success
+ * @refusal: filled in on failure
+ *
+ * Context: May sleep. Translations share no state.
+ * Return: 0, or
+ * * %-EINVAL		- the program is malformed
+ * * %-EOPNOTSUPP	- it uses something that is not translated
+ * * %-E2BIG		- it is past a limit on instructions, memory, work or stack
+ * * %-ENOMEM		- an allocation failed
+ * * %-EINTR		- the caller was killed
+ * * %-EFAULT		- the compiler caught a fault of its own
+ * * an error of &rejit_options.place
+ */
+int rejit_translate(const struct rejit_source *source, const struct rejit_options *options,
+		    struct rejit_image *image, struct rejit_refusal *refusal);
+
+/* The name of pass @index, or NULL past the last. The last one prints machine code. */
+const char *rejit_pass_name(unsigned int index);
+
+#endif /* REJIT_TRANSLATE_H */
