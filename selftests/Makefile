@@ -1,0 +1,35 @@
+# SPDX-License-Identifier: GPL-2.0
+# One kselftest collection. Every folder with a Makefile that includes
+# ../common.mk is a part of it, and all the parts install side by side.
+
+include paths.mk
+
+PARTS ?= $(patsubst %/Makefile,%,$(shell grep -ls '^include ../common.mk' */Makefile))
+OUTPUT ?= $(CURDIR)
+COLLECTION ?= rejit
+
+define in_each_part
+	@set -e; for part in $(PARTS); do \
+		mkdir -p $(OUTPUT)/$$part; \
+		$(MAKE) --no-print-directory -C $$part OUTPUT=$(abspath $(OUTPUT))/$$part $(1); \
+	done
+endef
+
+all run_tests clean:
+	+$(call in_each_part,$@)
+
+emit_tests:
+	+$(call in_each_part,-s COLLECTION=$(COLLECTION) $@)
+
+install:
+	+$(call in_each_part,INSTALL_PATH=$(abspath $(INSTALL_PATH)) $@)
+	cp config settings $(INSTALL_PATH)/
+
+# The collection with the kernel's runner round it, as its own "make install" lays them out.
+standalone:
+	$(MAKE) install INSTALL_PATH=$(INSTALL_PATH)/$(COLLECTION)
+	install -D -t $(INSTALL_PATH)/kselftest $(addprefix $(KSELFTEST)/kselftest/,runner.sh prefix.pl)
+	install $(KSELFTEST)/run_kselftest.sh $(INSTALL_PATH)/
+	$(MAKE) -s --no-print-directory emit_tests > $(INSTALL_PATH)/kselftest-list.txt
+
+.PHONY: all run_tests clean emit_tests install standalone

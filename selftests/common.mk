@@ -1,0 +1,16 @@
+# SPDX-License-Identifier: GPL-2.0
+# A part of the collection sets lib.mk's TEST_* variables and then includes this
+# file. Its programs are linked with lib/ and libbpf.
+
+include $(dir $(lastword $(MAKEFILE_LIST)))paths.mk
+
+CFLAGS += -std=gnu11 -O2 -g -Wall -Wmissing-prototypes
+CFLAGS += -I$(REJIT) -I$(REJIT)/include/uapi -I$(SELFTESTS) -I$(KSELFTEST)
+# For "linux/filter.h", without shadowing the system's <linux/...>.
+CFLAGS += -iquote $(abspath $(KSRC))/tools/include
+LDLIBS += -lbpf -lelf -lz
+LOCAL_HDRS += $(wildcard *.h $(SELFTESTS)/lib/*.h $(REJIT)/include/uapi/linux/*.h)
+
+include $(KSELFTEST)/lib.mk
+
+$(TEST_GEN_PROGS) $(TEST_GEN_PROGS_EXTENDED): $(wildcard $(SELFTESTS)/lib/*.c)
