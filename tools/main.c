@@ -1,0 +1,242 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The rejit command: its command line and its help. */
+#include <getopt.h>
+#include <locale.h>
+
+#include "tools/commands.h"
+
+enum option_id {
+	OPT_MEMBERS,
+	OPT_PCAP,
+	OPT_PROGRAM,
+	OPT_TARGET,
+	OPT_FEATURES,
+	OPT_OPT,
+	OPT_PASS,
+	OPT_OUTPUT,
+	OPT_JSON,
+	OPT_HELP,
+	OPT_VERSION,
+	NR_OPTIONS
+};
+
+#define OPT(name)	BIT(OPT_##name)
+#define COMMON_OPTIONS	(OPT(JSON) | OPT(HELP) | OPT(VERSION))
+#define TUNING_OPTIONS	(OPT(TARGET) | OPT(FEATURES) | OPT(OPT))
+#define LISTING_OPTIONS	(TUNING_OPTIONS | OPT(PASS) | OPT(OUTPUT))
+
+static const struct {
+	const char *name;
+	const char *value;
+	const char *help;
+} options[NR_OPTIONS] = {
+	[OPT_MEMBERS]	= { "members", NULL, "include the programs that it tail-calls" },
+	[OPT_PCAP]	= { "pcap", "CAPTURE", "the packets: a pcap or pcapng file" },
+	[OPT_PROGRAM]	= { "program", "NAME", "one program of an object that has several" },
+	[OPT_TARGET]	= { "target", "TARGET", "thumb2, a32, arm64 or s390x" },
+	[OPT_FEATURES]	= { "features", "LIST", "CPU features: none, NAME or -NAME, with commas" },
+	[OPT_OPT]	= { "opt", "0|1", "0 skips the optimiser" },
+	[OPT_PASS]	= { "pass", "PASS", "show the compiler's IR after this pass" },
+	[OPT_OUTPUT]	= { "output", "FILE", "also write the raw machine code there" },
+	[OPT_JSON]	= { "json", NULL, "print JSON" },
+	[OPT_HELP]	= { "help", NULL, "print this help" },
+	[OPT_VERSION]	= { "version", NULL, "print the version" },
+};
+
+struct command {
+	const char *name;
+	const char *operands;
+	const char *summary;
+	enum exit_status (*run)(const struct args *args);
+	unsigned long options;
+	const char *examples[3];
+};
+
+static const struct command commands[] = {
+	{ "accelerate", "PROG", "switch programs to optimised native code",
+	  cmd_accelerate, OPT(MEMBERS) | TUNING_OPTIONS,
+	  { "all", "name xdp_firewall --members", "socket $(pidof tcpdump)" } },
+	{ "revert", "PROG", "switch them back to the kernel's own engine",
+	  cmd_revert, OPT(MEMBERS), { "id 42", "all" } },
+	{ "watch", "", "accelerate all programs, now and as they are loaded",
+	  cmd_watch, TUNING_OPTIONS, { "--json" } },
+	{ "list", "[PROG]", "show each loaded program and what runs it",
+	  cmd_list, 0, { "", "name xdp_firewall --json" } },
+	{ "status", "", "show the target, CPU features, arena and limits",
+	  cmd_status, 0, { "--json" } },
+};
+
+#define for_each_command(command) \
+	for (const struct command *command = commands; \
+	     command < commands + ARRAY_SIZE(commands); command++)
+
+static const char prog_syntax[] =
+	"PROG := id N | name NAME | tag TAG | pinned PATH | socket PID[:FD] | all";
+
+static void print_example(const struct command *command, const char *example)
+{
+	printf("  rejit %s%s%s\n", command->name, *example ? " " : "", example);
+}
+
+static void print_overview(FILE *out)
+{
+	fputs("Usage: rejit COMMAND [--json] [--help]\n\n"
+	      "Translate loaded BPF programs into optimised native code.\n\n", out);
+	for_each_command(command) {
+		fprintf(out, "  %s %-*s %s\n", command->name, 21 - (int)strlen(command->name),
+			command->operands, command->summary);
+	}
+	fprintf(out, "\n  %s\n", prog_syntax);
+}
+
+static void print_help(void)
+{
+	print_overview(stdout);
+	puts("\nExamples:");
+	for_each_command(command)
+		print_example(command, command->examples[0]);
+	puts("\nExit status: 0 done, 1 refused or failed, 2 bad usage, 3 module unavailable,\n"
+	     "4 no such program or unusable input, 5 compare found a difference.\n\n"
+	     "See \"rejit COMMAND --help\" and rejit(8).");
+}
+
+static void print_command_help(const struct command *command)
+{
+	printf("Usage: rejit %s%s%s [OPTION]...\n\n  %s\n", command->name,
+	       *command->operands ? " " : "", command->operands, command->summary);
+	if (strstr(command->operands, "PROG"))
+		printf("\n  %s\n", prog_syntax);
+	puts("\nOptions:");
+	for (int i = 0; i < NR_OPTIONS; i++) {
+		if ((command->options | OPT(JSON)) & BIT(i))
+			printf("  --%s %-*s %s\n", options[i].name,
+			       15 - (int)strlen(options[i].name), options[i].value ?: "",
+			       options[i].help);
+	}
+	puts("\nExamples:");
+	for (size_t i = 0; i < ARRAY_SIZE(command->examples) && command->examples[i]; i++)
+		print_example(command, command->examples[i]);
+}
+
+static void print_version(void)
+{
+	json_object *document = json_object_new_object();
+
+	print_line("rejit %s", REJIT_VERSION);
+	put_text(document, "version", REJIT_VERSION);
+	finish_json(document);
+}
+
+/* Return the mask of the options given, with their arguments in @values. */
+static unsigned long parse_options(int argc, char **argv, const char **values)
+{
+	struct option table[NR_OPTIONS + 1] = {};
+	unsigned long given = 0;
+	int id;
+
+	for (int i = 0; i < NR_OPTIONS; i++) {
+		table[i].name = options[i].name;
+		table[i].has_arg = options[i].value ? required_argument : no_argument;
+		table[i].val = i;
+	}
+	while ((id = getopt_long(argc, argv, "hjV", table, NULL)) != -1) {
+		switch (id) {
+		case 'h':
+			id = OPT_HELP;
+			break;
+		case 'j':
+			id = OPT_JSON;
+			break;
+		case 'V':
+			id = OPT_VERSION;
+			break;
+		}
+		if (id >= NR_OPTIONS)
+			die(EXIT_USAGE, "see \"rejit --help\"");
+		given |= BIT(id);
+		values[id] = optarg;
+		json_output = given & OPT(JSON);
+	}
+	return given;
+}
+
+static const struct command *find_command(const char *name)
+{
+	for_each_command(command) {
+		if (!strcmp(command->name, name))
+			return command;
+	}
+	die(EXIT_USAGE, "\"%s\" is not a command; see \"rejit --help\"", name);
+}
+
+static enum exit_status run(const struct command *command, const char *const *words, int nr_words,
+			    unsigned long given, const char **values)
+{
+	unsigned long misplaced = given & ~(command->options | COMMON_OPTIONS);
+	const char *level = values[OPT_OPT] ?: "1";
+	struct args args = {
+		.words		= words,
+		.nr_words	= nr_words,
+		.members	= given & OPT(MEMBERS),
+		.no_opt		= !strcmp(level, "0"),
+		.target		= values[OPT_TARGET],
+		.features	= values[OPT_FEATURES],
+		.pass		= values[OPT_PASS],
+		.program	= values[OPT_PROGRAM],
+		.output		= values[OPT_OUTPUT],
+		.pcap		= values[OPT_PCAP],
+	};
+
+	if (misplaced)
+		die(EXIT_USAGE, "%s has no option --%s; see \"rejit %s --help\"", command->name,
+		    options[__ffs64(misplaced)].name, command->name);
+	if (nr_words && !*command->operands)
+		die(EXIT_USAGE, "%s takes no \"%s\"; see \"rejit %s --help\"", command->name,
+		    words[0], command->name);
+	if (!args.no_opt && strcmp(level, "1"))
+		die(EXIT_USAGE, "--opt takes 0 or 1, not \"%s\"", level);
+	return command->run(&args);
+}
+
+static enum exit_status dispatch(int argc, char **argv)
+{
+	const char *values[NR_OPTIONS] = {};
+	unsigned long given = parse_options(argc, argv, values);
+	const char *const *words = (const char *const *)argv + optind;
+
+	/* As with bpftool, "help" and "version" are also words, before or after a command. */
+	if (words[0] && !strcmp(words[0], "help")) {
+		given |= OPT(HELP);
+		words++;
+	} else if (words[0] && words[1] && !strcmp(words[1], "help")) {
+		given |= OPT(HELP);
+	}
+
+	if ((given & OPT(VERSION)) || (words[0] && !strcmp(words[0], "version"))) {
+		print_version();
+	} else if ((given & OPT(HELP)) && words[0]) {
+		print_command_help(find_command(words[0]));
+	} else if (given & OPT(HELP)) {
+		print_help();
+	} else if (words[0]) {
+		return run(find_command(words[0]), words + 1, argc - optind - 1, given, values);
+	} else {
+		print_overview(stderr);
+		return EXIT_USAGE;
+	}
+	return EXIT_DONE;
+}
+
+int main(int argc, char **argv)
+{
+	enum exit_status status;
+
+	/* JSON is UTF-8 whatever the user's locale. */
+	setlocale(LC_CTYPE, "C.UTF-8");
+	status = dispatch(argc, argv);
+	if (fflush(stdout) || ferror(stdout)) {
+		complain("cannot write the output: %m");
+		return EXIT_FAILED;
+	}
+	return status;
+}

@@ -1,0 +1,51 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What the command prints and how it ends. All text from outside passes through here. */
+#ifndef TOOLS_OUTPUT_H
+#define TOOLS_OUTPUT_H
+
+#include <stdnoreturn.h>
+#include <json-c/json.h>
+
+#include "translate/shim.h"
+
+/* These numbers are in the manual page, and scripts depend on them. */
+enum exit_status {
+	EXIT_DONE	= 0,
+	EXIT_FAILED	= 1,	/* above all, a refusal */
+	EXIT_USAGE	= 2,
+	EXIT_NO_MODULE	= 3,	/* not loaded, no permission or another version */
+	EXIT_BAD_INPUT	= 4,	/* no such program, or an unusable file or expression */
+	EXIT_DIFFERENT	= 5,
+};
+
+/* Set by --json. A command then prints one document and no other line on stdout. */
+extern bool json_output;
+
+/* Each prints one line, with anything that a terminal would act on escaped. */
+__printf(1, 2) void print_line(const char *fmt, ...);
+__printf(1, 2) void complain(const char *fmt, ...);
+noreturn __printf(2, 3) void die(enum exit_status status, const char *fmt, ...);
+
+/* Allocations that end the command if they fail. */
+void *xcalloc(size_t count, size_t size);
+void *xreallocarray(void *array, size_t count, size_t size);
+__printf(1, 2) char *xasprintf(const char *fmt, ...);
+
+/* Grow @array by one element, and yield that element. */
+#define append(array, count) \
+	(*({ (array) = xreallocarray(array, (count) + 1, sizeof(*(array))); &(array)[(count)++]; }))
+
+/* Add @word to a list for a message. *@list starts as NULL. */
+void join(char **list, const char *word);
+
+/* A NULL @key appends to an array. A NULL @text becomes null. */
+void put_text(json_object *parent, const char *key, const char *text);
+void put_number(json_object *parent, const char *key, u64 number);
+void put_bool(json_object *parent, const char *key, bool value);
+json_object *put_object(json_object *parent, const char *key);
+json_object *put_array(json_object *parent, const char *key);
+
+/* Print @document on one line if --json was given, and free it. */
+void finish_json(json_object *document);
+
+#endif /* TOOLS_OUTPUT_H */
