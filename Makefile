@@ -1,0 +1,83 @@
+# SPDX-License-Identifier: GPL-2.0
+#
+# make                 the module for the running kernel, and the rejit command
+# make KDIR=... ARCH=... CROSS_COMPILE=...
+#                      the module for another kernel
+# make install         the command, and the module through DKMS
+# make deb             Debian packages of both
+# make selftests-tar   the tests and the benchmark, as one archive for a board
+#
+# These install what they need, with sudo unless run as root, and use QEMU:
+#
+# make demo [TARGET=arm|arm64|s390]
+# make test [SUITES=...]
+# make test-full
+# make lint
+# make bench [TARGET=...] [WORKLOAD=...]
+# make figures         measure again, and update the manual and its chart
+
+MAKEFLAGS += --no-print-directory
+
+ARCH	?= $(shell uname -m | sed -e 's/^arm.*/arm/; s/^aarch64$$/arm64/; s/^s390x$$/s390/')
+KDIR	?= /lib/modules/$(shell uname -r)/build
+BUILD	?= build/$(if $(CROSS_COMPILE),cross-$(ARCH),host)
+out	:= $(abspath $(BUILD))
+
+# Fetched only if a goal needs it.
+KSRC	?= $(shell scripts/kernel-source)
+
+ifeq ($(filter arm arm64 s390,$(ARCH)),)
+all: tool
+	@echo "Built $(BUILD)/tools/rejit. The module is for arm, arm64 and s390, not $(ARCH):"
+	@echo "try it under QEMU with 'make demo', or set KDIR, ARCH and CROSS_COMPILE."
+else ifneq ($(CROSS_COMPILE),)
+all: module
+else
+all: module tool
+endif
+
+# Before Linux 6.13 Kbuild writes beside the sources, so it gets a tree of links.
+module_sources := $(wildcard Kbuild VERSION) \
+		  $(shell find $(wildcard arch include runtime translate) -type f)
+module_inputs := $(abspath $(KDIR)) $(CROSS_COMPILE) $(KCFLAGS) $(sort $(module_sources))
+
+module: $(out)/rejit.ko
+
+$(out)/module.inputs: FORCE
+	@test -f $(KDIR)/Module.symvers || \
+		{ echo "No kernel headers in $(KDIR): install them, or set KDIR." >&2; exit 1; }
+	@mkdir -p $(@D)
+	@echo $(module_inputs) | cmp -s - $@ || echo $(module_inputs) >$@
+
+$(out)/rejit.ko: $(module_sources) $(out)/module.inputs $(wildcard $(KDIR)/Module.symvers)
+	@mkdir -p $(out)/module
+	@find $(out)/module -type l -delete
+	@cp -rs $(abspath $(wildcard Kbuild VERSION arch include runtime translate)) $(out)/module
+	$(MAKE) -C $(KDIR) M=$(out)/module ARCH=$(ARCH) modules
+	cp $(out)/module/rejit.ko $@
+
+tool:
+	$(MAKE) -C tools O=$(out)/tools
+
+# The tree that runs on a board, and in the guests.
+selftests:
+	$(MAKE) -C selftests KSRC=$(KSRC) OUTPUT=$(out)/selftests USERCFLAGS=-Werror \
+		INSTALL_PATH=$(out)/rejit-selftests standalone
+
+install:
+	$(MAKE) -C tools O=$(out)/tools install $(if $(DESTDIR),,dkms-install)
+
+deb:
+	$(MAKE) -C tools O=$(out)/tools deb
+
+variables:
+	@printf '%s\n' BUILD=$(out) ARCH=$(ARCH) KDIR=$(KDIR) CROSS_COMPILE=$(CROSS_COMPILE) \
+		SYSROOT=$(SYSROOT) KSRC=$(KSRC)
+
+help:
+	@sed -n '3,/^$$/s/^# \?//p' Makefile
+
+clean:
+	rm -rf build
+
+.PHONY: all module tool selftests install deb variables help clean FORCE

@@ -1,0 +1,82 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+#
+# Shared by the scripts that run on the build machine. Standard output carries
+# results only; progress and errors go to standard error.
+
+set -euo pipefail
+shopt -s inherit_errexit
+
+TOP=$(realpath "$(dirname "${BASH_SOURCE[0]}")/..")
+CACHE=$(realpath -m "${REJIT_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/rejit}")
+PATH=$PATH:/usr/sbin:/sbin
+export LC_ALL=C
+
+# A calling make must not leak its variables into the builds started here.
+unset MAKEFLAGS MAKELEVEL MFLAGS
+
+note()
+{
+	printf '%s: %s\n' "${0##*/}" "$*" >&2
+}
+
+die()
+{
+	note "$@"
+	exit 125
+}
+
+# The comment at the top of the calling script is its manual.
+usage()
+{
+	sed -n '4,/^$/s/^# \?//p' "$0"
+}
+
+# quietly LOG COMMAND...: show the command's output only if it fails.
+quietly()
+{
+	local log=$1 status
+
+	shift
+	set +e
+	(set -e; "$@") </dev/null >"$log" 2>&1
+	status=$?
+	set -e
+	if ((status)); then
+		tail -n 40 "$log" >&2
+		die "failed; the whole log is in $log"
+	fi
+}
+
+# cached NAME RECIPE COMMAND...: print the path of a directory in the cache. On
+# first use, COMMAND fills it, with the directory as its working directory.
+# RECIPE is any text that determines the contents: a new recipe is a new entry,
+# so checkouts of different ages can share the cache. Entries are built in place
+# because kernel trees record their own path; the stamp makes that atomic.
+cached()
+{
+	local name=$1 dir
+
+	dir=$CACHE/$name-$(sha256sum <<<"$2" | cut -c1-8)
+	shift 2
+	if [[ ! -e $dir/.complete ]]; then
+		mkdir -p "$CACHE"
+		(
+			flock --nonblock 9 || { note "waiting for $dir" && flock 9; }
+			[[ ! -e $dir/.complete ]] || exit 0
+			note "preparing $dir"
+			rm -rf "$dir"
+			mkdir "$dir"
+			cd "$dir"
+			quietly "$dir.log" "$@"
+			touch .complete
+		) 9>"$dir.lock"
+	fi
+	echo "$dir"
+}
+
+# need GROUP...: install the missing packages of these groups in scripts/packages.
+need()
+{
+	"$TOP/scripts/install-packages" "$@" >&2
+}

@@ -1,0 +1,45 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+#
+# All that a script needs to fetch a guest and to build for it.
+
+# shellcheck source=scripts/lib.sh
+. "$(dirname "${BASH_SOURCE[0]}")/../../scripts/lib.sh"
+# shellcheck source=scripts/debian.sh
+. "$TOP/scripts/debian.sh"
+# shellcheck source=selftests/vm/targets.sh
+. "$TOP/selftests/vm/targets.sh"
+# shellcheck source=selftests/vm/kernel.sh
+. "$TOP/selftests/vm/kernel.sh"
+# shellcheck source=selftests/vm/userland.sh
+. "$TOP/selftests/vm/userland.sh"
+
+# fetch_guest NAME: select it, and set KERNEL_DIR, SYSROOT and MAKE_VARIABLES.
+fetch_guest()
+{
+	select_target "$1"
+	need guest "$DEB_ARCH"
+	KERNEL_DIR=$(guest_kernel)
+	SYSROOT=$(guest_sysroot)
+	MAKE_VARIABLES=(
+		BUILD="$BUILD"
+		ARCH="$ARCH"
+		KDIR="$KERNEL_DIR/build"
+		CROSS_COMPILE="$SYSROOT/cross/$TRIPLET-"
+		SYSROOT="$SYSROOT"
+	)
+}
+
+# Wait for exclusive use of build/TARGET, until descriptor 8 is closed.
+lock_build()
+{
+	mkdir -p "$BUILD"
+	exec 8>"$BUILD/.lock"
+	flock 8
+}
+
+# guest_make ARGUMENT...: run the top-level Makefile for the guest.
+guest_make()
+{
+	make --no-print-directory -C "$TOP" -j"$(nproc)" "${MAKE_VARIABLES[@]}" "$@"
+}

@@ -1,0 +1,90 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+#
+# A guest's kernel, as a cache entry that holds
+#   image          what QEMU boots
+#   build          the tree that modules are built against
+#   modules.cpio   the stock modules below, for modprobe
+
+GUEST_MODULES='
+	virtio_mmio virtio_ccw virtio_console
+	veth dummy tun ipip sch_ingress cls_bpf cls_matchall act_bpf act_gact
+	xt_bpf ip_tables iptable_filter iptable_raw
+'
+
+pack_modules()
+{
+	local release name file
+
+	release=$(basename root/lib/modules/*)
+	depmod --basedir root "$release"
+	mkdir -p "subset/lib/modules/$release"
+	cp "root/lib/modules/$release"/modules.{builtin*,order} "subset/lib/modules/$release"
+	for name in $GUEST_MODULES; do
+		# Not every flavour has every module.
+		modprobe --dirname root --set-version "$release" --config /dev/null \
+			--show-depends "$name" || true
+	done | awk '$1 == "insmod" { print $2 }' | sort -u | while read -r file; do
+		xz --decompress --force --stdout "$file" \
+			>"subset/lib/modules/$release/$(basename "$file" .xz)"
+	done
+	depmod --basedir subset "$release"
+	pack subset >modules.cpio
+	rm -rf subset root/lib/modules
+}
+
+fetch_stock_kernel()
+{
+	local host image headers common kbuild
+
+	host=$(dpkg --print-architecture)
+	debian_open "$SUITE" "$DEB_ARCH" "$host"
+	# Versioned packages leave the archive, so go through the meta-packages.
+	image=$(debian_depends "linux-image-$KERNEL" ^linux-image-)
+	headers=$(debian_depends "linux-headers-$KERNEL" ^linux-headers-)
+	common=$(debian_depends "$headers" '^linux-headers-.*-common$')
+	kbuild=$(debian_depends "$headers" ^linux-kbuild-)
+	debian_download "$image" "$headers" "$common" "$kbuild:$host"
+	debian_unpack root
+
+	ln -s root/boot/vmlinuz-* image
+	ln -s "root/usr/src/$headers" build
+	sed -i "s| /usr/src/| $PWD/root/usr/src/|" build/Makefile
+	if [[ -d root/usr/lib/modules ]]; then
+		mkdir -p root/lib
+		cp -al root/usr/lib/modules root/lib
+		rm -rf root/usr/lib/modules
+	fi
+	pack_modules
+}
+
+# Everything is built in, so there are no modules to pack.
+build_kernel()
+{
+	local source make
+
+	need kernel
+	source=$("$TOP/scripts/kernel-source" "$KERNEL")
+	make=(make -C "$source" O="$PWD/build" ARCH="$ARCH" CROSS_COMPILE="$TRIPLET-")
+	echo "$1" >wanted.config
+	"${make[@]}" KCONFIG_ALLCONFIG="$PWD/wanted.config" allnoconfig
+	"${make[@]}" -j"$(nproc)" "$IMAGE" modules
+	find build -name '*.o' ! -path 'build/scripts/*' ! -path 'build/arch/*' -delete
+	ln -s "build/arch/$ARCH/boot/$IMAGE" image
+	touch modules.cpio
+}
+
+# Print the path of the selected target's kernel.
+guest_kernel()
+{
+	local config
+
+	if [[ $CONFIGS ]]; then
+		config=$(for name in $CONFIGS; do
+			grep ^CONFIG_ "$TOP/selftests/vm/configs/$name.config"
+		done)
+		cached "kernel-$TARGET" "$KERNEL $config" build_kernel "$config"
+	else
+		cached "kernel-$TARGET" "$KERNEL $GUEST_MODULES" fetch_stock_kernel
+	fi
+}

@@ -1,0 +1,109 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+#
+# A guest's user space: a sysroot to build against, and the parts of it that are
+# packed into the initramfs.
+
+SYSROOT_PACKAGES='
+	libbpf-dev libelf-dev zlib1g-dev libpcap0.8-dev libjson-c-dev libatomic1
+	busybox iproute2 tcpdump xdp-tools bpftool iptables jq
+'
+BASE_FILES='
+	bin/busybox
+	libbpf.so.1 libpcap.so.0.8 libjson-c.so.5 libm.so.6 libgcc_s.so.1 libatomic.so.1
+'
+TOOL_FILES='
+	bin/ip sbin/tc usr/bin/tcpdump usr/bin/jq usr/sbin/bpftool
+	usr/sbin/xdp-filter usr/sbin/xdp-loader usr/sbin/xdpdump usr/sbin/xtables-legacy-multi
+	libxt_bpf.so libxt_standard.so libxt_udp.so libxt_tcp.so
+'
+
+# pack DIR: write it to standard output as an initramfs.
+pack()
+{
+	(cd "$1" && find . | cpio --create --format=newc --owner=0:0 --quiet)
+}
+
+# cross/ is a toolchain whose compiler knows the sysroot, so that a Makefile
+# needs nothing but CROSS_COMPILE.
+make_toolchain()
+{
+	local tool
+
+	mkdir cross
+	for tool in ar as ld nm objcopy objdump ranlib readelf size strip; do
+		ln -s "$(command -v "$TRIPLET-$tool")" cross
+	done
+	cat >"cross/$TRIPLET-gcc" <<-EOF
+		#!/bin/sh
+		exec $TRIPLET-gcc --sysroot="$PWD" \\
+			-Wl,-rpath-link,"$PWD/lib/$TRIPLET:$PWD/usr/lib/$TRIPLET" "\$@"
+	EOF
+	chmod +x "cross/$TRIPLET-gcc"
+}
+
+fetch_sysroot()
+{
+	local link
+
+	debian_open "$SUITE" "$DEB_ARCH"
+	# shellcheck disable=SC2086 # a list of words
+	debian get install --yes --download-only $SYSROOT_PACKAGES
+	debian_unpack .
+	find . -lname '/*' | while read -r link; do
+		ln -sfn "$PWD$(readlink "$link")" "$link"
+	done
+	make_toolchain
+}
+
+# copy_with_libraries SYSROOT DIR FILE...: a FILE is a path or a library's name.
+# Those that are in ./base already are left out.
+copy_with_libraries()
+{
+	local sysroot=$1 dir=$2 file needed
+
+	for file in "${@:3}"; do
+		if [[ $file != */* ]]; then
+			file=$(cd "$sysroot" && find lib usr/lib -name "$file" | sort | sed -n 1p)
+		fi
+		[[ ! -e base/$file && ! -e $dir/$file ]] || continue
+		install -D "$sysroot/$file" "$dir/$file"
+		mapfile -t needed < <(readelf --dynamic --program-headers "$dir/$file" | sed -n \
+			-e 's/.*(NEEDED).*\[\(.*\)\]/\1/p' -e 's/.*interpreter: \/\(.*\)\]/\1/p')
+		copy_with_libraries "$sysroot" "$dir" "${needed[@]}"
+	done
+}
+
+# shellcheck disable=SC2086 # lists of words
+pack_userland()
+{
+	local sysroot=$1
+
+	mkdir -p base/{dev,etc,proc,root,run,sbin,sys,tmp,usr/bin,usr/sbin,var}
+	copy_with_libraries "$sysroot" base $BASE_FILES
+	ln -s busybox base/bin/sh
+	ln -s ../run base/var/run
+	printf '%s:x:%d:%d::/:/bin/sh\n' root 0 0 tcpdump 100 100 nobody 65534 65534 \
+		>base/etc/passwd
+	printf '%s:x:%d:\n' root 0 tcpdump 100 nogroup 65534 >base/etc/group
+
+	copy_with_libraries "$sysroot" tools $TOOL_FILES
+	cp -r "$sysroot/usr/lib/$TRIPLET/bpf" "tools/usr/lib/$TRIPLET"
+	ln -s xtables-legacy-multi tools/usr/sbin/iptables
+
+	pack base >base.cpio
+	pack tools >tools.cpio
+	rm -rf base tools
+}
+
+# Print the path of the selected target's sysroot.
+guest_sysroot()
+{
+	cached "sysroot-$DEB_ARCH" "$SYSROOT_PACKAGES" fetch_sysroot
+}
+
+# guest_userland SYSROOT: print the directory of base.cpio and tools.cpio.
+guest_userland()
+{
+	cached "userland-$DEB_ARCH" "$1 $BASE_FILES $TOOL_FILES" pack_userland "$1"
+}
