@@ -118,6 +118,7 @@ enum rejit_map_kind {
  * @kind: %REJIT_MAP_OTHER unless a lookup may be expanded in line
  * @key_size: in bytes
  * @value_size: in bytes, as a helper reads or writes it
+ * @value_align: a power of two that divides every value's address, or 0
  * @max_entries: of an array
  * @index_mask: ANDed into an array index after its bounds test; 0 if the loader
  *	was exempt from that
@@ -132,6 +133,7 @@ struct rejit_map {
 	enum rejit_map_kind kind;
 	u32 key_size;
 	u32 value_size;
+	u32 value_align;
 	u32 max_entries;
 	u32 index_mask;
 	u32 stride;
@@ -150,6 +152,16 @@ struct rejit_subprog {
 struct rejit_guard {
 	u64 address;
 	u32 value;
+};
+
+/*
+ * Fields of the context that hold pointers into the packet, none of them ever
+ * above @limit. A 32-bit target can then add an offset without a carry.
+ */
+struct rejit_packet_fields {
+	u32 offsets[3];
+	u32 count;
+	u32 limit;
 };
 
 /* Byte offsets into the kernel's structures. */
@@ -184,6 +196,7 @@ struct rejit_layout {
  *	many bytes past its function pointer. The code then has a stub there that
  *	goes on to the same place in @original.
  * @classic: converted from classic BPF, so it has no side effects
+ * @packet_fields: see &struct rejit_packet_fields
  * @layout: see &struct rejit_layout
  *
  * The code is called as ``u32 (*)(void *ctx, const struct bpf_insn *insns)``
@@ -206,6 +219,7 @@ struct rejit_source {
 	u64 original;
 	u32 stock_entry;
 	bool classic;
+	struct rejit_packet_fields packet_fields;
 	struct rejit_layout layout;
 };
 

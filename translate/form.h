@@ -1,0 +1,222 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The language of a target's tables: register classes, kinds of immediate,
+ * formats and forms. Selection, allocation, the checker, the encoder, the
+ * listing and the tests all read the same rows; no rule of what is legal lives
+ * anywhere else.
+ */
+#ifndef REJIT_FORM_H
+#define REJIT_FORM_H
+
+#include "translate/shim.h"
+
+/* A target numbers its registers from 0; those that are allocated come below 32. */
+#define REJIT_NO_REG		63
+#define REJIT_MAX_OPERANDS	14
+
+#define REG(r)			BIT_ULL(r)
+#define REGS(first, last)	GENMASK_ULL(last, first)
+
+/* A condition and its inverse differ in the lowest bit. */
+enum rejit_cond {
+	REJIT_EQ,  REJIT_NE,
+	REJIT_LTU, REJIT_GEU,
+	REJIT_LEU, REJIT_GTU,
+	REJIT_LT,  REJIT_GE,
+	REJIT_LE,  REJIT_GT,
+	REJIT_NR_CONDS
+};
+
+static inline enum rejit_cond rejit_invert(enum rejit_cond cond)
+{
+	return cond ^ 1;
+}
+
+/* The same test with its operands exchanged. */
+static inline enum rejit_cond rejit_mirror(enum rejit_cond cond)
+{
+	if (cond <= REJIT_NE)
+		return cond;
+	return (cond < REJIT_LT ? REJIT_LTU + REJIT_GTU : REJIT_LT + REJIT_GT) - cond;
+}
+
+static inline bool rejit_is_signed(enum rejit_cond cond)
+{
+	return cond >= REJIT_LT;
+}
+
+struct rejit_register {
+	const char *name;
+	u8 encoding;
+};
+
+enum rejit_bank {
+	REJIT_BANK_GENERAL,
+	REJIT_BANK_FLAGS,	/* named only by a form's traits */
+	REJIT_BANK_RESERVED,	/* holds the interrupted task's state: no form may name it */
+};
+
+/* A named set of registers. @registers, in the general bank, is indexed by number. */
+struct rejit_class {
+	const char *name;
+	u64 members;
+	enum rejit_bank bank;
+	const struct rejit_register *registers;
+};
+
+/**
+ * struct rejit_immediate - a kind of constant operand
+ * @name: for the reference
+ * @min: the least value
+ * @max: the greatest
+ * @scale: this many low bits must be zero, and are not encoded
+ * @pc_bias: a displacement counts from the instruction's address plus this,
+ * @pc_align: with this many low bits of the sum cleared
+ * @encode: for a kind that is more than a range: whether a value in range is
+ *	legal, and its bits. It sees the value unscaled.
+ * @print: for a kind that is not written as a decimal number
+ * @samples: values on and around the edges of @encode, legal or not, for tests
+ * @nr_samples: their number
+ */
+struct rejit_immediate {
+	const char *name;
+	s64 min;
+	s64 max;
+	u8 scale;
+	u8 pc_bias;
+	u8 pc_align;
+	bool (*encode)(s64 value, u32 *bits);
+	void (*print)(char *text, size_t size, s64 value);
+	const s64 *samples;
+	unsigned int nr_samples;
+};
+
+#define SAMPLES(...)	.samples = (const s64[]){ __VA_ARGS__ },			\
+			.nr_samples = ARRAY_SIZE(((const s64[]){ __VA_ARGS__ }))
+
+enum rejit_role {
+	REJIT_OUT,		/* a register, written after all inputs are read */
+	REJIT_EARLY,		/* one that may be written sooner, so it is no input's */
+	REJIT_IN,
+	REJIT_IMM,
+	REJIT_COND,		/* an immediate that is an enum rejit_cond */
+	REJIT_LABEL,		/* a place in the image, encoded as a displacement */
+	REJIT_ADDRESS,		/* an absolute address, encoded as a displacement */
+};
+
+enum rejit_tie {
+	REJIT_UNTIED,
+	REJIT_SAME,		/* an input in the register of output @other */
+	REJIT_NEXT,		/* the register after @other's; never on a virtual one */
+};
+
+struct rejit_operand_type {
+	enum rejit_role role:8;
+	enum rejit_tie tie:8;
+	u8 other;
+	union {
+		const struct rejit_class *class;
+		const struct rejit_immediate *kind;
+	};
+};
+
+/*
+ * Where an operand's bits go, lowest first. Bit 0 is the last bit of the
+ * instruction as its manual draws it. An operand with no field is implied.
+ */
+struct rejit_field {
+	struct {
+		u8 shift;
+		u8 width;
+	} part[5];
+};
+
+#define REJIT_MAX_FIELDS	6
+
+struct rejit_format {
+	const char *name;
+	u8 size;
+	struct rejit_field fields[REJIT_MAX_FIELDS];
+};
+
+enum rejit_trait {
+	REJIT_READS_FLAGS	= BIT(0),
+	REJIT_WRITES_FLAGS	= BIT(1),
+	REJIT_LOADS		= BIT(2),
+	REJIT_EFFECT		= BIT(3),	/* stores, orders or calls: never dead */
+	REJIT_JUMPS		= BIT(4),	/* may go elsewhere than the next instruction */
+	REJIT_COMMUTES		= BIT(5),	/* operands 1 and 2 may change places */
+	REJIT_ZEROES_UPPER	= BIT(6),	/* bits 32-63 of each output become zero */
+	REJIT_KEEPS_UPPER	= BIT(7),	/* they are left as they were */
+};
+
+/**
+ * struct rejit_form - one encoding of one instruction
+ * @name: NULL in a row that this instruction set lacks
+ * @syntax: for the GNU assembler; %N stands for operand N
+ * @format: NULL for a pseudo-instruction, which is expanded after allocation.
+ *	Only a pseudo's register operands may be absent (%REJIT_NO_REG).
+ * @opcode: the bits that no operand supplies
+ * @operands: outputs come first
+ * @nr_operands: their number
+ * @traits: a mask of &enum rejit_trait
+ * @needs: the features without which it must not be emitted
+ * @clobbers: registers that it destroys besides its outputs
+ * @shorter: the next form to try in its place: the same operands and the same
+ *	result in fewer bytes, perhaps at the cost of the flags
+ * @longer: for a branch, the form with the same operands that reaches further
+ */
+struct rejit_form {
+	const char *name;
+	const char *syntax;
+	const struct rejit_format *format;
+	u64 opcode;
+	const struct rejit_operand_type *operands;
+	u8 nr_operands;
+	u16 traits;
+	u32 needs;
+	u32 clobbers;
+	const struct rejit_form *shorter;
+	const struct rejit_form *longer;
+};
+
+/*
+ * Shorthand for tables. A file that uses it defines CLASS(name), KIND(name) and
+ * FORMAT(name) to give the address of its classes, immediates and formats.
+ */
+#define OUT(c)		{ .role = REJIT_OUT, .class = CLASS(c) }
+#define EARLY(c)	{ .role = REJIT_EARLY, .class = CLASS(c) }
+#define IN(c)		{ .role = REJIT_IN, .class = CLASS(c) }
+#define TIED(c, n)	{ .role = REJIT_IN, .class = CLASS(c), .tie = REJIT_SAME, .other = (n) }
+#define OUT_NEXT(c, n)	{ .role = REJIT_OUT, .class = CLASS(c), .tie = REJIT_NEXT, .other = (n) }
+#define IN_NEXT(c, n)	{ .role = REJIT_IN, .class = CLASS(c), .tie = REJIT_NEXT, .other = (n) }
+#define IMM(k)		{ .role = REJIT_IMM, .kind = KIND(k) }
+#define COND(k)		{ .role = REJIT_COND, .kind = KIND(k) }
+#define LABEL(k)	{ .role = REJIT_LABEL, .kind = KIND(k) }
+#define ADDRESS(k)	{ .role = REJIT_ADDRESS, .kind = KIND(k) }
+
+#define OPS(...)									\
+	.operands = (const struct rejit_operand_type[]){ __VA_ARGS__ },			\
+	.nr_operands = sizeof((const struct rejit_operand_type[]){ __VA_ARGS__ }) /	\
+		       sizeof(struct rejit_operand_type)
+
+/* What follows the opcode is OPS() and any other members, by name. */
+#define FORM(id, text, layout, bits, ...)						\
+	[id] = { .name = #id, .syntax = text, .format = FORMAT(layout), .opcode = bits,	\
+		 __VA_ARGS__ }
+#define PSEUDO(id, ...)	[id] = { .name = #id, __VA_ARGS__ }
+
+static inline bool rejit_is_output(const struct rejit_operand_type *type)
+{
+	return type->role <= REJIT_EARLY;
+}
+
+static inline bool rejit_is_register(const struct rejit_operand_type *type)
+{
+	return type->role <= REJIT_IN;
+}
+
+bool rejit_immediate_fits(const struct rejit_immediate *kind, s64 value);
+int rejit_find_role(const struct rejit_form *form, enum rejit_role role);
+
+#endif /* REJIT_FORM_H */
