@@ -12,7 +12,7 @@
 # make demo [TARGET=arm|arm64|s390]
 # make test [SUITES=...]
 # make test-full
-# make lint
+# make lint [CHECKS=...]
 # make bench [TARGET=...] [WORKLOAD=...]
 # make figures         measure again, and update the manual and its chart
 
@@ -70,6 +70,12 @@ install:
 deb:
 	$(MAKE) -C tools O=$(out)/tools deb
 
+test test-full:
+	@scripts/run-suites $(if $(filter test-full,$@),--full) $(SUITES)
+
+lint:
+	@scripts/lint $(CHECKS)
+
 variables:
 	@printf '%s\n' BUILD=$(out) ARCH=$(ARCH) KDIR=$(KDIR) CROSS_COMPILE=$(CROSS_COMPILE) \
 		SYSROOT=$(SYSROOT) KSRC=$(KSRC)
@@ -80,4 +86,4 @@ help:
 clean:
 	rm -rf build
 
-.PHONY: all module tool selftests install deb variables help clean FORCE
+.PHONY: all module tool selftests install deb test test-full lint variables help clean FORCE
