@@ -29,13 +29,24 @@ const char *rejit_missing(void);
  */
 int kernel_jit_set(bool on);
 
-/* Returns a file descriptor. */
-int prog_load(enum bpf_prog_type type, const struct bpf_insn *insns, size_t nr_insns);
+/* An ioctl on /dev/rejit, which is open only meanwhile so that the module can be removed. */
+int rejit_ioctl(unsigned long request, void *argument);
 
-/* Succeeds only if rejit then lists the program as running translated code. */
+/* Return a file descriptor. */
+int prog_load(enum bpf_prog_type type, const struct bpf_insn *insns, size_t nr_insns);
+int prog_load_with(enum bpf_prog_type type, const struct bpf_insn *insns, size_t nr_insns,
+		   struct bpf_prog_load_opts *opts);
+
+/*
+ * In these four, @fd is a program or a socket with a filter. Accelerating succeeds
+ * only if the program's function pointer then lies in translated code.
+ */
 int prog_accelerate(int fd, __u32 flags);
+int prog_accelerate_with(int fd, const struct rejit_tuning *tuning);
 int prog_revert(int fd);
 bool prog_is_translated(int fd);
+
+struct rejit_subject prog_subject(int fd);
 
 /* Run once on @packet, and update it. NULL stands for 64 zero bytes. */
 int prog_run(int fd, struct packet *packet, __u32 *verdict);
