@@ -13,7 +13,7 @@
 # make test [SUITES=...]
 # make test-full
 # make lint [CHECKS=...]
-# make bench [TARGET=...] [WORKLOAD=...]
+# make bench [TARGET=...] [WORKLOAD=...] [DUMP=1|PASS]
 # make figures         measure again, and update the manual and its chart
 
 MAKEFLAGS += --no-print-directory
@@ -60,9 +60,14 @@ tool:
 	$(MAKE) -C tools O=$(out)/tools
 
 # The tree that runs on a board, and in the guests.
-selftests:
+archive := $(out)/rejit-selftests
+
+selftests: benchmark
 	$(MAKE) -C selftests KSRC=$(KSRC) OUTPUT=$(out)/selftests USERCFLAGS=-Werror \
-		INSTALL_PATH=$(out)/rejit-selftests standalone
+		INSTALL_PATH=$(archive) standalone
+
+benchmark:
+	$(MAKE) -C bench KSRC=$(KSRC) OUTPUT=$(out)/bench INSTALL_PATH=$(archive)/bench
 
 install:
 	$(MAKE) -C tools O=$(out)/tools install $(if $(DESTDIR),,dkms-install)
@@ -70,8 +75,17 @@ install:
 deb:
 	$(MAKE) -C tools O=$(out)/tools deb
 
+demo:
+	@bench/run $(or $(TARGET),arm) --demo
+
 test test-full:
 	@scripts/run-suites $(if $(filter test-full,$@),--full) $(SUITES)
+
+bench:
+	@set -ef; for target in $(or $(TARGET),arm a32 arm64 s390-jit); do \
+		bench/run $$target $(if $(DUMP),--dump$(filter-out =1,=$(DUMP))) $(WORKLOAD); \
+		echo; \
+	done
 
 lint:
 	@scripts/lint $(CHECKS)
@@ -86,4 +100,5 @@ help:
 clean:
 	rm -rf build
 
-.PHONY: all module tool selftests install deb test test-full lint variables help clean FORCE
+.PHONY: all module tool selftests benchmark install deb
+.PHONY: demo test test-full bench lint variables help clean FORCE

@@ -33,6 +33,13 @@ pack_modules()
 	rm -rf subset root/lib/modules
 }
 
+# The Pi has no virtio, so the command's output takes its second UART.
+make_pi_device_tree()
+{
+	cp root/usr/lib/linux-image-*/bcm2835-rpi-zero.dtb dtb
+	fdtput --type s dtb /soc/serial@7e215040 status okay
+}
+
 fetch_stock_kernel()
 {
 	local host image headers common kbuild
@@ -50,6 +57,7 @@ fetch_stock_kernel()
 	ln -s root/boot/vmlinuz-* image
 	ln -s "root/usr/src/$headers" build
 	sed -i "s| /usr/src/| $PWD/root/usr/src/|" build/Makefile
+	[[ $VIRTIO ]] || make_pi_device_tree
 	if [[ -d root/usr/lib/modules ]]; then
 		mkdir -p root/lib
 		cp -al root/usr/lib/modules root/lib

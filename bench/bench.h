@@ -1,0 +1,135 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef BENCH_H
+#define BENCH_H
+
+#include <stdio.h>
+#include <bpf/libbpf.h>
+
+#include "filters/native.h"
+#include "lib/prog.h"
+
+/* No workload writes further into a map than this. */
+#define MAX_ENTRIES	1024
+
+/* Means are taken within a group. */
+enum group {
+	GROUP_NONE,
+	GROUP_HELPER_FREE,
+	GROUP_REAL,
+	GROUP_CLASSIC,
+	NR_GROUPS,
+};
+
+enum engine {
+	ENGINE_INTERPRETER,
+	ENGINE_JIT,
+	ENGINE_REJIT,
+	ENGINE_NATIVE,
+	NR_ENGINES,
+};
+
+/**
+ * struct workload - a filter, and a packet that takes its long path
+ * @name: for the command line and the report
+ * @group: see &enum group; it also tells a classic filter from an eBPF one
+ * @file: a BPF object, or a classic filter as "tcpdump -ddd" prints it
+ * @program: the one to run; NULL for the object's first
+ * @native: the same source compiled for this machine, or NULL
+ * @configure: sets the object's constants before it is loaded; may be NULL
+ * @fill: fills its maps afterwards; may be NULL
+ * @build: makes the packet
+ * @verdict: what the long path returns
+ * @rewrites: the long path changes the packet, so it can run only once on a copy
+ */
+struct workload {
+	const char *name;
+	enum group group;
+	const char *file;
+	const char *program;
+	int (*native)(struct native_context *ctx);
+	void (*configure)(struct bpf_object *object);
+	void (*fill)(struct bpf_object *object);
+	void (*build)(struct packet *packet);
+	__u32 verdict;
+	bool rewrites;
+};
+
+/* Ends with an entry that has no name. */
+extern const struct workload workloads[];
+
+/* A workload, loaded for one engine. @object is NULL unless it is eBPF. */
+struct instance {
+	const struct workload *workload;
+	enum engine engine;
+	struct bpf_object *object;
+	struct bpf_program *program;
+	struct rejit_subject subject;
+	struct rejit_info info;
+};
+
+/* What one run leaves behind. */
+struct outcome {
+	__u32 verdict;
+	struct packet packet;
+	char *maps;
+	size_t maps_size;
+};
+
+/**
+ * struct result - the figures of a workload; times are in nanoseconds
+ * @workload: which one
+ * @failure: why the figures are not to be trusted; empty if they are
+ * @cost: of a packet, from entry to return; 0 where there is no such engine
+ * @jit_bytes: size of the kernel's code, or 0
+ * @rejit_bytes: size of rejit's
+ * @nr_insns: BPF instructions after verification
+ * @load: time to load and verify an eBPF program, or 0
+ * @translation: time to translate it
+ * @peak_memory: of the translation, in bytes
+ */
+struct result {
+	const struct workload *workload;
+	char failure[192];
+	double cost[NR_ENGINES];
+	__u32 jit_bytes;
+	__u32 rejit_bytes;
+	__u32 nr_insns;
+	__u64 load;
+	__u64 translation;
+	__u64 peak_memory;
+};
+
+struct report {
+	struct rejit_status status;
+	bool counted;		/* a nanosecond is an instruction */
+	struct result *results;
+	unsigned int nr_results;
+};
+
+extern const char *const engine_names[NR_ENGINES];
+
+/* instance.c; these exit on errors that are no fault of rejit's. */
+void rejit_open(struct rejit_status *status);
+void rejit_request(unsigned long request, void *argument);
+bool instance_load(struct instance *instance, const struct workload *workload, enum engine engine);
+void instance_load_empty(struct instance *empty, const struct instance *like);
+void instance_unload(struct instance *instance);
+__u64 instance_run(const struct instance *instance, __u32 repeat, struct outcome *outcome);
+void instance_read_maps(const struct instance *instance, struct outcome *outcome);
+__u64 instance_load_time(const struct instance *instance);
+
+/* measure.c */
+enum method {
+	METHOD_CHECK,		/* compare the outputs, and measure nothing */
+	METHOD_COUNT,		/* the clock counts instructions */
+	METHOD_TIME,
+};
+
+void measure(const struct workload *workload, enum method method, struct result *result);
+
+/* report.c */
+void report_table(const struct report *report);
+void report_tap(const struct report *report);
+void report_json(const struct report *report, FILE *file);
+
+#endif /* BENCH_H */

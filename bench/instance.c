@@ -1,0 +1,352 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Load a workload for one engine, and run it. */
+#include <err.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+#include <sys/ioctl.h>
+#include <sys/socket.h>
+#include <linux/filter.h>
+
+#include "bench.h"
+
+#define NSEC_PER_SEC	1000000000ULL
+
+const char *const engine_names[NR_ENGINES] = {
+	[ENGINE_INTERPRETER]	= "interpreter",
+	[ENGINE_JIT]		= "jit",
+	[ENGINE_REJIT]		= "rejit",
+	[ENGINE_NATIVE]		= "clang",
+};
+
+static int device;
+
+static __u64 now(void)
+{
+	struct timespec time;
+
+	clock_gettime(CLOCK_MONOTONIC, &time);
+	return time.tv_sec * NSEC_PER_SEC + time.tv_nsec;
+}
+
+void rejit_request(unsigned long request, void *argument)
+{
+	if (ioctl(device, request, argument))
+		err(1, "request %lu to " REJIT_DEVICE, _IOC_NR(request));
+}
+
+void rejit_open(struct rejit_status *status)
+{
+	device = open(REJIT_DEVICE, O_RDWR | O_CLOEXEC);
+	if (device < 0)
+		err(1, "load rejit.ko and run as root: " REJIT_DEVICE);
+	rejit_request(REJIT_IOC_STATUS, status);
+}
+
+static struct rejit_info query(struct rejit_subject subject)
+{
+	struct rejit_query query = { .subject = subject };
+
+	rejit_request(REJIT_IOC_QUERY, &query);
+	return query.info;
+}
+
+static struct rejit_subject attach_classic(struct sock_filter *insns, unsigned short nr_insns)
+{
+	struct sock_fprog filter = { nr_insns, insns };
+	int fd = socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC, 0);
+
+	if (fd < 0 || setsockopt(fd, SOL_SOCKET, SO_ATTACH_FILTER, &filter, sizeof(filter)))
+		err(1, "attaching a classic filter");
+	return (struct rejit_subject){ REJIT_KIND_SOCKET, fd };
+}
+
+static void load_classic(struct instance *instance)
+{
+	const char *path = instance->workload->file;
+	static struct sock_filter insns[BPF_MAXINSNS];
+	FILE *file = fopen(path, "r");
+	unsigned short count;
+
+	if (!file)
+		err(1, "%s", path);
+	if (fscanf(file, "%hu", &count) != 1 || count > BPF_MAXINSNS)
+		errx(1, "%s: no count of instructions", path);
+	for (struct sock_filter *insn = insns; insn < insns + count; insn++) {
+		if (fscanf(file, "%hu %hhu %hhu %u", &insn->code, &insn->jt, &insn->jf,
+			   &insn->k) != 4)
+			errx(1, "%s: too few instructions", path);
+	}
+	fclose(file);
+	instance->subject = attach_classic(insns, count);
+}
+
+/* Nothing is pinned, and hash maps fill the same buckets every time. */
+static void make_maps_private(struct bpf_object *object)
+{
+	struct bpf_map *map;
+
+	bpf_object__for_each_map(map, object) {
+		enum bpf_map_type type = bpf_map__type(map);
+
+		bpf_map__set_pin_path(map, NULL);
+		if (type == BPF_MAP_TYPE_HASH || type == BPF_MAP_TYPE_PERCPU_HASH ||
+		    type == BPF_MAP_TYPE_LRU_HASH)
+			bpf_map__set_map_flags(map, bpf_map__map_flags(map) | BPF_F_ZERO_SEED);
+	}
+}
+
+/* Returns false if the kernel refuses the object. */
+static bool load_object(struct instance *instance)
+{
+	const struct workload *workload = instance->workload;
+	struct bpf_object *object = bpf_object__open(workload->file);
+
+	if (!object)
+		err(1, "%s", workload->file);
+	make_maps_private(object);
+	if (workload->configure)
+		workload->configure(object);
+	if (bpf_object__load(object)) {
+		bpf_object__close(object);
+		return false;
+	}
+	if (workload->fill)
+		workload->fill(object);
+
+	instance->object = object;
+	instance->program = workload->program ?
+		bpf_object__find_program_by_name(object, workload->program) :
+		bpf_object__next_program(object, NULL);
+	if (!instance->program)
+		errx(1, "%s lacks the program to run", workload->file);
+	instance->subject.kind = REJIT_KIND_PROG;
+	instance->subject.fd = bpf_program__fd(instance->program);
+	return true;
+}
+
+static bool load_stock(struct instance *instance, bool jit)
+{
+	if (kernel_jit_set(jit))
+		return false;
+	if (instance->workload->group == GROUP_CLASSIC)
+		load_classic(instance);
+	else if (!load_object(instance))
+		return false;
+	instance->info = query(instance->subject);
+	return true;
+}
+
+/* Returns the reason for a refusal, or an error with no code. */
+static struct rejit_error accelerate(struct rejit_subject subject)
+{
+	struct rejit_accelerate request = { .subject = subject };
+
+	if (ioctl(device, REJIT_IOC_ACCELERATE, &request) && !request.error.code)
+		err(1, "accelerating");
+	return request.error;
+}
+
+/* The other programs of an object are the ones that its tail calls reach. */
+static void accelerate_instance(struct instance *instance)
+{
+	struct rejit_error error = accelerate(instance->subject);
+	struct bpf_program *member;
+
+	if (instance->object) {
+		bpf_object__for_each_program(member, instance->object) {
+			struct rejit_subject subject = { REJIT_KIND_PROG, bpf_program__fd(member) };
+
+			if (member != instance->program && !error.code)
+				error = accelerate(subject);
+		}
+	}
+	instance->info = query(instance->subject);
+	instance->info.refusal = error;
+}
+
+/*
+ * Returns false if that engine cannot run the workload. rejit starts from what
+ * the kernel's JIT was given, if there is one: that leaves it more to do, as it
+ * must keep the JIT's entry points. A refusal is left in info.refusal.
+ */
+bool instance_load(struct instance *instance, const struct workload *workload, enum engine engine)
+{
+	*instance = (struct instance){ .workload = workload, .engine = engine };
+
+	switch (engine) {
+	case ENGINE_INTERPRETER:
+		return load_stock(instance, false);
+	case ENGINE_JIT:
+		if (!load_stock(instance, true))
+			return false;
+		if (instance->info.state == REJIT_STATE_STOCK_JIT)
+			return true;
+		instance_unload(instance);
+		return false;
+	case ENGINE_REJIT:
+		if (!load_stock(instance, true) && !load_stock(instance, false))
+			return false;
+		accelerate_instance(instance);
+		return true;
+	default:
+		return workload->native;
+	}
+}
+
+/* The module lets go of a program soon after its owner does. */
+void instance_unload(struct instance *instance)
+{
+	if (instance->object)
+		bpf_object__close(instance->object);
+	else if (instance->engine != ENGINE_NATIVE)
+		close(instance->subject.fd);
+}
+
+static __u64 run_native(int (*filter)(struct native_context *ctx), const struct packet *in,
+			__u32 repeat, struct outcome *out)
+{
+	/* As in the kernel, the IP header is aligned. */
+	static __u32 buffer[PACKET_MAX / 4 + 1];
+	struct native_context ctx = { (char *)buffer + 2, (char *)buffer + 2 + in->size };
+	__u64 time;
+
+	memcpy(ctx.data, in->data, in->size);
+	time = now();
+	while (repeat--)
+		out->verdict = filter(&ctx);
+	time = now() - time;
+	memcpy(out->packet.data, ctx.data, in->size);
+	out->packet.size = in->size;
+	return time;
+}
+
+static __u64 run_classic(struct rejit_subject subject, const struct packet *in, __u32 repeat,
+			 struct outcome *out)
+{
+	struct rejit_run run = {
+		.subject = subject,
+		.data = (uintptr_t)in->data,
+		.size = in->size,
+		.repeat = repeat,
+	};
+
+	rejit_request(REJIT_IOC_RUN, &run);
+	out->verdict = run.verdict;
+	out->packet = *in;
+	return run.duration_ns;
+}
+
+static __u64 run_ebpf(int fd, const struct packet *in, __u32 repeat, struct outcome *out)
+{
+	LIBBPF_OPTS(bpf_test_run_opts, run, .data_in = in->data, .data_size_in = in->size,
+		    .data_out = out->packet.data, .data_size_out = PACKET_MAX, .repeat = repeat);
+
+	if (bpf_prog_test_run_opts(fd, &run))
+		err(1, "BPF_PROG_TEST_RUN");
+	out->verdict = run.retval;
+	out->packet.size = run.data_size_out;
+	return (__u64)run.duration * repeat;
+}
+
+/* Returns the nanoseconds of all the runs, with those of the loop round them. */
+__u64 instance_run(const struct instance *instance, __u32 repeat, struct outcome *outcome)
+{
+	struct packet packet = { };
+
+	instance->workload->build(&packet);
+	if (instance->engine == ENGINE_NATIVE)
+		return run_native(instance->workload->native, &packet, repeat, outcome);
+	if (instance->subject.kind == REJIT_KIND_SOCKET)
+		return run_classic(instance->subject, &packet, repeat, outcome);
+	return run_ebpf(instance->subject.fd, &packet, repeat, outcome);
+}
+
+/* Load a program that only returns, and that is run by the same loop as @like. */
+void instance_load_empty(struct instance *empty, const struct instance *like)
+{
+	struct bpf_insn ebpf[] = { BPF_MOV64_IMM(BPF_REG_0, 0), BPF_EXIT_INSN() };
+	struct sock_filter classic[] = { BPF_STMT(BPF_RET | BPF_K, 0) };
+	static struct workload workload;
+
+	workload = *like->workload;
+	workload.native = native_constant;
+	*empty = (struct instance){ .workload = &workload, .engine = like->engine };
+	if (like->engine == ENGINE_NATIVE)
+		return;
+
+	/* Without the kernel's JIT, if that is possible, it has no hooks to check. */
+	kernel_jit_set(false);
+	if (like->object) {
+		empty->subject.fd = bpf_prog_load(bpf_program__type(like->program), NULL, "GPL",
+						  ebpf, 2, NULL);
+		if (empty->subject.fd < 0)
+			err(1, "loading an empty program");
+	} else {
+		empty->subject = attach_classic(classic, 1);
+	}
+	accelerate_instance(empty);
+	if (empty->info.refusal.code)
+		errx(1, "an empty program was refused: %s", empty->info.refusal.reason);
+}
+
+static void read_map(const struct bpf_map *map, FILE *stream)
+{
+	enum bpf_map_type type = bpf_map__type(map);
+	size_t value_size = bpf_map__value_size(map);
+	__u32 count = MAX_ENTRIES;
+	void *keys, *values;
+	__u64 next;
+
+	if (type == BPF_MAP_TYPE_PERCPU_ARRAY || type == BPF_MAP_TYPE_PERCPU_HASH)
+		value_size = ((value_size + 7) & ~7) * libbpf_num_possible_cpus();
+	keys = calloc(count, bpf_map__key_size(map));
+	values = calloc(count, value_size);
+	if (!keys || !values)
+		err(1, "calloc");
+	if (bpf_map_lookup_batch(bpf_map__fd(map), NULL, &next, keys, values, &count, NULL) &&
+	    errno != ENOENT)
+		err(1, "reading map %s", bpf_map__name(map));
+	fwrite(keys, bpf_map__key_size(map), count, stream);
+	fwrite(values, value_size, count, stream);
+	free(keys);
+	free(values);
+}
+
+/* The caller frees outcome->maps. */
+void instance_read_maps(const struct instance *instance, struct outcome *outcome)
+{
+	FILE *stream = open_memstream(&outcome->maps, &outcome->maps_size);
+	struct bpf_map *map;
+
+	if (!stream)
+		err(1, "open_memstream");
+	if (instance->object) {
+		bpf_object__for_each_map(map, instance->object) {
+			if (bpf_map__type(map) != BPF_MAP_TYPE_PROG_ARRAY)
+				read_map(map, stream);
+		}
+	}
+	fclose(stream);
+}
+
+/* The time of BPF_PROG_LOAD alone, or 0. Leaving out BTF can only make it shorter. */
+__u64 instance_load_time(const struct instance *instance)
+{
+	const struct bpf_program *program = instance->program;
+	__u64 time = now();
+	int fd;
+
+	if (!program)
+		return 0;
+	fd = bpf_prog_load(bpf_program__type(program), NULL, "GPL", bpf_program__insns(program),
+			   bpf_program__insn_cnt(program), NULL);
+	time = now() - time;
+	if (fd < 0)
+		return 0;
+	close(fd);
+	return time;
+}

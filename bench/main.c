@@ -1,0 +1,184 @@
+// SPDX-License-Identifier: GPL-2.0
+/* rejit-bench: what a packet costs on each engine. */
+#define _GNU_SOURCE
+#include <err.h>
+#include <fnmatch.h>
+#include <getopt.h>
+#include <libgen.h>
+#include <sched.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "bench.h"
+
+static const char usage[] =
+	"usage: rejit-bench [OPTION...] [WORKLOAD...]\n"
+	"\n"
+	"Run each workload on the interpreter, the kernel's JIT and rejit, compare the\n"
+	"outputs, and print nanoseconds per packet. A WORKLOAD is a name or a pattern.\n"
+	"It needs root and rejit.ko, and changes net.core.bpf_jit_enable while it runs.\n"
+	"\n"
+	"  --icount         the clock counts instructions (QEMU's -icount shift=0)\n"
+	"  --json FILE      also write the results as JSON\n"
+	"  --check          only compare the outputs, and print TAP\n"
+	"  --exec COMMAND   instead, accelerate each and run a shell command with $PROG\n"
+	"                   set; for example 'rejit dump $PROG'\n"
+	"  --list           print the names of the workloads\n";
+
+static const struct option options[] = {
+	{ "icount",	no_argument,		NULL, 'i' },
+	{ "json",	required_argument,	NULL, 'j' },
+	{ "check",	no_argument,		NULL, 'c' },
+	{ "exec",	required_argument,	NULL, 'e' },
+	{ "list",	no_argument,		NULL, 'l' },
+	{ "help",	no_argument,		NULL, 'h' },
+	{ }
+};
+
+static enum method method = METHOD_TIME;
+static const char *command;
+static FILE *json;
+
+static void parse_options(int argc, char **argv)
+{
+	for (;;) {
+		switch (getopt_long(argc, argv, "h", options, NULL)) {
+		case -1:
+			return;
+		case 'i':
+			method = METHOD_COUNT;
+			break;
+		case 'c':
+			method = METHOD_CHECK;
+			break;
+		case 'e':
+			command = optarg;
+			break;
+		case 'j':
+			json = fopen(optarg, "we");
+			if (!json)
+				err(2, "%s", optarg);
+			break;
+		case 'l':
+			for (const struct workload *each = workloads; each->name; each++)
+				puts(each->name);
+			exit(0);
+		case 'h':
+			fputs(usage, stdout);
+			exit(0);
+		default:
+			fputs(usage, stderr);
+			exit(2);
+		}
+	}
+}
+
+static bool matches(const struct workload *workload, const char *pattern)
+{
+	return !fnmatch(pattern, workload->name, FNM_CASEFOLD);
+}
+
+static bool is_chosen(const struct workload *workload, char **patterns)
+{
+	for (char **pattern = patterns; *pattern; pattern++) {
+		if (matches(workload, *pattern))
+			return true;
+	}
+	return !*patterns;
+}
+
+/* Gives @report an empty result for each workload that matches. */
+static void choose_workloads(struct report *report, char **patterns)
+{
+	const struct workload *each;
+
+	for (char **pattern = patterns; *pattern; pattern++) {
+		for (each = workloads; !matches(each, *pattern); each++) {
+			if (!each[1].name)
+				errx(2, "no workload '%s'; see --list", *pattern);
+		}
+	}
+	for (each = workloads; each->name; each++) {
+		if (!is_chosen(each, patterns))
+			continue;
+		report->results = reallocarray(report->results, report->nr_results + 1,
+					       sizeof(*report->results));
+		if (!report->results)
+			err(1, "reallocarray");
+		report->results[report->nr_results++] = (struct result){ .workload = each };
+	}
+}
+
+/* The objects lie beside this program, and per-CPU maps compare only on one CPU. */
+static void settle(void)
+{
+	char *self = realpath("/proc/self/exe", NULL);
+	cpu_set_t cpus;
+
+	if (!self || chdir(dirname(self)))
+		err(1, "finding the workloads");
+	free(self);
+	CPU_ZERO(&cpus);
+	CPU_SET(sched_getcpu(), &cpus);
+	if (sched_setaffinity(0, sizeof(cpus), &cpus))
+		err(1, "sched_setaffinity");
+}
+
+static int print_warnings(enum libbpf_print_level level, const char *format, va_list args)
+{
+	return level == LIBBPF_WARN ? vfprintf(stderr, format, args) : 0;
+}
+
+static bool run_command(const struct workload *workload)
+{
+	struct instance instance;
+	char name[64];
+	int status;
+
+	if (!instance_load(&instance, workload, ENGINE_REJIT))
+		errx(1, "the kernel refuses to load %s", workload->name);
+	if (instance.object)
+		snprintf(name, sizeof(name), "id %u", instance.info.id);
+	else
+		snprintf(name, sizeof(name), "socket %d:%d", getpid(), instance.subject.fd);
+	setenv("PROG", name, 1);
+	status = system(command);
+	instance_unload(&instance);
+	return !status;
+}
+
+int main(int argc, char **argv)
+{
+	struct report report = { };
+	bool good = true;
+
+	parse_options(argc, argv);
+	choose_workloads(&report, argv + optind);
+	rejit_open(&report.status);
+	settle();
+	libbpf_set_print(print_warnings);
+
+	for (unsigned int i = 0; i < report.nr_results; i++) {
+		struct result *result = &report.results[i];
+
+		if (command)
+			good &= run_command(result->workload);
+		else
+			measure(result->workload, method, result);
+		good &= !*result->failure;
+	}
+	if (command)
+		return !good;
+
+	report.counted = method == METHOD_COUNT;
+	if (method == METHOD_CHECK)
+		report_tap(&report);
+	else
+		report_table(&report);
+	if (json) {
+		report_json(&report, json);
+		if (fclose(json))
+			err(1, "writing the JSON");
+	}
+	return !good;
+}

@@ -1,0 +1,136 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Run a workload on each engine, compare the outputs and take the figures. */
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "bench.h"
+
+/* Interrupts only ever add time, so the least of a few samples has none. */
+#define NR_SAMPLES	15
+/* A real clock is too coarse for one packet. */
+#define TIMED_REPEATS	20000
+#define TIMED_COPIES	2000
+/* Set the result, and return. */
+#define EMPTY_INSNS	2
+
+static double time_per_run(const struct instance *instance, enum method method)
+{
+	unsigned int repeat = 1, copies = 1;
+	double least = INFINITY;
+	struct outcome outcome;
+
+	if (method == METHOD_TIME && instance->workload->rewrites)
+		copies = TIMED_COPIES;
+	else if (method == METHOD_TIME)
+		repeat = TIMED_REPEATS;
+
+	for (int sample = 0; sample < NR_SAMPLES; sample++) {
+		double total = 0;
+
+		for (int i = 0; i < copies; i++)
+			total += instance_run(instance, repeat, &outcome);
+		least = fmin(least, total / (copies * repeat));
+	}
+	return least;
+}
+
+/* What the loop round a program adds to each run. */
+static double overhead(const struct instance *like, enum method method)
+{
+	struct instance empty;
+	double time;
+
+	instance_load_empty(&empty, like);
+	time = time_per_run(&empty, method);
+	instance_unload(&empty);
+	return method == METHOD_COUNT ? time - EMPTY_INSNS : time;
+}
+
+static bool same_packet(const struct packet *a, const struct packet *b)
+{
+	return a->size == b->size && !memcmp(a->data, b->data, a->size);
+}
+
+/* NULL if all is well. @reference is the outcome on the first engine that ran. */
+static const char *find_fault(const struct instance *instance, const struct outcome *outcome,
+			      const struct outcome *reference)
+{
+	const struct workload *workload = instance->workload;
+	struct packet input = { };
+
+	workload->build(&input);
+	if (instance->info.refusal.code)
+		return instance->info.refusal.reason;
+	if (instance->engine == ENGINE_REJIT && instance->info.state != REJIT_STATE_ACCELERATED)
+		return "not accelerated";
+	if (outcome->verdict != workload->verdict)
+		return "wrong verdict";
+	if (same_packet(&outcome->packet, &input) == workload->rewrites)
+		return "the packet did not take the long path";
+	if (!same_packet(&outcome->packet, &reference->packet))
+		return "the packet differs";
+	if (outcome->maps_size != reference->maps_size ||
+	    memcmp(outcome->maps, reference->maps, outcome->maps_size))
+		return "the maps differ";
+	return NULL;
+}
+
+static void check(const struct instance *instance, struct outcome *reference,
+		  struct result *result)
+{
+	struct outcome outcome;
+	const char *fault;
+
+	instance_run(instance, 1, &outcome);
+	instance_read_maps(instance, &outcome);
+	if (!reference->maps)
+		*reference = outcome;
+	fault = find_fault(instance, &outcome, reference);
+	if (fault && !*result->failure)
+		snprintf(result->failure, sizeof(result->failure), "%s: %s",
+			 engine_names[instance->engine], fault);
+	if (outcome.maps != reference->maps)
+		free(outcome.maps);
+}
+
+/* In a chain of tail calls, these are the figures of the first program. */
+static void describe_translation(const struct instance *instance, struct result *result)
+{
+	result->nr_insns = instance->info.nr_insns;
+	result->jit_bytes = instance->info.stock_size;
+	result->rejit_bytes = instance->info.size;
+	result->translation = instance->info.translate_ns;
+	result->peak_memory = instance->info.peak_memory;
+	result->load = instance_load_time(instance);
+}
+
+void measure(const struct workload *workload, enum method method, struct result *result)
+{
+	struct outcome reference = { };
+	struct instance instance;
+	double loop = NAN;
+
+	*result = (struct result){ .workload = workload };
+	for (enum engine engine = 0; engine < NR_ENGINES; engine++) {
+		if (!instance_load(&instance, workload, engine)) {
+			if (engine == ENGINE_REJIT)
+				strcpy(result->failure, "the kernel refuses to load it");
+			continue;
+		}
+		if (engine == ENGINE_REJIT && !reference.maps)
+			strcpy(result->failure, "no other engine to compare with");
+		check(&instance, &reference, result);
+
+		if (method != METHOD_CHECK) {
+			if (engine == ENGINE_REJIT)
+				describe_translation(&instance, result);
+			if (isnan(loop) || engine == ENGINE_NATIVE)
+				loop = overhead(&instance, method);
+			/* Noise must not make a cost vanish: 0 means that there is none. */
+			result->cost[engine] = fmax(time_per_run(&instance, method) - loop, 1);
+		}
+		instance_unload(&instance);
+	}
+	free(reference.maps);
+}

@@ -1,0 +1,206 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The results as a table, as TAP and as JSON. */
+#include <math.h>
+#include <sys/utsname.h>
+
+#include "bench.h"
+
+#define JSON_FORMAT	1
+
+/* What a group's geometric means are taken of. */
+enum ratio {
+	INTERPRETER_OVER_REJIT,
+	JIT_OVER_REJIT,
+	JIT_OVER_CLANG,
+	REJIT_BYTES_OVER_JIT,
+	NR_RATIOS,
+};
+
+static const char *const ratio_names[NR_RATIOS] = {
+	[INTERPRETER_OVER_REJIT]	= "interpreter_over_rejit",
+	[JIT_OVER_REJIT]		= "jit_over_rejit",
+	[JIT_OVER_CLANG]		= "jit_over_clang",
+	[REJIT_BYTES_OVER_JIT]		= "rejit_bytes_over_jit",
+};
+
+static const char *const group_names[NR_GROUPS] = {
+	[GROUP_NONE]		= "none",
+	[GROUP_HELPER_FREE]	= "helper-free",
+	[GROUP_REAL]		= "real",
+	[GROUP_CLASSIC]		= "classic",
+};
+
+/* Throughout, 0 is a figure that does not exist. */
+static double divide(double a, double b)
+{
+	return b ? a / b : 0;
+}
+
+static double ratio(const struct result *result, enum ratio which)
+{
+	const double *cost = result->cost;
+
+	if (*result->failure)
+		return 0;
+	switch (which) {
+	case INTERPRETER_OVER_REJIT:
+		return divide(cost[ENGINE_INTERPRETER], cost[ENGINE_REJIT]);
+	case JIT_OVER_REJIT:
+		return divide(cost[ENGINE_JIT], cost[ENGINE_REJIT]);
+	case JIT_OVER_CLANG:
+		return divide(cost[ENGINE_JIT], cost[ENGINE_NATIVE]);
+	default:
+		return divide(result->rejit_bytes, result->jit_bytes);
+	}
+}
+
+static double mean(const struct report *report, enum group group, enum ratio which)
+{
+	unsigned int count = 0;
+	double sum = 0;
+
+	for (unsigned int i = 0; i < report->nr_results; i++) {
+		const struct result *result = &report->results[i];
+
+		if (result->workload->group == group && ratio(result, which)) {
+			sum += log(ratio(result, which));
+			count++;
+		}
+	}
+	return count ? exp(sum / count) : 0;
+}
+
+static void cell(int width, int precision, double value)
+{
+	if (value)
+		printf(" %*.*f", width, precision, value);
+	else
+		printf(" %*s", width, "-");
+}
+
+static void print_row(const struct result *result)
+{
+	printf("%-12s", result->workload->name);
+	if (*result->failure) {
+		printf(" FAILED: %s\n", result->failure);
+		return;
+	}
+	for (enum engine engine = 0; engine < NR_ENGINES; engine++)
+		cell(6, 0, result->cost[engine]);
+	cell(9, 2, ratio(result, JIT_OVER_REJIT));
+	cell(7, 0, result->jit_bytes);
+	cell(6, 0, result->rejit_bytes);
+	cell(6, 0, result->nr_insns);
+	cell(9, 0, result->translation);
+	cell(6, 2, divide(result->translation, result->load));
+	cell(9, 0, divide(result->peak_memory, result->nr_insns));
+	putchar('\n');
+}
+
+static void print_means(const struct report *report)
+{
+	printf("\ngeometric mean  interp/rejit  JIT/rejit  JIT/clang  bytes, rejit/JIT\n");
+	for (enum group group = GROUP_NONE + 1; group < NR_GROUPS; group++) {
+		printf("%-14s", group_names[group]);
+		cell(13, 2, mean(report, group, INTERPRETER_OVER_REJIT));
+		cell(10, 2, mean(report, group, JIT_OVER_REJIT));
+		cell(10, 2, mean(report, group, JIT_OVER_CLANG));
+		cell(17, 2, mean(report, group, REJIT_BYTES_OVER_JIT));
+		putchar('\n');
+	}
+}
+
+static const char *unit(const struct report *report)
+{
+	return report->counted ? "instructions" : "nanoseconds";
+}
+
+void report_table(const struct report *report)
+{
+	struct utsname kernel;
+
+	uname(&kernel);
+	printf("%s [%s] on Linux %s\n\n", report->status.target, report->status.feature_names,
+	       kernel.release);
+	printf("%12s %12s per packet %18s %s\n", "", unit(report), "", "code bytes    translation");
+	printf("%-12s %6s %6s %6s %6s %9s %7s %6s %6s %9s %6s %9s\n", "workload", "interp", "JIT",
+	       "rejit", "clang", "JIT/rejit", "JIT", "rejit", "insns", "cost", "/load",
+	       "peak/insn");
+	for (unsigned int i = 0; i < report->nr_results; i++)
+		print_row(&report->results[i]);
+	if (report->nr_results > 1)
+		print_means(report);
+}
+
+void report_tap(const struct report *report)
+{
+	printf("TAP version 13\n1..%u\n", report->nr_results);
+	for (unsigned int i = 0; i < report->nr_results; i++) {
+		const struct result *result = &report->results[i];
+
+		if (*result->failure)
+			printf("# %s\nnot ", result->failure);
+		printf("ok %u %s\n", i + 1, result->workload->name);
+	}
+}
+
+static void json_string(FILE *file, const char *key, const char *text)
+{
+	fprintf(file, "\"%s\": \"", key);
+	for (const unsigned char *c = (const unsigned char *)text; *c; c++) {
+		if (*c < ' ' || *c > '~' || *c == '"' || *c == '\\')
+			fprintf(file, "\\u%04x", *c);
+		else
+			fputc(*c, file);
+	}
+	fputs("\", ", file);
+}
+
+static void json_number(FILE *file, const char *key, double value, const char *after)
+{
+	if (value)
+		fprintf(file, "\"%s\": %.12g%s", key, round(value * 1000) / 1000, after);
+	else
+		fprintf(file, "\"%s\": null%s", key, after);
+}
+
+static void json_result(FILE *file, const struct result *result)
+{
+	json_string(file, "name", result->workload->name);
+	json_string(file, "group", group_names[result->workload->group]);
+	if (*result->failure)
+		json_string(file, "failure", result->failure);
+	for (enum engine engine = 0; engine < NR_ENGINES; engine++)
+		json_number(file, engine_names[engine], result->cost[engine], ", ");
+	json_number(file, "jit_bytes", result->jit_bytes, ", ");
+	json_number(file, "rejit_bytes", result->rejit_bytes, ", ");
+	json_number(file, "bpf_insns", result->nr_insns, ", ");
+	json_number(file, "load", result->load, ", ");
+	json_number(file, "translation", result->translation, ", ");
+	json_number(file, "peak_memory", result->peak_memory, "");
+}
+
+void report_json(const struct report *report, FILE *file)
+{
+	struct utsname kernel;
+
+	uname(&kernel);
+	fprintf(file, "{\"format\": %d, ", JSON_FORMAT);
+	json_string(file, "target", report->status.target);
+	json_string(file, "features", report->status.feature_names);
+	json_string(file, "kernel", kernel.release);
+	json_string(file, "unit", unit(report));
+	fputs("\n \"workloads\": [", file);
+	for (unsigned int i = 0; i < report->nr_results; i++) {
+		fputs(i ? "},\n  {" : "\n  {", file);
+		json_result(file, &report->results[i]);
+	}
+	fputs("}],\n \"means\": {", file);
+	for (enum group group = GROUP_NONE + 1; group < NR_GROUPS; group++) {
+		fprintf(file, "\n  \"%s\": {", group_names[group]);
+		for (enum ratio which = 0; which < NR_RATIOS; which++)
+			json_number(file, ratio_names[which], mean(report, group, which),
+				    which + 1 < NR_RATIOS ? ", " : "}");
+		fputs(group + 1 < NR_GROUPS ? "," : "}}\n", file);
+	}
+}

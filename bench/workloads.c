@@ -1,0 +1,192 @@
+// SPDX-License-Identifier: GPL-2.0
+/* What is measured, and what each program needs in its maps to take its long path. */
+#include <err.h>
+#include <stdlib.h>
+#include <string.h>
+#include <arpa/inet.h>
+#include <linux/if_ether.h>
+#include <linux/pkt_cls.h>
+
+#include "bench.h"
+#include "packets.h"
+
+#define ACCEPT_ALL	262144	/* the verdict of tcpdump's filters */
+#define NR_RULES	32
+
+/* The key of a service in test_xdp, test_l4lb and test_xdp_noinline. */
+struct service {
+	__be32 address[4];
+	__be16 port;
+	__u16 family;
+	__u8 protocol;
+	__u8 padding[3];
+};
+
+/* @value is padded with zeroes, and given to every CPU if the map is per CPU. */
+static void set(struct bpf_object *object, const char *name, const void *key,
+		const void *value, size_t size)
+{
+	struct bpf_map *map = bpf_object__find_map_by_name(object, name);
+	int nr_cpus = libbpf_num_possible_cpus();
+	size_t stride;
+	char *values;
+
+	if (!map || size > bpf_map__value_size(map))
+		errx(1, "map %s is missing or has changed", name);
+	stride = (bpf_map__value_size(map) + 7) & ~7;
+	values = calloc(nr_cpus, stride);
+	if (!values)
+		err(1, "calloc");
+	for (int cpu = 0; cpu < nr_cpus; cpu++)
+		memcpy(values + cpu * stride, value, size);
+	if (bpf_map_update_elem(bpf_map__fd(map), key, values, BPF_ANY))
+		err(1, "updating map %s", name);
+	free(values);
+}
+
+static void set_word(struct bpf_object *object, const char *name, __u32 index, __u32 value)
+{
+	set(object, name, &index, &value, sizeof(value));
+}
+
+/*
+ * Creating large per-CPU maps takes longer than all else in the benchmark. The
+ * table of ports, which only a match writes to, is made once.
+ */
+static void configure_xdp_filter(struct bpf_object *object)
+{
+	struct bpf_map *map;
+	static int ports;
+
+	bpf_object__for_each_map(map, object) {
+		if (bpf_map__type(map) == BPF_MAP_TYPE_PERCPU_HASH)
+			bpf_map__set_max_entries(map, MAX_ENTRIES);
+		if (strcmp(bpf_map__name(map), "filter_ports"))
+			continue;
+		if (!ports)
+			ports = bpf_map_create(bpf_map__type(map), bpf_map__name(map),
+					       bpf_map__key_size(map), bpf_map__value_size(map),
+					       bpf_map__max_entries(map), NULL);
+		if (ports < 0 || bpf_map__reuse_fd(map, ports))
+			err(1, "creating xdp-filter's table of ports");
+	}
+}
+
+/* No rule matches the packet, so that the filter looks at all of them. */
+static void fill_xdp_filter(struct bpf_object *object)
+{
+	__u64 any_direction_and_protocol = 0xf;
+
+	for (int i = 0; i < NR_RULES; i++) {
+		__u8 mac[ETH_ALEN] = { 2, 0, 0, 0, 1, i };
+		__be32 address = htonl(0xcb007100 + i);
+		__u32 port = htons(6000 + i);
+
+		set(object, "filter_ethernet", mac, &any_direction_and_protocol, sizeof(__u64));
+		set(object, "filter_ipv4", &address, &any_direction_and_protocol, sizeof(__u64));
+		set(object, "filter_ports", &port, &any_direction_and_protocol, sizeof(__u64));
+	}
+}
+
+static void fill_tunnel(struct bpf_object *object)
+{
+	struct service service = { { htonl(SERVER_IP) }, htons(HTTPS_PORT), AF_INET, IPPROTO_TCP };
+	struct {
+		__be32 source[4], dest[4];
+		__u16 family;
+		__u8 mac[ETH_ALEN];
+	} tunnel = { { htonl(SERVER_IP) }, { htonl(NEXT_HOP_IP) }, AF_INET, { 2, 0, 0, 0, 0, 3 } };
+
+	set(object, "vip2tnl", &service, &tunnel, sizeof(tunnel));
+}
+
+/* Both slots of service 0 lead to server 1. */
+static void fill_balancer(struct bpf_object *object, const struct service *service)
+{
+	set(object, "vip_map", service, "", 0);
+	set_word(object, "ch_rings", 0, 1);
+	set_word(object, "ch_rings", 1, 1);
+	set_word(object, "reals", 1, htonl(NEXT_HOP_IP));
+}
+
+static void fill_l4lb(struct bpf_object *object)
+{
+	struct service service = { .port = htons(HTTPS_PORT), .protocol = IPPROTO_TCP };
+
+	inet_pton(AF_INET6, SERVER_IPV6, service.address);
+	fill_balancer(object, &service);
+}
+
+static void fill_noinline(struct bpf_object *object)
+{
+	fill_balancer(object, &(struct service){ .protocol = IPPROTO_TCP });
+}
+
+static void configure_redirect(struct bpf_object *object)
+{
+	struct bpf_map *map = bpf_object__find_map_by_name(object, ".rodata");
+	struct {
+		__be32 address;
+		__be16 port;
+	} __attribute__((packed)) listen = { htonl(SERVER_IP), htons(GUE_PORT) };
+	size_t size = 0;
+	void *constants = map ? (void *)bpf_map__initial_value(map, &size) : NULL;
+
+	if (size < sizeof(listen))
+		errx(1, "the constants of test_cls_redirect have changed");
+	memcpy(constants, &listen, sizeof(listen));
+}
+
+/* The member for slot N is called flow_dissector_N. */
+static void fill_dissector(struct bpf_object *object)
+{
+	struct bpf_program *program;
+	__u32 slot;
+
+	bpf_object__for_each_program(program, object) {
+		if (sscanf(bpf_program__name(program), "flow_dissector_%u", &slot) == 1)
+			set_word(object, "jmp_table", slot, bpf_program__fd(program));
+	}
+}
+
+#define HELPER_FREE_AT(cpu, filter, ...)					\
+	{ #filter "-" cpu, GROUP_HELPER_FREE, #filter "-" cpu ".bpf.o",		\
+	  .native = native_##filter, __VA_ARGS__ }
+#define HELPER_FREE(...)	HELPER_FREE_AT("v1", __VA_ARGS__), HELPER_FREE_AT("v3", __VA_ARGS__)
+
+/* The Makefile has the expressions. */
+#define CLASSIC(name, packet)							\
+	{ name, GROUP_CLASSIC, name ".cbpf", .build = packet, .verdict = ACCEPT_ALL }
+
+const struct workload workloads[] = {
+	{ "constant", GROUP_NONE, "constant-v3.bpf.o",
+	  .native = native_constant, .build = packet_https, .verdict = XDP_PASS },
+
+	HELPER_FREE(acl, .build = packet_https_two_tags, .verdict = XDP_PASS),
+	HELPER_FREE(nat, .build = packet_https, .verdict = XDP_TX, .rewrites = true),
+	HELPER_FREE(flowhash, .build = packet_https_ipv6, .verdict = XDP_TX, .rewrites = true),
+	HELPER_FREE(cookie, .build = packet_https_syn, .verdict = XDP_TX, .rewrites = true),
+	HELPER_FREE(dns, .build = packet_dns_query, .verdict = XDP_TX, .rewrites = true),
+
+	{ "xdp-filter", GROUP_REAL, "xdpfilt_alw_all.o", .configure = configure_xdp_filter,
+	  .fill = fill_xdp_filter, .build = packet_https, .verdict = XDP_PASS },
+	{ "tunnel", GROUP_REAL, "test_xdp.bpf.o",
+	  .fill = fill_tunnel, .build = packet_https, .verdict = XDP_TX, .rewrites = true },
+	{ "l4lb", GROUP_REAL, "test_l4lb.bpf.o", .fill = fill_l4lb,
+	  .build = packet_https_ipv6, .verdict = TC_ACT_REDIRECT, .rewrites = true },
+	{ "noinline", GROUP_REAL, "test_xdp_noinline.bpf.o", "balancer_ingress_v4",
+	  .fill = fill_noinline, .build = packet_zero_flow, .verdict = XDP_DROP, .rewrites = true },
+	{ "redirect", GROUP_REAL, "test_cls_redirect.bpf.o", .configure = configure_redirect,
+	  .build = packet_https_in_gue, .verdict = TC_ACT_REDIRECT, .rewrites = true },
+	{ "dissector", GROUP_REAL, "bpf_flow.bpf.o", "_dissect",
+	  .fill = fill_dissector, .build = packet_https, .verdict = BPF_OK, .rewrites = true },
+	{ "tcp-options", GROUP_REAL, "test_parse_tcp_hdr_opt.bpf.o",
+	  .build = packet_tcp_options, .verdict = XDP_PASS },
+
+	CLASSIC("port", packet_to_ssh),
+	CLASSIC("hosts", packet_https),
+	CLASSIC("syn", packet_https_syn),
+	CLASSIC("http", packet_to_http),
+	CLASSIC("services", packet_dns_query),
+	{ }
+};
