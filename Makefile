@@ -66,6 +66,17 @@ selftests: benchmark
 	$(MAKE) -C selftests KSRC=$(KSRC) OUTPUT=$(out)/selftests USERCFLAGS=-Werror \
 		INSTALL_PATH=$(archive) standalone
 
+ifeq ($(TARGET),)
+selftests-tar: module tool selftests
+	install -m 644 $(out)/rejit.ko $(archive)
+	install -D $(out)/tools/rejit $(archive)/bin/rejit
+	tar -czf $(archive).tar.gz -C $(out) $(notdir $(archive))
+	@echo "Made $(archive).tar.gz"
+else
+selftests-tar:
+	@selftests/vm/make $(TARGET) TARGET= $@
+endif
+
 benchmark:
 	$(MAKE) -C bench KSRC=$(KSRC) OUTPUT=$(out)/bench INSTALL_PATH=$(archive)/bench
 
