@@ -5,7 +5,8 @@
 #                      the module for another kernel
 # make install         the command, and the module through DKMS
 # make deb             Debian packages of both
-# make selftests-tar   the tests and the benchmark, as one archive for a board
+# make selftests-tar [TARGET=arm|armv6|arm64|s390]
+#                      the tests and the benchmark, as one archive for a board
 #
 # These install what they need, with sudo unless run as root, and use QEMU:
 #
@@ -64,13 +65,11 @@ archive := $(out)/rejit-selftests
 
 selftests: benchmark
 	$(MAKE) -C selftests KSRC=$(KSRC) OUTPUT=$(out)/selftests USERCFLAGS=-Werror \
-		INSTALL_PATH=$(archive) standalone
+		USERLDFLAGS=-static INSTALL_PATH=$(archive) standalone
 
 ifeq ($(TARGET),)
-selftests-tar: module tool selftests
-	install -m 644 $(out)/rejit.ko $(archive)
-	install -D $(out)/tools/rejit $(archive)/bin/rejit
-	tar -czf $(archive).tar.gz -C $(out) $(notdir $(archive))
+selftests-tar: selftests
+	tar -czf $(archive).tar.gz --exclude=conformance/* -C $(out) $(notdir $(archive))
 	@echo "Made $(archive).tar.gz"
 else
 selftests-tar:
@@ -98,6 +97,9 @@ bench:
 		echo; \
 	done
 
+figures:
+	@bench/figures
+
 lint:
 	@scripts/lint $(CHECKS)
 
@@ -111,5 +113,5 @@ help:
 clean:
 	rm -rf build
 
-.PHONY: all module tool selftests benchmark install deb
-.PHONY: demo test test-full bench lint variables help clean FORCE
+.PHONY: all module tool selftests selftests-tar benchmark install deb
+.PHONY: demo test test-full bench figures lint variables help clean FORCE
