@@ -108,9 +108,14 @@ struct report {
 
 extern const char *const engine_names[NR_ENGINES];
 
+static inline struct rejit_subject subject_of(const struct bpf_program *program)
+{
+	return (struct rejit_subject){ REJIT_KIND_PROG, bpf_program__fd(program) };
+}
+
 /* instance.c; these exit on errors that are no fault of rejit's. */
 void rejit_open(struct rejit_status *status);
-void rejit_request(unsigned long request, void *argument);
+struct rejit_info rejit_query(struct rejit_subject subject);
 bool instance_load(struct instance *instance, const struct workload *workload, enum engine engine);
 void instance_load_empty(struct instance *empty, const struct instance *like);
 void instance_unload(struct instance *instance);
@@ -126,6 +131,9 @@ enum method {
 };
 
 void measure(const struct workload *workload, enum method method, struct result *result);
+
+/* trace.c */
+void run_for_trace(const struct workload *workload);
 
 /* report.c */
 void report_table(const struct report *report);

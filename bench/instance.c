@@ -32,7 +32,7 @@ static __u64 now(void)
 	return time.tv_sec * NSEC_PER_SEC + time.tv_nsec;
 }
 
-void rejit_request(unsigned long request, void *argument)
+static void rejit_request(unsigned long request, void *argument)
 {
 	if (ioctl(device, request, argument))
 		err(1, "request %lu to " REJIT_DEVICE, _IOC_NR(request));
@@ -46,7 +46,7 @@ void rejit_open(struct rejit_status *status)
 	rejit_request(REJIT_IOC_STATUS, status);
 }
 
-static struct rejit_info query(struct rejit_subject subject)
+struct rejit_info rejit_query(struct rejit_subject subject)
 {
 	struct rejit_query query = { .subject = subject };
 
@@ -123,8 +123,7 @@ static bool load_object(struct instance *instance)
 		bpf_object__next_program(object, NULL);
 	if (!instance->program)
 		errx(1, "%s lacks the program to run", workload->file);
-	instance->subject.kind = REJIT_KIND_PROG;
-	instance->subject.fd = bpf_program__fd(instance->program);
+	instance->subject = subject_of(instance->program);
 	return true;
 }
 
@@ -136,7 +135,7 @@ static bool load_stock(struct instance *instance, bool jit)
 		load_classic(instance);
 	else if (!load_object(instance))
 		return false;
-	instance->info = query(instance->subject);
+	instance->info = rejit_query(instance->subject);
 	return true;
 }
 
@@ -158,13 +157,11 @@ static void accelerate_instance(struct instance *instance)
 
 	if (instance->object) {
 		bpf_object__for_each_program(member, instance->object) {
-			struct rejit_subject subject = { REJIT_KIND_PROG, bpf_program__fd(member) };
-
 			if (member != instance->program && !error.code)
-				error = accelerate(subject);
+				error = accelerate(subject_of(member));
 		}
 	}
-	instance->info = query(instance->subject);
+	instance->info = rejit_query(instance->subject);
 	instance->info.refusal = error;
 }
 

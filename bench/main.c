@@ -23,6 +23,7 @@ static const char usage[] =
 	"  --check          only compare the outputs, and print TAP\n"
 	"  --exec COMMAND   instead, accelerate each and run a shell command with $PROG\n"
 	"                   set; for example 'rejit dump $PROG'\n"
+	"  --trace          instead, run each once on both JITs, and print where the code is\n"
 	"  --list           print the names of the workloads\n";
 
 static const struct option options[] = {
@@ -30,6 +31,7 @@ static const struct option options[] = {
 	{ "json",	required_argument,	NULL, 'j' },
 	{ "check",	no_argument,		NULL, 'c' },
 	{ "exec",	required_argument,	NULL, 'e' },
+	{ "trace",	no_argument,		NULL, 't' },
 	{ "list",	no_argument,		NULL, 'l' },
 	{ "help",	no_argument,		NULL, 'h' },
 	{ }
@@ -37,6 +39,7 @@ static const struct option options[] = {
 
 static enum method method = METHOD_TIME;
 static const char *command;
+static bool trace;
 static FILE *json;
 
 static void parse_options(int argc, char **argv)
@@ -53,6 +56,9 @@ static void parse_options(int argc, char **argv)
 			break;
 		case 'e':
 			command = optarg;
+			break;
+		case 't':
+			trace = true;
 			break;
 		case 'j':
 			json = fopen(optarg, "we");
@@ -163,11 +169,13 @@ int main(int argc, char **argv)
 
 		if (command)
 			good &= run_command(result->workload);
+		else if (trace)
+			run_for_trace(result->workload);
 		else
 			measure(result->workload, method, result);
 		good &= !*result->failure;
 	}
-	if (command)
+	if (command || trace)
 		return !good;
 
 	report.counted = method == METHOD_COUNT;
