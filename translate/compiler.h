@@ -112,7 +112,7 @@ static inline bool rejit_work(struct rejit_compiler *c, u32 units)
 
 static inline bool rejit_has(const struct rejit_compiler *c, u32 features)
 {
-	return !(features & (~c->options->features | REJIT_NEVER));
+	return !(features & (~(c->options->features | c->target->baseline) | REJIT_NEVER));
 }
 
 const struct rejit_map *rejit_find_map(const struct rejit_compiler *c, u64 address);

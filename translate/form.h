@@ -14,9 +14,6 @@
 #define REJIT_NO_REG		63
 #define REJIT_MAX_OPERANDS	14
 
-#define REG(r)			BIT_ULL(r)
-#define REGS(first, last)	GENMASK_ULL(last, first)
-
 /* A condition and its inverse differ in the lowest bit. */
 enum rejit_cond {
 	REJIT_EQ,  REJIT_NE,
@@ -91,9 +88,6 @@ struct rejit_immediate {
 	unsigned int nr_samples;
 };
 
-#define SAMPLES(...)	.samples = (const s64[]){ __VA_ARGS__ },			\
-			.nr_samples = ARRAY_SIZE(((const s64[]){ __VA_ARGS__ }))
-
 enum rejit_role {
 	REJIT_OUT,		/* a register, written after all inputs are read */
 	REJIT_EARLY,		/* one that may be written sooner, so it is no input's */
@@ -122,13 +116,15 @@ struct rejit_operand_type {
 
 /*
  * Where an operand's bits go, lowest first. Bit 0 is the last bit of the
- * instruction as its manual draws it. An operand with no field is implied.
+ * instruction as its manual draws it. An operand with no field is implied,
+ * and one that is @repeated goes whole into each part.
  */
 struct rejit_field {
 	struct {
 		u8 shift;
 		u8 width;
 	} part[5];
+	bool repeated;
 };
 
 #define REJIT_MAX_FIELDS	6
@@ -180,32 +176,6 @@ struct rejit_form {
 	const struct rejit_form *longer;
 };
 
-/*
- * Shorthand for tables. A file that uses it defines CLASS(name), KIND(name) and
- * FORMAT(name) to give the address of its classes, immediates and formats.
- */
-#define OUT(c)		{ .role = REJIT_OUT, .class = CLASS(c) }
-#define EARLY(c)	{ .role = REJIT_EARLY, .class = CLASS(c) }
-#define IN(c)		{ .role = REJIT_IN, .class = CLASS(c) }
-#define TIED(c, n)	{ .role = REJIT_IN, .class = CLASS(c), .tie = REJIT_SAME, .other = (n) }
-#define OUT_NEXT(c, n)	{ .role = REJIT_OUT, .class = CLASS(c), .tie = REJIT_NEXT, .other = (n) }
-#define IN_NEXT(c, n)	{ .role = REJIT_IN, .class = CLASS(c), .tie = REJIT_NEXT, .other = (n) }
-#define IMM(k)		{ .role = REJIT_IMM, .kind = KIND(k) }
-#define COND(k)		{ .role = REJIT_COND, .kind = KIND(k) }
-#define LABEL(k)	{ .role = REJIT_LABEL, .kind = KIND(k) }
-#define ADDRESS(k)	{ .role = REJIT_ADDRESS, .kind = KIND(k) }
-
-#define OPS(...)									\
-	.operands = (const struct rejit_operand_type[]){ __VA_ARGS__ },			\
-	.nr_operands = sizeof((const struct rejit_operand_type[]){ __VA_ARGS__ }) /	\
-		       sizeof(struct rejit_operand_type)
-
-/* What follows the opcode is OPS() and any other members, by name. */
-#define FORM(id, text, layout, bits, ...)						\
-	[id] = { .name = #id, .syntax = text, .format = FORMAT(layout), .opcode = bits,	\
-		 __VA_ARGS__ }
-#define PSEUDO(id, ...)	[id] = { .name = #id, __VA_ARGS__ }
-
 static inline bool rejit_is_output(const struct rejit_operand_type *type)
 {
 	return type->role <= REJIT_EARLY;
@@ -214,6 +184,12 @@ static inline bool rejit_is_output(const struct rejit_operand_type *type)
 static inline bool rejit_is_register(const struct rejit_operand_type *type)
 {
 	return type->role <= REJIT_IN;
+}
+
+/* The address from which a displacement counts, in the instruction at @address. */
+static inline u64 rejit_pc(const struct rejit_immediate *kind, u64 address)
+{
+	return (address + kind->pc_bias) >> kind->pc_align << kind->pc_align;
 }
 
 bool rejit_immediate_fits(const struct rejit_immediate *kind, s64 value);

@@ -37,6 +37,7 @@ union rejit_operand {
  * @offset: in the image; before layout, a position for the allocator
  * @feeds_flags: a later instruction was emitted to read the flags that it sets
  * @aligned: its memory address is proved to be a multiple of four
+ * @is_spare: it is the stand-in for those that could not be made
  * @op: as many operands as the form has
  */
 struct rejit_insn {
@@ -44,9 +45,10 @@ struct rejit_insn {
 	struct rejit_insn *next;
 	const struct rejit_form *form;
 	u32 origin;
-	u32 offset:30;
+	u32 offset:29;
 	u32 feeds_flags:1;
 	u32 aligned:1;
+	u32 is_spare:1;
 	union rejit_operand op[];
 };
 
@@ -156,13 +158,17 @@ struct rejit_insn *rejit_emit_form(struct rejit_emitter *e, const struct rejit_f
 				   const s64 *args, unsigned int nr_args);
 u32 rejit_define_form(struct rejit_emitter *e, const struct rejit_form *form, const s64 *args,
 		      unsigned int nr_args);
+bool rejit_try_form(struct rejit_emitter *e, unsigned int id, const s64 *args,
+		    unsigned int nr_args);
 void rejit_splice(struct rejit_insn *before, struct rejit_insn *head);
 void rejit_remove(struct rejit_insn *insn);
 bool rejit_fits(const struct rejit_emitter *e, unsigned int id, s64 imm);
 bool rejit_reaches(const struct rejit_emitter *e, unsigned int id, u64 address);
-bool rejit_operands_fit(const struct rejit_form *form, const union rejit_operand *op);
 u64 rejit_registers(const struct rejit_insn *insn, bool written);
 bool rejit_flags_live_after(const struct rejit_insn *insn);
+bool rejit_match_pair(struct rejit_insn **low, struct rejit_insn **high, unsigned int size);
+struct rejit_insn *rejit_label_of(const struct rejit_insn *insn);
+s64 rejit_immediate_of(const struct rejit_insn *insn);
 
 #define REJIT_ARGS(...)	(const s64[]){ __VA_ARGS__ }, sizeof((s64[]){ __VA_ARGS__ }) / sizeof(s64)
 
@@ -170,8 +176,11 @@ bool rejit_flags_live_after(const struct rejit_insn *insn);
 #define rejit_emit(e, id, ...)	rejit_emit_form(e, rejit_row(e, id), REJIT_ARGS(__VA_ARGS__))
 /* Emit it with a new value for its first operand, and return the value. */
 #define rejit_define(e, id, ...) rejit_define_form(e, rejit_row(e, id), REJIT_ARGS(__VA_ARGS__))
+/* After allocation: emit it only if the target has the row and the operands fit. */
+#define rejit_try_emit(e, id, ...) rejit_try_form(e, id, REJIT_ARGS(__VA_ARGS__))
 
-/* encode.c and listing.c. @base is the address of the image. */
+/* form.c, encode.c and listing.c. @base is the address of the image. */
+bool rejit_operands_fit(const struct rejit_form *form, const union rejit_operand *op);
 s64 rejit_displacement(const struct rejit_insn *insn, unsigned int index, u64 base);
 bool rejit_encode_insn(const struct rejit_target *target, const struct rejit_insn *insn, u64 base,
 		       u8 *bytes);

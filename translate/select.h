@@ -28,6 +28,7 @@ u32 rejit_use(struct rejit_emitter *e, struct ir_node *n);
 struct ir_node *rejit_half(struct rejit_emitter *e, struct ir_node *n, bool high);
 u32 rejit_use_half(struct rejit_emitter *e, struct ir_node *n, bool high);
 u32 rejit_use_constant(struct rejit_emitter *e, u64 constant);
+u32 rejit_cannot_select(struct rejit_emitter *e, const struct ir_node *n);
 
 static inline s64 rejit_taken(const struct rejit_emitter *e)
 {
@@ -36,7 +37,7 @@ static inline s64 rejit_taken(const struct rejit_emitter *e)
 
 static inline bool rejit_zero_extended(const struct rejit_emitter *e, u32 value)
 {
-	return e->f->values[value].zero_extended;
+	return rejit_is_virtual(value) && e->f->values[value].zero_extended;
 }
 
 /* Whether folding @n into its user leaves nothing of it, and runs it no more often. */
@@ -83,6 +84,12 @@ struct rejit_bit_field {
 	unsigned int to;
 	unsigned int width;
 };
+
+/* The field's bits in its source. */
+static inline u64 rejit_field_mask(const struct rejit_bit_field *field)
+{
+	return ir_low_bits(field->width) << field->from;
+}
 
 bool rejit_match_field(struct ir_node *n, struct rejit_bit_field *field);
 bool rejit_match_signed_field(struct ir_node *n, struct rejit_bit_field *field);

@@ -25,8 +25,9 @@
 #include <linux/swab.h>
 #include <uapi/linux/bpf.h>
 
-#define rejit_zalloc(size)	kvzalloc(size, GFP_KERNEL | __GFP_NOWARN | __GFP_RETRY_MAYFAIL)
-#define rejit_free(ptr)		kvfree(ptr)
+/* The runtime supplies these. */
+void *rejit_zalloc(size_t size);
+void rejit_free(const void *ptr);
 
 #else
 

@@ -135,6 +135,7 @@ struct rejit_abilities {
  * @branch_boundary: if not 0, no branch may straddle a multiple of this
  * @feature_names: by bit number
  * @nr_features: their number
+ * @baseline: those that every CPU with this instruction set has
  * @classes: all register classes
  * @nr_classes: their number
  * @forms: the table of forms, which emitters index
@@ -155,6 +156,7 @@ struct rejit_target {
 	u32 branch_boundary;
 	const char *const *feature_names;
 	unsigned int nr_features;
+	u32 baseline;
 	const struct rejit_class *classes;
 	unsigned int nr_classes;
 	const struct rejit_form *forms;
