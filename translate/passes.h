@@ -1,0 +1,36 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The passes. translate.c says in which order they run. */
+#ifndef REJIT_PASSES_H
+#define REJIT_PASSES_H
+
+#include "translate/machine.h"
+
+/* On the whole program, before any function is built */
+void rejit_decode(struct rejit_compiler *c);
+void rejit_plan(struct rejit_compiler *c);
+
+/* From bytecode to SSA */
+void ir_build(struct ir_function *f);
+void ir_build_ssa(struct ir_function *f);
+void ir_sweep(struct ir_function *f);
+
+/* The optimiser */
+
+/* From any IR to what a back end can select */
+
+/* From nodes to final instructions */
+void rejit_select(struct ir_function *f);
+void rejit_allocate(struct ir_function *f);
+void rejit_check(struct ir_function *f);
+void rejit_lower(struct ir_function *f);
+
+/* On the whole image */
+void rejit_lay_out(struct rejit_compiler *c);
+void rejit_encode(struct rejit_compiler *c);
+
+/* Listings, through &rejit_options.print */
+void ir_print(struct ir_function *f);
+void rejit_print_function(struct ir_function *f);
+void rejit_print_image(struct rejit_compiler *c);
+
+#endif /* REJIT_PASSES_H */
