@@ -151,6 +151,8 @@ struct rejit_info {
  * @version: the module's release, NUL-terminated like the next two
  * @target: the name of @isa: "thumb2", "a32", "arm64" or "s390x"
  * @feature_names: the names of @features, with a space between them
+ * @nr_allocations: pieces of memory that the module holds; 0 when it is idle
+ * @reserved: 0
  */
 struct rejit_status {
 	__u32 interface;
@@ -169,6 +171,8 @@ struct rejit_status {
 	char version[32];
 	char target[REJIT_NAME_LEN];
 	char feature_names[128];
+	__u32 nr_allocations;
+	__u32 reserved;
 };
 
 /**

@@ -1,0 +1,123 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Runs the compiler within the module's limits, and puts its output into the arena. */
+
+#include <linux/timekeeping.h>
+
+#include "runtime/runtime.h"
+
+static_assert(REJIT_NO_INSN == REJIT_INSN_NONE);
+
+struct placement {
+	struct rejit_code *code;
+	u32 readable;
+};
+
+/* The caller has set those @options that say what to do with the output. */
+int rejit_compile(const struct rejit_source *source, const struct rejit_choice *choice,
+		  struct rejit_options *options, struct rejit_image *image,
+		  struct rejit_error *error)
+{
+	struct rejit_refusal refusal = { .insn = REJIT_NO_INSN };
+	int err;
+
+	options->target = choice->target;
+	options->features = choice->features;
+	options->optimise = !(choice->flags & REJIT_F_NO_OPT);
+	options->max_memory = REJIT_MAX_MEMORY;
+	options->max_stack = REJIT_MAX_STACK;
+	options->arena_start = (unsigned long)rejit_arena;
+	options->arena_size = REJIT_ARENA_SIZE;
+
+	err = rejit_translate(source, options, image, &refusal);
+	return err ? rejit_refuse(error, err, refusal.insn, "%s", refusal.reason) : 0;
+}
+
+static int place_in_arena(void *data, u32 size, u32 align, u64 *address)
+{
+	struct placement *placement = data;
+	struct rejit_code *code = placement->code;
+
+	code->size = size;
+	code->address = rejit_arena_alloc(size, align, placement->readable);
+	*address = code->address;
+	return code->address ? 0 : -ENOSPC;
+}
+
+static int fill(struct rejit_code *code, const struct rejit_source *source, bool wide_result,
+		u32 readable, struct rejit_error *error)
+{
+	struct placement placement = { code, readable };
+	struct rejit_options options = {
+		.wide_result = wide_result,
+		.place = place_in_arena,
+		.data = &placement,
+	};
+	u64 start = ktime_get_ns();
+	struct rejit_image image;
+	int err;
+
+	err = rejit_compile(source, &code->choice, &options, &image, error);
+	if (err == -ENOSPC)
+		return rejit_refuse(error, err, REJIT_INSN_NONE,
+				    "the code arena has no room for %u bytes (%u of %u in use)",
+				    max(code->size, readable), rejit_arena_used(),
+				    REJIT_ARENA_SIZE);
+	if (err)
+		return err;
+
+	code->translate_ns = ktime_get_ns() - start;
+	code->entry = (void *)(unsigned long)image.entry;
+	code->stack = image.stack;
+	code->peak_memory = image.peak_memory;
+	if (image.address != code->address || image.size != code->size)
+		err = rejit_refuse(error, -EFAULT, REJIT_INSN_NONE,
+				   "internal error: the code does not fit its place");
+	else if (rejit_arena_write(code->address, image.code, code->size))
+		err = rejit_no_memory(error);
+	rejit_free(image.code);
+	return err;
+}
+
+/* For @readable, see rejit_arena_alloc(). */
+struct rejit_code *rejit_code_build(const struct rejit_source *source,
+				    const struct rejit_choice *choice, bool wide_result,
+				    u32 readable, struct rejit_error *error)
+{
+	struct rejit_code *code = rejit_zalloc(sizeof(*code));
+	int err;
+
+	if (!code)
+		return ERR_PTR(rejit_no_memory(error));
+	code->choice = *choice;
+	err = fill(code, source, wide_result, readable, error);
+	if (err) {
+		rejit_code_destroy(code);
+		return ERR_PTR(err);
+	}
+	return code;
+}
+
+struct rejit_code *rejit_code_create(const struct rejit_source *source,
+				     const struct rejit_tuning *tuning, bool wide_result,
+				     struct rejit_error *error)
+{
+	struct rejit_choice choice;
+	int err = rejit_choose_target(tuning, &choice, error);
+
+	return err ? ERR_PTR(err) : rejit_code_build(source, &choice, wide_result, 0, error);
+}
+REJIT_EXPORT(rejit_code_create);
+
+void *rejit_code_entry(const struct rejit_code *code)
+{
+	return code->entry;
+}
+REJIT_EXPORT(rejit_code_entry);
+
+void rejit_code_destroy(struct rejit_code *code)
+{
+	if (code->address)
+		rejit_arena_free(code->address, code->size);
+	rejit_free(code);
+}
+REJIT_EXPORT(rejit_code_destroy);

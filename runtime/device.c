@@ -1,0 +1,250 @@
+// SPDX-License-Identifier: GPL-2.0
+/* /dev/rejit and its ioctls. */
+
+#include <linux/capability.h>
+#include <linux/compat.h>
+#include <linux/miscdevice.h>
+#include <linux/nospec.h>
+#include <linux/security.h>
+#include <linux/uaccess.h>
+
+#include "runtime/runtime.h"
+
+union request {
+	struct rejit_status status;
+	struct rejit_accelerate accelerate;
+	struct rejit_revert revert;
+	struct rejit_query query;
+	struct rejit_list list;
+	struct rejit_dump dump;
+	struct rejit_run run;
+};
+
+bool rejit_may_see_addresses(void)
+{
+	return capable(CAP_SYSLOG) && !security_locked_down(LOCKDOWN_BPF_READ_KERNEL);
+}
+
+static void hide_addresses(struct rejit_info *infos, u32 count)
+{
+	u32 i;
+
+	if (rejit_may_see_addresses())
+		return;
+	for (i = 0; i < count; i++) {
+		infos[i].address = 0;
+		infos[i].bpf_func = 0;
+	}
+}
+
+/* The caller's structure may be shorter or longer than ours. */
+static int copy_out(void __user *to, size_t user_size, const void *from, size_t size)
+{
+	if (copy_to_user(to, from, min(size, user_size)))
+		return -EFAULT;
+	return user_size > size && clear_user(to + size, user_size - size) ? -EFAULT : 0;
+}
+
+static int do_status(union request *request)
+{
+	struct rejit_status *status = &request->status;
+
+	status->interface = REJIT_INTERFACE;
+	status->nr_accelerated = rejit_nr_swapped();
+	status->nr_allocations = rejit_nr_allocations();
+	status->arena_size = REJIT_ARENA_SIZE;
+	status->arena_used = rejit_arena_used();
+	status->max_insns = REJIT_MAX_INSNS;
+	status->max_stack = REJIT_MAX_STACK;
+	status->max_tail_calls = REJIT_MAX_TAIL_CALLS;
+	status->max_memory = REJIT_MAX_MEMORY;
+	strscpy(status->version, rejit_version, sizeof(status->version));
+	rejit_describe_target(status);
+	return 0;
+}
+
+static int do_accelerate(union request *request)
+{
+	struct rejit_accelerate *accelerate = &request->accelerate;
+	struct rejit_hold hold;
+	int err;
+
+	err = rejit_hold_get(&hold, &accelerate->subject, &accelerate->error);
+	if (err)
+		return err;
+	err = rejit_accelerate(&hold, &accelerate->tuning, &accelerate->error);
+	rejit_hold_put(&hold);
+	return err;
+}
+
+static int do_revert(union request *request)
+{
+	struct rejit_revert *revert = &request->revert;
+	struct rejit_error unused;
+	struct rejit_hold hold;
+	int err;
+
+	revert->count = 0;
+	if (revert->flags)
+		return -EINVAL;
+	if (revert->subject.kind == REJIT_KIND_ALL) {
+		revert->count = rejit_revert_all();
+		return 0;
+	}
+	err = rejit_hold_get(&hold, &revert->subject, &unused);
+	if (err)
+		return err;
+	revert->count = rejit_revert(hold.prog);
+	rejit_hold_put(&hold);
+	return revert->count ? 0 : -ENOENT;
+}
+
+static int do_query(union request *request)
+{
+	struct rejit_query *query = &request->query;
+	struct rejit_error unused;
+	struct rejit_hold hold;
+	int err;
+
+	err = rejit_hold_get(&hold, &query->subject, &unused);
+	if (err)
+		return err;
+	rejit_query(&hold, &query->info);
+	hide_addresses(&query->info, 1);
+	rejit_hold_put(&hold);
+	return 0;
+}
+
+static int do_list(union request *request)
+{
+	struct rejit_list *list = &request->list;
+	u8 __user *to = u64_to_user_ptr(list->infos);
+	u32 room = list->count, i;
+	struct rejit_info *infos;
+	int err = 0;
+
+	if (room && list->info_size < offsetofend(struct rejit_info, refusal))
+		return -EINVAL;
+	infos = rejit_query_all(&list->count);
+	if (!infos)
+		return -ENOMEM;
+	hide_addresses(infos, list->count);
+	for (i = 0; i < min(room, list->count) && !err; i++, to += list->info_size)
+		err = copy_out(to, list->info_size, &infos[i], sizeof(*infos));
+	rejit_free(infos);
+	return err;
+}
+
+static int do_dump(union request *request)
+{
+	struct rejit_dump *dump = &request->dump;
+	struct rejit_hold hold;
+	int err;
+
+	dump->error = (struct rejit_error) { .insn = REJIT_INSN_NONE };
+	err = rejit_hold_get(&hold, &dump->subject, &dump->error);
+	if (err)
+		return err;
+	err = rejit_dump(&hold, dump);
+	rejit_hold_put(&hold);
+	return err;
+}
+
+static int do_run(union request *request)
+{
+	struct rejit_error unused;
+	struct rejit_hold hold;
+	int err;
+
+	err = rejit_hold_get(&hold, &request->run.subject, &unused);
+	if (err)
+		return err;
+	err = rejit_run(&hold, &request->run);
+	rejit_hold_put(&hold);
+	return err;
+}
+
+/* @last is the last member that the structure had in the first release. */
+#define COMMAND(number, name, last) \
+	[_IOC_NR(number)] = { number, offsetofend(struct rejit_##name, last), do_##name }
+
+static const struct command {
+	unsigned int number;
+	size_t min_size;
+	int (*handle)(union request *request);
+} commands[] = {
+	COMMAND(REJIT_IOC_STATUS,	status,		reserved),
+	COMMAND(REJIT_IOC_ACCELERATE,	accelerate,	error),
+	COMMAND(REJIT_IOC_REVERT,	revert,		count),
+	COMMAND(REJIT_IOC_QUERY,	query,		info.refusal),
+	COMMAND(REJIT_IOC_LIST,		list,		count),
+	COMMAND(REJIT_IOC_DUMP,		dump,		error),
+	COMMAND(REJIT_IOC_RUN,		run,		duration_ns),
+};
+
+static const struct command *find_command(unsigned int number)
+{
+	const struct command *command;
+
+	if (_IOC_NR(number) >= ARRAY_SIZE(commands))
+		return NULL;
+	command = &commands[array_index_nospec(_IOC_NR(number), ARRAY_SIZE(commands))];
+	return (number ^ command->number) & ~IOCSIZE_MASK ? NULL : command;
+}
+
+static long device_ioctl(struct file *file, unsigned int number, unsigned long arg)
+{
+	const struct command *command = find_command(number);
+	size_t user_size = _IOC_SIZE(number), size;
+	void __user *user = (void __user *)arg;
+	union request request;
+	int err;
+
+	/* The descriptor may have been handed on. */
+	if (!capable(CAP_SYS_ADMIN))
+		return -EPERM;
+	if (!command)
+		return -ENOTTY;
+	if (user_size < command->min_size)
+		return -EINVAL;
+
+	size = _IOC_SIZE(command->number);
+	memset(&request, 0, sizeof(request));
+	if (_IOC_DIR(number) & _IOC_WRITE) {
+		err = copy_struct_from_user(&request, size, user, user_size);
+		if (err)
+			return err;
+	}
+	/* A failed request goes back too: it holds the reason. */
+	err = command->handle(&request);
+	return copy_out(user, user_size, &request, size) ?: err;
+}
+
+static int device_open(struct inode *inode, struct file *file)
+{
+	return capable(CAP_SYS_ADMIN) ? nonseekable_open(inode, file) : -EPERM;
+}
+
+static const struct file_operations device_ops = {
+	.owner = THIS_MODULE,
+	.open = device_open,
+	.unlocked_ioctl = device_ioctl,
+	.compat_ioctl = compat_ptr_ioctl,
+};
+
+static struct miscdevice device = {
+	.minor = MISC_DYNAMIC_MINOR,
+	.name = KBUILD_MODNAME,
+	.fops = &device_ops,
+	.mode = 0600,
+};
+
+int rejit_device_init(void)
+{
+	return misc_register(&device);
+}
+
+void rejit_device_exit(void)
+{
+	misc_deregister(&device);
+}

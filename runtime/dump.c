@@ -1,0 +1,152 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Listings. None is kept: the program is translated again for the same address,
+ * and the result must equal the code that runs.
+ */
+
+#include <linux/uaccess.h>
+
+#include "runtime/runtime.h"
+
+struct output {
+	struct rejit_dump *request;
+	unsigned long address;
+	u32 length;
+	bool faulted;
+};
+
+/* What does not fit is only counted. */
+static void emit(struct output *out, const void *bytes, u32 count)
+{
+	u8 __user *buffer = u64_to_user_ptr(out->request->buffer);
+	u32 room = out->request->size;
+
+	if (out->length < room &&
+	    copy_to_user(buffer + out->length, bytes, min(count, room - out->length)))
+		out->faulted = true;
+	out->length += count;
+}
+
+static void print_line(void *data, u32 insn, const char *line)
+{
+	char index[12] = "-\t";
+
+	if (insn != REJIT_NO_INSN)
+		snprintf(index, sizeof(index), "%u\t", insn);
+	emit(data, index, strlen(index));
+	emit(data, line, strlen(line));
+	emit(data, "\n", 1);
+}
+
+static int place_again(void *data, u32 size, u32 align, u64 *address)
+{
+	const struct output *out = data;
+
+	*address = out->address;
+	return 0;
+}
+
+/* An empty name stands for the last pass. */
+static const char *find_pass(const char *wanted)
+{
+	const char *name, *last = NULL;
+	unsigned int i;
+
+	for (i = 0; (name = rejit_pass_name(i)); i++) {
+		if (!strcmp(name, wanted))
+			return name;
+		last = name;
+	}
+	return *wanted ? NULL : last;
+}
+
+static int translate(struct output *out, const struct rejit_source *source,
+		     const struct rejit_snapshot *snapshot)
+{
+	struct rejit_options options = { .place = place_again, .print = print_line, .data = out };
+	struct rejit_dump *request = out->request;
+	struct rejit_image image;
+	int err;
+
+	if (request->format == REJIT_DUMP_TEXT) {
+		options.dump = find_pass(request->pass);
+		if (!options.dump)
+			return rejit_refuse(&request->error, -EINVAL, REJIT_INSN_NONE,
+					    "no pass has that name");
+	}
+	err = rejit_compile(source, &snapshot->choice, &options, &image, &request->error);
+	if (err)
+		return err;
+
+	if (request->format == REJIT_DUMP_CODE)
+		emit(out, image.code, image.size);
+	if (snapshot->code &&
+	    (image.size != snapshot->size || memcmp(image.code, snapshot->code, image.size)))
+		err = rejit_refuse(&request->error, -ESTALE, REJIT_INSN_NONE,
+				   "its maps have changed since it was accelerated; revert it first");
+	rejit_free(image.code);
+	return err;
+}
+
+/* A program that is not accelerated is shown as it would be in an empty arena. */
+static int take_snapshot(const struct rejit_hold *hold, struct rejit_dump *request,
+			 struct rejit_snapshot *snapshot)
+{
+	int err = rejit_snapshot(hold->prog, snapshot);
+
+	if (err != -ENOENT)
+		return err ? rejit_no_memory(&request->error) : 0;
+	snapshot->original = hold->prog->bpf_func;
+	snapshot->address = (unsigned long)rejit_arena;
+	return rejit_choose_target(&request->tuning, &snapshot->choice, &request->error) ?:
+	       rejit_check_policy(hold, request->tuning.flags, &request->error);
+}
+
+static int show(struct output *out, const struct bpf_prog *prog,
+		const struct rejit_snapshot *snapshot)
+{
+	struct rejit_dump *request = out->request;
+	struct rejit_source *source;
+	int err = 0;
+
+	out->address = snapshot->address;
+	if (request->format == REJIT_DUMP_CODE && snapshot->code) {
+		emit(out, snapshot->code, snapshot->size);
+		return 0;
+	}
+
+	source = rejit_import(prog, snapshot->original, &request->error);
+	if (IS_ERR(source))
+		return PTR_ERR(source);
+	if (request->format == REJIT_DUMP_INSNS)
+		emit(out, source->insns, source->nr_insns * sizeof(*source->insns));
+	else
+		err = translate(out, source, snapshot);
+	rejit_import_free(source);
+	return err;
+}
+
+int rejit_dump(const struct rejit_hold *hold, struct rejit_dump *request)
+{
+	struct rejit_error *error = &request->error;
+	struct output out = { .request = request };
+	struct rejit_snapshot snapshot = { };
+	int err;
+
+	if (!rejit_may_see_addresses())
+		return rejit_refuse(error, -EPERM, REJIT_INSN_NONE,
+				    "code shows kernel addresses: that needs CAP_SYSLOG, and no lockdown");
+	if (request->format > REJIT_DUMP_INSNS || request->pass[sizeof(request->pass) - 1])
+		return rejit_refuse(error, -EINVAL, REJIT_INSN_NONE, "unknown format or pass");
+	if (mutex_lock_killable(&rejit_translate_lock))
+		return rejit_refuse(error, -EINTR, REJIT_INSN_NONE, "killed");
+	err = take_snapshot(hold, request, &snapshot) ?: show(&out, hold->prog, &snapshot);
+	mutex_unlock(&rejit_translate_lock);
+	rejit_free(snapshot.code);
+
+	request->size = out.length;
+	request->address = out.address;
+	if (!err && out.faulted)
+		return rejit_refuse(error, -EFAULT, REJIT_INSN_NONE, "the buffer is not writable");
+	return err;
+}

@@ -1,0 +1,32 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * For test modules, which run code that the verifier would never let through.
+ * The caller vouches for the program. It needs REJIT_IMPORT_NS(), and every
+ * function here may sleep.
+ */
+#ifndef REJIT_EXPORT_H
+#define REJIT_EXPORT_H
+
+#include "include/uapi/linux/rejit.h"
+#include "runtime/compat.h"
+#include "translate/source.h"
+
+struct rejit_code;
+
+/* The caller keeps @prog alive until it has reverted it. */
+int rejit_prog_accelerate(struct bpf_prog *prog, const struct rejit_tuning *tuning,
+			  struct rejit_error *error);
+/* Does nothing if @prog is not accelerated. */
+void rejit_prog_revert(struct bpf_prog *prog);
+
+/* Translates @source into the arena, or returns an ERR_PTR(). */
+struct rejit_code *rejit_code_create(const struct rejit_source *source,
+				     const struct rejit_tuning *tuning, bool wide_result,
+				     struct rejit_error *error);
+void *rejit_code_entry(const struct rejit_code *code);
+/* No CPU may be running @code. */
+void rejit_code_destroy(struct rejit_code *code);
+
+void rejit_describe_kernel(struct rejit_layout *layout);
+
+#endif /* REJIT_EXPORT_H */

@@ -1,0 +1,145 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Describes a verified program in the terms of translate/source.h, which are the
+ * same on every kernel. The compiler checks each encoding; the refusals here are
+ * for those that have a better explanation, or would be mistaken for another.
+ */
+
+#include <net/xdp.h>
+
+#include "runtime/arch.h"
+#include "runtime/import.h"
+
+/* Since Linux 7.3, a jump to the address in a register. */
+#define INDIRECT_JUMP	(BPF_JMP | BPF_JA | BPF_X)
+
+void rejit_describe_kernel(struct rejit_layout *layout)
+{
+	*layout = (struct rejit_layout) {
+		.array_max_entries = offsetof(struct bpf_array, map.max_entries),
+		.array_programs = offsetof(struct bpf_array, ptrs),
+		.prog_func = offsetof(struct bpf_prog, bpf_func),
+		.prog_insns = offsetof(struct bpf_prog, insnsi),
+		.skb_data = offsetof(struct sk_buff, data),
+		.skb_len = offsetof(struct sk_buff, len),
+		.skb_data_len = offsetof(struct sk_buff, data_len),
+		.xdp_data = offsetof(struct xdp_buff, data),
+		.xdp_data_end = offsetof(struct xdp_buff, data_end),
+		.task_cpu = offsetof(struct task_struct, thread_info.cpu),
+		.percpu_offset_at = rejit_arch_percpu_offset_at(),
+	};
+}
+REJIT_EXPORT(rejit_describe_kernel);
+
+static int copy_insns(struct rejit_importer *im)
+{
+	u32 count = im->prog->len;
+
+	if (count > REJIT_MAX_INSNS)
+		return rejit_refuse(im->error, -E2BIG, REJIT_INSN_NONE,
+				    "it has %u instructions, and the limit is %u", count,
+				    REJIT_MAX_INSNS);
+	im->insns = rejit_zalloc(count * sizeof(*im->insns));
+	if (!im->insns)
+		return rejit_no_memory(im->error);
+	memcpy(im->insns, im->prog->insnsi, count * sizeof(*im->insns));
+	im->source.insns = im->insns;
+	im->source.nr_insns = count;
+	return 0;
+}
+
+/* Any register between the frame pointer and AX addresses arguments on the stack. */
+static bool is_parameter_base(u8 reg)
+{
+	return reg > BPF_REG_FP && reg != BPF_REG_AX;
+}
+
+static const char *untranslatable(const struct bpf_insn *insn)
+{
+	u8 class = BPF_CLASS(insn->code), mode = BPF_MODE(insn->code);
+
+	if (is_parameter_base(insn->dst_reg) || is_parameter_base(insn->src_reg))
+		return "it passes more than five arguments to a function";
+	if (class == BPF_LDX && mode != BPF_MEM && mode != BPF_MEMSX)
+		return "it reads kernel memory that may fault, and a module cannot add fix-ups";
+	if (class == BPF_LD && mode != BPF_IMM)
+		return "it has a packet load that the verifier has not expanded";
+	if (insn->code == INDIRECT_JUMP)
+		return "it jumps through a table of addresses in the stock JIT's code";
+	return NULL;
+}
+
+static int normalise_insns(struct rejit_importer *im)
+{
+	u32 i;
+
+	for (i = 0; i < im->source.nr_insns; i++) {
+		struct bpf_insn *insn = &im->insns[i];
+		const char *reason;
+
+		/* The second half of a wide constant has no opcode. */
+		if (!insn->code)
+			continue;
+		reason = untranslatable(insn);
+		if (reason)
+			return rejit_refuse(im->error, -EOPNOTSUPP, i, "%s", reason);
+
+		if (insn->dst_reg == BPF_REG_AX)
+			insn->dst_reg = REJIT_REG_AX;
+		if (insn->src_reg == BPF_REG_AX)
+			insn->src_reg = REJIT_REG_AX;
+		/* These two carry notes for the stock JITs. */
+		if (insn_is_zext(insn) || insn->code == REJIT_TAIL_CALL)
+			insn->imm = 0;
+	}
+	return 0;
+}
+
+static int (*const steps[])(struct rejit_importer *im) = {
+	copy_insns,
+	rejit_import_subprogs,
+	normalise_insns,
+	rejit_import_maps,
+	rejit_import_calls,
+	rejit_import_packet_loads,
+	rejit_import_hooks,
+};
+
+/* @original is the program's bpf_func when it is not swapped. */
+struct rejit_source *rejit_import(const struct bpf_prog *prog, const void *original,
+				  struct rejit_error *error)
+{
+	struct rejit_importer *im = rejit_zalloc(sizeof(*im));
+	unsigned int i;
+	int err = 0;
+
+	if (!im)
+		return ERR_PTR(rejit_no_memory(error));
+	im->prog = prog;
+	im->error = error;
+	im->source.original = (unsigned long)original;
+	rejit_describe_kernel(&im->source.layout);
+
+	for (i = 0; i < ARRAY_SIZE(steps) && !err; i++) {
+		err = steps[i](im);
+		cond_resched();
+	}
+	if (err) {
+		rejit_import_free(&im->source);
+		return ERR_PTR(err);
+	}
+	return &im->source;
+}
+
+void rejit_import_free(struct rejit_source *source)
+{
+	struct rejit_importer *im = container_of(source, struct rejit_importer, source);
+
+	rejit_free(im->insns);
+	rejit_free(im->helpers);
+	rejit_free(im->names);
+	rejit_free(im->maps);
+	rejit_free(im->map_ops);
+	rejit_free(im->guards);
+	rejit_free(im);
+}

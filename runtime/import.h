@@ -1,0 +1,56 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The steps that turn a struct bpf_prog into a struct rejit_source. */
+#ifndef REJIT_IMPORT_H
+#define REJIT_IMPORT_H
+
+#include "runtime/runtime.h"
+
+/* The kernel has about 200 helpers, and allows a program 256 kfuncs. */
+#define REJIT_MAX_HELPERS	512
+
+struct rejit_callee_name {
+	char text[48];
+};
+
+/**
+ * struct rejit_importer - a source, and the memory behind its pointers
+ * @source: the result
+ * @prog: where it comes from
+ * @error: where a step explains its failure
+ * @insns: start as a copy of the kernel's. Each keeps its index throughout.
+ * @helpers: with room for each callee
+ * @names: the name of each of @helpers
+ * @maps: those of the program
+ * @map_ops: the operations of those maps and of the maps inside them
+ * @nr_map_ops: their number
+ * @guards: with room for each subprogram
+ * @subprogs: in order
+ * @reached: the subprograms that direct calls reach from the main one
+ */
+struct rejit_importer {
+	struct rejit_source source;
+	const struct bpf_prog *prog;
+	struct rejit_error *error;
+	struct bpf_insn *insns;
+	struct rejit_helper *helpers;
+	struct rejit_callee_name *names;
+	struct rejit_map *maps;
+	const struct bpf_map_ops **map_ops;
+	u32 nr_map_ops;
+	struct rejit_guard *guards;
+	struct rejit_subprog subprogs[REJIT_MAX_SUBPROGS];
+	DECLARE_BITMAP(reached, REJIT_MAX_SUBPROGS);
+};
+
+/* The program is not as this kernel series is known to leave it. */
+#define rejit_unexpected(im, insn, what) \
+	rejit_refuse((im)->error, -EPROTO, insn, "this kernel is not as expected: %s", what)
+
+/* In the order in which they run. */
+int rejit_import_subprogs(struct rejit_importer *im);
+int rejit_import_maps(struct rejit_importer *im);
+int rejit_import_calls(struct rejit_importer *im);
+int rejit_import_packet_loads(struct rejit_importer *im);
+int rejit_import_hooks(struct rejit_importer *im);
+
+#endif /* REJIT_IMPORT_H */

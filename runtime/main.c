@@ -1,0 +1,47 @@
+// SPDX-License-Identifier: GPL-2.0
+/* rejit: an optimising translator for BPF packet filters. */
+
+#define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
+
+#include "runtime/arch.h"
+
+const char rejit_version[] = REJIT_VERSION;
+
+static int __init rejit_init(void)
+{
+	const char *obstacle = rejit_arch_obstacle();
+	int err;
+
+	if (obstacle) {
+		pr_err("%s\n", obstacle);
+		return -ENODEV;
+	}
+
+	err = rejit_arena_init();
+	if (err)
+		return err;
+	rejit_swap_init();
+
+	err = rejit_device_init();
+	if (err) {
+		rejit_swap_exit();
+		rejit_arena_exit();
+	}
+	return err;
+}
+
+static void __exit rejit_exit(void)
+{
+	rejit_device_exit();
+	rejit_swap_exit();
+	rejit_arena_exit();
+	/* rejit_hold_put() may have left callbacks behind. */
+	rcu_barrier();
+}
+
+module_init(rejit_init);
+module_exit(rejit_exit);
+
+MODULE_DESCRIPTION("Optimising translator for BPF packet filters");
+MODULE_LICENSE("GPL");
+MODULE_VERSION(REJIT_VERSION);

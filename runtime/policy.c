@@ -1,0 +1,111 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Which programs may be swapped at all, whatever their instructions are. */
+
+#include "runtime/arch.h"
+
+#define refuse(error, err, ...)	rejit_refuse(error, err, REJIT_INSN_NONE, __VA_ARGS__)
+
+/*
+ * Networking programs never sleep, and are called through bpf_func each time.
+ * Returns NULL for those, and a name for the others.
+ */
+static const char *foreign_type(unsigned int type)
+{
+	switch (type) {
+	case BPF_PROG_TYPE_CGROUP_SKB:
+	case BPF_PROG_TYPE_CGROUP_SOCK:
+	case BPF_PROG_TYPE_CGROUP_SOCK_ADDR:
+	case BPF_PROG_TYPE_CGROUP_SOCKOPT:
+	case BPF_PROG_TYPE_FLOW_DISSECTOR:
+	case BPF_PROG_TYPE_LWT_IN:
+	case BPF_PROG_TYPE_LWT_OUT:
+	case BPF_PROG_TYPE_LWT_SEG6LOCAL:
+	case BPF_PROG_TYPE_LWT_XMIT:
+	case REJIT_PROG_TYPE_NETFILTER:
+	case BPF_PROG_TYPE_SCHED_ACT:
+	case BPF_PROG_TYPE_SCHED_CLS:
+	case BPF_PROG_TYPE_SK_LOOKUP:
+	case BPF_PROG_TYPE_SK_MSG:
+	case BPF_PROG_TYPE_SK_REUSEPORT:
+	case BPF_PROG_TYPE_SK_SKB:
+	case BPF_PROG_TYPE_SOCK_OPS:
+	case BPF_PROG_TYPE_SOCKET_FILTER:
+	case BPF_PROG_TYPE_XDP:
+		return NULL;
+	case BPF_PROG_TYPE_CGROUP_DEVICE:		return "cgroup_device";
+	case BPF_PROG_TYPE_CGROUP_SYSCTL:		return "cgroup_sysctl";
+	case BPF_PROG_TYPE_EXT:				return "freplace (ext)";
+	case BPF_PROG_TYPE_KPROBE:			return "kprobe";
+	case BPF_PROG_TYPE_LIRC_MODE2:			return "lirc_mode2";
+	case BPF_PROG_TYPE_LSM:				return "lsm";
+	case BPF_PROG_TYPE_PERF_EVENT:			return "perf_event";
+	case BPF_PROG_TYPE_RAW_TRACEPOINT:		return "raw_tracepoint";
+	case BPF_PROG_TYPE_RAW_TRACEPOINT_WRITABLE:	return "raw_tracepoint_writable";
+	case BPF_PROG_TYPE_STRUCT_OPS:			return "struct_ops";
+	case BPF_PROG_TYPE_SYSCALL:			return "syscall";
+	case BPF_PROG_TYPE_TRACEPOINT:			return "tracepoint";
+	case BPF_PROG_TYPE_TRACING:			return "tracing";
+	default:					return "unknown";
+	}
+}
+
+/*
+ * When the JIT gives up on a program's subprograms, the verifier also withdraws
+ * the request for blinding. A new program shows whether all are to be blinded.
+ */
+static int check_blinding(const struct bpf_prog *prog, struct rejit_error *error)
+{
+	bool wanted = prog->blinding_requested || prog->blinded;
+
+	if (!wanted && !prog->jited) {
+		struct bpf_prog *probe = bpf_prog_alloc(bpf_prog_size(1), __GFP_NOWARN);
+
+		if (!probe)
+			return rejit_no_memory(error);
+		wanted = probe->blinding_requested;
+		bpf_prog_free(probe);
+	}
+	if (wanted)
+		return refuse(error, -EOPNOTSUPP,
+			      "net.core.bpf_jit_harden asks for constant blinding, which optimising undoes");
+	return 0;
+}
+
+/* Any user can attach a classic filter, and so choose code that runs in the kernel. */
+static bool is_untrusted_filter(const struct rejit_hold *hold)
+{
+	const struct bpf_prog *prog = hold->prog;
+
+	if (hold->kind != REJIT_HOLD_FILTER)
+		return false;
+	return hold->unprivileged ||
+	       (prog->jited && rejit_arch_scrubs_history(prog->bpf_func, prog->jited_len));
+}
+
+/* The program is not swapped. @flags are those of &struct rejit_tuning. */
+int rejit_check_policy(const struct rejit_hold *hold, u32 flags, struct rejit_error *error)
+{
+	const struct bpf_prog *prog = hold->prog;
+	const char *what;
+
+	if (!REJIT_KERNEL_IS_KNOWN)
+		return refuse(error, -EOPNOTSUPP, "this module knows Linux %s, but not %d.%d",
+			      REJIT_KNOWN_SERIES, LINUX_VERSION_MAJOR, LINUX_VERSION_PATCHLEVEL);
+	if (REJIT_KERNEL_CHECKS_CFI)
+		return refuse(error, -EOPNOTSUPP,
+			      "this kernel wants a kCFI type hash in front of a program's code");
+
+	what = bpf_prog_was_classic(prog) ? NULL : foreign_type(prog->type);
+	if (what)
+		return refuse(error, -EOPNOTSUPP, "its type is %s, not a networking type", what);
+	if (prog->aux->offload_requested)
+		return refuse(error, -EOPNOTSUPP, "it is offloaded to a device");
+	what = rejit_hidden_dependency(prog);
+	if (what)
+		return refuse(error, -EOPNOTSUPP, "it depends on %s", what);
+
+	if (flags & REJIT_F_AUTOMATIC && is_untrusted_filter(hold))
+		return refuse(error, -EPERM,
+			      "an unprivileged user's classic filter is accelerated only when named");
+	return check_blinding(prog, error);
+}

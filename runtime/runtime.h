@@ -1,0 +1,143 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What the files of the runtime offer each other, from the bottom up. */
+#ifndef REJIT_RUNTIME_H
+#define REJIT_RUNTIME_H
+
+#include "runtime/export.h"
+#include "translate/translate.h"
+
+#define REJIT_ARENA_SIZE	(REJIT_ARENA_KB * 1024)
+#define REJIT_MAX_MEMORY	SZ_64M
+/* A quarter of the usual kernel stack; the verifier's own limit is 512. */
+#define REJIT_MAX_STACK		(512 * sizeof(long))
+
+extern const char rejit_version[];
+
+/* memory.c, besides rejit_zalloc() and rejit_free() */
+void *rejit_map_writable(const void *address, unsigned int nr_pages);
+void rejit_unmap_writable(void *alias);
+unsigned int rejit_nr_allocations(void);
+
+/* The most pages that rejit_map_writable() takes at a time. */
+#define REJIT_ALIAS_PAGES	16
+
+/* refusal.c */
+__printf(4, 5) int rejit_refuse(struct rejit_error *error, int err, u32 insn, const char *fmt, ...);
+int rejit_no_memory(struct rejit_error *error);
+
+/* arena.c */
+extern const u8 rejit_arena[];
+
+int rejit_arena_init(void);
+void rejit_arena_exit(void);
+unsigned long rejit_arena_alloc(u32 size, u32 align, u32 readable);
+int rejit_arena_write(unsigned long address, const u8 *code, u32 size);
+void rejit_arena_free(unsigned long address, u32 size);
+u32 rejit_arena_used(void);
+
+/* target.c: a tuning, resolved against the CPU and the module's parameters. */
+struct rejit_choice {
+	const struct rejit_target *target;
+	enum rejit_isa isa;
+	u32 features;
+	u32 flags;
+};
+
+int rejit_choose_target(const struct rejit_tuning *tuning, struct rejit_choice *choice,
+			struct rejit_error *error);
+void rejit_describe_target(struct rejit_status *status);
+
+/* code.c */
+struct rejit_code {
+	struct rejit_choice choice;
+	unsigned long address;
+	u32 size;
+	u32 stack;
+	void *entry;
+	size_t peak_memory;
+	u64 translate_ns;
+};
+
+int rejit_compile(const struct rejit_source *source, const struct rejit_choice *choice,
+		  struct rejit_options *options, struct rejit_image *image,
+		  struct rejit_error *error);
+struct rejit_code *rejit_code_build(const struct rejit_source *source,
+				    const struct rejit_choice *choice, bool wide_result,
+				    u32 readable, struct rejit_error *error);
+
+/* hold.c: a program that cannot be freed under us. */
+enum rejit_hold_kind {
+	REJIT_HOLD_PROG,	/* by a reference to it */
+	REJIT_HOLD_FILTER,	/* classic, so by a reference to its sk_filter */
+	REJIT_HOLD_CALLER,	/* by the promise of another module */
+};
+
+struct rejit_hold {
+	enum rejit_hold_kind kind;
+	struct bpf_prog *prog;
+	struct sk_filter *filter;
+	u64 socket_inode;
+	bool unprivileged;	/* the socket's creator lacked CAP_SYS_ADMIN */
+};
+
+int rejit_hold_get(struct rejit_hold *hold, const struct rejit_subject *subject,
+		   struct rejit_error *error);
+void rejit_hold_copy(struct rejit_hold *copy, const struct rejit_hold *hold);
+void rejit_hold_put(struct rejit_hold *hold);
+bool rejit_hold_is_last(const struct rejit_hold *hold);
+
+/* refusal.c, again */
+void rejit_remember(const struct rejit_hold *hold, const struct rejit_error *error);
+void rejit_recall(const struct rejit_hold *hold, struct rejit_error *error);
+
+/* policy.c */
+int rejit_check_policy(const struct rejit_hold *hold, u32 flags, struct rejit_error *error);
+
+/* import.c */
+struct rejit_source *rejit_import(const struct bpf_prog *prog, const void *original,
+				  struct rejit_error *error);
+void rejit_import_free(struct rejit_source *source);
+
+/* hooks.c */
+bool rejit_guards_hold(const struct rejit_guard *guards, u32 nr_guards);
+
+/* swap.c */
+struct rejit_snapshot {
+	struct rejit_choice choice;
+	const void *original;
+	unsigned long address;
+	u32 size;
+	u8 *code;		/* to be given to rejit_free() */
+};
+
+void rejit_swap_init(void);
+void rejit_swap_exit(void);
+bool rejit_is_swapped(const struct bpf_prog *prog);
+int rejit_swap(const struct rejit_hold *hold, const struct rejit_source *source,
+	       struct rejit_code *code, struct rejit_error *error);
+unsigned int rejit_revert(const struct bpf_prog *prog);
+unsigned int rejit_revert_all(void);
+void rejit_release_orphans(void);
+void rejit_query(const struct rejit_hold *hold, struct rejit_info *info);
+struct rejit_info *rejit_query_all(u32 *count);
+unsigned int rejit_nr_swapped(void);
+int rejit_snapshot(const struct bpf_prog *prog, struct rejit_snapshot *snapshot);
+
+/* accelerate.c */
+extern struct mutex rejit_translate_lock;
+
+int rejit_accelerate(const struct rejit_hold *hold, const struct rejit_tuning *tuning,
+		     struct rejit_error *error);
+
+/* dump.c */
+int rejit_dump(const struct rejit_hold *hold, struct rejit_dump *request);
+
+/* run.c */
+int rejit_run(const struct rejit_hold *hold, struct rejit_run *request);
+
+/* device.c */
+int rejit_device_init(void);
+void rejit_device_exit(void);
+bool rejit_may_see_addresses(void);
+
+#endif /* REJIT_RUNTIME_H */
