@@ -27,3 +27,73 @@ $(O)/obj/%.o: $(root)/%.c $(root)/VERSION
 	$(CC) $(rejit_flags) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
 
 -include $(objects:.o=.d)
+
+prefix		?= /usr/local
+bindir		?= $(prefix)/bin
+mandir		?= $(prefix)/share/man
+completiondir	?= $(prefix)/share/bash-completion/completions
+unitdir		?= $(prefix)/lib/systemd/system
+# DKMS looks nowhere else.
+dkmsdir		:= /usr/src/rejit-$(version)
+
+installed := $(bindir)/rejit $(mandir)/man8/rejit.8 $(completiondir)/rejit \
+	     $(unitdir)/rejit-watch.service
+module_tree := COPYING Kbuild Kconfig VERSION arch include runtime translate
+
+# $(call fill_in,TEMPLATE,DESTINATION)
+fill_in = sed 's|@VERSION@|$(version)|g; s|@BINDIR@|$(bindir)|g' packaging/$(1) | \
+	  install -D -m 644 /dev/stdin "$(DESTDIR)$(2)"
+
+# $(call copy_tree,PATHS,DESTINATION), without what a build in place has left there.
+copy_tree = install -d "$(2)" && tar -C $(root) -c --exclude='*.o' --exclude='.*' $(1) | \
+	    tar -C "$(2)" -x --no-same-owner
+
+# A staged tree gets the module's sources too. Otherwise they come with dkms-install.
+install: install-tools $(if $(DESTDIR),install-sources)
+
+install-tools: $(O)/rejit
+	install -D $< "$(DESTDIR)$(bindir)/rejit"
+	$(call fill_in,rejit.8,$(mandir)/man8/rejit.8)
+	$(call fill_in,rejit.bash,$(completiondir)/rejit)
+	$(call fill_in,rejit-watch.service,$(unitdir)/rejit-watch.service)
+
+install-sources:
+	rm -rf "$(DESTDIR)$(dkmsdir)"
+	$(call copy_tree,$(module_tree),$(DESTDIR)$(dkmsdir))
+	$(call fill_in,dkms.conf,$(dkmsdir)/dkms.conf)
+
+dkms-remove:
+	if [ -d /var/lib/dkms/rejit/$(version) ]; then dkms remove rejit/$(version) --all; fi
+
+ifeq ($(filter arm% aarch64 s390x,$(shell uname -m)),)
+dkms-install:
+	@echo "The module is for arm, arm64 and s390x, so only the command is installed here."
+else
+dkms-install: dkms-remove
+	@command -v dkms >/dev/null || \
+		{ echo "Install dkms and this kernel's headers, and try again." >&2; exit 1; }
+	$(MAKE) install-sources
+	MAKEFLAGS= dkms install rejit/$(version)
+	@echo "Now run: modprobe rejit && rejit accelerate all"
+endif
+
+uninstall: $(if $(DESTDIR),,dkms-remove)
+	rm -f $(foreach file,$(installed),"$(DESTDIR)$(file)")
+	rm -rf "$(DESTDIR)$(dkmsdir)"
+
+# debhelper wants debian/ at the top of a tree of its own.
+deb_tree := $(O)/deb/rejit-$(version)
+
+deb:
+	@command -v dh_dkms >/dev/null || \
+		{ echo "Install debhelper and dh-dkms, and try again." >&2; exit 1; }
+	rm -rf $(O)/deb $(O)/rejit-*.deb
+	$(call copy_tree,$(module_tree) tools,$(deb_tree))
+	cp -r packaging/debian $(deb_tree)/
+	sed -i "s/@VERSION@/$(version)/; s/@DATE@/$$(date -R)/" $(deb_tree)/debian/changelog
+	cd $(deb_tree) && MAKEFLAGS= dpkg-buildpackage --build=binary --no-sign \
+		$(if $(CROSS_COMPILE),--no-check-builddeps --host-type=$(shell $(CC) -dumpmachine))
+	mv $(O)/deb/rejit-dkms_*.deb $(O)/deb/rejit-tools_*.deb $(O)/
+	@ls $(O)/rejit-*.deb
+
+.PHONY: install install-tools install-sources dkms-install dkms-remove uninstall deb

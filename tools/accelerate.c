@@ -28,13 +28,8 @@ bool accelerate_and_report(const struct loaded *loaded, const struct rejit_tunin
 
 	put_identity(report, loaded);
 	if (err && err != -EALREADY) {
-		char *reason = refusal_text(&error);
-
 		put_text(report, "result", "refused");
-		put_refusal(report, &error);
-		if (!json_output)
-			complain("%s: refused: %s", loaded->label, reason);
-		free(reason);
+		report_refusal(report, loaded->label, &error);
 		return false;
 	}
 

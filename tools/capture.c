@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #include "tools/capture.h"
 
@@ -63,6 +64,16 @@ int capture_next(struct capture *capture, struct frame *frame)
 		fail(capture->error, pcap_geterr(capture->pcap));
 		return -1;
 	}
+}
+
+int capture_percent(const struct capture *capture)
+{
+	FILE *file = pcap_file(capture->pcap);
+	struct stat status;
+
+	if (fstat(fileno(file), &status) || !S_ISREG(status.st_mode) || !status.st_size)
+		return -1;
+	return 100 * ftello(file) / status.st_size;
 }
 
 static bool copy_program(const struct bpf_program *program, struct sock_fprog *filter, char *error)

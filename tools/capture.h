@@ -29,6 +29,9 @@ void capture_close(struct capture *capture);
 /* Return: 1 with a @frame that lasts until the next call, 0 at the end, -1 on error. */
 int capture_next(struct capture *capture, struct frame *frame);
 
+/* How much of the file has been read, or -1 if it is a pipe. */
+int capture_percent(const struct capture *capture);
+
 /* Compile a tcpdump expression for Ethernet. The caller frees @filter->filter. */
 bool compile_expression(const char *expression, struct sock_fprog *filter,
 			char error[CAPTURE_ERROR_SIZE]);

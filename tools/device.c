@@ -124,3 +124,13 @@ void put_refusal(json_object *parent, const struct rejit_error *error)
 	if (error->insn != REJIT_INSN_NONE)
 		put_number(refusal, "insn", error->insn);
 }
+
+void report_refusal(json_object *parent, const char *label, const struct rejit_error *error)
+{
+	char *reason = refusal_text(error);
+
+	put_refusal(parent, error);
+	if (!json_output)
+		complain("%s: refused: %s", label, reason);
+	free(reason);
+}

@@ -24,6 +24,8 @@ void refusal_complete(struct rejit_error *error, int err);
 /* The reason and the instruction as one phrase, which the caller frees. */
 char *refusal_text(const struct rejit_error *error);
 void put_refusal(json_object *parent, const struct rejit_error *error);
+/* That, and without --json a line on stderr. */
+void report_refusal(json_object *parent, const char *label, const struct rejit_error *error);
 
 static inline struct rejit_subject prog_subject(int fd)
 {

@@ -18,7 +18,7 @@ static noreturn void die_bpf(const char *action)
 	die(EXIT_FAILED, "cannot %s: %m", action);
 }
 
-static void get_info(int fd, void *info, u32 size)
+void read_bpf_info(int fd, void *info, u32 size)
 {
 	if (bpf_obj_get_info_by_fd(fd, info, &size))
 		die_bpf("read a BPF object's description");
@@ -40,7 +40,7 @@ static char *full_name(int fd, const struct bpf_prog_info *known)
 	if (strlen(name) == BPF_OBJ_NAME_LEN - 1 && known->nr_func_info)
 		btf = btf__load_from_kernel_by_id(known->btf_id);
 	if (btf) {
-		get_info(fd, &info, sizeof(info));
+		read_bpf_info(fd, &info, sizeof(info));
 		name = btf__name_by_offset(btf, btf__type_by_id(btf, func.type_id)->name_off);
 		if (strncmp(name, known->name, BPF_OBJ_NAME_LEN - 1))
 			name = known->name;
@@ -53,7 +53,7 @@ static char *full_name(int fd, const struct bpf_prog_info *known)
 static void loaded_init(struct loaded *loaded, int fd)
 {
 	*loaded = (struct loaded){ .subject = prog_subject(fd) };
-	get_info(fd, &loaded->info, sizeof(loaded->info));
+	read_bpf_info(fd, &loaded->info, sizeof(loaded->info));
 	loaded->name = full_name(fd, &loaded->info);
 	loaded->label = *loaded->name ? xasprintf("program %u (%s)", loaded->info.id, loaded->name)
 				      : xasprintf("program %u", loaded->info.id);
@@ -107,7 +107,7 @@ u32 *loaded_map_ids(const struct loaded *loaded, u32 *count)
 	};
 
 	if (info.nr_map_ids)
-		get_info(loaded->subject.fd, &info, sizeof(info));
+		read_bpf_info(loaded->subject.fd, &info, sizeof(info));
 	*count = min(info.nr_map_ids, loaded->info.nr_map_ids);
 	return ids;
 }
@@ -119,7 +119,7 @@ int open_map(u32 id, struct bpf_map_info *info)
 	if (fd < 0)
 		return -1;
 	memset(info, 0, sizeof(*info));
-	get_info(fd, info, sizeof(*info));
+	read_bpf_info(fd, info, sizeof(*info));
 	return fd;
 }
 

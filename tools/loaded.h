@@ -42,6 +42,9 @@ u32 *loaded_map_ids(const struct loaded *loaded, u32 *count);
 /* The IDs of the programs that are in its program arrays now, each once. */
 u32 *loaded_members(const struct loaded *loaded, u32 *count);
 
+/* Fill in a program's or a map's description, or end the command. */
+void read_bpf_info(int fd, void *info, u32 size);
+
 /* Return an open map, or -1 if it has gone. */
 int open_map(u32 id, struct bpf_map_info *info);
 

@@ -64,6 +64,16 @@ static const struct command commands[] = {
 	  cmd_list, 0, { "", "name xdp_firewall --json" } },
 	{ "status", "", "show the target, CPU features, arena and limits",
 	  cmd_status, 0, { "--json" } },
+	{ "dump", "PROG", "list a loaded program's native code beside its BPF",
+	  cmd_dump, LISTING_OPTIONS, { "name xdp_firewall", "id 42 --pass decode" } },
+	{ "translate", "FILTER", "list the native code for any target, with no kernel",
+	  cmd_translate, LISTING_OPTIONS | OPT(PROGRAM),
+	  { "--target thumb2 firewall.o", "--target s390x --features none 'tcp port 22'" } },
+	{ "classes", "", "print a target's register classes and instruction forms",
+	  cmd_classes, OPT(TARGET), { "--target thumb2" } },
+	{ "compare", "FILTER", "replay a capture through the stock engine and rejit",
+	  cmd_compare, OPT(PCAP) | OPT(PROGRAM) | TUNING_OPTIONS,
+	  { "firewall.o --pcap traffic.pcap", "'tcp port 22' --pcap traffic.pcap" } },
 };
 
 #define for_each_command(command) \
@@ -72,6 +82,7 @@ static const struct command commands[] = {
 
 static const char prog_syntax[] =
 	"PROG := id N | name NAME | tag TAG | pinned PATH | socket PID[:FD] | all";
+static const char filter_syntax[] = "FILTER := FILE.o from clang | EXPRESSION as for tcpdump";
 
 static void print_example(const struct command *command, const char *example)
 {
@@ -86,7 +97,7 @@ static void print_overview(FILE *out)
 		fprintf(out, "  %s %-*s %s\n", command->name, 21 - (int)strlen(command->name),
 			command->operands, command->summary);
 	}
-	fprintf(out, "\n  %s\n", prog_syntax);
+	fprintf(out, "\n  %s\n  %s\n", prog_syntax, filter_syntax);
 }
 
 static void print_help(void)
@@ -106,6 +117,8 @@ static void print_command_help(const struct command *command)
 	       *command->operands ? " " : "", command->operands, command->summary);
 	if (strstr(command->operands, "PROG"))
 		printf("\n  %s\n", prog_syntax);
+	if (strstr(command->operands, "FILTER"))
+		printf("\n  %s\n", filter_syntax);
 	puts("\nOptions:");
 	for (int i = 0; i < NR_OPTIONS; i++) {
 		if ((command->options | OPT(JSON)) & BIT(i))
@@ -214,17 +227,20 @@ static enum exit_status dispatch(int argc, char **argv)
 
 	if ((given & OPT(VERSION)) || (words[0] && !strcmp(words[0], "version"))) {
 		print_version();
-	} else if ((given & OPT(HELP)) && words[0]) {
-		print_command_help(find_command(words[0]));
-	} else if (given & OPT(HELP)) {
-		print_help();
-	} else if (words[0]) {
-		return run(find_command(words[0]), words + 1, argc - optind - 1, given, values);
-	} else {
+		return EXIT_DONE;
+	}
+	if (given & OPT(HELP)) {
+		if (words[0])
+			print_command_help(find_command(words[0]));
+		else
+			print_help();
+		return EXIT_DONE;
+	}
+	if (!words[0]) {
 		print_overview(stderr);
 		return EXIT_USAGE;
 	}
-	return EXIT_DONE;
+	return run(find_command(words[0]), words + 1, argc - optind - 1, given, values);
 }
 
 int main(int argc, char **argv)

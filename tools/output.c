@@ -170,3 +170,11 @@ void finish_json(json_object *document)
 		puts(json_object_to_json_string_ext(document, JSON_C_TO_STRING_NOSLASHESCAPE));
 	json_object_put(document);
 }
+
+void write_file(const char *path, const void *data, size_t size)
+{
+	FILE *file = fopen(path, "we");
+
+	if (!file || fwrite(data, 1, size, file) != size || fclose(file))
+		die(EXIT_FAILED, "cannot write %s: %m", path);
+}

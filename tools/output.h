@@ -48,4 +48,6 @@ json_object *put_array(json_object *parent, const char *key);
 /* Print @document on one line if --json was given, and free it. */
 void finish_json(json_object *document);
 
+void write_file(const char *path, const void *data, size_t size);
+
 #endif /* TOOLS_OUTPUT_H */

@@ -1,0 +1,22 @@
+# SPDX-License-Identifier: GPL-2.0
+
+TEST_PROGS := tool_control.sh tool_compare.sh tool_manual.sh
+TEST_GEN_PROGS_EXTENDED := tool_fixture
+TEST_GEN_FILES := $(patsubst %.bpf.c,tool_%.o,$(wildcard *.bpf.c)) tool_other_version.so \
+		  tool_manual.txt
+TEST_FILES = tool_lib.sh $(KSELFTEST)/kselftest/ktap_helpers.sh
+
+include ../common.mk
+
+BPF_CLANG ?= clang-19
+bpf_target = $(if $(findstring s390,$(shell $(CC) -dumpmachine)),bpfeb,bpfel)
+
+$(OUTPUT)/tool_%.o: %.bpf.c
+	$(BPF_CLANG) --target=$(bpf_target) -O2 -g -Wall -Werror \
+		-idirafter /usr/include/$(shell gcc -print-multiarch) -c -o $@ $<
+
+$(OUTPUT)/tool_other_version.so: other_version.c
+	$(CC) $(CFLAGS) -shared -fPIC -o $@ $<
+
+$(OUTPUT)/tool_manual.txt: $(REJIT)/Documentation/usage.rst
+	sed -n 's/^ \+[#$$] //p' $< >$@

@@ -1,0 +1,25 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+#
+# Shared by the tests that run on the build machine, from the top of the tree.
+
+top=$PWD
+: "${KSRC:=$(scripts/kernel-source)}" "${REJIT:=$top/build/host/tools/rejit}"
+KTAP_HELPERS=$KSRC/tools/testing/selftests/kselftest/ktap_helpers.sh
+# shellcheck source=selftests/tool/tool_lib.sh
+. selftests/tool/tool_lib.sh
+PATH=$(dirname "$REJIT"):$PATH
+unset MAKEFLAGS MAKELEVEL
+
+# compile bpfel|bpfeb SOURCE OBJECT [FLAG...]
+compile()
+{
+	clang-19 --target="$1" -O2 -g -idirafter "/usr/include/$(gcc -print-multiarch)" \
+		-c "$2" -o "$3" "${@:4}"
+}
+
+# holds JQ_CONDITION ARGUMENT...: rejit prints one JSON document, of which that is true.
+holds()
+{
+	rejit "${@:2}" --json | jq -es "length == 1 and (.[0] | $1)"
+}

@@ -1,0 +1,200 @@
+#!/bin/sh
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=dash
+#
+# rejit accelerate, revert, list, status, dump and watch, against the module.
+
+# shellcheck source=selftests/tool/tool_lib.sh
+. "$(dirname "$0")/tool_lib.sh"
+need_module
+
+firewall=$pins/xdp_firewall
+
+# runs PROGRAM VERDICT ENGINE
+runs()
+{
+	[ "$(fixture run "$pins/$1")" = "$2 $3" ]
+}
+
+# field KEY PROG...: its value in "rejit list --json".
+field()
+{
+	local key="$1"
+
+	shift
+	rejit list "$@" --json | sed -n "s/.*\"$key\":\"\?\([^\",}]*\).*/\1/p"
+}
+
+# switches PROG...: accelerate and revert reach the firewall by this name.
+switches()
+{
+	rejit accelerate "$@" && runs xdp_firewall 2 translated &&
+		rejit revert "$@" && runs xdp_firewall 2 stock
+}
+
+test_selection()
+{
+	local id tag
+
+	id=$(field id pinned "$firewall")
+	tag=$(fixture tag "$firewall")
+	check "by pin" switches pinned "$firewall"
+	check "by ID" switches id "$id"
+	check "by name" switches name xdp_firewall
+	check "by tag" switches tag "$tag"
+	check "by tag in capitals" switches tag "$(echo "$tag" | tr a-f A-F)"
+	expect "by a name longer than the kernel's" 0 'chain_leaf_with_a_long_name' \
+		rejit list name chain_leaf_with_a_long_name
+	expect "a name that only begins alike" 4 'no loaded program has the name' \
+		rejit list name chain_leaf_with_another_name
+	expect "an unused ID" 4 'no loaded program has the id' rejit accelerate id 2147483647
+	expect "a missing pin" 4 'No such file' rejit accelerate pinned "$pins/nothing"
+	expect "a pinned map" 4 'not a program' rejit accelerate pinned "$pins/verdicts"
+	expect "a file outside bpffs" 4 'not a pinned' rejit accelerate pinned "$0"
+}
+
+test_states()
+{
+	expect "list: stock" 0 'xdp +(interpreted|stock JIT) .* - +xdp_firewall$' rejit list
+	expect "revert of a stock program" 0 'was not accelerated' rejit revert pinned "$firewall"
+	expect "accelerate --json" 0 '^\[\{"id":[0-9]+,"name":"xdp_firewall","result":"accelerated"' \
+		rejit accelerate pinned "$firewall" --opt 0 --json
+	expect "accelerate twice" 0 'already accelerated' rejit accelerate pinned "$firewall"
+	expect "list: accelerated" 0 'xdp +accelerated .* [1-9][0-9]* +xdp_firewall$' rejit list
+	expect "--opt 0 reaches the module" 0 '^false$' field optimised pinned "$firewall"
+	expect "status" 0 '^arena: +[1-9][0-9]* of [1-9]' rejit status
+	also "status: target" '^target: +(thumb2|a32|arm64|s390x)$'
+	expect "status --json" 0 '"accelerated":[1-9].*"limits":\{"insns":[1-9]' rejit status --json
+	rejit revert pinned "$firewall" >/dev/null
+	check "--features none" rejit accelerate pinned "$firewall" --features none
+	check "which runs" runs xdp_firewall 2 translated
+	rejit revert pinned "$firewall" >/dev/null
+}
+
+test_refusal()
+{
+	expect "a refusal" 1 'tool_tracer\): refused: .*(raw_tracepoint|tracing)' \
+		rejit accelerate name tool_tracer
+	expect "list gives the reason" 0 '^ +refused: ' rejit list name tool_tracer
+	expect "and so does --json" 0 '"refusal":\{"reason":"[^"]+","errno":"E' \
+		rejit list name tool_tracer --json
+	expect "dump of what would be refused" 1 'refused' rejit dump name tool_tracer
+}
+
+test_members()
+{
+	expect "a root offers its members" 0 'tail-calls 1 more.* --members$' \
+		rejit accelerate name chain_root
+	check "and leaves them alone" runs chain_middle 3 stock
+	expect "--members" 0 'chain_leaf.*: accelerated' rejit accelerate name chain_root --members
+	check "takes members of members" runs chain_leaf_with_a_long_name 3 translated
+	check "and the chain runs" runs chain_root 3 translated
+	check "revert --members" rejit revert name chain_root --members
+	check "reverts them" runs chain_leaf_with_a_long_name 3 stock
+}
+
+test_dump()
+{
+	expect "dump of a stock program" 0 'as it would run' rejit dump pinned "$firewall"
+	also "dump: source lines" '^; firewall.bpf.c:[0-9]+: .*ip->ttl--;'
+	also "dump: BPF" '^ +[0-9]+: if r[0-9] > r[0-9] goto [0-9]+$'
+	check "dump changes nothing" runs xdp_firewall 2 stock
+	rejit accelerate pinned "$firewall" >/dev/null
+	expect "dump of an accelerated one" 0 'as it runs' \
+		rejit dump pinned "$firewall" --output "$work/code"
+	check "--output has all its code" \
+		test "$(wc -c <"$work/code")" = "$(field native_bytes pinned "$firewall")"
+	mv "$work/code" "$work/running"
+	rejit dump pinned "$firewall" >"$work/final"
+	rejit dump pinned "$firewall" --pass decode >"$work/early"
+	expect "--pass shows something else" 1 differ cmp "$work/final" "$work/early"
+	expect "dump --json" 0 '"running":true,"lines":\[.*"bpf":"exit"' \
+		rejit dump pinned "$firewall" --json
+	rejit revert pinned "$firewall" >/dev/null
+}
+
+test_sockets()
+{
+	local pid
+
+	pid=$(fixture hold)
+	children="$children $pid"
+	expect "a process's sockets" 0 "^socket $pid:9: accelerated" rejit accelerate socket "$pid"
+	expect "list shows the filter" 0 'classic +accelerated .*socket:\[[0-9]+\]$' rejit list
+	expect "dump of a classic filter" 0 '[0-9]+: r0 = \*\(u16 \*\)skb\[12\]' \
+		rejit dump socket "$pid:9"
+	expect "one socket" 0 "^socket $pid:9: reverted" rejit revert socket "$pid:9"
+	expect "is stock again" 0 'classic +(interpreted|stock JIT)' rejit list socket "$pid:9"
+	expect "a descriptor with no filter" 4 'not a socket with a filter' \
+		rejit accelerate socket "$pid:0"
+	expect "a process with none" 4 'no socket with a filter' rejit accelerate socket $$
+	expect "no such process" 4 'No such process' rejit accelerate socket 2147483647
+}
+
+# other_version STEP COMMAND...
+other_version()
+{
+	local step="$1"
+
+	shift
+	INTERFACE_STEP=$step LD_PRELOAD=$here/tool_other_version.so "$@"
+}
+
+test_advice()
+{
+	expect "no permission" 3 'no permission.*run as root' fixture as-nobody rejit list
+	expect "an older module" 3 'version 99.9.* too old.*one release' other_version -1 rejit list
+	expect "a newer one works, with a warning" 0 'warning: the module is version 99.9' \
+		other_version 1 rejit status
+	expect "a target that this machine is not" 2 'this machine runs' rejit accelerate all \
+		--target "$([ "$(uname -m)" = s390x ] && echo arm64 || echo s390x)"
+}
+
+test_all()
+{
+	expect "all goes on after a refusal" 0 'tool_tracer.*refused' rejit accelerate all
+	check "to those loaded later" runs xdp_firewall 2 translated
+	expect "revert all" 0 '^reverted 4 programs$' rejit revert all
+	check "leaves none" runs xdp_firewall 2 stock
+}
+
+test_watch()
+{
+	local watcher
+
+	rejit watch >"$work/log" 2>&1 &
+	watcher=$! children="$children $!"
+	check "watch takes what is loaded" eventually runs xdp_firewall 2 translated
+	rejit revert pinned "$firewall" >/dev/null
+	fixture pin "$here/tool_firewall.o" "$pins/later"
+	check "and what comes later" eventually runs later/xdp_firewall 2 translated
+	check "but not what was reverted" runs xdp_firewall 2 stock
+
+	fixture capture pcap 3000 >"$work/capture"
+	expect "nor the copies that compare makes" 0 '^no difference' \
+		rejit compare "$here/tool_firewall.o" --pcap "$work/capture"
+	kill $watcher
+	wait $watcher
+	conclude "watch ends well on SIGTERM" $?
+	expect "and logged the refusal once" 0 '^1$' grep -c 'tool_tracer.*refused' "$work/log"
+}
+
+kernel_is_ours && ours=1 || ours=''
+for object in tracer firewall chain; do
+	fixture pin "$here/tool_$object.o" "$pins" || ktap_exit_fail_msg "cannot load $object"
+done
+
+test_selection
+test_states
+test_refusal
+test_members
+test_dump
+test_sockets
+test_advice
+if [ "$ours" ]; then
+	test_all
+	test_watch
+else
+	ktap_test_skip "all and watch: other programs are loaded"
+fi
+finish

@@ -1,0 +1,105 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=dash
+#
+# Shared by the tests of the rejit command, on a board and on the build machine.
+
+here=$(cd "$(dirname "$0")" && pwd)
+# shellcheck source=/dev/null
+. "${KTAP_HELPERS:-$here/ktap_helpers.sh}"
+
+work=$(mktemp -d)
+pins='' children=''
+
+clean_up()
+{
+	# shellcheck disable=SC2086 # a list of PIDs
+	[ -z "$children" ] || kill $children 2>/dev/null
+	rm -rf "$work" ${pins:+"$pins"}
+}
+trap clean_up EXIT
+ktap_print_header
+
+skip_all()
+{
+	ktap_skip_all "$1"
+	exit "$KSFT_SKIP"
+}
+
+# Make $pins, a folder in bpffs, or skip all the tests.
+need_module()
+{
+	command -v rejit >/dev/null || skip_all "the rejit command is not on PATH"
+	rejit status >/dev/null 2>"$work/err" || skip_all "$(cat "$work/err")"
+	grep -q ' /sys/fs/bpf bpf ' /proc/mounts || skip_all "bpffs is not mounted"
+	pins=$(mktemp -d /sys/fs/bpf/rejit-XXXXXX)
+}
+
+# "all" and "watch" would reach other people's programs too.
+kernel_is_ours()
+{
+	[ "$(rejit list --json)" = '[]' ]
+}
+
+fixture()
+{
+	"$here/tool_fixture" "$@"
+}
+
+conclude()
+{
+	if [ "$2" = 0 ]; then
+		ktap_test_pass "$1"
+	else
+		tail -n 20 "$work/out" | sed 's/^/#   /'
+		ktap_test_fail "$1"
+	fi
+}
+
+# check NAME COMMAND...: it succeeds.
+check()
+{
+	local name="$1"
+
+	shift
+	"$@" >"$work/out" 2>&1
+	conclude "$name" $?
+}
+
+# expect NAME STATUS REGEX COMMAND...: it exits so, and some line of its output matches.
+expect()
+{
+	local name="$1" wanted="$2" pattern="$3" status
+
+	shift 3
+	"$@" >"$work/out" 2>&1
+	status=$?
+	if [ "$status" = "$wanted" ] && grep -Eq -- "$pattern" "$work/out"; then
+		conclude "$name" 0
+	else
+		echo "# $*: wanted status $wanted and /$pattern/, got $status and:"
+		conclude "$name" 1
+	fi
+}
+
+# also NAME REGEX: some line of the last command's output matches this too.
+also()
+{
+	grep -Eq -- "$2" "$work/out"
+	conclude "$1" $?
+}
+
+# eventually COMMAND...: it succeeds within about 20 seconds.
+eventually()
+{
+	for _ in $(seq 100); do
+		"$@" && return
+		sleep 0.2
+	done
+	return 1
+}
+
+finish()
+{
+	ktap_set_plan $((KTAP_TESTNO - 1))
+	ktap_finished
+}

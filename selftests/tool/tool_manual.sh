@@ -1,0 +1,42 @@
+#!/bin/sh
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=dash
+#
+# Run each command of Documentation/usage.rst in order, amid what the page supposes.
+
+# shellcheck source=selftests/tool/tool_lib.sh
+. "$(dirname "$0")/tool_lib.sh"
+need_module
+command -v tcpdump >/dev/null || skip_all "tcpdump is not installed"
+[ -z "$(pidof tcpdump)" ] || skip_all "somebody's tcpdump is running"
+eventually kernel_is_ours || skip_all "other programs are loaded"
+cd "$work" || exit
+
+# watch runs until it is stopped.
+# shellcheck disable=SC2317 # called through eval
+rejit()
+{
+	if [ "$1" != watch ]; then
+		command rejit "$@"
+		return
+	fi
+	env rejit "$@" >watched 2>&1 &
+	eventually grep -q accelerated watched
+	kill $! && wait $! && grep accelerated watched
+}
+
+cp "$here/tool_firewall.o" firewall.o
+fixture capture pcap 200 >traffic.pcap
+for object in firewall chain tracer; do
+	fixture pin "$here/tool_$object.o" "$pins"
+done
+tcpdump -Z root -n -i lo 'tcp port 22' >/dev/null 2>listening &
+children=$!
+eventually grep -q listening listening
+
+while read -r line; do
+	expect "$line" 0 . eval "$line" </dev/null
+	[ -z "${VERBOSE-}" ] || sed 's/^/#   /' "$work/out"
+done <"$here/tool_manual.txt"
+[ "$KTAP_TESTNO" -gt 1 ] || ktap_exit_fail_msg "the page has no commands"
+finish
