@@ -47,7 +47,7 @@ static const struct rejit_known_helper helpers[] = {
 	HELPER(map_peek_elem,			S32,	 PTR, VAL_OUT),
 	HELPER(map_lookup_percpu_elem,		POINTER, PTR, KEY, INT),
 	/* Half of an inlined hash lookup: it returns the element, not the value. */
-	ROW(unspec, "__htab_map_lookup_elem", REJIT_OPAQUE, true, POINTER, PTR, KEY),
+	ROW(unspec, "__htab_map_lookup_elem", REJIT_HASH_FIND, true, POINTER, PTR, KEY),
 	HELPER(get_local_storage,		POINTER, PTR, WIDE),
 	HELPER(sk_storage_get,			POINTER, PTR, PTR, VAL_IN, WIDE, INT),
 	HELPER(sk_storage_delete,		S32,	 PTR, PTR),

@@ -74,6 +74,7 @@ enum rejit_intrinsic {
 	REJIT_CURRENT_TASK,
 	REJIT_SKB_LOAD_BYTES,
 	REJIT_XDP_LOAD_BYTES,
+	REJIT_HASH_FIND,	/* (map, key): the element of a hash table, or NULL */
 };
 
 /* Which BPF registers a call reads and writes. */
@@ -110,6 +111,39 @@ enum rejit_map_kind {
 	REJIT_MAP_OTHER,
 	REJIT_MAP_ARRAY,
 	REJIT_MAP_PERCPU_ARRAY,
+	REJIT_MAP_HASH,
+	REJIT_MAP_PERCPU_HASH,
+};
+
+/**
+ * struct rejit_hash_table - how to search a hash map, as confirmed on the running kernel
+ * @buckets: address of the first bucket
+ * @nr_buckets: a power of two; the low bits of a key's hash choose its bucket
+ * @bucket_size: bytes from one bucket to the next
+ * @seed: the initval of the hash function
+ * @by_words: that function is jhash2() of the key's words, not jhash() of its bytes
+ * @elem_hash: offset in an element of the u32 hash of its key
+ * @elem_key: offset of its key, whose padding to 8 bytes is readable but holds anything
+ * @elem_value: offset of its value, or of the per-CPU pointer to that
+ * @elem_ref: if not 0, offset of a byte that a lookup sets to 1 when it finds it 0.
+ *	%REJIT_HASH_FIND leaves that byte alone.
+ *
+ * The first word of a bucket, and of an element, links to the next element. An odd
+ * link ends the chain, and is twice the number of the chain's bucket, plus one.
+ * Other CPUs move elements between chains, so a search that ends in another bucket
+ * than its own starts again, and each link is read exactly once. An element matches
+ * if both its hash and its key do. Elements are aligned to 4 bytes at least.
+ */
+struct rejit_hash_table {
+	u64 buckets;
+	u32 nr_buckets;
+	u32 bucket_size;
+	u32 seed;
+	bool by_words;
+	u32 elem_hash;
+	u32 elem_key;
+	u32 elem_value;
+	u32 elem_ref;
 };
 
 /**
@@ -127,6 +161,7 @@ enum rejit_map_kind {
  * @lookup: address of a native ``void *(map, key)`` that does all that the
  *	lookup helper does for this map, or 0
  * @frozen: the @value_size bytes at @elements, if they can never change again
+ * @table: of a hash map
  */
 struct rejit_map {
 	u64 address;
@@ -140,6 +175,7 @@ struct rejit_map {
 	u64 elements;
 	u64 lookup;
 	const u8 *frozen;
+	struct rejit_hash_table table;
 };
 
 /* Subprograms are listed in order; the first is the main program, at 0. */
