@@ -78,15 +78,13 @@ struct rejit_compiler {
 	struct rejit_insn *stub;
 };
 
-void rejit_compiler_init(struct rejit_compiler *c);
-void rejit_compiler_exit(struct rejit_compiler *c);
-
 __printf(4, 5)
 void rejit_refuse(struct rejit_compiler *c, int error, u32 insn, const char *format, ...);
 
 /* The compiler has broken one of its own rules. */
 #define rejit_fault(c, insn, ...)	rejit_refuse(c, -EFAULT, insn, "internal error: " __VA_ARGS__)
 
+void *rejit_alloc_counted(struct rejit_compiler *c, u64 bytes);
 void *rejit_alloc(struct rejit_compiler *c, enum rejit_pool pool, size_t count, size_t size);
 void rejit_release(struct rejit_compiler *c, enum rejit_pool pool);
 

@@ -117,9 +117,9 @@ static void note_flags_read(struct rejit_insn *reader)
 {
 	struct rejit_insn *insn = reader->prev;
 
-	while (insn->form != &rejit_label_form && !(insn->form->traits & REJIT_WRITES_FLAGS))
+	while (!rejit_is_label(insn) && !(insn->form->traits & REJIT_WRITES_FLAGS))
 		insn = insn->prev;
-	insn->feeds_flags = insn->form != &rejit_label_form;
+	insn->feeds_flags = !rejit_is_label(insn);
 }
 
 struct rejit_insn *rejit_emit_form(struct rejit_emitter *e, const struct rejit_form *form,
@@ -220,7 +220,7 @@ u64 rejit_registers(const struct rejit_insn *insn, bool written)
 
 bool rejit_flags_live_after(const struct rejit_insn *insn)
 {
-	for (insn = insn->next; insn->form != &rejit_label_form; insn = insn->next) {
+	for (insn = insn->next; !rejit_is_label(insn); insn = insn->next) {
 		if (insn->form->traits & (REJIT_READS_FLAGS | REJIT_WRITES_FLAGS))
 			return insn->form->traits & REJIT_READS_FLAGS;
 	}

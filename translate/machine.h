@@ -122,6 +122,17 @@ static inline bool rejit_is_virtual(u32 value)
 	return value >= REJIT_FIRST_VIRTUAL;
 }
 
+static inline bool rejit_is_label(const struct rejit_insn *insn)
+{
+	return insn->form == &rejit_label_form;
+}
+
+/* In bytes; nothing for a label or a pseudo-instruction. */
+static inline unsigned int rejit_size_of(const struct rejit_insn *insn)
+{
+	return insn->form->format ? insn->form->format->size : 0;
+}
+
 static inline void rejit_seek(struct rejit_emitter *e, struct rejit_insn *before)
 {
 	e->at = before;

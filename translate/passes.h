@@ -20,12 +20,18 @@ void ir_sweep(struct ir_function *f);
 
 /* From nodes to final instructions */
 void rejit_select(struct ir_function *f);
+void rejit_prune(struct ir_function *f);
+void rejit_hoist_constants(struct ir_function *f);
 void rejit_allocate(struct ir_function *f);
 void rejit_check(struct ir_function *f);
+void rejit_merge_tails(struct ir_function *f);
 void rejit_lower(struct ir_function *f);
+void rejit_place_blocks(struct ir_function *f);
+void rejit_shorten(struct ir_function *f);
 
 /* On the whole image */
 void rejit_lay_out(struct rejit_compiler *c);
+void rejit_check_image(struct rejit_compiler *c);
 void rejit_encode(struct rejit_compiler *c);
 
 /* Listings, through &rejit_options.print */
