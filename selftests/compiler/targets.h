@@ -1,0 +1,25 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The back ends, and the sets of features that each is tested with. */
+#ifndef SELFTESTS_TARGETS_H
+#define SELFTESTS_TARGETS_H
+
+#include "translate/target.h"
+#include "translate/translate.h"
+
+/* The first set is the least that a CPU can have, and the last the most. */
+struct test_target {
+	const struct rejit_target *target;
+	u32 nr_sets;
+	u32 sets[6];
+};
+
+/* Those that are linked in, in the order thumb2, a32, arm64, s390. Ends with a NULL target. */
+extern const struct test_target test_targets[];
+
+/* Exits if there is none. */
+const struct test_target *test_target_named(const char *name);
+
+/* Options with generous limits, to which the caller adds an arena. Odd variants are optimised. */
+struct rejit_options test_options(const struct test_target *t, u32 variant);
+
+#endif /* SELFTESTS_TARGETS_H */

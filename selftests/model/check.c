@@ -1,0 +1,138 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The engine that compares translated code with the model's interpreter. */
+#include "model/model.h"
+
+static struct linked linked;
+static struct state input, expected;
+
+static void settle(const struct test_case *c, u64 result)
+{
+	world_leave(c);
+	world->state.result = linked.wide_result ? result : (u32)result;
+}
+
+static bool run_interpreter(const struct test_case *c, u8 garbage)
+{
+	bool defined = true;
+	u64 result = 0;
+	u32 i;
+
+	world_enter(c, &input);
+	for (i = 0; i < c->nr_calls && defined; i++)
+		defined = interpret(&linked.source, garbage, &result);
+	settle(c, result);
+	return defined;
+}
+
+static enum outcome run_code(const struct test_case *c, unsigned long entry,
+			     const unsigned long *args, u32 nr_calls, struct trial *trial)
+{
+	enum outcome outcome = PASSED;
+	u64 result = 0;
+
+	world_enter(c, &input);
+	while (nr_calls-- && outcome == PASSED)
+		outcome = host_call(entry, args, &result, trial);
+	settle(c, result);
+	if (outcome == PASSED &&
+	    state_differs(&world->state, &expected, c, trial->why, sizeof(trial->why)))
+		return WRONG;
+	return outcome;
+}
+
+static enum outcome unfit(struct trial *trial, const char *why)
+{
+	snprintf(trial->why, sizeof(trial->why), "%s", why);
+	return UNFIT;
+}
+
+static enum outcome check_run(const struct test_case *c, u32 run, unsigned long entry,
+			      struct trial *trial)
+{
+	/* The second argument is a real pointer or NULL; the others mean nothing. */
+	const unsigned long args[4] = {
+		address_of(&world->context), run & 1 ? 0 : address_of(linked.insns), ~run, run,
+	};
+	enum outcome outcome;
+
+	state_init(&input, c, run);
+	if (!run_interpreter(c, 0x00))
+		return unfit(trial, "it reads an unwritten register, or calls an unknown helper");
+	state_copy(&expected, &world->state, c);
+	if (c->has_answer && expected.memory[0] != c->answer) {
+		snprintf(trial->why, sizeof(trial->why), "the interpreter gives %#llx, not %#llx",
+			 expected.memory[0], c->answer);
+		return WRONG;
+	}
+
+	outcome = run_code(c, entry, args, c->nr_calls, trial);
+	if (outcome == PASSED)
+		return PASSED;
+	run_interpreter(c, 0xc7);
+	if (state_differs(&world->state, &expected, c, NULL, 0))
+		return unfit(trial, "it reads unwritten stack");
+	return outcome;
+}
+
+/* Entering at @entry must do nothing but call the original, with @nr_args intact. */
+static enum outcome check_yields(const struct test_case *c, unsigned long entry, u32 nr_args,
+				 struct trial *trial)
+{
+	const unsigned long args[4] = { address_of(&world->context), 0x7654320, 0x1234, 0xabcd0 };
+	enum outcome outcome;
+
+	world_enter(c, &input);
+	settle(c, mock_original(args[0], args[1], args[2], args[3]));
+	state_copy(&expected, &world->state, c);
+	outcome = run_code(c, entry, args, 1, trial);
+	if (outcome != WRONG || nr_args == 4)
+		return outcome;
+	expected.memory[0] = world->state.memory[0];
+	return state_differs(&world->state, &expected, c, NULL, 0) ? WRONG : PASSED;
+}
+
+static enum outcome check_code(const struct test_case *c, unsigned long entry, struct trial *trial)
+{
+	const struct rejit_source *source = &linked.source;
+	enum outcome outcome = PASSED;
+	u32 i;
+
+	world->programs[TAIL_SELF].func = entry;
+	for (i = 0; i < c->nr_runs && outcome == PASSED; i++)
+		outcome = check_run(c, i, entry, trial);
+	if (outcome == PASSED && source->stock_entry)
+		return check_yields(c, entry + source->stock_entry, 4, trial);
+	for (i = 0; i < source->nr_guards && outcome == PASSED; i++) {
+		u32 bit = BIT(c->seed >> 8 * i & 31);
+
+		world->guards[i] ^= bit;
+		outcome = check_yields(c, entry, 2, trial);
+		world->guards[i] ^= bit;
+	}
+	return outcome;
+}
+
+static enum outcome check(const struct test_case *c, struct trial *trial)
+{
+	u32 variants = trial->variants & host_variants(c);
+	enum outcome outcome = PASSED;
+	unsigned long entry;
+
+	/* The compiler reads frozen data. */
+	state_init(&world->state, c, 0);
+	case_link(&linked, c);
+	for (; variants && outcome == PASSED; variants &= variants - 1) {
+		u32 variant = __ffs64(variants);
+
+		outcome = host_translate(&linked, c, variant, trial, &entry);
+		if (outcome == PASSED) {
+			outcome = check_code(c, entry, trial);
+			host_release();
+		}
+		if (outcome > UNFIT)
+			trial->variants = BIT(variant);
+	}
+	return outcome;
+}
+
+const struct engine model_engine = { ISA_V4 | MODEL, check };

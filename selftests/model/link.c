@@ -1,0 +1,220 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Do for a case what the verifier and the runtime do for a real program. A
+ * description may be more or less exact and still be true; the seed decides.
+ */
+#include "model/model.h"
+
+/* Where the kernels' JITs enter a program from a tail call. */
+#if defined(__aarch64__)
+static const u32 stock_entries[] = { 28, 44 };
+#elif defined(__s390x__)
+static const u32 stock_entries[] = { 6, 12 };
+#else
+static const u32 stock_entries[] = { 36, 40 };
+#endif
+
+static bool sometimes(u64 *style)
+{
+	return !random_below(style, 4);
+}
+
+static void describe_helpers(struct rejit_helper *helpers, u64 *style)
+{
+	u32 i;
+
+	for (i = 0; i < NR_HELPERS; i++) {
+		const struct mock_helper *mock = &mock_helpers[i];
+
+		helpers[i] = mock->described;
+		if (!mock->native && !mock->described.linkage && i < HELPER_LEGACY &&
+		    sometimes(style))
+			helpers[i] = (struct rejit_helper){ mock->described.name,
+							    .nr_args = REJIT_MAX_ARGS };
+		helpers[i].address = address_of(mock->native ?: mock->model);
+	}
+}
+
+static void *map_elements(enum case_map map)
+{
+	switch (map) {
+	case MAP_PERCPU:
+		return world->percpu_values;
+	case MAP_MEMORY:
+		return world->state.memory;
+	case MAP_FROZEN:
+		return world->state.frozen;
+	default:
+		return world->state.tables[MAP_ARRAY].values;
+	}
+}
+
+static struct rejit_map describe_map(const struct test_case *c, enum case_map id, u64 *style)
+{
+	struct rejit_map map = {
+		.address = address_of(&world->maps[id]),
+		.key_size = sizeof(u32),
+		.value_size = TABLE_VALUE_SIZE,
+		.value_align = sometimes(style) ? 4 * random_below(style, 2) : 8,
+		.max_entries = TABLE_ENTRIES,
+	};
+
+	if (id < NR_TABLES && !sometimes(style))
+		map.lookup = address_of(mock_lookup);
+	if (id == MAP_HASH || id == MAP_PROGRAMS || sometimes(style))
+		return map;
+
+	map.kind = id == MAP_PERCPU ? REJIT_MAP_PERCPU_ARRAY : REJIT_MAP_ARRAY;
+	map.elements = address_of(map_elements(id));
+	map.stride = id == MAP_PERCPU ? sizeof(long) : TABLE_STRIDE;
+	if (id >= NR_TABLES) {
+		map.max_entries = 1;
+		map.value_size = id == MAP_MEMORY ? c->memory_size : TABLE_STRIDE;
+		map.stride = map.value_size;
+	} else if (random_below(style, 2)) {
+		map.index_mask = 3;
+	}
+	if (id == MAP_FROZEN)
+		map.frozen = map_elements(id);
+	return map;
+}
+
+static void describe_context(struct rejit_source *source, u64 *style)
+{
+	source->layout = (struct rejit_layout){
+		.array_max_entries = offsetof(struct mock_map, max_entries),
+		.array_programs = offsetof(struct mock_map, programs),
+		.prog_func = offsetof(struct mock_prog, func),
+		.prog_insns = offsetof(struct mock_prog, insns),
+		.skb_data = offsetof(struct mock_context, data),
+		.skb_len = offsetof(struct mock_context, len),
+		.skb_data_len = offsetof(struct mock_context, data_len),
+		.xdp_data = offsetof(struct mock_context, data),
+		.xdp_data_end = offsetof(struct mock_context, data_end),
+	};
+	host_describe(&source->layout);
+	if (sizeof(long) == 4 && !sometimes(style))
+		source->packet_fields = (struct rejit_packet_fields){
+			{ source->layout.xdp_data, source->layout.xdp_data_end }, 2, 0xfff00000
+		};
+}
+
+/* With a stock entry it is there, rather than at its start, that the original is a function. */
+static void describe_original(struct linked *linked, u64 *style)
+{
+	struct rejit_source *source = &linked->source;
+	u32 i;
+
+	source->nr_guards = sometimes(style) ? 1 + random_below(style, 2) : 0;
+	for (i = 0; i < ARRAY_SIZE(world->guards); i++) {
+		world->guards[i] = random_operand(style);
+		linked->guards[i] = (struct rejit_guard){ address_of(&world->guards[i]),
+							  world->guards[i] };
+	}
+	if (!source->classic && sometimes(style))
+		source->stock_entry = stock_entries[random_below(style, 2)];
+	source->original = address_of(mock_original) - source->stock_entry;
+}
+
+static void link_context_load(struct bpf_insn *insn, enum case_kind kind)
+{
+	s16 data = kind == CASE_XDP ? offsetof(struct xdp_md, data) :
+				      offsetof(struct __sk_buff, data);
+
+	insn->imm = 0;
+	if (kind == CASE_CLASSIC) {
+		insn->off = offsetof(struct mock_context, len);
+		return;
+	}
+	insn->code = BPF_LDX | BPF_MEM | size_code(sizeof(long));
+	insn->off = insn->off == data ? offsetof(struct mock_context, data) :
+					offsetof(struct mock_context, data_end);
+}
+
+static void link_insn(struct bpf_insn *insn, enum case_kind kind, u32 legacy_helper)
+{
+	u64 value;
+
+	if (insn->code == LD_IMM64 && insn->src_reg) {
+		value = insn->src_reg == BPF_PSEUDO_MAP_IDX ? address_of(&world->maps[insn->imm]) :
+			address_of(map_elements(insn->imm)) + insn[1].imm;
+		insn->src_reg = 0;
+		insn[0].imm = lower_32_bits(value);
+		insn[1].imm = upper_32_bits(value);
+	} else if (BPF_CLASS(insn->code) == BPF_LDX && insn->imm == CONTEXT_LOAD) {
+		link_context_load(insn, kind);
+	} else if (BPF_CLASS(insn->code) == BPF_LD && BPF_MODE(insn->code) != BPF_IMM) {
+		insn->off = legacy_helper + size_bytes(insn->code) / 2;
+	}
+}
+
+/* The lowest byte of the stack that this instruction, or it and the next, name. */
+static s32 stack_reach(const struct bpf_insn *insn)
+{
+	switch (BPF_CLASS(insn->code)) {
+	case BPF_LDX:
+		return insn->src_reg == BPF_REG_10 ? -insn->off : 0;
+	case BPF_ST:
+	case BPF_STX:
+		return insn->dst_reg == BPF_REG_10 || insn->src_reg == BPF_REG_10 ? -insn->off : 0;
+	default:
+		return insn->code == (BPF_ALU64 | BPF_MOV | BPF_X) && insn->src_reg == BPF_REG_10 ?
+		       -insn[1].imm : 0;
+	}
+}
+
+/* The first subprogram that starts after @start, or the end of the program. */
+static u32 next_subprog(const struct test_case *c, u32 start)
+{
+	u32 next = c->nr_insns, at, target;
+
+	for (at = 0; at < c->nr_insns; at++)
+		if (c->insns[at].code == (BPF_JMP | BPF_CALL) &&
+		    insn_target(c->insns, at, &target) && target > start)
+			next = min(next, target);
+	return next;
+}
+
+static u32 find_subprogs(struct rejit_subprog *subprogs, const struct test_case *c)
+{
+	u32 count = 0, at = 0, end;
+
+	for (; at < c->nr_insns; count++) {
+		s32 depth = count ? c->min_stack : 0;
+
+		subprogs[count].start = at;
+		for (end = next_subprog(c, at); at < end; at++)
+			depth = max(depth, stack_reach(&c->insns[at]));
+		subprogs[count].stack_depth = depth;
+	}
+	return count;
+}
+
+void case_link(struct linked *linked, const struct test_case *c)
+{
+	struct rejit_source *source = &linked->source;
+	u64 style = c->seed ^ 0x5717e;
+	u32 legacy_helper = random_below(&style, 2) ? HELPER_LEGACY : HELPER_LEGACY_LONG, i;
+
+	*source = (struct rejit_source){
+		.insns = linked->insns,
+		.nr_insns = c->nr_insns,
+		.subprogs = linked->subprogs,
+		.nr_subprogs = find_subprogs(linked->subprogs, c),
+		.helpers = linked->helpers,
+		.nr_helpers = NR_HELPERS,
+		.maps = linked->maps,
+		.guards = linked->guards,
+		.classic = c->kind == CASE_CLASSIC,
+	};
+	linked->wide_result = random_below(&style, 2);
+	memcpy(linked->insns, c->insns, c->nr_insns * sizeof(*c->insns));
+	for (i = 0; i < c->nr_insns; i++)
+		link_insn(&linked->insns[i], c->kind, legacy_helper);
+	describe_helpers(linked->helpers, &style);
+	for (i = 0; i < NR_MAPS; i++)
+		if (random_below(&style, 8))
+			linked->maps[source->nr_maps++] = describe_map(c, i, &style);
+	describe_context(source, &style);
+	describe_original(linked, &style);
+}

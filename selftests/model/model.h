@@ -1,0 +1,119 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * A mock kernel, and an interpreter for programs that run in it. Translated code
+ * and the interpreter work on the same memory and call the same helpers, so they
+ * must leave the same state. Like cases/, this builds in the kernel too.
+ */
+#ifndef SELFTESTS_MODEL_H
+#define SELFTESTS_MODEL_H
+
+#include "cases/suite.h"
+
+/* The model's own helpers follow the cases': they serve legacy loads of 1, 2 and 4 bytes. */
+#define HELPER_LEGACY		NR_CASE_HELPERS
+#define HELPER_LEGACY_LONG	(HELPER_LEGACY + 3)
+#define NR_HELPERS		(HELPER_LEGACY_LONG + 3)
+
+/* Serves as both an sk_buff and an xdp_buff. */
+struct mock_context {
+	u32 padding[5];
+	u32 len;
+	u32 data_len;
+	u8 *data;
+	u8 *data_end;
+};
+
+struct mock_prog {
+	u32 padding[3];
+	unsigned long func;
+	struct bpf_insn insns[1];
+};
+
+struct mock_map {
+	enum case_map id;
+	u32 max_entries;
+	struct mock_prog *programs[NR_TAIL_SLOTS];
+};
+
+/* Translated code sees @linear. Where that ends it is wrong, and only helpers see the rest. */
+struct world {
+	struct mock_context context;
+	struct mock_map maps[NR_MAPS];
+	struct mock_prog programs[TAIL_EMPTY];
+	unsigned long percpu_values[TABLE_ENTRIES];
+	u32 guards[2];
+	u64 *kept;
+	bool called_out;
+	u8 linear[CASE_MAX_PACKET + 8];
+	struct state state;
+};
+
+extern struct world *world;
+
+typedef u64 helper_fn(u64 a, u64 b, u64 c, u64 d, u64 e);
+
+/* The interpreter calls @model. Translated code calls @native if there is one. */
+struct mock_helper {
+	struct rejit_helper described;
+	helper_fn *model;
+	void *native;
+};
+
+/* A case as the compiler is told of it. */
+struct linked {
+	struct rejit_source source;
+	bool wide_result;
+	struct rejit_subprog subprogs[REJIT_MAX_SUBPROGS];
+	struct rejit_helper helpers[NR_HELPERS];
+	struct rejit_map maps[NR_MAPS];
+	struct rejit_guard guards[2];
+	struct bpf_insn insns[REJIT_MAX_INSNS];
+};
+
+static inline u64 address_of(const void *pointer)
+{
+	return (unsigned long)pointer;
+}
+
+static inline void *pointer_to(u64 address)
+{
+	return (void *)(unsigned long)address;
+}
+
+/* world.c */
+extern const struct mock_helper mock_helpers[NR_HELPERS];
+void world_enter(const struct test_case *c, const struct state *input);
+void world_leave(const struct test_case *c);
+void *mock_lookup(struct mock_map *map, const u32 *key);
+u64 mock_stock_program(unsigned long context, unsigned long insns);
+u64 mock_original(unsigned long a, unsigned long b, unsigned long c, unsigned long d);
+
+/* link.c */
+void case_link(struct linked *linked, const struct test_case *c);
+
+/* interpreter.c */
+bool interpret(const struct rejit_source *source, u8 garbage, u64 *result);
+
+/* check.c */
+extern const struct engine model_engine;
+
+/*
+ * What the model needs from the program that it is linked into. Only one
+ * translation exists at a time.
+ */
+/* The ways to translate that are worth trying, as a mask. Odd ones are optimised. */
+u32 host_variants(const struct test_case *c);
+enum outcome host_translate(const struct linked *linked, const struct test_case *c, u32 variant,
+			    struct trial *trial, unsigned long *entry);
+enum outcome host_call(unsigned long entry, const unsigned long args[4], u64 *result,
+		       struct trial *trial);
+void host_release(void);
+/* Return @value from a helper, having spoilt all the registers that a callee may. */
+u64 host_return(u64 value);
+/* Fill in the members that describe the CPU and the task. */
+void host_describe(struct rejit_layout *layout);
+unsigned long host_percpu_offset(void);
+unsigned long host_task(void);
+u32 host_cpu(void);
+
+#endif /* SELFTESTS_MODEL_H */
