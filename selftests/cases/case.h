@@ -212,6 +212,7 @@ static inline u32 size_bytes(u8 code)
 }
 
 /* state.c */
+size_t state_size(const struct test_case *c);
 void state_init(struct state *state, const struct test_case *c, u32 run);
 void state_copy(struct state *to, const struct state *from, const struct test_case *c);
 bool state_differs(const struct state *got, const struct state *want, const struct test_case *c,

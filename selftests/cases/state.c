@@ -5,7 +5,7 @@
 #define MIN_PACKET	14	/* BPF_PROG_TEST_RUN wants an Ethernet header */
 #define OPERAND_WORDS	64	/* beyond these, plain noise is enough */
 
-static size_t state_size(const struct test_case *c)
+size_t state_size(const struct test_case *c)
 {
 	return offsetof(struct state, memory) + c->memory_size;
 }

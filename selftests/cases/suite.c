@@ -16,6 +16,16 @@ const struct suite * const builtin_suites[] = {
 	&random_suite, NULL
 };
 
+enum outcome conclude(struct trial *trial, enum outcome outcome, const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	vsnprintf(trial->why, sizeof(trial->why), format, args);
+	va_end(args);
+	return outcome;
+}
+
 bool suite_build(const struct suite *suite, u32 number, u32 abilities, struct test_case *c)
 {
 	u64 random = number;

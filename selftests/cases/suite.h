@@ -64,6 +64,10 @@ struct selection {
 	bool verbose, keep_going;
 };
 
+/* Sets @trial->why, and returns @outcome. */
+__printf(3, 4)
+enum outcome conclude(struct trial *trial, enum outcome outcome, const char *format, ...);
+
 bool suite_build(const struct suite *suite, u32 number, u32 abilities, struct test_case *c);
 bool suite_run(const struct suite *suite, const struct engine *engine,
 	       const struct selection *selection);

@@ -138,12 +138,12 @@ enum outcome host_translate(const struct linked *linked, const struct test_case 
 		print_passes(&t);
 
 	crash = native_protect(translate, &t);
-	if (crash || t.error) {
-		snprintf(trial->why, sizeof(trial->why), "%s, at instruction %d: %s",
-			 crash ? "the compiler crashed" : strerror(-t.error), t.refusal.insn,
-			 crash ?: t.refusal.reason);
-		return crash || t.error == -EFAULT ? CRASHED : REFUSED;
-	}
+	if (crash)
+		return conclude(trial, CRASHED, "the compiler crashed: %s", crash);
+	if (t.error)
+		return conclude(trial, t.error == -EFAULT ? CRASHED : REFUSED,
+				"%s, at instruction %d: %s", strerror(-t.error), t.refusal.insn,
+				t.refusal.reason);
 	code = memcpy(pointer_to(t.image.address), t.image.code, t.image.size);
 	__builtin___clear_cache(code, code + t.image.size);
 	rejit_free(t.image.code);
@@ -169,7 +169,7 @@ int main(int argc, char **argv)
 {
 	static const char * const defaults[] = {
 		"faults", "conformance", "operands", "immediates", "constants", "registers",
-		"offsets", "interface", "classic", "random", "reach", "large", NULL
+		"offsets", "interface", "classic", "random", "reach/5", "large", NULL
 	};
 	const char * const *names;
 

@@ -230,8 +230,5 @@ enum outcome host_call(unsigned long entry, const unsigned long args[4], u64 *re
 	crash = native_protect(make_call, &call);
 	fault = crash ?: broken_promise(&call, margin);
 	*result = call.result;
-	if (!fault)
-		return PASSED;
-	snprintf(trial->why, sizeof(trial->why), "%s", fault);
-	return crash ? CRASHED : WRONG;
+	return fault ? conclude(trial, crash ? CRASHED : WRONG, "%s", fault) : PASSED;
 }

@@ -3,7 +3,14 @@
 #include "model/model.h"
 
 static struct linked linked;
-static struct state input, expected;
+static struct state input, scratch;
+/* What the interpreter made of each input, one state_size() after another. */
+static u8 *answers;
+
+static struct state *answer(const struct test_case *c, u32 run)
+{
+	return (struct state *)(answers + run * state_size(c));
+}
 
 static void settle(const struct test_case *c, u64 result)
 {
@@ -34,16 +41,31 @@ static enum outcome run_code(const struct test_case *c, unsigned long entry,
 	while (nr_calls-- && outcome == PASSED)
 		outcome = host_call(entry, args, &result, trial);
 	settle(c, result);
-	if (outcome == PASSED &&
-	    state_differs(&world->state, &expected, c, trial->why, sizeof(trial->why)))
-		return WRONG;
 	return outcome;
 }
 
-static enum outcome unfit(struct trial *trial, const char *why)
+static enum outcome compare(const struct test_case *c, const struct state *expected,
+			    struct trial *trial)
 {
-	snprintf(trial->why, sizeof(trial->why), "%s", why);
-	return UNFIT;
+	return state_differs(&world->state, expected, c, trial->why, sizeof(trial->why)) ?
+	       WRONG : PASSED;
+}
+
+static enum outcome find_answers(const struct test_case *c, struct trial *trial)
+{
+	u32 run;
+
+	for (run = 0; run < c->nr_runs; run++) {
+		state_init(&input, c, run);
+		if (!run_interpreter(c, 0x00))
+			return conclude(trial, UNFIT,
+					"it reads an unwritten register, or calls an unknown helper");
+		if (c->has_answer && world->state.memory[0] != c->answer)
+			return conclude(trial, WRONG, "the interpreter gives %#llx, not %#llx",
+					world->state.memory[0], c->answer);
+		state_copy(answer(c, run), &world->state, c);
+	}
+	return PASSED;
 }
 
 static enum outcome check_run(const struct test_case *c, u32 run, unsigned long entry,
@@ -56,21 +78,12 @@ static enum outcome check_run(const struct test_case *c, u32 run, unsigned long 
 	enum outcome outcome;
 
 	state_init(&input, c, run);
-	if (!run_interpreter(c, 0x00))
-		return unfit(trial, "it reads an unwritten register, or calls an unknown helper");
-	state_copy(&expected, &world->state, c);
-	if (c->has_answer && expected.memory[0] != c->answer) {
-		snprintf(trial->why, sizeof(trial->why), "the interpreter gives %#llx, not %#llx",
-			 expected.memory[0], c->answer);
-		return WRONG;
-	}
-
-	outcome = run_code(c, entry, args, c->nr_calls, trial);
+	outcome = run_code(c, entry, args, c->nr_calls, trial) ?: compare(c, answer(c, run), trial);
 	if (outcome == PASSED)
 		return PASSED;
 	run_interpreter(c, 0xc7);
-	if (state_differs(&world->state, &expected, c, NULL, 0))
-		return unfit(trial, "it reads unwritten stack");
+	if (state_differs(&world->state, answer(c, run), c, NULL, 0))
+		return conclude(trial, UNFIT, "it reads unwritten stack");
 	return outcome;
 }
 
@@ -83,12 +96,16 @@ static enum outcome check_yields(const struct test_case *c, unsigned long entry,
 
 	world_enter(c, &input);
 	settle(c, mock_original(args[0], args[1], args[2], args[3]));
-	state_copy(&expected, &world->state, c);
+	state_copy(&scratch, &world->state, c);
 	outcome = run_code(c, entry, args, 1, trial);
-	if (outcome != WRONG || nr_args == 4)
-		return outcome;
-	expected.memory[0] = world->state.memory[0];
-	return state_differs(&world->state, &expected, c, NULL, 0) ? WRONG : PASSED;
+	/* That is where the original notes its other two arguments. */
+	if (nr_args < 4)
+		scratch.memory[0] = world->state.memory[0];
+	outcome = outcome ?: compare(c, &scratch, trial);
+	if (outcome != PASSED && trial->verbose)
+		test_log("it should yield to the original %s",
+			 nr_args < 4 ? "when a guard fails" : "at the stock entry");
+	return outcome;
 }
 
 static enum outcome check_code(const struct test_case *c, unsigned long entry, struct trial *trial)
@@ -115,12 +132,16 @@ static enum outcome check_code(const struct test_case *c, unsigned long entry, s
 static enum outcome check(const struct test_case *c, struct trial *trial)
 {
 	u32 variants = trial->variants & host_variants(c);
-	enum outcome outcome = PASSED;
+	enum outcome outcome;
 	unsigned long entry;
 
+	answers = rejit_zalloc(c->nr_runs * state_size(c));
+	if (!answers)
+		return conclude(trial, CRASHED, "the test is out of memory");
 	/* The compiler reads frozen data. */
 	state_init(&world->state, c, 0);
 	case_link(&linked, c);
+	outcome = find_answers(c, trial);
 	for (; variants && outcome == PASSED; variants &= variants - 1) {
 		u32 variant = __ffs64(variants);
 
@@ -132,6 +153,7 @@ static enum outcome check(const struct test_case *c, struct trial *trial)
 		if (outcome > UNFIT)
 			trial->variants = BIT(variant);
 	}
+	rejit_free(answers);
 	return outcome;
 }
 
