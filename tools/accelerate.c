@@ -141,6 +141,8 @@ enum exit_status cmd_accelerate(const struct args *args)
 
 	check_selection(args);
 	job.tuning = module_tuning(args);
+	if (selects_all(args))
+		job.tuning.flags |= REJIT_F_AUTOMATIC;
 	return run_job(&job);
 }
 

@@ -24,7 +24,7 @@ static bool fail(char *error, const char *message)
 
 bool capture_open(struct capture *capture, const char *path)
 {
-	FILE *file = fopen(path, "re");
+	FILE *file = strcmp(path, "-") ? fopen(path, "re") : stdin;
 	int link_type;
 
 	if (!file)
@@ -57,6 +57,7 @@ int capture_next(struct capture *capture, struct frame *frame)
 	switch (pcap_next_ex(capture->pcap, &header, &frame->data)) {
 	case 1:
 		frame->size = header->caplen;
+		frame->cut = header->caplen < header->len;
 		return 1;
 	case PCAP_ERROR_BREAK:
 		return 0;

@@ -15,6 +15,7 @@
 struct frame {
 	const unsigned char *data;
 	size_t size;
+	bool cut;		/* it was longer on the wire */
 };
 
 struct capture {
@@ -22,7 +23,7 @@ struct capture {
 	char error[CAPTURE_ERROR_SIZE];
 };
 
-/* Open a pcap or pcapng file of Ethernet frames. On failure, see @capture->error. */
+/* Open pcap or pcapng of Ethernet frames; "-" is stdin. On failure, see @capture->error. */
 bool capture_open(struct capture *capture, const char *path);
 void capture_close(struct capture *capture);
 

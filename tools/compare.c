@@ -21,6 +21,7 @@ struct replay {
 	u64 limit;		/* if not 0, stop after this packet and read the maps only then */
 	u64 packets;
 	u64 skipped;
+	u64 cut;
 	u64 maps_same_at;	/* the last packet after which the maps were seen to agree */
 	u64 maps_due_at;
 	u64 ns[NR_SIDES];
@@ -66,6 +67,7 @@ static void run_frame(struct replay *replay, const struct frame *frame)
 		replay->skipped++;
 		return;
 	}
+	replay->cut += frame->cut;
 	for (enum side side = STOCK; side < NR_SIDES; side++)
 		replay->ns[side] += outcomes[side].ns;
 	compare_outcomes(outcomes, &replay->difference);
@@ -223,6 +225,7 @@ static void report(const struct replay *replay, enum rejit_state stock)
 
 	put_number(document, "packets", runs);
 	put_number(document, "skipped", replay->skipped);
+	put_number(document, "cut_short", replay->cut);
 	put_bool(document, "same", !replay->difference.kind);
 	if (replay->difference.kind)
 		report_difference(replay, document);
@@ -231,6 +234,9 @@ static void report(const struct replay *replay, enum rejit_state stock)
 	if (replay->skipped)
 		print_line("%llu skipped: too short or too long for the kernel's test run",
 			   replay->skipped);
+	if (replay->cut)
+		print_line("%llu ran without the bytes past the capture's snapshot length",
+			   replay->cut);
 
 	unread = put_array(document, "maps_not_compared");
 	put_unreadable_maps(replay->copies, unread);

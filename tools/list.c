@@ -78,15 +78,22 @@ static void put_row(json_object *row, const struct rejit_info *info)
 	put_number(row, "translate_bytes", info->peak_memory);
 }
 
-static json_object *add_row(json_object *rows)
+struct table {
+	json_object *rows;
+	u32 *inodes;		/* of the sockets shown */
+	u32 nr_inodes;
+};
+
+static json_object *add_row(struct table *table)
 {
-	if (!json_object_array_length(rows))
+	if (!json_object_array_length(table->rows))
 		print_line(ROW, "ID", "TYPE", "STATE", "INSNS", "JIT BYTES", "REJIT BYTES", "NAME");
-	return put_object(rows, NULL);
+	return put_object(table->rows, NULL);
 }
 
-static void list_loaded(const struct loaded *loaded, void *rows)
+static void list_loaded(const struct loaded *loaded, void *data)
 {
+	struct table *table = data;
 	struct rejit_info info;
 	int err = device_query(loaded->subject, &info);
 	json_object *row;
@@ -95,14 +102,16 @@ static void list_loaded(const struct loaded *loaded, void *rows)
 		complain("%s is out of the module's reach: %s", loaded->label, strerror(-err));
 		return;
 	}
-	row = add_row(rows);
+	if (loaded->pid)
+		add_id(&table->inodes, &table->nr_inodes, info.socket_inode);
+	row = add_row(table);
 	put_identity(row, loaded);
 	put_row(row, &info);
-	print_row(&info, loaded->name ?: loaded->label);
+	print_row(&info, loaded->pid ? loaded->label : loaded->name);
 }
 
-/* Classic filters have no ID, so only the module knows of those that it holds. */
-static void list_classic(json_object *rows)
+/* The module also holds classic filters that "all" does not find. */
+static void list_classic(struct table *table)
 {
 	struct rejit_list request = { .info_size = sizeof(struct rejit_info) };
 	struct rejit_info *infos = NULL;
@@ -122,10 +131,11 @@ static void list_classic(json_object *rows)
 	for (u32 i = 0; i < request.count; i++) {
 		char name[32];
 
-		if (!(infos[i].flags & REJIT_INFO_CLASSIC))
+		if (!(infos[i].flags & REJIT_INFO_CLASSIC) ||
+		    has_id(table->inodes, table->nr_inodes, infos[i].socket_inode))
 			continue;
 		snprintf(name, sizeof(name), "socket:[%llu]", infos[i].socket_inode);
-		put_row(add_row(rows), &infos[i]);
+		put_row(add_row(table), &infos[i]);
 		print_row(&infos[i], name);
 	}
 	free(infos);
@@ -135,20 +145,21 @@ enum exit_status cmd_list(const struct args *args)
 {
 	static const char *const all[] = { "all", NULL };
 	struct args everything = { .words = all, .nr_words = 1 };
-	json_object *rows;
+	struct table table = {};
 
 	if (!args->nr_words)
 		args = &everything;
 	check_selection(args);
 	device_status();
 
-	rows = json_object_new_array();
-	visit_selected(args, list_loaded, rows);
+	table.rows = json_object_new_array();
+	visit_selected(args, list_loaded, &table);
 	if (selects_all(args))
-		list_classic(rows);
-	if (!json_object_array_length(rows))
+		list_classic(&table);
+	if (!json_object_array_length(table.rows))
 		print_line("no BPF program is loaded");
-	finish_json(rows);
+	finish_json(table.rows);
+	free(table.inodes);
 	return EXIT_DONE;
 }
 

@@ -3,13 +3,10 @@
  * The PROG operand. Programs come and go while they are walked, so one that
  * vanishes is skipped, and only one is held open at a time.
  */
-#include <dirent.h>
 #include <limits.h>
-#include <sys/pidfd.h>
-#include <sys/socket.h>
 #include <unistd.h>
 
-#include "tools/loaded.h"
+#include "tools/sockets.h"
 
 static noreturn void die_bpf(const char *action)
 {
@@ -94,8 +91,8 @@ void put_identity(json_object *object, const struct loaded *loaded)
 		put_number(object, "fd", loaded->pid_fd);
 	} else {
 		put_number(object, "id", loaded->info.id);
-		put_text(object, "name", loaded->name);
 	}
+	put_text(object, "name", loaded->name);
 }
 
 u32 *loaded_map_ids(const struct loaded *loaded, u32 *count)
@@ -123,12 +120,19 @@ int open_map(u32 id, struct bpf_map_info *info)
 	return fd;
 }
 
+bool has_id(const u32 *ids, u32 count, u32 id)
+{
+	for (u32 i = 0; i < count; i++) {
+		if (ids[i] == id)
+			return true;
+	}
+	return false;
+}
+
 bool add_id(u32 **ids, u32 *count, u32 id)
 {
-	for (u32 i = 0; i < *count; i++) {
-		if ((*ids)[i] == id)
-			return false;
-	}
+	if (has_id(*ids, *count, id))
+		return false;
 	append(*ids, *count) = id;
 	return true;
 }
@@ -188,7 +192,11 @@ static void walk_matching(struct walk *walk, bool (*matches)(const struct loaded
 
 static void walk_all(struct walk *walk)
 {
+	u32 count, *inodes = packet_socket_inodes(&count);
+
 	walk_matching(walk, NULL);
+	visit_classic_sockets(inodes, count, walk->visit, walk->data);
+	free(inodes);
 }
 
 static bool has_name(const struct loaded *loaded, const char *name)
@@ -244,74 +252,13 @@ static void walk_pinned(struct walk *walk)
 	visit_and_close(walk, &loaded);
 }
 
-static bool has_filter(int fd)
-{
-	socklen_t length = 0;
-
-	/* An eBPF filter has no classic form to hand out, and says so with EACCES. */
-	if (getsockopt(fd, SOL_SOCKET, SO_GET_FILTER, NULL, &length))
-		return errno == EACCES;
-	return length;
-}
-
-static void visit_socket(struct walk *walk, int pidfd, pid_t pid, int number)
-{
-	struct loaded loaded = { .pid = pid, .pid_fd = number };
-	int fd = pidfd_getfd(pidfd, number, 0);
-
-	if (fd < 0 && errno == EBADF)
-		return;
-	if (fd < 0 && errno == EPERM)
-		die(EXIT_NO_MODULE, "no permission to reach into process %d: %s", pid,
-		    "run as root, with CAP_SYS_PTRACE");
-	if (fd < 0)
-		die(EXIT_BAD_INPUT, "cannot reach descriptor %d of process %d: %m", number, pid);
-	if (!has_filter(fd)) {
-		close(fd);
-		return;
-	}
-	loaded.subject = socket_subject(fd);
-	loaded.label = xasprintf("socket %d:%d", pid, number);
-	visit_and_close(walk, &loaded);
-}
-
-static void visit_all_sockets(struct walk *walk, int pidfd, pid_t pid)
-{
-	struct dirent *entry;
-	char path[32], kind[8];
-	DIR *dir;
-
-	snprintf(path, sizeof(path), "/proc/%d/fd", pid);
-	dir = opendir(path);
-	if (!dir)
-		die(EXIT_BAD_INPUT, "cannot read %s: %m", path);
-	while ((entry = readdir(dir))) {
-		if (readlinkat(dirfd(dir), entry->d_name, kind, sizeof(kind)) == sizeof(kind) &&
-		    !memcmp(kind, "socket:[", sizeof(kind)))
-			visit_socket(walk, pidfd, pid, atoi(entry->d_name));
-	}
-	closedir(dir);
-}
-
 static void walk_socket(struct walk *walk)
 {
 	const char *colon = strchr(walk->value, ':');
-	pid_t pid = atoi(walk->value);
-	int pidfd = pidfd_open(pid, 0);
 
-	if (pidfd < 0)
-		die(EXIT_BAD_INPUT, "cannot open process %d: %m", pid);
-	if (colon)
-		visit_socket(walk, pidfd, pid, atoi(colon + 1));
-	else
-		visit_all_sockets(walk, pidfd, pid);
-	close(pidfd);
-
-	if (!walk->nr_visited && colon)
-		die(EXIT_BAD_INPUT, "descriptor %s of process %d is not a socket with a filter",
-		    colon + 1, pid);
-	if (!walk->nr_visited)
-		die(EXIT_BAD_INPUT, "process %d has no socket with a filter", pid);
+	visit_process_sockets(atoi(walk->value), colon ? atoi(colon + 1) : EVERY_FD, walk->visit,
+			      walk->data);
+	walk->nr_visited++;
 }
 
 /* Return what follows a decimal number that fits an int, or NULL. */

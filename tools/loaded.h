@@ -9,14 +9,14 @@
 #include "tools/commands.h"
 #include "tools/device.h"
 
-/* An open program or socket. Only sockets have a @pid, and only programs the rest. */
+/* An open program or socket. Only sockets have a @pid, and only programs an @info. */
 struct loaded {
 	struct rejit_subject subject;
 	char *label;		/* for messages */
 	pid_t pid;
 	int pid_fd;		/* the socket's number in that process */
 	struct bpf_prog_info info;
-	char *name;		/* in full, where BTF has it */
+	char *name;		/* in full where BTF has it; of a socket, its process's */
 };
 
 typedef void visit_fn(const struct loaded *loaded, void *data);
@@ -48,6 +48,7 @@ void read_bpf_info(int fd, void *info, u32 size);
 /* Return an open map, or -1 if it has gone. */
 int open_map(u32 id, struct bpf_map_info *info);
 
+bool has_id(const u32 *ids, u32 count, u32 id);
 /* Append @id unless it is there already, and return whether it was new. */
 bool add_id(u32 **ids, u32 *count, u32 id);
 

@@ -5,11 +5,8 @@
 #include "arch/s390/s390.h"
 #include "tools/targets.h"
 
-#pragma weak rejit_thumb2
-#pragma weak rejit_a32
 #pragma weak rejit_arm64
 #pragma weak rejit_s390
-#pragma weak rejit_pass_name
 
 #define CORTEX_A15	(REJIT_ARM_V7 | REJIT_ARM_DIV | REJIT_ARM_PERCPU)
 #define Z15		(REJIT_S390_Z196 | REJIT_S390_MISC1 | REJIT_S390_Z13 | \

@@ -4,9 +4,6 @@
 #include "tools/object.h"
 #include "tools/targets.h"
 
-#pragma weak rejit_translate
-#pragma weak rejit_pass_name
-
 #define MAX_MEMORY	(256 << 20)
 #define MAX_STACK	4096
 #define ARENA_SIZE	(4 << 20)
