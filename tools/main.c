@@ -31,7 +31,7 @@ static const struct {
 	const char *help;
 } options[NR_OPTIONS] = {
 	[OPT_MEMBERS]	= { "members", NULL, "include the programs that it tail-calls" },
-	[OPT_PCAP]	= { "pcap", "CAPTURE", "the packets: a pcap or pcapng file" },
+	[OPT_PCAP]	= { "pcap", "CAPTURE", "the packets: a pcap or pcapng file, or -" },
 	[OPT_PROGRAM]	= { "program", "NAME", "one program of an object that has several" },
 	[OPT_TARGET]	= { "target", "TARGET", "thumb2, a32, arm64 or s390x" },
 	[OPT_FEATURES]	= { "features", "LIST", "CPU features: none, NAME or -NAME, with commas" },

@@ -23,10 +23,10 @@ sent_on_loopback()
 
 piped()
 {
-	fixture capture pcapng 200 | rejit compare tcp --pcap /dev/stdin
+	fixture capture pcapng 200 | rejit compare tcp --pcap -
 }
 
-for style in pcap pcapng swapped pcapng-swapped cooked pcapng-cooked runts; do
+for style in pcap pcapng swapped pcapng-swapped cooked pcapng-cooked snapped runts; do
 	fixture capture $style 200 >file
 	mv file $style
 done
@@ -38,12 +38,14 @@ for style in pcap pcapng swapped pcapng-swapped; do
 done
 also "the stock cost" '^  (interpreter|stock JIT) +[0-9]+$'
 also "our cost" '^  rejit +[0-9]+$'
-expect "an expression" 0 '^\{"packets":200,"skipped":0,"same":true,.*"rejit_ns":[0-9]+\}$' \
+expect "an expression" 0 '^\{"packets":200,"skipped":0,.*"same":true,.*"rejit_ns":[0-9]+\}$' \
 	rejit compare 'tcp port 22 and ip[4:2] % 7 != 3' --pcap pcap --json
 expect "one in several words" 0 '^no difference' rejit compare tcp port 22 --pcap pcapng --opt 0
 expect "a pipe" 0 '^no difference in 200' piped
 expect "frames that cannot be run are counted" 0 '^20 skipped' \
 	rejit compare "$firewall" --pcap runts
+expect "so are those that were cut short" 0 '^200 ran without the bytes past' \
+	rejit compare tcp --pcap snapped
 expect "tail calls" 0 '^no difference' \
 	rejit compare "$here/tool_chain.o" --program chain_root --pcap pcap
 also "maps that cannot be read are named" '^map second .* cannot be compared'

@@ -32,6 +32,16 @@ switches()
 		rejit revert "$@" && runs xdp_firewall 2 stock
 }
 
+holds_nothing()
+{
+	rejit status | grep -q '^accelerated: *0$'
+}
+
+socket_is_accelerated()
+{
+	[ "$(field state socket "$1")" = accelerated ]
+}
+
 test_selection()
 {
 	local id tag
@@ -117,18 +127,40 @@ test_sockets()
 {
 	local pid
 
-	pid=$(fixture hold)
+	pid=$(fixture hold unix)
 	children="$children $pid"
-	expect "a process's sockets" 0 "^socket $pid:9: accelerated" rejit accelerate socket "$pid"
+	expect "a process's sockets" 0 "^socket $pid:9 \(tool_fixture\): accelerated" \
+		rejit accelerate socket "$pid"
 	expect "list shows the filter" 0 'classic +accelerated .*socket:\[[0-9]+\]$' rejit list
 	expect "dump of a classic filter" 0 '[0-9]+: r0 = \*\(u16 \*\)skb\[12\]' \
 		rejit dump socket "$pid:9"
-	expect "one socket" 0 "^socket $pid:9: reverted" rejit revert socket "$pid:9"
+	expect "one socket" 0 "^socket $pid:9 .*: reverted" rejit revert socket "$pid:9"
 	expect "is stock again" 0 'classic +(interpreted|stock JIT)' rejit list socket "$pid:9"
 	expect "a descriptor with no filter" 4 'not a socket with a filter' \
 		rejit accelerate socket "$pid:0"
 	expect "a process with none" 4 'no socket with a filter' rejit accelerate socket $$
 	expect "no such process" 4 'No such process' rejit accelerate socket 2147483647
+}
+
+# tcpdump ends when it has seen two replies, so it must pass those and no request.
+test_tcpdump()
+{
+	local pid
+
+	if ! command -v tcpdump >/dev/null; then
+		ktap_test_skip "tcpdump is not installed"
+		return
+	fi
+	tcpdump -Z root -n -i lo -c 2 --immediate-mode 'icmp[icmptype] = icmp-echoreply' \
+		>"$work/seen" 2>"$work/listening" &
+	pid=$! children="$children $!"
+	eventually grep -q listening "$work/listening"
+	expect "list finds tcpdump" 0 "classic .* - +socket $pid:[0-9]+ \(tcpdump\)$" rejit list
+	check "accelerate its socket" rejit accelerate socket $pid
+	expect "which is listed once" 0 '^1$' eval "rejit list | grep -c 'classic *accelerated'"
+	ping -c 2 127.0.0.1 >/dev/null
+	eventually grep -q '2 packets captured' "$work/listening"
+	expect "it sees what it asked for" 0 '^2$' grep -c 'echo reply' "$work/seen"
 }
 
 # other_version STEP COMMAND...
@@ -152,15 +184,21 @@ test_advice()
 
 test_all()
 {
+	local pid
+
+	pid=$(fixture hold packet)
+	children="$children $pid"
 	expect "all goes on after a refusal" 0 'tool_tracer.*refused' rejit accelerate all
+	also "and takes packet sockets" "^socket $pid:9 .*: accelerated"
 	check "to those loaded later" runs xdp_firewall 2 translated
-	expect "revert all" 0 '^reverted 4 programs$' rejit revert all
+	expect "revert all" 0 '^reverted 5 programs$' rejit revert all
 	check "leaves none" runs xdp_firewall 2 stock
+	expect "and no socket" 0 '^(interpreted|stock_jit)$' field state socket "$pid"
 }
 
 test_watch()
 {
-	local watcher
+	local watcher pid
 
 	rejit watch >"$work/log" 2>&1 &
 	watcher=$! children="$children $!"
@@ -168,6 +206,9 @@ test_watch()
 	rejit revert pinned "$firewall" >/dev/null
 	fixture pin "$here/tool_firewall.o" "$pins/later"
 	check "and what comes later" eventually runs later/xdp_firewall 2 translated
+	pid=$(fixture hold packet)
+	children="$children $pid"
+	check "a new packet socket too" eventually socket_is_accelerated "$pid"
 	check "but not what was reverted" runs xdp_firewall 2 stock
 
 	fixture capture pcap 3000 >"$work/capture"
@@ -190,8 +231,10 @@ test_refusal
 test_members
 test_dump
 test_sockets
+test_tcpdump
 test_advice
 if [ "$ours" ]; then
+	eventually holds_nothing
 	test_all
 	test_watch
 else

@@ -61,7 +61,10 @@ static int tag(char **argv)
 	return 0;
 }
 
-/* Print the PID of a process that holds one socket with a filter, FILTER_FD, and one without. */
+/*
+ * Print the PID of a process that holds one socket with a filter, FILTER_FD, and one
+ * without. KIND is "unix" or "packet"; neither ever receives anything.
+ */
 static int hold(char **argv)
 {
 	struct sock_filter code[] = {
@@ -71,13 +74,14 @@ static int hold(char **argv)
 		BPF_STMT(BPF_RET | BPF_K, 0),
 	};
 	struct sock_fprog filter = { sizeof(code) / sizeof(*code), code };
-	int fds[2];
+	int family = strcmp(argv[0], "packet") ? AF_UNIX : AF_PACKET;
+	int fd = socket(family, SOCK_DGRAM, 0);
 	pid_t pid;
 
-	if (socketpair(AF_UNIX, SOCK_DGRAM, 0, fds) || dup2(fds[0], FILTER_FD) < 0 ||
+	if (fd < 0 || dup2(fd, FILTER_FD) < 0 || socket(family, SOCK_DGRAM, 0) < 0 ||
 	    setsockopt(FILTER_FD, SOL_SOCKET, SO_ATTACH_FILTER, &filter, sizeof(filter)))
 		err(1, "socket");
-	close(fds[0]);
+	close(fd);
 	pid = fork();
 	if (pid)
 		return pid < 0 || printf("%d\n", pid) < 0;
@@ -134,7 +138,7 @@ static void put_file_header(bool pcapng, __u16 link_type)
 }
 
 /* TCP over IPv4 from one of four hosts, to port 22, 23 or 24, with its @number as its ID. */
-static void put_packet(bool pcapng, unsigned int number, __u32 size)
+static void put_packet(bool pcapng, unsigned int number, __u32 size, __u32 wire_size)
 {
 	__u8 frame[64] = { [12] = 0x08, [14] = 0x45, [17] = 50, [22] = 64, [23] = 6, [46] = 0x50 };
 
@@ -145,22 +149,26 @@ static void put_packet(bool pcapng, unsigned int number, __u32 size)
 
 	if (pcapng)
 		put_words(6, 32 + size, 0);
-	put_words(0, number, size, size);
+	put_words(0, number, size, wire_size);
 	fwrite(frame, size, 1, stdout);
 	if (pcapng)
 		put_word(32 + size);
 }
 
-/* STYLE has any of the words pcapng, swapped, cooked and runts (every tenth packet is). */
+/* STYLE has any of the words pcapng, swapped, cooked, snapped and runts (one in ten is). */
 static int capture(char **argv)
 {
 	bool pcapng = strstr(argv[0], "pcapng"), runts = strstr(argv[0], "runts");
+	__u32 missing = strstr(argv[0], "snapped") ? 1000 : 0;
 	unsigned int count = atoi(argv[1]);
 
 	swapped = strstr(argv[0], "swapped");
 	put_file_header(pcapng, strstr(argv[0], "cooked") ? LINK_COOKED : LINK_ETHERNET);
-	for (unsigned int number = 1; number <= count; number++)
-		put_packet(pcapng, number, runts && number % 10 == 0 ? 8 : 64);
+	for (unsigned int number = 1; number <= count; number++) {
+		__u32 size = runts && number % 10 == 0 ? 8 : 64;
+
+		put_packet(pcapng, number, size, size + missing);
+	}
 	return 0;
 }
 
@@ -172,11 +180,11 @@ int main(int argc, char **argv)
 		return run(argv + 2);
 	if (argc == 3 && !strcmp(argv[1], "tag"))
 		return tag(argv + 2);
-	if (argc == 2 && !strcmp(argv[1], "hold"))
+	if (argc == 3 && !strcmp(argv[1], "hold"))
 		return hold(argv + 2);
 	if (argc >= 3 && !strcmp(argv[1], "as-nobody"))
 		return as_nobody(argv + 2);
 	if (argc == 4 && !strcmp(argv[1], "capture"))
 		return capture(argv + 2);
-	errx(2, "pin OBJECT DIR, run PIN, tag PIN, hold, as-nobody COMMAND or capture STYLE COUNT");
+	errx(2, "pin OBJECT DIR, run PIN, tag PIN, hold KIND, as-nobody CMD or capture STYLE N");
 }
