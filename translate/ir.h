@@ -3,9 +3,9 @@
  * The intermediate representation: a flow graph in SSA form.
  *
  * A block holds its phis, then other nodes in program order, then one
- * terminator. Constants and frame addresses belong to no block, and each exists
- * once, so they compare by pointer. A node that has been replaced stays behind
- * as an IR_COPY of its replacement until ir_sweep() frees it.
+ * terminator. The leaves (constants, frame addresses and IR_UNUSED) belong to no
+ * block, and each exists once, so they compare by pointer. A node that has been
+ * replaced stays behind as an IR_COPY of its replacement until ir_sweep() frees it.
  */
 #ifndef REJIT_IR_H
 #define REJIT_IR_H
@@ -34,6 +34,7 @@ enum ir_property {
 #define IR_OPS(OP)									\
 	OP(CONST,	0)			/* imm, zero-extended */		\
 	OP(FRAME,	0)			/* an address in a BPF frame */		\
+	OP(UNUSED,	0)			/* a word that a callee ignores */	\
 	OP(PARAM,	0)			/* argument number imm */		\
 	OP(PHI,		0)			/* one argument per predecessor */	\
 	OP(COPY,	0)								\
@@ -94,7 +95,7 @@ extern const u8 ir_properties[IR_NR_OPS];
  * struct ir_node - an operation, and the value that it gives
  * @prev: in its block
  * @next: in its block; for a constant, in its hash chain
- * @block: NULL for a constant or a frame address
+ * @block: NULL for a leaf
  * @arg: the arguments
  * @own_args: room for the usual two
  * @imm: a constant, an offset (signed) or a number, as the operation says
@@ -181,6 +182,8 @@ struct ir_node {
  * @frequency: estimated; the entry has %IR_ENTRY_FREQUENCY
  * @taken: the part of that which goes to succ[0]
  * @mark: free for any pass
+ * @visit: for ir_order(): the last of its runs that reached the block
+ * @reach: for ir_estimate(): nodes on the longest way from here to an exit
  * @is_header: an edge comes to it from no earlier in the order
  * @cold: a slow path
  * @label: heads its circular list of machine instructions
@@ -206,6 +209,8 @@ struct ir_block {
 	u32 frequency;
 	u32 taken;
 	u32 mark;
+	u32 visit;
+	u32 reach;
 	bool is_header;
 	bool cold;
 	struct rejit_insn *label;
@@ -240,6 +245,7 @@ struct ir_function {
 	struct ir_block **blocks;
 	u32 nr_blocks;
 	u32 max_blocks;
+	u32 visit;
 	bool has_loops;
 	bool reshaped;
 
@@ -249,6 +255,7 @@ struct ir_function {
 	struct ir_node **leaves;
 	u32 leaf_hash_bits;
 	struct ir_node *free_nodes;
+	struct ir_node *deleted_nodes;
 	struct ir_node *spare;
 	u32 next_id;
 	u32 nr_nodes;
@@ -334,6 +341,12 @@ static inline bool ir_fits_u32(const struct ir_node *n)
 	return n->bits <= U32_MAX;
 }
 
+/* Whether @n is the program's context, as it was passed. */
+static inline bool ir_is_context(const struct ir_function *f, const struct ir_node *n)
+{
+	return n->op == IR_PARAM && !n->imm && f->routine->is_entry;
+}
+
 static inline struct ir_node *ir_resolve(struct ir_node *n)
 {
 	while (n->op == IR_COPY)
@@ -341,14 +354,28 @@ static inline struct ir_node *ir_resolve(struct ir_node *n)
 	return n;
 }
 
-/* node.c: making and replacing nodes */
+/* node.c: allocating and replacing nodes */
 bool ir_init(struct ir_function *f, u32 size);
 void ir_seek(struct ir_function *f, struct ir_node *before);
 void ir_seek_end(struct ir_function *f, struct ir_block *b);
 struct ir_node *ir_const(struct ir_function *f, enum ir_type type, u64 value);
 struct ir_node *ir_frame(struct ir_function *f, enum ir_type type, u32 area, s32 offset);
+struct ir_node *ir_unused(struct ir_function *f);
 struct ir_node *ir_node(struct ir_function *f, enum ir_op op, enum ir_type type,
 			unsigned int nr_args, struct ir_node *const *args);
+struct ir_node *ir_phi(struct ir_function *f, struct ir_block *b, enum ir_type type);
+void ir_set_arg(struct ir_node *n, unsigned int index, struct ir_node *value);
+void ir_resolve_args(struct ir_node *n);
+void ir_replace(struct ir_node *n, struct ir_node *value);
+void ir_delete(struct ir_function *f, struct ir_node *n);
+void ir_unlink(struct ir_node *n);
+void ir_move(struct ir_function *f, struct ir_node *n);
+
+#define ir_make(f, op, type, ...)							\
+	ir_node(f, op, type, sizeof((struct ir_node *[]){ __VA_ARGS__ }) / sizeof(void *),	\
+		(struct ir_node *[]){ __VA_ARGS__ })
+
+/* make.c: the constructors that know each operation's types and identities */
 struct ir_node *ir_unary(struct ir_function *f, enum ir_op op, struct ir_node *a);
 struct ir_node *ir_binary(struct ir_function *f, enum ir_op op, struct ir_node *a,
 			  struct ir_node *b);
@@ -366,17 +393,8 @@ struct ir_node *ir_call(struct ir_function *f, const struct rejit_helper *helper
 			struct ir_node *const *args);
 struct ir_node *ir_get(struct ir_function *f, enum ir_type type, u32 variable);
 void ir_set(struct ir_function *f, u32 variable, struct ir_node *value);
-struct ir_node *ir_phi(struct ir_function *f, struct ir_block *b, enum ir_type type);
-void ir_set_arg(struct ir_node *n, unsigned int index, struct ir_node *value);
-void ir_resolve_args(struct ir_node *n);
-void ir_replace(struct ir_node *n, struct ir_node *value);
-void ir_delete(struct ir_function *f, struct ir_node *n);
-void ir_unlink(struct ir_node *n);
-void ir_move(struct ir_function *f, struct ir_node *n);
-
-#define ir_make(f, op, type, ...)							\
-	ir_node(f, op, type, sizeof((struct ir_node *[]){ __VA_ARGS__ }) / sizeof(void *),	\
-		(struct ir_node *[]){ __VA_ARGS__ })
+struct ir_node *ir_call_argument(const struct ir_function *f, const struct ir_node *call,
+				 unsigned int index);
 
 /* graph.c: blocks and edges. Those that return a block return NULL on failure. */
 struct ir_block *ir_block(struct ir_function *f);
@@ -395,8 +413,12 @@ unsigned int ir_edge_of(const struct ir_block *to, u32 slot);
 
 /* order.c: the order of blocks, and dominance */
 void ir_order(struct ir_function *f);
+void ir_set_dominator(struct ir_block *b, struct ir_block *idom);
 bool ir_dominates(const struct ir_block *a, const struct ir_block *b);
 struct ir_block *ir_common_dominator(struct ir_block *a, struct ir_block *b);
+
+/* frequency.c: how often each block runs; ir_order() calls it */
+void ir_estimate(struct ir_function *f);
 
 /* facts.c: what is known of values */
 enum ir_verdict {
@@ -405,6 +427,7 @@ enum ir_verdict {
 	IR_UNKNOWN,
 };
 
+void ir_bound(struct ir_node *n, u64 bits, u64 max);
 void ir_deduce(const struct ir_function *f, struct ir_node *n);
 enum ir_verdict ir_decide(enum rejit_cond cond, const struct ir_node *a, const struct ir_node *b);
 

@@ -1,0 +1,342 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Allocating nodes, placing them in blocks, replacing them and freeing the dead. */
+#include "translate/passes.h"
+
+#define INSNS_PER_LEAF_BUCKET	8
+#define SPARE_ARGS		4
+
+static bool make_spare(struct ir_function *f)
+{
+	struct ir_node *spare = rejit_new(f->c, FUNCTION, struct ir_node, 1);
+	struct ir_node **args = rejit_new(f->c, FUNCTION, struct ir_node *, SPARE_ARGS);
+	unsigned int i;
+
+	if (!spare || !args)
+		return false;
+	for (i = 0; i < SPARE_ARGS; i++)
+		args[i] = spare;
+	spare->op = IR_CONST;
+	spare->type = f->word;
+	spare->arg = args;
+	f->spare = spare;
+	return true;
+}
+
+/* Start a function of about @size BPF instructions, with the cursor in its empty entry. */
+bool ir_init(struct ir_function *f, u32 size)
+{
+	f->word = ir_type_of_size(f->c->target->word_size);
+	f->leaf_hash_bits = max(fls64(size / INSNS_PER_LEAF_BUCKET), 3);
+	f->leaves = rejit_new(f->c, NODES, struct ir_node *, BIT(f->leaf_hash_bits));
+	if (!f->leaves || !make_spare(f))
+		return false;
+	f->entry = ir_block(f);
+	ir_seek_end(f, f->entry);
+	return f->entry;
+}
+
+/* Make new nodes just before @before, or as close after it as the phis allow. */
+void ir_seek(struct ir_function *f, struct ir_node *before)
+{
+	struct ir_node *phi;
+
+	f->at = before->block;
+	f->origin = before->origin;
+	for (phi = ir_next_phi(before); phi; phi = ir_next_phi(before))
+		before = phi->next;
+	f->before = before;
+}
+
+/* Make new nodes last in @b, but ahead of its terminator if it has one. */
+void ir_seek_end(struct ir_function *f, struct ir_block *b)
+{
+	f->at = b;
+	f->before = NULL;
+}
+
+static struct ir_node *allocate(struct ir_function *f, enum ir_op op, enum ir_type type, u32 room)
+{
+	struct ir_node *n = f->free_nodes;
+
+	if (f->c->error)
+		return NULL;
+	if (n) {
+		f->free_nodes = n->prev;
+		*n = (struct ir_node){};
+	} else {
+		n = rejit_new(f->c, NODES, struct ir_node, 1);
+		if (!n)
+			return NULL;
+	}
+	n->arg = n->own_args;
+	if (room > ARRAY_SIZE(n->own_args)) {
+		n->arg = rejit_new(f->c, NODES, struct ir_node *, room);
+		if (!n->arg)
+			return NULL;
+	}
+	n->op = op;
+	n->type = type;
+	n->id = f->next_id++;
+	n->origin = f->origin;
+	return n;
+}
+
+static void link_before(struct ir_node *n, struct ir_block *b, struct ir_node *before)
+{
+	n->block = b;
+	n->next = before;
+	n->prev = before ? before->prev : b->last;
+	*(n->prev ? &n->prev->next : &b->first) = n;
+	*(before ? &before->prev : &b->last) = n;
+}
+
+static void link_at_cursor(struct ir_function *f, struct ir_node *n)
+{
+	struct ir_node *before = f->before, *last = f->at->last;
+
+	if (!before && last && ir_has(last, IR_ENDS))
+		before = last;
+	link_before(n, f->at, before);
+}
+
+/* Take @n out of its block. Its own links stay, so a walk can go on from it. */
+void ir_unlink(struct ir_node *n)
+{
+	*(n->prev ? &n->prev->next : &n->block->first) = n->next;
+	*(n->next ? &n->next->prev : &n->block->last) = n->prev;
+}
+
+/* Move @n from its block to the cursor. */
+void ir_move(struct ir_function *f, struct ir_node *n)
+{
+	if (f->c->error || n == f->before)
+		return;
+	ir_unlink(n);
+	link_at_cursor(f, n);
+}
+
+static struct ir_node *leaf(struct ir_function *f, enum ir_op op, enum ir_type type, u64 imm)
+{
+	u32 key = lower_32_bits(imm) + ror32(upper_32_bits(imm), 13);
+	struct ir_node **bucket = &f->leaves[hash_32(key, f->leaf_hash_bits)], *n;
+
+	for (n = *bucket; n; n = n->next) {
+		if (n->imm == imm && n->op == op && n->type == type)
+			return n;
+		f->c->work++;
+	}
+	n = allocate(f, op, type, 0);
+	if (!n)
+		return f->spare;
+	n->imm = imm;
+	n->next = *bucket;
+	*bucket = n;
+	ir_deduce(f, n);
+	return n;
+}
+
+struct ir_node *ir_const(struct ir_function *f, enum ir_type type, u64 value)
+{
+	return leaf(f, IR_CONST, type, value & ir_ones(type));
+}
+
+/* On a 32-bit target, an i64 frame address is the zero extension of the i32. */
+struct ir_node *ir_frame(struct ir_function *f, enum ir_type type, u32 area, s32 offset)
+{
+	union {
+		typeof(f->spare->frame) frame;
+		u64 imm;
+	} key = { .frame = { area, offset } };
+
+	return leaf(f, IR_FRAME, type, key.imm);
+}
+
+struct ir_node *ir_unused(struct ir_function *f)
+{
+	return leaf(f, IR_UNUSED, IR_I32, 0);
+}
+
+/*
+ * Make a node at the cursor, just as it is asked for. Only a pure one starts
+ * with facts: call ir_deduce() on any other once its fields are set.
+ */
+struct ir_node *ir_node(struct ir_function *f, enum ir_op op, enum ir_type type,
+			unsigned int nr_args, struct ir_node *const *args)
+{
+	struct ir_node *n = allocate(f, op, type, nr_args);
+	unsigned int i;
+
+	if (!n)
+		return f->spare;
+	n->nr_args = nr_args;
+	for (i = 0; i < nr_args; i++) {
+		n->arg[i] = ir_resolve(args[i]);
+		n->arg[i]->uses++;
+	}
+	link_at_cursor(f, n);
+	f->nr_nodes++;
+	if (ir_has(n, IR_PURE)) {
+		ir_deduce(f, n);
+	} else {
+		n->bits = ir_ones(type);
+		n->max = n->bits;
+	}
+	return n;
+}
+
+/* Make a phi of which nothing is known. Its arguments are NULL until they are set. */
+struct ir_node *ir_phi(struct ir_function *f, struct ir_block *b, enum ir_type type)
+{
+	struct ir_node *n = allocate(f, IR_PHI, type, b->max_preds);
+
+	if (!n)
+		return f->spare;
+	n->nr_args = b->nr_preds;
+	n->bits = ir_ones(type);
+	n->max = n->bits;
+	link_before(n, b, b->first);
+	f->nr_nodes++;
+	return n;
+}
+
+static void drop_use(struct ir_node *arg)
+{
+	if (!arg)
+		return;
+	arg = ir_resolve(arg);
+	if (arg->uses)
+		arg->uses--;
+}
+
+static void drop_args(struct ir_node *n)
+{
+	unsigned int i;
+
+	for (i = 0; i < n->nr_args; i++)
+		drop_use(n->arg[i]);
+}
+
+void ir_set_arg(struct ir_node *n, unsigned int index, struct ir_node *value)
+{
+	/* The stand-in for a failed node has no arguments to set. */
+	if (index >= n->nr_args)
+		return;
+	drop_use(n->arg[index]);
+	n->arg[index] = ir_resolve(value);
+	n->arg[index]->uses++;
+}
+
+/* Make @n's arguments the values themselves rather than copies of them. */
+void ir_resolve_args(struct ir_node *n)
+{
+	unsigned int i;
+
+	for (i = 0; i < n->nr_args; i++)
+		n->arg[i] = ir_resolve(n->arg[i]);
+}
+
+/* Make all users of @n read @value instead. Any effect that @n had is gone. */
+void ir_replace(struct ir_node *n, struct ir_node *value)
+{
+	value = ir_resolve(value);
+	if (n == value || !n->block)
+		return;
+	drop_args(n);
+	value->uses += n->uses;
+	n->op = IR_COPY;
+	n->nr_args = 1;
+	n->arg[0] = value;
+	n->bits = value->bits;
+	n->max = value->max;
+}
+
+static void free_node(struct ir_function *f, struct ir_node *n, struct ir_node **list)
+{
+	ir_unlink(n);
+	n->prev = *list;
+	*list = n;
+	f->nr_nodes--;
+}
+
+/* Remove a node that nothing live uses. Its @next stays valid until ir_sweep(). */
+void ir_delete(struct ir_function *f, struct ir_node *n)
+{
+	if (!n->block)
+		return;
+	if (f->before == n)
+		f->before = n->next;
+	if (n->op != IR_COPY)
+		drop_args(n);
+	free_node(f, n, &f->deleted_nodes);
+}
+
+/* Mark all that @root depends on, and count each use. Returns how many were marked. */
+static u32 mark_from(struct ir_node *root, struct ir_node **stack)
+{
+	u32 depth = 0, marked = 0, i;
+
+	root->live = true;
+	root->uses = 0;
+	stack[depth++] = root;
+	while (depth) {
+		struct ir_node *n = stack[--depth];
+
+		for (i = 0; i < n->nr_args; i++) {
+			struct ir_node *arg = ir_resolve(n->arg[i]);
+
+			n->arg[i] = arg;
+			if (arg->block && !arg->live) {
+				arg->live = true;
+				arg->uses = 0;
+				stack[depth++] = arg;
+			}
+			arg->uses++;
+		}
+		marked++;
+	}
+	return marked;
+}
+
+static void free_unmarked(struct ir_function *f)
+{
+	struct ir_block *b;
+	struct ir_node *n;
+
+	ir_for_each_block(b, f) {
+		ir_for_each_node(n, b) {
+			if (!n->live)
+				free_node(f, n, &f->free_nodes);
+			n->live = false;
+		}
+	}
+	while (f->deleted_nodes) {
+		n = f->deleted_nodes;
+		f->deleted_nodes = n->prev;
+		n->prev = f->free_nodes;
+		f->free_nodes = n;
+	}
+}
+
+/* Bring the order up to date, free the copies and all that no effect needs, and count uses. */
+void ir_sweep(struct ir_function *f)
+{
+	struct ir_node **stack, *n;
+	struct ir_block *b;
+	u32 i;
+
+	if (f->reshaped)
+		ir_order(f);
+	stack = rejit_new(f->c, PASS, struct ir_node *, f->nr_nodes);
+	if (f->c->error)
+		return;
+
+	for (i = 0; i < BIT(f->leaf_hash_bits); i++)
+		for (n = f->leaves[i]; n; n = n->next)
+			n->uses = 0;
+	ir_for_each_block(b, f)
+		ir_for_each_node(n, b)
+			if (ir_has(n, IR_EFFECT) && !n->live)
+				rejit_work(f->c, mark_from(n, stack));
+	free_unmarked(f);
+	ir_seek_end(f, f->entry);
+}

@@ -1,0 +1,139 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The IR as text. */
+#include "translate/passes.h"
+
+#define IR_NAME(name, properties)	[IR_##name] = #name,
+
+static const char *const op_names[IR_NR_OPS] = { IR_OPS(IR_NAME) };
+
+static const char *const cond_names[REJIT_NR_CONDS] = {
+	"eq", "ne", "ltu", "geu", "leu", "gtu", "lt", "ge", "le", "gt",
+};
+
+/* What does not fit is cut off. */
+struct line {
+	char text[160];
+	size_t length;
+};
+
+__printf(2, 3)
+static void append(struct line *line, const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	line->length += vsnprintf(line->text + line->length, sizeof(line->text) - line->length,
+				  format, args);
+	va_end(args);
+	line->length = min(line->length, sizeof(line->text) - 1);
+}
+
+static void append_op(struct line *line, enum ir_op op)
+{
+	const char *letter;
+
+	for (letter = op_names[op]; *letter; letter++)
+		append(line, "%c", *letter >= 'A' && *letter <= 'Z' ? *letter + 'a' - 'A' : *letter);
+}
+
+static void append_value(struct line *line, struct ir_node *n)
+{
+	n = ir_resolve(n);
+	if (n->op == IR_UNUSED)
+		append(line, "_");
+	else if (ir_is_const(n) && ir_signed(n) >= -4096 && ir_signed(n) <= 4096)
+		append(line, "%lld", ir_signed(n));
+	else if (ir_is_const(n))
+		append(line, "0x%llx", n->imm);
+	else if (n->op == IR_FRAME)
+		append(line, "frame%u%+d", n->frame.area, n->frame.offset);
+	else
+		append(line, "v%u", n->id);
+}
+
+/* What stands between the operation and its arguments. */
+static void append_detail(struct line *line, const struct ir_node *n)
+{
+	switch (n->op) {
+	case IR_PARAM:
+	case IR_GET:
+	case IR_SET:
+		append(line, " #%llu", n->imm);
+		break;
+	case IR_SELECT:
+	case IR_BRANCH:
+		append(line, ".%s", cond_names[n->cond]);
+		break;
+	case IR_UPDATE:
+	case IR_FETCH:
+		append(line, ".");
+		append_op(line, n->update);
+		fallthrough;
+	case IR_LOAD ... IR_RELEASE:
+	case IR_CMPXCHG:
+	case IR_PACKET:
+		append(line, ".%c%u", n->sign ? 's' : 'u', 8 * n->size);
+		break;
+	case IR_CALL:
+		append(line, " %s", n->helper->name ?: "helper");
+		break;
+	case IR_LOCAL_CALL:
+	case IR_LOCAL_TAIL:
+		append(line, " @%u", n->routine->start);
+		break;
+	default:
+		break;
+	}
+}
+
+static void print_node(struct ir_function *f, const struct ir_node *n)
+{
+	const struct ir_block *b = n->block;
+	struct line line = {};
+	u32 i;
+
+	append(&line, "  ");
+	if (n->type != IR_VOID)
+		append(&line, "v%u:i%u = ", n->id, ir_width(n->type));
+	append_op(&line, n->op);
+	append_detail(&line, n);
+	for (i = 0; i < n->nr_args; i++) {
+		append(&line, i ? ", " : " ");
+		if (n->op == IR_PHI)
+			append(&line, "b%u:", b->preds[i]->index);
+		append_value(&line, n->arg[i]);
+		if (!i && n->op >= IR_LOAD && n->op <= IR_CMPXCHG && n->imm)
+			append(&line, "%+lld", (s64)n->imm);
+	}
+	for (i = 0; ir_has(n, IR_ENDS) && i < b->nr_succs; i++)
+		append(&line, "%sb%u", i ? ", " : " -> ", b->succ[i]->index);
+	f->c->options->print(f->c->options->data, n->origin, line.text);
+}
+
+static void print_label(struct ir_function *f, const struct ir_block *b)
+{
+	struct line line = {};
+
+	append(&line, "b%u: ; frequency %u", b->index, b->frequency);
+	if (b->loop)
+		append(&line, ", in loop b%u", b->loop->index);
+	f->c->options->print(f->c->options->data, REJIT_NO_INSN, line.text);
+}
+
+void ir_print(struct ir_function *f)
+{
+	struct line line = {};
+	struct ir_block *b;
+	struct ir_node *n;
+
+	if (f->reshaped)
+		ir_order(f);
+	append(&line, "function @%u", f->routine->start);
+	f->c->options->print(f->c->options->data, REJIT_NO_INSN, line.text);
+	for (b = f->entry; b && rejit_work(f->c, 1); b = b->next) {
+		print_label(f, b);
+		ir_for_each_node(n, b)
+			if (n->op != IR_COPY && rejit_work(f->c, 1))
+				print_node(f, n);
+	}
+}
