@@ -36,7 +36,7 @@ static int translate_and_swap(const struct rejit_hold *hold, const struct rejit_
 	err = rejit_check_policy(hold, choice->flags, error);
 	if (err)
 		return err;
-	source = rejit_import(hold->prog, hold->prog->bpf_func, error);
+	source = rejit_import(hold->prog, hold->prog->bpf_func, choice->flags, error);
 	if (IS_ERR(source))
 		return PTR_ERR(source);
 

@@ -40,6 +40,9 @@
 /* NOSPEC stands against Spectre v1, and the arm64 JIT emits a barrier for it. */
 #define REJIT_KERNEL_NEEDS_NOSPEC	REJIT_SINCE_7_3
 
+/* A hash map's key is hashed by words if it is made of them. See also hash_layout.c. */
+#define REJIT_KERNEL_HASHES_WORDS	REJIT_SINCE_6_12
+
 /* Calls through bpf_func are checked against a type hash in front of the code. */
 #define REJIT_KERNEL_CHECKS_CFI		(IS_ENABLED(CONFIG_CFI) && !IS_ENABLED(CONFIG_ARM))
 

@@ -60,6 +60,7 @@ static int do_status(union request *request)
 	status->max_memory = REJIT_MAX_MEMORY;
 	strscpy(status->version, rejit_version, sizeof(status->version));
 	rejit_describe_target(status);
+	rejit_describe_inline_hash(status);
 	return 0;
 }
 
@@ -173,7 +174,7 @@ static const struct command {
 	size_t min_size;
 	int (*handle)(union request *request);
 } commands[] = {
-	COMMAND(REJIT_IOC_STATUS,	status,		reserved),
+	COMMAND(REJIT_IOC_STATUS,	status,		inline_hash_note),
 	COMMAND(REJIT_IOC_ACCELERATE,	accelerate,	error),
 	COMMAND(REJIT_IOC_REVERT,	revert,		count),
 	COMMAND(REJIT_IOC_QUERY,	query,		info.refusal),

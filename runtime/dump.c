@@ -83,7 +83,7 @@ static int translate(struct output *out, const struct rejit_source *source,
 	if (snapshot->code &&
 	    (image.size != snapshot->size || memcmp(image.code, snapshot->code, image.size)))
 		err = rejit_refuse(&request->error, -ESTALE, REJIT_INSN_NONE,
-				   "its maps have changed since it was accelerated; revert it first");
+				   "its maps or inline_hash have changed since it was accelerated");
 	rejit_free(image.code);
 	return err;
 }
@@ -115,7 +115,7 @@ static int show(struct output *out, const struct bpf_prog *prog,
 		return 0;
 	}
 
-	source = rejit_import(prog, snapshot->original, &request->error);
+	source = rejit_import(prog, snapshot->original, snapshot->choice.flags, &request->error);
 	if (IS_ERR(source))
 		return PTR_ERR(source);
 	if (request->format == REJIT_DUMP_INSNS)

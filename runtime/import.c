@@ -13,6 +13,9 @@
 /* Since Linux 7.3, a jump to the address in a register. */
 #define INDIRECT_JUMP	(BPF_JMP | BPF_JA | BPF_X)
 
+/* On 32-bit ARM, the last megabyte of the address space is kept for the vectors. */
+#define HIGHEST_PACKET	(U32_MAX - SZ_1M + 1)
+
 void rejit_describe_kernel(struct rejit_layout *layout)
 {
 	*layout = (struct rejit_layout) {
@@ -95,6 +98,33 @@ static int normalise_insns(struct rejit_importer *im)
 	return 0;
 }
 
+#define SKB_CB(member)	(offsetof(struct sk_buff, cb) + offsetof(struct bpf_skb_data_end, member))
+#define FIELDS(...)	((struct rejit_packet_fields) {				\
+	{ __VA_ARGS__ }, sizeof((u32[]) { __VA_ARGS__ }) / sizeof(u32), HIGHEST_PACKET })
+
+/* Only 32-bit targets have a use for these. */
+static struct rejit_packet_fields packet_fields(enum bpf_prog_type type)
+{
+	switch (BITS_PER_LONG == 32 ? type : BPF_PROG_TYPE_UNSPEC) {
+	case BPF_PROG_TYPE_XDP:
+		return FIELDS(offsetof(struct xdp_buff, data), offsetof(struct xdp_buff, data_end),
+			      offsetof(struct xdp_buff, data_meta));
+	case BPF_PROG_TYPE_SCHED_ACT:
+	case BPF_PROG_TYPE_SCHED_CLS:
+		return FIELDS(offsetof(struct sk_buff, data), SKB_CB(data_end), SKB_CB(data_meta));
+	case BPF_PROG_TYPE_CGROUP_SKB:
+	case BPF_PROG_TYPE_LWT_IN:
+	case BPF_PROG_TYPE_LWT_OUT:
+	case BPF_PROG_TYPE_LWT_XMIT:
+		return FIELDS(offsetof(struct sk_buff, data), SKB_CB(data_end));
+	case BPF_PROG_TYPE_FLOW_DISSECTOR:
+		return FIELDS(offsetof(struct bpf_flow_dissector, data),
+			      offsetof(struct bpf_flow_dissector, data_end));
+	default:
+		return (struct rejit_packet_fields) { };
+	}
+}
+
 static int (*const steps[])(struct rejit_importer *im) = {
 	copy_insns,
 	rejit_import_subprogs,
@@ -106,7 +136,7 @@ static int (*const steps[])(struct rejit_importer *im) = {
 };
 
 /* @original is the program's bpf_func when it is not swapped. */
-struct rejit_source *rejit_import(const struct bpf_prog *prog, const void *original,
+struct rejit_source *rejit_import(const struct bpf_prog *prog, const void *original, u32 flags,
 				  struct rejit_error *error)
 {
 	struct rejit_importer *im = rejit_zalloc(sizeof(*im));
@@ -116,8 +146,10 @@ struct rejit_source *rejit_import(const struct bpf_prog *prog, const void *origi
 	if (!im)
 		return ERR_PTR(rejit_no_memory(error));
 	im->prog = prog;
+	im->flags = flags;
 	im->error = error;
 	im->source.original = (unsigned long)original;
+	im->source.packet_fields = packet_fields(prog->type);
 	rejit_describe_kernel(&im->source.layout);
 
 	for (i = 0; i < ARRAY_SIZE(steps) && !err; i++) {

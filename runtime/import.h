@@ -16,6 +16,7 @@ struct rejit_callee_name {
  * struct rejit_importer - a source, and the memory behind its pointers
  * @source: the result
  * @prog: where it comes from
+ * @flags: the REJIT_F_* of the request
  * @error: where a step explains its failure
  * @insns: start as a copy of the kernel's. Each keeps its index throughout.
  * @helpers: with room for each callee
@@ -30,6 +31,7 @@ struct rejit_callee_name {
 struct rejit_importer {
 	struct rejit_source source;
 	const struct bpf_prog *prog;
+	u32 flags;
 	struct rejit_error *error;
 	struct bpf_insn *insns;
 	struct rejit_helper *helpers;

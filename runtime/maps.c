@@ -14,6 +14,7 @@ static void describe_array(const struct bpf_array *array, struct rejit_map *shap
 {
 	const struct bpf_map *map = &array->map;
 
+	shape->value_align = sizeof(u64);
 	shape->index_mask = map->bypass_spec_v1 ? 0 : array->index_mask;
 	if (map->map_type == BPF_MAP_TYPE_PERCPU_ARRAY) {
 		shape->kind = REJIT_MAP_PERCPU_ARRAY;
@@ -30,7 +31,7 @@ static void describe_array(const struct bpf_array *array, struct rejit_map *shap
 		shape->kind = REJIT_MAP_OTHER;
 }
 
-static void add_map(struct rejit_importer *im, const struct bpf_map *map)
+static int add_map(struct rejit_importer *im, const struct bpf_map *map)
 {
 	struct rejit_map *shape = &im->maps[im->source.nr_maps++];
 
@@ -47,25 +48,27 @@ static void add_map(struct rejit_importer *im, const struct bpf_map *map)
 	im->map_ops[im->nr_map_ops++] = map->ops;
 	if (map->inner_map_meta)
 		im->map_ops[im->nr_map_ops++] = map->inner_map_meta->ops;
+
+	if (im->flags & (REJIT_F_NO_OPT | REJIT_F_NO_INLINE_HASH))
+		return 0;
+	return rejit_describe_hash(map, shape);
 }
 
 int rejit_import_maps(struct rejit_importer *im)
 {
 	struct bpf_prog_aux *aux = im->prog->aux;
-	int err = 0;
+	int err;
 	u32 i;
 
 	/* BPF_PROG_BIND_MAP replaces the array. */
 	mutex_lock(&aux->used_maps_mutex);
 	im->maps = rejit_zalloc(array_size(aux->used_map_cnt, sizeof(*im->maps)));
 	im->map_ops = rejit_zalloc(array3_size(aux->used_map_cnt, 2, sizeof(*im->map_ops)));
-	if (im->maps && im->map_ops)
-		for (i = 0; i < aux->used_map_cnt; i++)
-			add_map(im, aux->used_maps[i]);
-	else
-		err = rejit_no_memory(im->error);
+	err = im->maps && im->map_ops ? 0 : -ENOMEM;
+	for (i = 0; i < aux->used_map_cnt && !err; i++)
+		err = add_map(im, aux->used_maps[i]);
 	mutex_unlock(&aux->used_maps_mutex);
 
 	im->source.maps = im->maps;
-	return err;
+	return err ? rejit_no_memory(im->error) : 0;
 }

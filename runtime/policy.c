@@ -72,14 +72,19 @@ static int check_blinding(const struct bpf_prog *prog, struct rejit_error *error
 }
 
 /* Any user can attach a classic filter, and so choose code that runs in the kernel. */
-static bool is_untrusted_filter(const struct rejit_hold *hold)
+static int check_filter(const struct rejit_hold *hold, u32 flags, struct rejit_error *error)
 {
 	const struct bpf_prog *prog = hold->prog;
 
 	if (hold->kind != REJIT_HOLD_FILTER)
-		return false;
-	return hold->unprivileged ||
-	       (prog->jited && rejit_arch_scrubs_history(prog->bpf_func, prog->jited_len));
+		return 0;
+	if (prog->jited && rejit_arch_scrubs_history(prog->bpf_func, prog->jited_len))
+		return refuse(error, -EPERM,
+			      "the kernel's JIT guards this unprivileged filter against Spectre-BHB");
+	if (hold->unprivileged && flags & REJIT_F_AUTOMATIC)
+		return refuse(error, -EPERM,
+			      "an unprivileged user's classic filter is accelerated only when named");
+	return 0;
 }
 
 /* The program is not swapped. @flags are those of &struct rejit_tuning. */
@@ -104,8 +109,5 @@ int rejit_check_policy(const struct rejit_hold *hold, u32 flags, struct rejit_er
 	if (what)
 		return refuse(error, -EOPNOTSUPP, "it depends on %s", what);
 
-	if (flags & REJIT_F_AUTOMATIC && is_untrusted_filter(hold))
-		return refuse(error, -EPERM,
-			      "an unprivileged user's classic filter is accelerated only when named");
-	return check_blinding(prog, error);
+	return check_filter(hold, flags, error) ?: check_blinding(prog, error);
 }

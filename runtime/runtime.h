@@ -93,8 +93,12 @@ void rejit_recall(const struct rejit_hold *hold, struct rejit_error *error);
 /* policy.c */
 int rejit_check_policy(const struct rejit_hold *hold, u32 flags, struct rejit_error *error);
 
+/* hash.c */
+int rejit_describe_hash(const struct bpf_map *map, struct rejit_map *shape);
+void rejit_describe_inline_hash(struct rejit_status *status);
+
 /* import.c */
-struct rejit_source *rejit_import(const struct bpf_prog *prog, const void *original,
+struct rejit_source *rejit_import(const struct bpf_prog *prog, const void *original, u32 flags,
 				  struct rejit_error *error);
 void rejit_import_free(struct rejit_source *source);
 

@@ -5,7 +5,7 @@
 
 #include "runtime/arch.h"
 
-#define KNOWN_FLAGS	(REJIT_F_NO_OPT | REJIT_F_AUTOMATIC)
+#define KNOWN_FLAGS	(REJIT_F_NO_OPT | REJIT_F_AUTOMATIC | REJIT_F_NO_INLINE_HASH)
 
 #define for_each_isa(desc)	for (desc = rejit_arch.isas; desc->name; desc++)
 #define for_each_feature(desc)	for (desc = rejit_arch.features; desc->name; desc++)

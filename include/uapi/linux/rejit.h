@@ -51,6 +51,8 @@ enum rejit_isa {
 #define REJIT_F_NO_OPT		(1U << 0)
 /* No person chose this program: refuse the filter of an unprivileged user's socket. */
 #define REJIT_F_AUTOMATIC	(1U << 1)
+/* Call the kernel for every lookup in a hash map. */
+#define REJIT_F_NO_INLINE_HASH	(1U << 2)
 
 /**
  * struct rejit_tuning - how to translate; all zero gives the best code
@@ -133,6 +135,14 @@ struct rejit_info {
 	struct rejit_error refusal;
 };
 
+/* Whether new code searches hash maps by itself. */
+enum rejit_inline_hash {
+	REJIT_INLINE_HASH_OFF		= 0,	/* by the module's parameter */
+	REJIT_INLINE_HASH_NEEDS_OPT_IN	= 1,	/* no BTF confirms the tables' layout */
+	REJIT_INLINE_HASH_ON		= 2,
+	REJIT_INLINE_HASH_DOUBTED	= 3,	/* BTF or a map contradicts the layout */
+};
+
 /**
  * struct rejit_status - the module and its limits; all fields are results
  * @interface: the module's %REJIT_INTERFACE
@@ -152,7 +162,8 @@ struct rejit_info {
  * @target: the name of @isa: "thumb2", "a32", "arm64" or "s390x"
  * @feature_names: the names of @features, with a space between them
  * @nr_allocations: pieces of memory that the module holds; 0 when it is idle
- * @reserved: 0
+ * @inline_hash: see &enum rejit_inline_hash
+ * @inline_hash_note: a NUL-terminated phrase that says why
  */
 struct rejit_status {
 	__u32 interface;
@@ -172,7 +183,8 @@ struct rejit_status {
 	char target[REJIT_NAME_LEN];
 	char feature_names[128];
 	__u32 nr_allocations;
-	__u32 reserved;
+	__u32 inline_hash;
+	char inline_hash_note[96];
 };
 
 /**
