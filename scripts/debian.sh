@@ -5,6 +5,8 @@
 # state: apt runs on a private directory, .apt, under the working directory.
 
 SUITE=bookworm
+# shellcheck disable=SC2034 # for those who source this
+LATER_SUITE=trixie-backports
 
 # debian_mirror SUFFIX: where this machine gets its own release plus SUFFIX.
 debian_mirror()

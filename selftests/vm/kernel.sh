@@ -16,6 +16,11 @@ pack_modules()
 {
 	local release name file
 
+	if [[ -d root/usr/lib/modules ]]; then
+		mkdir -p root/lib
+		cp -al root/usr/lib/modules root/lib
+		rm -rf root/usr/lib/modules
+	fi
 	release=$(basename root/lib/modules/*)
 	depmod --basedir root "$release"
 	mkdir -p "subset/lib/modules/$release"
@@ -58,11 +63,29 @@ fetch_stock_kernel()
 	ln -s "root/usr/src/$headers" build
 	sed -i "s| /usr/src/| $PWD/root/usr/src/|" build/Makefile
 	[[ $VIRTIO ]] || make_pi_device_tree
-	if [[ -d root/usr/lib/modules ]]; then
-		mkdir -p root/lib
-		cp -al root/usr/lib/modules root/lib
-		rm -rf root/usr/lib/modules
-	fi
+	pack_modules
+}
+
+# The headers of a later release need its compiler and C library, so a tree for
+# modules is prepared from the source, with the kernel's configuration and symbols.
+fetch_later_kernel()
+{
+	local source make release
+
+	need kernel
+	source=$("$TOP/scripts/kernel-source" "${KERNEL%%+*}")
+	make=(make -C "$source" O="$PWD/build" ARCH="$ARCH" CROSS_COMPILE="$TRIPLET-")
+	release=$("${make[@]}" -s kernelversion)+${KERNEL#*+}
+	debian_open "$LATER_SUITE" "$DEB_ARCH"
+	debian_download linux-{base,binary-unsigned,modules,headers}-"$release"
+	debian_unpack root
+
+	mv "root/usr/lib/modules/$release/vmlinuz.unsigned" image
+	mkdir -p build
+	cp "root/usr/src/linux-headers-$release"/{.config,Module.symvers} build
+	"$source/scripts/config" --file build/.config --set-str LOCALVERSION "+${KERNEL#*+}" \
+		--disable GENDWARFKSYMS --enable GENKSYMS
+	"${make[@]}" -j"$(nproc)" olddefconfig modules_prepare
 	pack_modules
 }
 
@@ -74,8 +97,11 @@ build_kernel()
 	need kernel
 	source=$("$TOP/scripts/kernel-source" "$KERNEL")
 	make=(make -C "$source" O="$PWD/build" ARCH="$ARCH" CROSS_COMPILE="$TRIPLET-")
-	echo "$1" >wanted.config
+	# With EXPERT, allnoconfig would also drop the system calls that all programs need.
+	grep -v ^CONFIG_EXPERT= <<<"$1" >wanted.config
 	"${make[@]}" KCONFIG_ALLCONFIG="$PWD/wanted.config" allnoconfig
+	echo "$1" >>build/.config
+	"${make[@]}" olddefconfig
 	"${make[@]}" -j"$(nproc)" "$IMAGE" modules
 	find build -name '*.o' ! -path 'build/scripts/*' ! -path 'build/arch/*' -delete
 	ln -s "build/arch/$ARCH/boot/$IMAGE" image
@@ -92,6 +118,8 @@ guest_kernel()
 			grep ^CONFIG_ "$TOP/selftests/vm/configs/$name.config"
 		done)
 		cached "kernel-$TARGET" "$KERNEL $config" build_kernel "$config"
+	elif [[ $KERNEL == *+* ]]; then
+		cached "kernel-$TARGET" "$KERNEL $GUEST_MODULES" fetch_later_kernel
 	else
 		cached "kernel-$TARGET" "$KERNEL $GUEST_MODULES" fetch_stock_kernel
 	fi

@@ -2,7 +2,8 @@
 # shellcheck shell=bash disable=SC2034
 #
 # The guests. A kernel is either the flavour of one of Debian's linux-image-*
-# packages, or a source series and the files in configs/ that it is built from.
+# packages, a series and flavour from the next release's backports (SERIES+...),
+# or a source series and the files in configs/ that it is built from.
 
 #	name		machine	kernel
 TARGETS='
@@ -12,13 +13,11 @@ TARGETS='
 	arm-6.1		armhf	armmp
 	arm64-6.1	arm64	arm64
 	armv6		armel	rpi
+	arm64-7.3	arm64	7.3+deb13-arm64
 	s390-jit	s390x	6.12	common s390
-	thumb2		armhf	6.12	common arm thumb2
-	kasan		arm64	6.12	common arm64 debug
-	arm-kasan	armhf	6.12	common arm debug
-	arm-7.3		armhf	7.3	common arm
-	arm64-7.3	arm64	7.3	common arm64
-	s390-7.3	s390x	7.3	common s390
+	kasan		arm64	6.12	common arm64 debug small
+	thumb2		armhf	7.3	common arm thumb2 small
+	s390-7.3	s390x	7.3	common s390 small
 '
 
 # select_target NAME: describe it in global variables.
