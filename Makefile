@@ -4,6 +4,7 @@
 # make KDIR=... ARCH=... CROSS_COMPILE=...
 #                      the module for another kernel
 # make install         the command, and the module through DKMS
+# make uninstall
 # make deb             Debian packages of both
 # make selftests-tar [TARGET=arm|armv6|arm64|s390]
 #                      the tests and the benchmark, as one archive for a board
@@ -14,7 +15,7 @@
 # make test [SUITES=...]
 # make test-full
 # make lint [CHECKS=...]
-# make bench [TARGET=...] [WORKLOAD=...] [DUMP=1|PASS]
+# make bench [TARGET=...] [WORKLOAD=...] [QUICK=1] [DUMP=1|all|PASS]
 # make figures         measure again, and update the manual and its chart
 
 MAKEFLAGS += --no-print-directory
@@ -82,8 +83,8 @@ benchmark:
 install:
 	$(MAKE) -C tools O=$(out)/tools install $(if $(DESTDIR),,dkms-install)
 
-deb:
-	$(MAKE) -C tools O=$(out)/tools deb
+uninstall deb:
+	$(MAKE) -C tools O=$(out)/tools $@
 
 demo:
 	@bench/run $(or $(TARGET),arm) --demo
@@ -91,9 +92,17 @@ demo:
 test test-full:
 	@scripts/run-suites $(if $(filter test-full,$@),--full) $(SUITES)
 
+ifeq ($(DUMP),)
+bench_one = bench/run $(1) $(if $(QUICK),--quick)
+else ifeq ($(DUMP),1)
+bench_one = bench/profile $(1) --listing
+else
+bench_one = bench/run $(1) --dump$(filter-out =all,=$(DUMP))
+endif
+
 bench:
 	@set -ef; for target in $(or $(TARGET),arm a32 arm64 s390-jit); do \
-		bench/run $$target $(if $(DUMP),--dump$(filter-out =1,=$(DUMP))) $(WORKLOAD); \
+		$(call bench_one,$$target) $(WORKLOAD); \
 		echo; \
 	done
 
@@ -113,5 +122,5 @@ help:
 clean:
 	rm -rf build
 
-.PHONY: all module tool selftests selftests-tar benchmark install deb
+.PHONY: all module tool selftests selftests-tar benchmark install uninstall deb
 .PHONY: demo test test-full bench figures lint variables help clean FORCE

@@ -23,7 +23,8 @@ enum group {
 enum engine {
 	ENGINE_INTERPRETER,
 	ENGINE_JIT,
-	ENGINE_REJIT,
+	ENGINE_REJIT,		/* with hash lookups left as calls */
+	ENGINE_INLINE,		/* rejit with them inline; only for real programs */
 	ENGINE_NATIVE,
 	NR_ENGINES,
 };
@@ -34,7 +35,7 @@ enum engine {
  * @group: see &enum group; it also tells a classic filter from an eBPF one
  * @file: a BPF object, or a classic filter as "tcpdump -ddd" prints it
  * @program: the one to run; NULL for the object's first
- * @native: the same source compiled for this machine, or NULL
+ * @native: the same source compiled for this machine, or all NULL
  * @configure: sets the object's constants before it is loaded; may be NULL
  * @fill: fills its maps afterwards; may be NULL
  * @build: makes the packet
@@ -46,7 +47,7 @@ struct workload {
 	enum group group;
 	const char *file;
 	const char *program;
-	int (*native)(struct native_context *ctx);
+	struct native_filter native;
 	void (*configure)(struct bpf_object *object);
 	void (*fill)(struct bpf_object *object);
 	void (*build)(struct packet *packet);
@@ -76,27 +77,37 @@ struct outcome {
 };
 
 /**
+ * struct translation - what rejit made of a program, and what that took
+ * @bytes: of the code
+ * @time: in nanoseconds
+ * @peak_memory: in bytes
+ */
+struct translation {
+	__u32 bytes;
+	__u64 time;
+	__u64 peak_memory;
+};
+
+/**
  * struct result - the figures of a workload; times are in nanoseconds
  * @workload: which one
  * @failure: why the figures are not to be trusted; empty if they are
  * @cost: of a packet, from entry to return; 0 where there is no such engine
  * @jit_bytes: size of the kernel's code, or 0
- * @rejit_bytes: size of rejit's
  * @nr_insns: BPF instructions after verification
  * @load: time to load and verify an eBPF program, or 0
- * @translation: time to translate it
- * @peak_memory: of the translation, in bytes
+ * @plain: for %ENGINE_REJIT
+ * @inlined: for %ENGINE_INLINE, or all 0
  */
 struct result {
 	const struct workload *workload;
 	char failure[192];
 	double cost[NR_ENGINES];
 	__u32 jit_bytes;
-	__u32 rejit_bytes;
 	__u32 nr_insns;
 	__u64 load;
-	__u64 translation;
-	__u64 peak_memory;
+	struct translation plain;
+	struct translation inlined;
 };
 
 struct report {
@@ -107,6 +118,11 @@ struct report {
 };
 
 extern const char *const engine_names[NR_ENGINES];
+
+static inline bool is_rejit(enum engine engine)
+{
+	return engine == ENGINE_REJIT || engine == ENGINE_INLINE;
+}
 
 static inline struct rejit_subject subject_of(const struct bpf_program *program)
 {
@@ -130,10 +146,13 @@ enum method {
 	METHOD_TIME,
 };
 
-void measure(const struct workload *workload, enum method method, struct result *result);
+/* @quick runs the interpreter only where there is no JIT to compare with. */
+void measure(const struct workload *workload, enum method method, bool quick,
+	     struct result *result);
 
-/* trace.c */
-void run_for_trace(const struct workload *workload);
+/* inspect.c; these run the shell command @command, unless NULL, for each of rejit's programs. */
+void inspect(const struct workload *workload, const char *command);
+void run_for_trace(const struct workload *workload, const char *command);
 
 /* report.c */
 void report_table(const struct report *report);

@@ -1,10 +1,19 @@
 # SPDX-License-Identifier: GPL-2.0
 # The documents' figures. The input is an array of the benchmark's reports, one a
-# target, each with the output of bench/cycles under "mca".
+# target, each with the output of bench/profile under "mca".
 
 def groups: "helper-free", "real", "classic";
 def group_title: { "helper-free": "Helper-free filters", real: "Real programs",
 		   classic: "Classic filters" }[.];
+def series: [
+	{ name: "Helper-free filters", group: "helper-free", ratio: "jit_over_rejit",
+	  colour: "#0072b2" },
+	{ name: "The same C, by clang -O2", group: "helper-free", ratio: "jit_over_clang",
+	  colour: "#b8d4e6" },
+	{ name: "Classic filters", group: "classic", ratio: "jit_over_rejit", colour: "#009e73" },
+	{ name: "Real programs", group: "real", ratio: "jit_over_rejit", colour: "#e69f00" },
+	{ name: "Real programs, hash lookups inline", group: "real",
+	  ratio: "jit_over_rejit_inline", colour: "#d55e00" }];
 def title: { thumb2: "Thumb-2", a32: "A32" }[.target] // .target;
 
 def fixed($places):
@@ -26,11 +35,12 @@ def table:
 
 def row($name; cell): [$name] + map(cell);
 
-def headline:
+def headline: . as $reports |
 	"",
 	"| In-tree JIT's instructions ÷ rejit's | \(map(title) | join(" | ")) |",
 	"|---|\(map("---:|") | add)",
-	(groups as $group | row($group | group_title; .means[$group].jit_over_rejit | fixed(2))
+	(series[] | select(.ratio != "jit_over_clang") as $one
+		| $reports | row($one.name; .means[$one.group][$one.ratio] | fixed(2))
 		| "| \(join(" | ")) |"),
 	"";
 
@@ -38,6 +48,7 @@ def means: [
 	row("Geometric mean"; title),
 	(groups as $group | ($group | group_title) as $name
 		| row("\($name), JIT / rejit"; .means[$group].jit_over_rejit | fixed(2))),
+	row("Real programs, JIT / inline"; .means.real.jit_over_rejit_inline | fixed(2)),
 	row("Helper-free filters, JIT / clang"; .means["helper-free"].jit_over_clang | fixed(2)),
 	(groups as $group | ($group | group_title) as $name
 		| row("\($name), interpreter / rejit";
@@ -49,8 +60,9 @@ def means: [
 
 def counts: .[] |
 	"", "\(title), in Linux \(.kernel):",
-	([["Workload", "Interpreter", "JIT", "rejit", "clang", "JIT bytes", "rejit bytes"],
-	  (.workloads[] | [.name] + ([.interpreter, .jit, .rejit, .clang, .jit_bytes, .rejit_bytes]
+	([["Workload", "Interpreter", "JIT", "rejit", "Inline", "clang", "JIT bytes", "rejit bytes"],
+	  (.workloads[] | [.name]
+		+ ([.interpreter, .jit, .rejit, .rejit_inline, .clang, .jit_bytes, .rejit_bytes]
 		| map(fixed(0))))] | table);
 
 def translation:
@@ -60,11 +72,15 @@ def translation:
 	[row("Above 500 BPF instructions"; title),
 	 row("Instructions per BPF instruction"; range_of(.translation / .bpf_insns; 0)),
 	 row("Translation / load and verification"; range_of(.translation / .load; 2)),
-	 row("Peak bytes per BPF instruction"; range_of(.peak_memory / .bpf_insns; 0))] | table;
+	 row("Peak bytes per BPF instruction"; range_of(.peak_memory / .bpf_insns; 0)),
+	 row("Inline: translation / load"; range_of((.inline_translation // empty) / .load; 2)),
+	 row("Inline: peak bytes"; range_of((.inline_peak_memory // empty) / .bpf_insns; 0))
+	] | table;
 
 def cycles:
 	def gains($group): [.workloads[] | select(.group == $group) | .name] as $names
-		| [.mca.workloads[] | select(.name | IN($names[])) | .jit.cycles / .rejit.cycles];
+		| [.mca.workloads[] | select(.jit and (.name | IN($names[])))
+		   | .jit.cycles / .rejit.cycles];
 	[row("Cycles, JIT / rejit"; title),
 	 row("Model"; .mca.core),
 	 (groups as $group | row($group | group_title; gains($group) | geometric_mean | fixed(2))),
@@ -72,29 +88,24 @@ def cycles:
 
 # Horizontal bars, a block of them for each target, with the in-tree JIT at 1.
 def chart:
-	(map(.means[].jit_over_rejit, .means[].jit_over_clang) | max | ceil) as $limit
+	([series[] as $one | .[].means[$one.group][$one.ratio]] | max | ceil) as $limit
 	| def x: 100 + . * 560 / $limit | round;
 	def bar($y; $colour): "<rect x='100' y='\($y)' width='\(x - 100)' height='13' fill='\($colour)'/>",
 		"<text x='\(x + 5)' y='\($y + 11)'>\(fixed(2))</text>";
-	[{ name: "rejit, helper-free", colour: "#0072b2", group: "helper-free" },
-	 { name: "clang -O2, helper-free", colour: "#b8d4e6", group: "helper-free", clang: true },
-	 { name: "rejit, real programs", colour: "#d55e00", group: "real" },
-	 { name: "rejit, classic filters", colour: "#009e73", group: "classic" }] as $series
-	| (length * 76 + 56) as $bottom
+	(length * 92 + 72) as $bottom
 	| "<svg xmlns='http://www.w3.org/2000/svg' width='720' height='\($bottom + 28)'"
 		+ " font-family='sans-serif' font-size='12' fill='#222'>",
 	  "<rect width='100%' height='100%' fill='white'/>",
-	  "<text x='10' y='20' font-size='14' font-weight='bold'>Times fewer instructions per"
-		+ " packet than the in-tree JIT (geometric mean, QEMU)</text>",
-	  ($series | to_entries[] | (10 + .key * 176) as $x | .value
-		| "<rect x='\($x)' y='33' width='12' height='12' fill='\(.colour)'/>",
-		  "<text x='\($x + 17)' y='43'>\(.name)</text>"),
-	  (to_entries[] | (60 + .key * 76) as $top | .value as $report
-		| "<text x='10' y='\($top + 35)' font-size='14'>\($report | title)</text>",
-		  ($series | to_entries[] | ($top + .key * 15) as $y | .value as $one
-			| $report.means[$one.group]
-			| if $one.clang then .jit_over_clang else .jit_over_rejit end
-			| bar($y; $one.colour))),
-	  "<path d='M\(1 | x) 54V\($bottom)' stroke='#222' stroke-dasharray='4 3'/>",
+	  "<text x='10' y='20' font-size='14' font-weight='bold'>In-tree JIT's instructions per"
+		+ " packet ÷ rejit's (geometric mean, counted in QEMU)</text>",
+	  (series | to_entries[] | (10 + .key % 3 * 220) as $x
+		| (33 + (.key / 3 | floor) * 17) as $y | .value
+		| "<rect x='\($x)' y='\($y)' width='12' height='12' fill='\(.colour)'/>",
+		  "<text x='\($x + 17)' y='\($y + 10)'>\(.name)</text>"),
+	  (to_entries[] | (78 + .key * 92) as $top | .value as $report
+		| "<text x='10' y='\($top + 42)' font-size='14'>\($report | title)</text>",
+		  (series | to_entries[] | ($top + .key * 15) as $y | .value as $one
+			| $report.means[$one.group][$one.ratio] | values | bar($y; $one.colour))),
+	  "<path d='M\(1 | x) 72V\($bottom)' stroke='#222' stroke-dasharray='4 3'/>",
 	  "<text x='\(1 | x)' y='\($bottom + 16)' text-anchor='middle'>in-tree JIT = 1</text>",
 	  "</svg>";

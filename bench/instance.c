@@ -19,6 +19,7 @@ const char *const engine_names[NR_ENGINES] = {
 	[ENGINE_INTERPRETER]	= "interpreter",
 	[ENGINE_JIT]		= "jit",
 	[ENGINE_REJIT]		= "rejit",
+	[ENGINE_INLINE]		= "rejit_inline",
 	[ENGINE_NATIVE]		= "clang",
 };
 
@@ -140,9 +141,12 @@ static bool load_stock(struct instance *instance, bool jit)
 }
 
 /* Returns the reason for a refusal, or an error with no code. */
-static struct rejit_error accelerate(struct rejit_subject subject)
+static struct rejit_error accelerate(struct rejit_subject subject, enum engine engine)
 {
-	struct rejit_accelerate request = { .subject = subject };
+	struct rejit_accelerate request = {
+		.subject = subject,
+		.tuning.flags = engine == ENGINE_INLINE ? 0 : REJIT_F_NO_INLINE_HASH,
+	};
 
 	if (ioctl(device, REJIT_IOC_ACCELERATE, &request) && !request.error.code)
 		err(1, "accelerating");
@@ -152,13 +156,13 @@ static struct rejit_error accelerate(struct rejit_subject subject)
 /* The other programs of an object are the ones that its tail calls reach. */
 static void accelerate_instance(struct instance *instance)
 {
-	struct rejit_error error = accelerate(instance->subject);
+	struct rejit_error error = accelerate(instance->subject, instance->engine);
 	struct bpf_program *member;
 
 	if (instance->object) {
 		bpf_object__for_each_program(member, instance->object) {
 			if (member != instance->program && !error.code)
-				error = accelerate(subject_of(member));
+				error = accelerate(subject_of(member), instance->engine);
 		}
 	}
 	instance->info = rejit_query(instance->subject);
@@ -166,10 +170,32 @@ static void accelerate_instance(struct instance *instance)
 }
 
 /*
- * Returns false if that engine cannot run the workload. rejit starts from what
- * the kernel's JIT was given, if there is one: that leaves it more to do, as it
- * must keep the JIT's entry points. A refusal is left in info.refusal.
+ * rejit starts from what the kernel's JIT was given, if there is one: that
+ * leaves it more to do, as it must keep the JIT's entry points.
  */
+static bool load_accelerated(struct instance *instance)
+{
+	if (!load_stock(instance, true) && !load_stock(instance, false))
+		return false;
+	accelerate_instance(instance);
+	return true;
+}
+
+/* The module probes the kernel's hash tables when it first meets one, so ask afterwards. */
+static bool load_inlined(struct instance *instance)
+{
+	struct rejit_status status;
+
+	if (!load_accelerated(instance))
+		return false;
+	rejit_request(REJIT_IOC_STATUS, &status);
+	if (status.inline_hash == REJIT_INLINE_HASH_ON)
+		return true;
+	instance_unload(instance);
+	return false;
+}
+
+/* Returns false if that engine cannot run the workload. A refusal is left in info.refusal. */
 bool instance_load(struct instance *instance, const struct workload *workload, enum engine engine)
 {
 	*instance = (struct instance){ .workload = workload, .engine = engine };
@@ -185,12 +211,11 @@ bool instance_load(struct instance *instance, const struct workload *workload, e
 		instance_unload(instance);
 		return false;
 	case ENGINE_REJIT:
-		if (!load_stock(instance, true) && !load_stock(instance, false))
-			return false;
-		accelerate_instance(instance);
-		return true;
+		return load_accelerated(instance);
+	case ENGINE_INLINE:
+		return workload->group == GROUP_REAL && load_inlined(instance);
 	default:
-		return workload->native;
+		return workload->native.run;
 	}
 }
 
@@ -256,7 +281,7 @@ __u64 instance_run(const struct instance *instance, __u32 repeat, struct outcome
 
 	instance->workload->build(&packet);
 	if (instance->engine == ENGINE_NATIVE)
-		return run_native(instance->workload->native, &packet, repeat, outcome);
+		return run_native(instance->workload->native.run, &packet, repeat, outcome);
 	if (instance->subject.kind == REJIT_KIND_SOCKET)
 		return run_classic(instance->subject, &packet, repeat, outcome);
 	return run_ebpf(instance->subject.fd, &packet, repeat, outcome);
@@ -270,7 +295,7 @@ void instance_load_empty(struct instance *empty, const struct instance *like)
 	static struct workload workload;
 
 	workload = *like->workload;
-	workload.native = native_constant;
+	workload.native.run = native_constant;
 	*empty = (struct instance){ .workload = &workload, .engine = like->engine };
 	if (like->engine == ENGINE_NATIVE)
 		return;

@@ -20,15 +20,17 @@ static const char usage[] =
 	"\n"
 	"  --icount         the clock counts instructions (QEMU's -icount shift=0)\n"
 	"  --json FILE      also write the results as JSON\n"
+	"  --quick          leave out the interpreter where there is a JIT\n"
 	"  --check          only compare the outputs, and print TAP\n"
 	"  --exec COMMAND   instead, accelerate each and run a shell command with $PROG\n"
 	"                   set; for example 'rejit dump $PROG'\n"
-	"  --trace          instead, run each once on both JITs, and print where the code is\n"
+	"  --trace          instead, run each once on each compiler, and print where the code is\n"
 	"  --list           print the names of the workloads\n";
 
 static const struct option options[] = {
 	{ "icount",	no_argument,		NULL, 'i' },
 	{ "json",	required_argument,	NULL, 'j' },
+	{ "quick",	no_argument,		NULL, 'q' },
 	{ "check",	no_argument,		NULL, 'c' },
 	{ "exec",	required_argument,	NULL, 'e' },
 	{ "trace",	no_argument,		NULL, 't' },
@@ -39,7 +41,7 @@ static const struct option options[] = {
 
 static enum method method = METHOD_TIME;
 static const char *command;
-static bool trace;
+static bool quick, trace;
 static FILE *json;
 
 static void parse_options(int argc, char **argv)
@@ -56,6 +58,9 @@ static void parse_options(int argc, char **argv)
 			break;
 		case 'e':
 			command = optarg;
+			break;
+		case 'q':
+			quick = true;
 			break;
 		case 't':
 			trace = true;
@@ -135,24 +140,6 @@ static int print_warnings(enum libbpf_print_level level, const char *format, va_
 	return level == LIBBPF_WARN ? vfprintf(stderr, format, args) : 0;
 }
 
-static bool run_command(const struct workload *workload)
-{
-	struct instance instance;
-	char name[64];
-	int status;
-
-	if (!instance_load(&instance, workload, ENGINE_REJIT))
-		errx(1, "the kernel refuses to load %s", workload->name);
-	if (instance.object)
-		snprintf(name, sizeof(name), "id %u", instance.info.id);
-	else
-		snprintf(name, sizeof(name), "socket %d:%d", getpid(), instance.subject.fd);
-	setenv("PROG", name, 1);
-	status = system(command);
-	instance_unload(&instance);
-	return !status;
-}
-
 int main(int argc, char **argv)
 {
 	struct report report = { };
@@ -167,16 +154,16 @@ int main(int argc, char **argv)
 	for (unsigned int i = 0; i < report.nr_results; i++) {
 		struct result *result = &report.results[i];
 
-		if (command)
-			good &= run_command(result->workload);
-		else if (trace)
-			run_for_trace(result->workload);
+		if (trace)
+			run_for_trace(result->workload, command);
+		else if (command)
+			inspect(result->workload, command);
 		else
-			measure(result->workload, method, result);
+			measure(result->workload, method, quick, result);
 		good &= !*result->failure;
 	}
 	if (command || trace)
-		return !good;
+		return 0;
 
 	report.counted = method == METHOD_COUNT;
 	if (method == METHOD_CHECK)

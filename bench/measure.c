@@ -62,7 +62,7 @@ static const char *find_fault(const struct instance *instance, const struct outc
 	workload->build(&input);
 	if (instance->info.refusal.code)
 		return instance->info.refusal.reason;
-	if (instance->engine == ENGINE_REJIT && instance->info.state != REJIT_STATE_ACCELERATED)
+	if (is_rejit(instance->engine) && instance->info.state != REJIT_STATE_ACCELERATED)
 		return "not accelerated";
 	if (outcome->verdict != workload->verdict)
 		return "wrong verdict";
@@ -97,39 +97,55 @@ static void check(const struct instance *instance, struct outcome *reference,
 /* In a chain of tail calls, these are the figures of the first program. */
 static void describe_translation(const struct instance *instance, struct result *result)
 {
-	result->nr_insns = instance->info.nr_insns;
-	result->jit_bytes = instance->info.stock_size;
-	result->rejit_bytes = instance->info.size;
-	result->translation = instance->info.translate_ns;
-	result->peak_memory = instance->info.peak_memory;
+	const struct rejit_info *info = &instance->info;
+	struct translation translation = { info->size, info->translate_ns, info->peak_memory };
+
+	if (instance->engine == ENGINE_INLINE) {
+		result->inlined = translation;
+		return;
+	}
+	result->plain = translation;
+	result->nr_insns = info->nr_insns;
+	result->jit_bytes = info->stock_size;
 	result->load = instance_load_time(instance);
 }
 
-void measure(const struct workload *workload, enum method method, struct result *result)
+/* @loop is the overhead of the kernel's loop, or NaN until that is known. */
+static void take_figures(const struct instance *instance, enum method method, double *loop,
+			 struct result *result)
 {
+	if (is_rejit(instance->engine))
+		describe_translation(instance, result);
+	if (isnan(*loop) || instance->engine == ENGINE_NATIVE)
+		*loop = overhead(instance, method);
+	/* Noise must not make a cost vanish: 0 means that there is none. */
+	result->cost[instance->engine] = fmax(time_per_run(instance, method) - *loop, 1);
+}
+
+void measure(const struct workload *workload, enum method method, bool quick,
+	     struct result *result)
+{
+	static const enum engine order[] = {
+		ENGINE_JIT, ENGINE_INTERPRETER, ENGINE_REJIT, ENGINE_INLINE, ENGINE_NATIVE
+	};
 	struct outcome reference = { };
 	struct instance instance;
 	double loop = NAN;
 
 	*result = (struct result){ .workload = workload };
-	for (enum engine engine = 0; engine < NR_ENGINES; engine++) {
-		if (!instance_load(&instance, workload, engine)) {
-			if (engine == ENGINE_REJIT)
+	for (const enum engine *engine = order; engine < order + NR_ENGINES; engine++) {
+		if (*engine == ENGINE_INTERPRETER && quick && reference.maps)
+			continue;
+		if (!instance_load(&instance, workload, *engine)) {
+			if (*engine == ENGINE_REJIT)
 				strcpy(result->failure, "the kernel refuses to load it");
 			continue;
 		}
-		if (engine == ENGINE_REJIT && !reference.maps)
+		if (*engine == ENGINE_REJIT && !reference.maps)
 			strcpy(result->failure, "no other engine to compare with");
 		check(&instance, &reference, result);
-
-		if (method != METHOD_CHECK) {
-			if (engine == ENGINE_REJIT)
-				describe_translation(&instance, result);
-			if (isnan(loop) || engine == ENGINE_NATIVE)
-				loop = overhead(&instance, method);
-			/* Noise must not make a cost vanish: 0 means that there is none. */
-			result->cost[engine] = fmax(time_per_run(&instance, method) - loop, 1);
-		}
+		if (method != METHOD_CHECK)
+			take_figures(&instance, method, &loop, result);
 		instance_unload(&instance);
 	}
 	free(reference.maps);

@@ -11,6 +11,7 @@
 enum ratio {
 	INTERPRETER_OVER_REJIT,
 	JIT_OVER_REJIT,
+	JIT_OVER_INLINE,
 	JIT_OVER_CLANG,
 	REJIT_BYTES_OVER_JIT,
 	NR_RATIOS,
@@ -19,6 +20,7 @@ enum ratio {
 static const char *const ratio_names[NR_RATIOS] = {
 	[INTERPRETER_OVER_REJIT]	= "interpreter_over_rejit",
 	[JIT_OVER_REJIT]		= "jit_over_rejit",
+	[JIT_OVER_INLINE]		= "jit_over_rejit_inline",
 	[JIT_OVER_CLANG]		= "jit_over_clang",
 	[REJIT_BYTES_OVER_JIT]		= "rejit_bytes_over_jit",
 };
@@ -47,10 +49,12 @@ static double ratio(const struct result *result, enum ratio which)
 		return divide(cost[ENGINE_INTERPRETER], cost[ENGINE_REJIT]);
 	case JIT_OVER_REJIT:
 		return divide(cost[ENGINE_JIT], cost[ENGINE_REJIT]);
+	case JIT_OVER_INLINE:
+		return divide(cost[ENGINE_JIT], cost[ENGINE_INLINE]);
 	case JIT_OVER_CLANG:
 		return divide(cost[ENGINE_JIT], cost[ENGINE_NATIVE]);
 	default:
-		return divide(result->rejit_bytes, result->jit_bytes);
+		return divide(result->plain.bytes, result->jit_bytes);
 	}
 }
 
@@ -87,23 +91,25 @@ static void print_row(const struct result *result)
 	}
 	for (enum engine engine = 0; engine < NR_ENGINES; engine++)
 		cell(6, 0, result->cost[engine]);
-	cell(9, 2, ratio(result, JIT_OVER_REJIT));
+	cell(7, 2, ratio(result, JIT_OVER_REJIT));
+	cell(6, 2, ratio(result, JIT_OVER_INLINE));
 	cell(7, 0, result->jit_bytes);
-	cell(6, 0, result->rejit_bytes);
+	cell(6, 0, result->plain.bytes);
 	cell(6, 0, result->nr_insns);
-	cell(9, 0, result->translation);
-	cell(6, 2, divide(result->translation, result->load));
-	cell(9, 0, divide(result->peak_memory, result->nr_insns));
+	cell(6, 0, divide(result->plain.time, result->nr_insns));
+	cell(5, 2, divide(result->plain.time, result->load));
+	cell(6, 0, divide(result->plain.peak_memory, result->nr_insns));
 	putchar('\n');
 }
 
 static void print_means(const struct report *report)
 {
-	printf("\ngeometric mean  interp/rejit  JIT/rejit  JIT/clang  bytes, rejit/JIT\n");
+	printf("\ngeometric mean  interp/rejit  JIT/rejit JIT/inline  JIT/clang  bytes, rejit/JIT\n");
 	for (enum group group = GROUP_NONE + 1; group < NR_GROUPS; group++) {
 		printf("%-14s", group_names[group]);
 		cell(13, 2, mean(report, group, INTERPRETER_OVER_REJIT));
 		cell(10, 2, mean(report, group, JIT_OVER_REJIT));
+		cell(10, 2, mean(report, group, JIT_OVER_INLINE));
 		cell(10, 2, mean(report, group, JIT_OVER_CLANG));
 		cell(17, 2, mean(report, group, REJIT_BYTES_OVER_JIT));
 		putchar('\n');
@@ -122,10 +128,10 @@ void report_table(const struct report *report)
 	uname(&kernel);
 	printf("%s [%s] on Linux %s\n\n", report->status.target, report->status.feature_names,
 	       kernel.release);
-	printf("%12s %12s per packet %18s %s\n", "", unit(report), "", "code bytes    translation");
-	printf("%-12s %6s %6s %6s %6s %9s %7s %6s %6s %9s %6s %9s\n", "workload", "interp", "JIT",
-	       "rejit", "clang", "JIT/rejit", "JIT", "rejit", "insns", "cost", "/load",
-	       "peak/insn");
+	printf("%36s per packet %14s %14s %26s\n", unit(report), "JIT over", "code bytes",
+	       "translation, per insn");
+	puts("workload     interp    JIT  rejit inline  clang   rejit inline     JIT  rejit"
+	     "  insns   cost /load memory");
 	for (unsigned int i = 0; i < report->nr_results; i++)
 		print_row(&report->results[i]);
 	if (report->nr_results > 1)
@@ -173,11 +179,14 @@ static void json_result(FILE *file, const struct result *result)
 	for (enum engine engine = 0; engine < NR_ENGINES; engine++)
 		json_number(file, engine_names[engine], result->cost[engine], ", ");
 	json_number(file, "jit_bytes", result->jit_bytes, ", ");
-	json_number(file, "rejit_bytes", result->rejit_bytes, ", ");
+	json_number(file, "rejit_bytes", result->plain.bytes, ", ");
 	json_number(file, "bpf_insns", result->nr_insns, ", ");
 	json_number(file, "load", result->load, ", ");
-	json_number(file, "translation", result->translation, ", ");
-	json_number(file, "peak_memory", result->peak_memory, "");
+	json_number(file, "translation", result->plain.time, ", ");
+	json_number(file, "peak_memory", result->plain.peak_memory, ", ");
+	json_number(file, "inline_bytes", result->inlined.bytes, ", ");
+	json_number(file, "inline_translation", result->inlined.time, ", ");
+	json_number(file, "inline_peak_memory", result->inlined.peak_memory, "");
 }
 
 void report_json(const struct report *report, FILE *file)

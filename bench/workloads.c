@@ -151,7 +151,7 @@ static void fill_dissector(struct bpf_object *object)
 
 #define HELPER_FREE_AT(cpu, filter, ...)					\
 	{ #filter "-" cpu, GROUP_HELPER_FREE, #filter "-" cpu ".bpf.o",		\
-	  .native = native_##filter, __VA_ARGS__ }
+	  .native = NATIVE_FILTER(filter), __VA_ARGS__ }
 #define HELPER_FREE(...)	HELPER_FREE_AT("v1", __VA_ARGS__), HELPER_FREE_AT("v3", __VA_ARGS__)
 
 /* The Makefile has the expressions. */
@@ -160,7 +160,7 @@ static void fill_dissector(struct bpf_object *object)
 
 const struct workload workloads[] = {
 	{ "constant", GROUP_NONE, "constant-v3.bpf.o",
-	  .native = native_constant, .build = packet_https, .verdict = XDP_PASS },
+	  .native = NATIVE_FILTER(constant), .build = packet_https, .verdict = XDP_PASS },
 
 	HELPER_FREE(acl, .build = packet_https_two_tags, .verdict = XDP_PASS),
 	HELPER_FREE(nat, .build = packet_https, .verdict = XDP_TX, .rewrites = true),

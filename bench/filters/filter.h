@@ -22,7 +22,8 @@
 #ifdef __bpf__
 #define FILTER(name)	__attribute__((section("xdp"))) int name(struct xdp_md *ctx)
 #else
-#define FILTER(name)	int native_##name(struct native_context *ctx)
+#define FILTER(name)	__attribute__((section("filter_" #name))) \
+			int native_##name(struct native_context *ctx)
 #endif
 
 #define PACKET_START(ctx)	((void *)(long)(ctx)->data)

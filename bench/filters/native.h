@@ -8,11 +8,23 @@ struct native_context {
 	void *data_end;
 };
 
-int native_acl(struct native_context *ctx);
-int native_constant(struct native_context *ctx);
-int native_cookie(struct native_context *ctx);
-int native_dns(struct native_context *ctx);
-int native_flowhash(struct native_context *ctx);
-int native_nat(struct native_context *ctx);
+/* Each has a section to itself, so that the linker tells where its code is. */
+struct native_filter {
+	int (*run)(struct native_context *ctx);
+	const char *start, *end;
+};
+
+#define NATIVE_FILTER(name)	{ native_##name, __start_filter_##name, __stop_filter_##name }
+
+#define DECLARE_NATIVE_FILTER(name)						\
+	extern const char __start_filter_##name[], __stop_filter_##name[];	\
+	int native_##name(struct native_context *ctx)
+
+DECLARE_NATIVE_FILTER(acl);
+DECLARE_NATIVE_FILTER(constant);
+DECLARE_NATIVE_FILTER(cookie);
+DECLARE_NATIVE_FILTER(dns);
+DECLARE_NATIVE_FILTER(flowhash);
+DECLARE_NATIVE_FILTER(nat);
 
 #endif /* BENCH_NATIVE_H */
