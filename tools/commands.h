@@ -10,10 +10,12 @@ struct args {
 	int nr_words;
 	bool members;
 	bool no_opt;
+	bool no_inline_hash;
 	const char *target;
 	const char *features;
 	const char *pass;
 	const char *program;
+	const char *type;
 	const char *output;
 	const char *pcap;
 };

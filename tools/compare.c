@@ -291,6 +291,7 @@ enum exit_status cmd_compare(const struct args *args)
 		die(EXIT_USAGE, "give the packets with --pcap CAPTURE");
 	if (is_file) {
 		copies.path = args->words[0];
+		copies.type = args->type;
 		copies.program = choose_program(args);
 	} else {
 		free(compile_operand(args, &copies.filter));

@@ -31,6 +31,7 @@ struct difference {
 struct copies {
 	const char *path;
 	char *program;
+	const char *type;	/* NULL to go by the name of its section */
 	struct sock_fprog filter;
 	struct bpf_object *objects[NR_SIDES];
 	struct rejit_subject subjects[NR_SIDES];

@@ -10,6 +10,8 @@
 #include "tools/accelerate.h"
 #include "tools/compare.h"
 
+#define COMMON_TYPES	"xdp, tc or socket"
+
 /* The kernel runs these on a frame that the caller gives. */
 static bool takes_frames(enum bpf_prog_type type)
 {
@@ -73,6 +75,24 @@ static __printf(2, 0) int print_warning(enum libbpf_print_level level, const cha
 	return 0;
 }
 
+/* Older loaders took any name for a section, and the type from their command line. */
+static void impose_type(struct bpf_object *object, const char *name)
+{
+	enum bpf_attach_type attach_type;
+	struct bpf_program *program;
+	enum bpf_prog_type type;
+
+	if (libbpf_prog_type_by_name(name, &type, &attach_type))
+		die(EXIT_USAGE, "\"%s\" is not a type: give a section's name, such as %s", name,
+		    COMMON_TYPES);
+	bpf_object__for_each_program(program, object) {
+		if (bpf_program__type(program) != BPF_PROG_TYPE_UNSPEC)
+			continue;
+		bpf_program__set_type(program, type);
+		bpf_program__set_expected_attach_type(program, attach_type);
+	}
+}
+
 /* Programs of the chosen one's type come too, since it may tail-call them. */
 static struct bpf_object *load_object(const struct copies *copies)
 {
@@ -84,11 +104,13 @@ static struct bpf_object *load_object(const struct copies *copies)
 
 	if (!object)
 		die(EXIT_BAD_INPUT, "libbpf cannot read %s", copies->path);
+	if (copies->type)
+		impose_type(object, copies->type);
 	program = bpf_object__find_program_by_name(object, copies->program);
 	type = program ? bpf_program__type(program) : BPF_PROG_TYPE_UNSPEC;
 	if (!type)
-		die(EXIT_BAD_INPUT, "the section of %s gives no program type: %s", copies->program,
-		    "use SEC(\"xdp\"), SEC(\"tc\") or SEC(\"socket\")");
+		die(EXIT_BAD_INPUT, "the section of %s names no program type: add --type %s",
+		    copies->program, COMMON_TYPES);
 	if (!takes_frames(type))
 		die(EXIT_BAD_INPUT, "%s is a %s program, which the kernel cannot run on a capture",
 		    copies->program, libbpf_bpf_prog_type_str(type));

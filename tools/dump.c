@@ -133,7 +133,7 @@ static void dump_one(const struct loaded *loaded, void *data)
 	if (args->output && json_object_array_length(job->reports) > 1)
 		die(EXIT_USAGE, "--output takes one program, and more than one matches");
 	device_query(loaded->subject, &info);
-	if (is_accelerated(&info) && (args->no_opt || args->target || args->features))
+	if (is_accelerated(&info) && (job->tuning.flags || args->target || args->features))
 		complain("warning: %s is shown as it runs; revert it to try other options",
 			 loaded->label);
 	put_identity(report, loaded);

@@ -24,8 +24,9 @@ char *compile_operand(const struct args *args, struct sock_fprog *filter)
 	char *expression = xasprintf("%s", args->words[0]);
 	char error[CAPTURE_ERROR_SIZE];
 
-	if (args->program)
-		die(EXIT_USAGE, "--program is for an object file, not an expression");
+	if (args->program || args->type)
+		die(EXIT_USAGE, "--%s is for an object file, not an expression",
+		    args->program ? "program" : "type");
 	for (int i = 1; i < args->nr_words; i++) {
 		char *head = expression;
 

@@ -12,15 +12,30 @@ struct state_name {
 	const char *json;
 };
 
+static const struct state_name unknown_state = { "unknown", "unknown" };
+
 static struct state_name state_name(enum rejit_state state)
 {
-	switch (state) {
-	case REJIT_STATE_INTERPRETED:	return (struct state_name){ "interpreted", "interpreted" };
-	case REJIT_STATE_STOCK_JIT:	return (struct state_name){ "stock JIT", "stock_jit" };
-	case REJIT_STATE_ACCELERATED:	return (struct state_name){ "accelerated", "accelerated" };
-	case REJIT_STATE_HOOKED:	return (struct state_name){ "hooked", "hooked" };
-	}
-	return (struct state_name){ "unknown", "unknown" };
+	static const struct state_name names[] = {
+		[REJIT_STATE_INTERPRETED]	= { "interpreted", "interpreted" },
+		[REJIT_STATE_STOCK_JIT]		= { "stock JIT", "stock_jit" },
+		[REJIT_STATE_ACCELERATED]	= { "accelerated", "accelerated" },
+		[REJIT_STATE_HOOKED]		= { "hooked", "hooked" },
+	};
+
+	return state < ARRAY_SIZE(names) ? names[state] : unknown_state;
+}
+
+static struct state_name inline_hash_name(enum rejit_inline_hash state)
+{
+	static const struct state_name names[] = {
+		[REJIT_INLINE_HASH_OFF]		 = { "off", "off" },
+		[REJIT_INLINE_HASH_NEEDS_OPT_IN] = { "off until you opt in", "needs_opt_in" },
+		[REJIT_INLINE_HASH_ON]		 = { "on", "on" },
+		[REJIT_INLINE_HASH_DOUBTED]	 = { "in doubt", "doubted" },
+	};
+
+	return state < ARRAY_SIZE(names) ? names[state] : unknown_state;
 }
 
 static const char *type_name(const struct rejit_info *info)
@@ -166,7 +181,7 @@ enum exit_status cmd_list(const struct args *args)
 static void put_status(json_object *document, const struct rejit_status *status)
 {
 	char *names = strdupa(status->feature_names), *name;
-	json_object *features, *arena, *limits;
+	json_object *features, *hash, *arena, *limits;
 
 	put_text(document, "version", status->version);
 	put_number(document, "interface", status->interface);
@@ -175,6 +190,10 @@ static void put_status(json_object *document, const struct rejit_status *status)
 	while ((name = strsep(&names, " ")) && *name)
 		put_text(features, NULL, name);
 	put_number(document, "accelerated", status->nr_accelerated);
+
+	hash = put_object(document, "inline_hash");
+	put_text(hash, "state", inline_hash_name(status->inline_hash).json);
+	put_text(hash, "note", status->inline_hash_note);
 
 	arena = put_object(document, "arena");
 	put_number(arena, "bytes", status->arena_size);
@@ -196,6 +215,8 @@ enum exit_status cmd_status(const struct args *args)
 	print_line("module:       %s (interface %u)", status->version, status->interface);
 	print_line("target:       %s", status->target);
 	print_line("features:     %s", *status->feature_names ? status->feature_names : "none");
+	print_line("inline hash:  %s (%s)", inline_hash_name(status->inline_hash).text,
+		   status->inline_hash_note);
 	print_line("accelerated:  %u", status->nr_accelerated);
 	print_line("arena:        %u of %u bytes used", status->arena_used, status->arena_size);
 	print_line("limits:       %u instructions in a program", status->max_insns);

@@ -9,9 +9,11 @@ enum option_id {
 	OPT_MEMBERS,
 	OPT_PCAP,
 	OPT_PROGRAM,
+	OPT_TYPE,
 	OPT_TARGET,
 	OPT_FEATURES,
 	OPT_OPT,
+	OPT_NO_INLINE,
 	OPT_PASS,
 	OPT_OUTPUT,
 	OPT_JSON,
@@ -22,8 +24,9 @@ enum option_id {
 
 #define OPT(name)	BIT(OPT_##name)
 #define COMMON_OPTIONS	(OPT(JSON) | OPT(HELP) | OPT(VERSION))
-#define TUNING_OPTIONS	(OPT(TARGET) | OPT(FEATURES) | OPT(OPT))
-#define LISTING_OPTIONS	(TUNING_OPTIONS | OPT(PASS) | OPT(OUTPUT))
+#define COMPILE_OPTIONS	(OPT(TARGET) | OPT(FEATURES) | OPT(OPT))
+#define TUNING_OPTIONS	(COMPILE_OPTIONS | OPT(NO_INLINE))
+#define LISTING_OPTIONS	(OPT(PASS) | OPT(OUTPUT))
 
 static const struct {
 	const char *name;
@@ -33,9 +36,11 @@ static const struct {
 	[OPT_MEMBERS]	= { "members", NULL, "include the programs that it tail-calls" },
 	[OPT_PCAP]	= { "pcap", "CAPTURE", "the packets: a pcap or pcapng file, or -" },
 	[OPT_PROGRAM]	= { "program", "NAME", "one program of an object that has several" },
+	[OPT_TYPE]	= { "type", "TYPE", "xdp, tc, socket...: if its section does not say" },
 	[OPT_TARGET]	= { "target", "TARGET", "thumb2, a32, arm64 or s390x" },
 	[OPT_FEATURES]	= { "features", "LIST", "CPU features: none, NAME or -NAME, with commas" },
 	[OPT_OPT]	= { "opt", "0|1", "0 skips the optimiser" },
+	[OPT_NO_INLINE]	= { "no-inline-hash", NULL, "call the kernel for every hash lookup" },
 	[OPT_PASS]	= { "pass", "PASS", "show the compiler's IR after this pass" },
 	[OPT_OUTPUT]	= { "output", "FILE", "also write the raw machine code there" },
 	[OPT_JSON]	= { "json", NULL, "print JSON" },
@@ -65,14 +70,15 @@ static const struct command commands[] = {
 	{ "status", "", "show the target, CPU features, arena and limits",
 	  cmd_status, 0, { "--json" } },
 	{ "dump", "PROG", "list a loaded program's native code beside its BPF",
-	  cmd_dump, LISTING_OPTIONS, { "name xdp_firewall", "id 42 --pass decode" } },
+	  cmd_dump, TUNING_OPTIONS | LISTING_OPTIONS,
+	  { "name xdp_firewall", "id 42 --pass decode" } },
 	{ "translate", "FILTER", "list the native code for any target, with no kernel",
-	  cmd_translate, LISTING_OPTIONS | OPT(PROGRAM),
+	  cmd_translate, COMPILE_OPTIONS | LISTING_OPTIONS | OPT(PROGRAM),
 	  { "--target thumb2 firewall.o", "--target s390x --features none 'tcp port 22'" } },
 	{ "classes", "", "print a target's register classes and instruction forms",
 	  cmd_classes, OPT(TARGET), { "--target thumb2" } },
 	{ "compare", "FILTER", "replay a capture through the stock engine and rejit",
-	  cmd_compare, OPT(PCAP) | OPT(PROGRAM) | TUNING_OPTIONS,
+	  cmd_compare, OPT(PCAP) | OPT(PROGRAM) | OPT(TYPE) | TUNING_OPTIONS,
 	  { "firewall.o --pcap traffic.pcap", "'tcp port 22' --pcap traffic.pcap" } },
 };
 
@@ -192,10 +198,12 @@ static enum exit_status run(const struct command *command, const char *const *wo
 		.nr_words	= nr_words,
 		.members	= given & OPT(MEMBERS),
 		.no_opt		= !strcmp(level, "0"),
+		.no_inline_hash	= given & OPT(NO_INLINE),
 		.target		= values[OPT_TARGET],
 		.features	= values[OPT_FEATURES],
 		.pass		= values[OPT_PASS],
 		.program	= values[OPT_PROGRAM],
+		.type		= values[OPT_TYPE],
 		.output		= values[OPT_OUTPUT],
 		.pcap		= values[OPT_PCAP],
 	};

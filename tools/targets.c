@@ -127,6 +127,8 @@ struct rejit_tuning module_tuning(const struct args *args)
 	if (target && !(status->isas & BIT(target->isa)))
 		die(EXIT_USAGE, "this machine runs %s, not %s; see \"rejit translate --help\"",
 		    status->target, target->backend->name);
+	if (args->no_inline_hash)
+		tuning.flags |= REJIT_F_NO_INLINE_HASH;
 	tuning.isa = target ? target->isa : REJIT_ISA_DEFAULT;
 	if (!args->features)
 		return tuning;

@@ -79,6 +79,9 @@ expect "not a capture" 4 'unknown file format' rejit compare tcp --pcap "$firewa
 expect "not a BPF object" 4 'not a BPF object' rejit compare "$here/tool_fixture" --pcap pcap
 expect "not a packet filter" 4 'raw_tracepoint program' \
 	rejit compare "$here/tool_tracer.o" --pcap pcap
+expect "a section of no known type" 4 'add --type' unequal untyped
+expect "which can be given" 0 '^no difference' unequal untyped --type tc
+expect "but not made up" 2 'not a type' unequal untyped --type firewall
 expect "several programs" 2 'choose a --program from .*chain_middle' \
 	rejit compare "$here/tool_chain.o" --pcap pcap
 

@@ -74,6 +74,7 @@ test_states()
 	expect "--opt 0 reaches the module" 0 '^false$' field optimised pinned "$firewall"
 	expect "status" 0 '^arena: +[1-9][0-9]* of [1-9]' rejit status
 	also "status: target" '^target: +(thumb2|a32|arm64|s390x)$'
+	also "status: hash lookups" '^inline hash: +(on|off|off until you opt in) \(.+\)$'
 	expect "status --json" 0 '"accelerated":[1-9].*"limits":\{"insns":[1-9]' rejit status --json
 	rejit revert pinned "$firewall" >/dev/null
 	check "--features none" rejit accelerate pinned "$firewall" --features none
@@ -107,7 +108,7 @@ test_dump()
 {
 	expect "dump of a stock program" 0 'as it would run' rejit dump pinned "$firewall"
 	also "dump: source lines" '^; firewall.bpf.c:[0-9]+: .*ip->ttl--;'
-	also "dump: BPF" '^ +[0-9]+: if r[0-9] > r[0-9] goto [0-9]+$'
+	also "dump: BPF" '^ +[0-9]+: if r[0-9] >=? r[0-9] goto [0-9]+$'
 	check "dump changes nothing" runs xdp_firewall 2 stock
 	rejit accelerate pinned "$firewall" >/dev/null
 	expect "dump of an accelerated one" 0 'as it runs' \

@@ -73,4 +73,11 @@ int transmit(struct __sk_buff *skb)
 	return TC_ACT_OK;
 }
 
+/* A section whose name gives no type. */
+SEC("prog")
+int untyped(struct __sk_buff *skb)
+{
+	return skb->len;
+}
+
 char LICENSE[] SEC("license") = "GPL";

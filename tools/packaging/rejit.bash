@@ -64,6 +64,7 @@ _rejit()
 	socket)		_pids ;;
 	tag | --program) ;;
 	pinned | --output | --pcap) _filedir ;;
+	--type)		_rejit_offer <<<$'xdp\ntc\nsocket' ;;
 	--opt)		_rejit_offer <<<$'0\n1' ;;
 	--target)	_rejit_offer < <(_rejit_choices classes --target '') ;;
 	--pass)		_rejit_offer < <(_rejit_choices dump all --pass '') ;;
@@ -71,7 +72,7 @@ _rejit()
 	*)
 		if [[ $cur == -* ]]; then
 			_rejit_offer < <("${words[0]}" ${command:+"$command"} --help 2>/dev/null |
-				sed -n 's/^  \(--[a-z]*\) .*/\1/p'; echo --help)
+				sed -n 's/^  \(--[a-z-]*\) .*/\1/p'; echo --help)
 		elif [[ $command ]]; then
 			_rejit_operand "$command"
 		else
