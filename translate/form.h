@@ -186,6 +186,25 @@ static inline bool rejit_is_register(const struct rejit_operand_type *type)
 	return type->role <= REJIT_IN;
 }
 
+/* The registers below 32 that register operand @index may be. */
+static inline u32 rejit_class_of(const struct rejit_form *form, unsigned int index)
+{
+	const struct rejit_operand_type *type = &form->operands[index];
+	u64 members = type->class->members;
+
+	if (type->tie == REJIT_SAME)
+		members &= form->operands[type->other].class->members;
+	return lower_32_bits(members);
+}
+
+/* The same if it is only one, and otherwise 0. */
+static inline u32 rejit_fixed_register(const struct rejit_form *form, unsigned int index)
+{
+	u32 class = rejit_class_of(form, index);
+
+	return class & (class - 1) ? 0 : class;
+}
+
 /* The address from which a displacement counts, in the instruction at @address. */
 static inline u64 rejit_pc(const struct rejit_immediate *kind, u64 address)
 {

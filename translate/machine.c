@@ -148,6 +148,18 @@ struct rejit_insn *rejit_emit_form(struct rejit_emitter *e, const struct rejit_f
 	return insn;
 }
 
+/* After allocation: emit a twin of @insn. */
+void rejit_copy_insn(struct rejit_emitter *e, const struct rejit_insn *insn)
+{
+	struct rejit_insn *copy = new_insn(e->c, insn->form, insn->form->nr_operands);
+
+	if (copy->is_spare)
+		return;
+	memcpy(copy, insn, sizeof(*insn) + insn->form->nr_operands * sizeof(*insn->op));
+	copy->prev = copy;
+	rejit_splice(e->at, copy);
+}
+
 u32 rejit_define_form(struct rejit_emitter *e, const struct rejit_form *form, const s64 *args,
 		      unsigned int nr_args)
 {
@@ -243,12 +255,36 @@ bool rejit_match_pair(struct rejit_insn **low, struct rejit_insn **high, unsigne
 	return (*high)->op[2].imm - (*low)->op[2].imm == size;
 }
 
+/* Where to add to the end of a block: before its branch, and what sets the flags for that. */
+struct rejit_insn *rejit_ending(const struct ir_block *b)
+{
+	struct rejit_insn *insn = b->label;
+	bool flags_live = false;
+
+	if (b->nr_succs != 2)
+		return insn;
+	do {
+		insn = insn->prev;
+		flags_live = rejit_flags_live_before(insn, flags_live);
+	} while (flags_live && insn->prev != b->label);
+	return insn;
+}
+
 /* The label operand, or NULL. */
 struct rejit_insn *rejit_label_of(const struct rejit_insn *insn)
 {
 	int index = rejit_find_role(insn->form, REJIT_LABEL);
 
 	return index < 0 ? NULL : insn->op[index].label;
+}
+
+/* Make a conditional branch go to @label when it would not have been taken. */
+void rejit_invert_branch(struct rejit_insn *insn, struct rejit_insn *label)
+{
+	union rejit_operand *cond = &insn->op[rejit_find_role(insn->form, REJIT_COND)];
+
+	cond->imm = rejit_invert(cond->imm);
+	insn->op[rejit_find_role(insn->form, REJIT_LABEL)].label = label;
 }
 
 /* The first immediate operand, which the form must have. */

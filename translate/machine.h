@@ -122,6 +122,29 @@ static inline bool rejit_is_virtual(u32 value)
 	return value >= REJIT_FIRST_VIRTUAL;
 }
 
+/* Whether operand @index is a virtual register. */
+static inline bool rejit_has_value(const struct rejit_insn *insn, unsigned int index)
+{
+	return rejit_is_register(&insn->form->operands[index]) &&
+	       rejit_is_virtual(insn->op[index].value);
+}
+
+/* The indices of the virtual registers that an instruction writes, and that it reads. */
+#define rejit_for_each_output(i, insn)							\
+	for (i = 0; i < (insn)->form->nr_operands &&					\
+		    rejit_is_output(&(insn)->form->operands[i]); i++)			\
+		if (!rejit_is_virtual((insn)->op[i].value)) {} else
+#define rejit_for_each_input(i, insn)							\
+	for (i = 0; i < (insn)->form->nr_operands; i++)					\
+		if ((insn)->form->operands[i].role != REJIT_IN ||			\
+		    !rejit_is_virtual((insn)->op[i].value)) {} else
+
+static inline bool rejit_flags_live_before(const struct rejit_insn *insn, bool live_after)
+{
+	return insn->form->traits & REJIT_READS_FLAGS ||
+	       (live_after && !(insn->form->traits & REJIT_WRITES_FLAGS));
+}
+
 static inline bool rejit_is_label(const struct rejit_insn *insn)
 {
 	return insn->form == &rejit_label_form;
@@ -167,6 +190,7 @@ u32 rejit_new_value(struct rejit_emitter *e);
 struct rejit_insn *rejit_new_label(struct rejit_compiler *c);
 struct rejit_insn *rejit_emit_form(struct rejit_emitter *e, const struct rejit_form *form,
 				   const s64 *args, unsigned int nr_args);
+void rejit_copy_insn(struct rejit_emitter *e, const struct rejit_insn *insn);
 u32 rejit_define_form(struct rejit_emitter *e, const struct rejit_form *form, const s64 *args,
 		      unsigned int nr_args);
 bool rejit_try_form(struct rejit_emitter *e, unsigned int id, const s64 *args,
@@ -178,7 +202,9 @@ bool rejit_reaches(const struct rejit_emitter *e, unsigned int id, u64 address);
 u64 rejit_registers(const struct rejit_insn *insn, bool written);
 bool rejit_flags_live_after(const struct rejit_insn *insn);
 bool rejit_match_pair(struct rejit_insn **low, struct rejit_insn **high, unsigned int size);
+struct rejit_insn *rejit_ending(const struct ir_block *b);
 struct rejit_insn *rejit_label_of(const struct rejit_insn *insn);
+void rejit_invert_branch(struct rejit_insn *insn, struct rejit_insn *label);
 s64 rejit_immediate_of(const struct rejit_insn *insn);
 
 #define REJIT_ARGS(...)	(const s64[]){ __VA_ARGS__ }, sizeof((s64[]){ __VA_ARGS__ }) / sizeof(s64)

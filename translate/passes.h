@@ -20,6 +20,7 @@ void ir_sweep(struct ir_function *f);
 
 /* From nodes to final instructions */
 void rejit_select(struct ir_function *f);
+bool rejit_limit_frame(struct ir_function *f, u32 bytes);
 void rejit_prune(struct ir_function *f);
 void rejit_hoist_constants(struct ir_function *f);
 void rejit_allocate(struct ir_function *f);

@@ -1,0 +1,138 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Give every instruction its offset. Branches start in their shortest form and
+ * only ever grow, so this ends; it ends only after a round that changed nothing,
+ * so every branch then reaches. Reaches come from the tables alone.
+ */
+#include "translate/passes.h"
+
+#define IMAGE_ALIGN	16
+
+static void emit_bare(struct rejit_emitter *e, const struct rejit_form *form)
+{
+	rejit_emit_form(e, form, NULL, 0);
+}
+
+static bool straddles(const struct rejit_target *target, const struct rejit_insn *insn, u32 offset)
+{
+	return target->branch_boundary && insn->form->traits & REJIT_JUMPS &&
+	       (offset ^ (offset + rejit_size_of(insn) - 1)) >= target->branch_boundary;
+}
+
+/* Return the size of the whole. */
+static u32 assign_offsets(struct rejit_emitter *e)
+{
+	const struct rejit_target *target = e->c->target;
+	struct rejit_insn *insn;
+	u32 offset = 0;
+
+	rejit_for_each_insn(insn, e->c->code) {
+		while (straddles(target, insn, offset)) {
+			rejit_seek(e, insn);
+			emit_bare(e, target->nop);
+			insn->prev->offset = offset;
+			offset += target->code_unit;
+		}
+		insn->offset = offset;
+		offset += rejit_size_of(insn);
+	}
+	return offset;
+}
+
+/* The kernel's JIT enters a tail call's target past its prologue, and must find the stub. */
+static void add_header(struct rejit_emitter *e)
+{
+	const struct rejit_target *target = e->c->target;
+	const struct rejit_source *source = e->c->source;
+	struct rejit_insn *body = e->c->code->next;
+
+	e->at = body;
+	if (target->hooks->landing)
+		target->hooks->landing(e);
+	if (!source->stock_entry)
+		return;
+	rejit_emit_form(e, target->jump, REJIT_ARGS(rejit_label_arg(body)));
+	for (body->offset = 0, e->at = e->c->code->next; e->at != body; e->at = e->at->next)
+		body->offset += rejit_size_of(e->at);
+	for (; body->offset < source->stock_entry; body->offset += target->code_unit)
+		emit_bare(e, target->trap);
+	e->c->stub = rejit_new_label(e->c);
+	rejit_splice(body, e->c->stub);
+	target->hooks->stub(e, source->original + source->stock_entry);
+}
+
+static void branch_round_jump(struct rejit_emitter *e, struct rejit_insn *insn)
+{
+	struct rejit_insn *far = rejit_label_of(insn), *near = rejit_new_label(e->c);
+
+	rejit_splice(insn->next, near);
+	rejit_invert_branch(insn, near);
+	e->at = near;
+	rejit_emit_form(e, e->c->target->jump, REJIT_ARGS(rejit_label_arg(far)));
+}
+
+static void lengthen(struct rejit_emitter *e, struct rejit_insn *insn)
+{
+	const struct rejit_hooks *hooks = e->c->target->hooks;
+
+	rejit_seek(e, insn);
+	if (insn->form->longer)
+		insn->form = insn->form->longer;
+	else if (hooks->widen && hooks->widen(e, insn))
+		rejit_remove(insn);
+	else if (rejit_find_role(insn->form, REJIT_COND) >= 0)
+		branch_round_jump(e, insn);
+	else
+		rejit_refuse(e->c, -E2BIG, insn->origin, "the code is too large for a branch to span");
+}
+
+/* What is inserted has no offset yet, and is passed over until the next round. */
+static bool lengthen_branches(struct rejit_emitter *e)
+{
+	struct rejit_insn *insn, *next;
+	bool changed = false;
+
+	for (insn = e->c->code->next; insn != e->c->code && rejit_work(e->c, 1); insn = next) {
+		int index = insn->form->traits & REJIT_JUMPS ?
+			    rejit_find_role(insn->form, REJIT_LABEL) : -1;
+
+		next = insn->next;
+		if (index >= 0 && !rejit_immediate_fits(insn->form->operands[index].kind,
+							rejit_displacement(insn, index, 0))) {
+			lengthen(e, insn);
+			changed = true;
+		}
+	}
+	return changed;
+}
+
+/* Either offsets and addresses agree on where the boundaries are, or the image spans none. */
+static u32 alignment(const struct rejit_target *target, u32 size)
+{
+	return max_t(u32, IMAGE_ALIGN, min_t(u32, target->branch_boundary, BIT(fls64(size - 1))));
+}
+
+void rejit_lay_out(struct rejit_compiler *c)
+{
+	struct rejit_emitter e = { .c = c, .origin = REJIT_NO_INSN };
+	const struct rejit_options *options = c->options;
+	struct rejit_image *image = c->image;
+	int error;
+
+	add_header(&e);
+	do
+		image->size = assign_offsets(&e);
+	while (lengthen_branches(&e));
+	if (c->stub && c->stub->offset != c->source->stock_entry)
+		rejit_fault(c, REJIT_NO_INSN, "no room for the stub at %u", c->source->stock_entry);
+	if (c->error)
+		return;
+
+	error = options->place(options->data, image->size, alignment(c->target, image->size),
+			       &image->address);
+	if (error)
+		rejit_refuse(c, error, REJIT_NO_INSN, "no room in the arena for %u bytes of code",
+			     image->size);
+	image->entry = image->address + c->target->entry_bias;
+	image->stack = c->schedule[c->nr_scheduled - 1]->stack;
+}

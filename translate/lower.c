@@ -1,0 +1,88 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Replace every pseudo-instruction with real ones, now that the frame is known. */
+#include "translate/passes.h"
+
+static u32 slot_offset(const struct rejit_emitter *e, u32 base, s64 location)
+{
+	return base + (location - REJIT_FIRST_SLOT) * e->c->target->word_size;
+}
+
+static void lower_move(struct rejit_emitter *e, u32 slots, s64 to, s64 from)
+{
+	const struct rejit_hooks *hooks = e->c->target->hooks;
+
+	if (to >= REJIT_FIRST_SLOT)
+		hooks->store(e, from, slot_offset(e, slots, to));
+	else if (from >= REJIT_FIRST_SLOT)
+		hooks->load(e, to, slot_offset(e, slots, from));
+	else if (to != from)
+		hooks->move(e, to, from);
+}
+
+static void lower_make(struct rejit_emitter *e, u32 reg, const struct rejit_value *value)
+{
+	if (value->kind == REJIT_CONSTANT)
+		e->c->target->hooks->constant(e, reg, value->constant);
+	else
+		e->c->target->hooks->frame_address(e, reg, value->constant);
+}
+
+static void lower_tail(struct rejit_emitter *e, const struct rejit_insn *insn)
+{
+	const struct rejit_target *target = e->c->target;
+	struct rejit_insn *label = rejit_label_of(insn);
+
+	target->hooks->epilogue(e, &e->f->frame, false);
+	if (label)
+		rejit_emit_form(e, target->jump, REJIT_ARGS(rejit_label_arg(label)));
+	else
+		target->hooks->jump_register(e, insn->op[insn->form->nr_operands - 2].reg);
+}
+
+/* The spill slots start @slots bytes above the stack pointer. */
+static void lower_insn(struct rejit_emitter *e, const struct rejit_insn *insn, u32 slots)
+{
+	const struct rejit_target *target = e->c->target;
+
+	if (insn->form == &rejit_move_form)
+		lower_move(e, slots, insn->op[0].imm, insn->op[1].imm);
+	else if (insn->form == &rejit_make_form)
+		lower_make(e, insn->op[0].imm, &e->f->values[insn->op[1].imm]);
+	else if (insn->form == target->abi.entry)
+		target->hooks->prologue(e, &e->f->frame);
+	else if (insn->form == target->abi.ret)
+		target->hooks->epilogue(e, &e->f->frame, true);
+	else if (insn->form == target->abi.tail)
+		lower_tail(e, insn);
+	else if (insn->form != &rejit_copy_form)
+		target->hooks->expand(e, insn);
+}
+
+void rejit_lower(struct ir_function *f)
+{
+	struct rejit_emitter e = { .c = f->c, .f = f };
+	u32 slots = f->frame.locals;
+	struct rejit_insn *insn;
+
+	f->frame.locals = round_up(slots + f->nr_slots * f->c->target->word_size, 8);
+	if (!f->frame.calls && f->frame.locals == f->c->target->abi.call_area)
+		f->frame.locals = 0;
+	f->frame.saved = f->used_registers & f->c->target->abi.preserved;
+	ir_for_each_block(e.block, f) {
+		rejit_for_each_insn(insn, e.block->label) {
+			if (!rejit_work(f->c, 1))
+				return;
+			if (insn->form->format)
+				continue;
+			rejit_seek(&e, insn);
+			lower_insn(&e, insn, slots);
+			rejit_remove(insn);
+		}
+	}
+
+	f->routine->stack = max(f->routine->stack, f->frame.size + f->callee_stack);
+	if (f->routine->stack > f->c->options->max_stack)
+		rejit_refuse(f->c, -E2BIG, f->routine->start,
+			     "needs %u bytes of stack with its callees; the limit is %u",
+			     f->routine->stack, f->c->options->max_stack);
+}
