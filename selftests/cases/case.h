@@ -22,6 +22,7 @@
 #define CASE_MAX_FILTER		96
 #define CASE_MAX_MEMORY		(72 * 1024)
 #define CASE_MAX_PACKET		128
+#define CASE_MAX_KEY		68
 #define CASE_MAX_PRINTED	1000
 #define TABLE_ENTRIES		3
 #define TABLE_VALUE_SIZE	20
@@ -37,6 +38,7 @@ enum case_map {
 	MAP_MEMORY = NR_TABLES,	/* one value, which holds operands and results */
 	MAP_FROZEN,		/* one value of TABLE_STRIDE bytes */
 	MAP_PROGRAMS,		/* see &enum tail_slot */
+	MAP_KEYED,		/* a hash table with the case's size of key */
 	NR_MAPS
 };
 
@@ -70,6 +72,7 @@ enum case_helper {
 	HELPER_KEEP,		/* remembers a pointer to eight bytes */
 	HELPER_POKE,		/* reads and changes them */
 	HELPER_TIMER,		/* REJIT_LINK_AX, on sixteen bytes */
+	HELPER_HASH_FIND,
 	NR_CASE_HELPERS
 };
 
@@ -77,6 +80,7 @@ enum case_helper {
 enum ability {
 	ISA_V4	= BIT(0),	/* signed division, sign extension, BSWAP, long jumps */
 	MODEL	= BIT(1),	/* no verifier, and all of translate/source.h */
+	WIDE	= BIT(2),	/* what only a 64-bit kernel makes */
 };
 
 enum case_kind { CASE_TC, CASE_XDP, CASE_CLASSIC };
@@ -102,6 +106,8 @@ struct span {
  * @has_answer: the first word of %MAP_MEMORY must end up as @answer
  * @answer: known from a source other than an engine
  * @min_stack: for programs whose use of the stack is not plain to see
+ * @key_size: of %MAP_KEYED, or 0 if that is not used
+ * @key_offset: where in %MAP_MEMORY the key is
  * @nr_insns: of @insns
  * @nr_spans: of @spans, which are in order of their starts
  * @nr_filter: of @filter
@@ -125,6 +131,7 @@ struct test_case {
 	bool has_answer;
 	u64 answer;
 	u32 min_stack;
+	u32 key_size, key_offset;
 	u32 nr_insns, nr_spans, nr_filter;
 	struct bpf_insn insns[REJIT_MAX_INSNS];
 	struct span spans[CASE_MAX_SPANS];

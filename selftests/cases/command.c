@@ -35,6 +35,7 @@ static __noreturn void usage(const char *program)
 		"  -O 0|1             only without, or only with, the optimiser\n"
 		"  -f MASK            only with these features of the CPU\n"
 		"  -k                 name every case that fails, and shrink none\n"
+		"  -w FILE            save the code that runs; not in a kernel\n"
 		"suites: conformance", program, DEFAULT_SEEDS);
 	for (suite = builtin_suites; *suite; suite++)
 		fprintf(stderr, " %s", (*suite)->name);
@@ -102,6 +103,9 @@ static bool parse_option(int option, const char *value)
 	case 'k':
 		choices.keep_going = true;
 		return true;
+	case 'w':
+		choices.code_file = value;
+		return true;
 	default:
 		return false;
 	}
@@ -112,7 +116,7 @@ const char * const *parse_command(int argc, char **argv, const char * const *def
 	struct selection selection;
 	int option, i;
 
-	while ((option = getopt(argc, argv, "d:O:f:k")) != -1)
+	while ((option = getopt(argc, argv, "d:O:f:kw:")) != -1)
 		if (!parse_option(option, optarg))
 			usage(argv[0]);
 	for (i = optind; i < argc; i++)
@@ -128,10 +132,15 @@ void run_suites(const char * const *names, const struct engine *engine, const ch
 
 	while (names[count])
 		count++;
-	ksft_print_header();
-	ksft_set_plan(count + nr_more);
+	plan(count + nr_more);
 	for (; *names; names++)
 		run_cases(*names, engine, label);
+}
+
+void plan(u32 count)
+{
+	ksft_print_header();
+	ksft_set_plan(count);
 }
 
 void report(bool passed, const char *label, const char *name)
@@ -139,7 +148,7 @@ void report(bool passed, const char *label, const char *name)
 	ksft_test_result(passed, "%s %s\n", label, name);
 }
 
-void finish_suites(void)
+void finish_tests(void)
 {
 	ksft_finished();
 }

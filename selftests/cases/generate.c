@@ -155,7 +155,7 @@ static void emit_atomic(const struct scope *s)
 
 static void emit_ordering(const struct scope *s)
 {
-	u32 size = 1 << below(s->c, sizeof(long) == 8 ? 4 : 3);
+	u32 size = 1 << below(s->c, s->c->abilities & WIDE ? 4 : 3);
 	struct place place = pick_place(s, size, size, READ_ONLY | IN_PACKET | UNALIGNED);
 	u8 reg = pick_number(s), code = size_code(size);
 

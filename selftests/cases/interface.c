@@ -38,7 +38,7 @@ static void cpu_and_task(struct test_case *c)
 /* Only a 64-bit kernel makes this move. */
 static void percpu_move(struct test_case *c)
 {
-	if (sizeof(long) == 8)
+	if (c->abilities & WIDE)
 		EMIT(c, BPF_LDX_MEM(BPF_DW, BPF_REG_1, MEMORY, 8),
 		     BPF_RAW_INSN(BPF_ALU64 | BPF_MOV | BPF_X, BPF_REG_0, BPF_REG_1,
 				  REJIT_MOV_PERCPU, 0));

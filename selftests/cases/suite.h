@@ -19,7 +19,7 @@ struct suite {
 
 extern const struct suite operands_suite, immediates_suite, constants_suite, registers_suite;
 extern const struct suite offsets_suite, faults_suite, reach_suite, large_suite, interface_suite;
-extern const struct suite random_suite, classic_suite, conformance_suite;
+extern const struct suite random_suite, classic_suite, hashes_suite, conformance_suite;
 
 /* All but conformance_suite, which reads a file. Ends with NULL. */
 extern const struct suite * const builtin_suites[];
@@ -84,6 +84,7 @@ bool suite_run(const struct suite *suite, const struct engine *engine,
  * @has_features: use @features and no other set
  * @features: a mask of the back end's
  * @keep_going: see &struct selection
+ * @code_file: NULL, or where to save all the code that runs
  */
 extern struct choices {
 	const char *dump_pass;
@@ -91,6 +92,7 @@ extern struct choices {
 	bool has_features;
 	u32 features;
 	bool keep_going;
+	const char *code_file;
 } choices;
 
 /* Returns the cases named, or else @defaults. Both lists end with NULL. */
@@ -98,7 +100,9 @@ const char * const *parse_command(int argc, char **argv, const char * const *def
 /* Prints the plan, which has room for @nr_more results, and a result for each name. */
 void run_suites(const char * const *names, const struct engine *engine, const char *label,
 		u32 nr_more);
+/* KTAP, for any test. */
+void plan(u32 count);
 void report(bool passed, const char *label, const char *name);
-__attribute__((__noreturn__)) void finish_suites(void);
+__attribute__((__noreturn__)) void finish_tests(void);
 
 #endif /* SELFTESTS_SUITE_H */

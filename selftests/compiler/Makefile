@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-# Tests of the compiler alone, which run on the build machine. ./run drives this.
+# Tests of the compiler alone, which run on the build machine. The scripts drive this.
 
 include ../paths.mk
 
@@ -13,28 +13,47 @@ CFLAGS := -std=gnu11 -O1 -g1 -Wall -Wmissing-prototypes -fno-strict-aliasing -D_
 CC_arm := arm-linux-gnueabihf-gcc
 CC_arm64 := aarch64-linux-gnu-gcc -ffixed-x18
 CC_s390 := s390x-linux-gnu-gcc
-CC_host := gcc
+# Programs with sanitizers lie below 4 GiB, so that their addresses suit every target.
+CC_checked := clang-19 -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all -fno-pie
 
 # $(call objects,flavour,patterns relative to the top)
 objects = $(patsubst $(TOP)/%,$(OUTPUT)/$(1)/%.o,$(wildcard $(addprefix $(TOP)/,$(2))))
-compiler = translate/*.c $(1:%=arch/%/*.c) selftests/compiler/targets.c
-MODEL := selftests/cases/*.c selftests/model/*.c
+here = $(call objects,$(1),$(addprefix selftests/compiler/,$(2)))
+wrap = $(1:%=-Wl,--wrap=%)
 
 # $(call flavour,name,architectures)
 define flavour
 $(OUTPUT)/$(1)/%.o: $(TOP)/%
 	@mkdir -p $$(@D)
 	$$(CC_$(1)) $$(CFLAGS) $(2:%=-DWITH_%) -c -o $$@ $$<
+
+common_$(1) := $(call objects,$(1),translate/*.c $(2:%=arch/%/*.c) selftests/cases/*.c) \
+	       $(call here,$(1),targets.c)
+model_$(1) := $(call objects,$(1),selftests/model/*.c)
 endef
 
 define emulated
-$(call flavour,$(1),$(1))
+runner_$(1) := $(common_$(1)) $(model_$(1)) $(call here,$(1),runner.c native.c call.S)
 
-$(OUTPUT)/$(1)/differential: $(call objects,$(1),$(call compiler,$(1)) $(MODEL) \
-		$(addprefix selftests/compiler/,differential.c native.c call.S))
-	$$(CC_$(1)) -static -o $$@ $$^
+$(OUTPUT)/$(1)/differential: LDFLAGS += $(call wrap,rejit_check rejit_encode)
+$(OUTPUT)/$(1)/differential: $$(runner_$(1))
+$(OUTPUT)/$(1)/checker: LDFLAGS += $(call wrap,rejit_check rejit_check_image)
+$(OUTPUT)/$(1)/checker: $$(runner_$(1))
+$(OUTPUT)/$(1)/forms: $(common_$(1))
+
+$(addprefix $(OUTPUT)/$(1)/,differential checker forms): \
+		$(OUTPUT)/$(1)/%: $(OUTPUT)/$(1)/selftests/compiler/%.c.o
+	$$(CC_$(1)) -static $$(LDFLAGS) -o $$@ $$^
 endef
 
-$(foreach arch,arm arm64 s390,$(eval $(call emulated,$(arch))))
+$(foreach arch,$(ARCHES),$(eval $(call flavour,$(arch),$(arch)))$(eval $(call emulated,$(arch))))
+$(eval $(call flavour,checked,$(ARCHES)))
+
+$(OUTPUT)/checked/fuzz: LDFLAGS += -fsanitize=fuzzer
+$(addprefix $(OUTPUT)/checked/,fuzz limits promises): \
+		$(OUTPUT)/checked/%: $(OUTPUT)/checked/selftests/compiler/%.c.o \
+		$(common_checked) $(filter-out %/check.c.o,$(model_checked)) \
+		$(call here,checked,dry.c)
+	$(CC_checked) -no-pie $(call wrap,rejit_alloc rejit_release calloc) $(LDFLAGS) -o $@ $^
 
 -include $(shell find $(OUTPUT) -name '*.d' 2>/dev/null)

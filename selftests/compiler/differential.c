@@ -2,188 +2,93 @@
 /*
  * usage: differential TARGET [OPTION...] [CASES...]
  *
- * Translate cases in user space, run the code, and compare it with the model's
- * interpreter. Built for the target's architecture, to run under qemu-user.
+ * Run translated code and compare it with the model's interpreter. With no other
+ * argument than the target, also report the rows of its table that no case used.
  */
 #include <err.h>
-#include <sys/mman.h>
 
-#include "compiler/native.h"
-#include "compiler/targets.h"
+#include "compiler/runner.h"
+#include "translate/passes.h"
 
-#define ARENA_SIZE	(8 << 20)
-/* Addresses with their top bit set, or on both sides of a multiple of 4 GiB. */
-#define WORLD_ADDRESS	(sizeof(long) == 4 ? 0xb0000000 : 0x7ffffff000)
+#define MAX_FORMS	1024
 
-struct translation {
-	const struct rejit_source *source;
-	struct rejit_options options;
-	struct rejit_image image;
-	struct rejit_refusal refusal;
-	u64 random;
-	int error;
-};
+void __real_rejit_check(struct ir_function *f);
+void __wrap_rejit_check(struct ir_function *f);
+void __real_rejit_encode(struct rejit_compiler *c);
+void __wrap_rejit_encode(struct rejit_compiler *c);
 
-/* One arena is beside the helpers, and the other beyond the reach of a direct call. */
-static u8 near_arena[ARENA_SIZE] __attribute__((aligned(65536)));
-static u8 *far_arena;
-static struct test_target target;
+static const struct rejit_target *target;
+static u32 nr_uses[MAX_FORMS];
+static FILE *code_file;
 
-/* A sweep meets every set of features. The seed picks one set for other cases. */
-u32 host_variants(const struct test_case *c)
+static void count_rows(const struct rejit_insn *head, bool pseudo)
 {
-	u64 random = c->seed;
-	u32 set = min(random_below(&random, target.nr_sets + 1), target.nr_sets - 1);
-	bool both_levels = choices.variants != ALL_VARIANTS || !random_below(&random, 4);
+	const struct rejit_insn *insn;
 
-	if (c->sweep)
-		return (BIT(2 * target.nr_sets) - 1) & choices.variants;
-	return (both_levels ? 3 : 2) << 2 * set & choices.variants;
+	rejit_for_each_insn(insn, head)
+		if (insn->form >= target->forms && insn->form < target->forms + target->nr_forms)
+			nr_uses[insn->form - target->forms] += !insn->form->format == pseudo;
 }
 
-/* Anywhere, because pages matter to addresses and to errata. */
-static int place(void *data, u32 size, u32 align, u64 *address)
+/* Pseudo-instructions are gone from the final list. */
+void __wrap_rejit_check(struct ir_function *f)
 {
-	struct translation *t = data;
-	u32 offset = round_up(random_below(&t->random, 1 << 20), align);
+	struct ir_block *b;
 
-	*address = t->options.arena_start + offset;
-	return offset + size > ARENA_SIZE ? -ENOSPC : 0;
+	__real_rejit_check(f);
+	ir_for_each_block(b, f)
+		count_rows(b->label, true);
 }
 
-static void print_line(void *data, u32 insn, const char *line)
+void __wrap_rejit_encode(struct rejit_compiler *c)
 {
-	if (insn == REJIT_NO_INSN)
-		test_log("       %s", line);
-	else
-		test_log("%5u: %s", insn, line);
-}
-
-static void translate(void *data)
-{
-	struct translation *t = data;
-
-	t->error = rejit_translate(t->source, &t->options, &t->image, &t->refusal);
-}
-
-static bool is_chosen(u32 pass)
-{
-	if (!choices.dump_pass)
-		return !rejit_pass_name(pass + 1);
-	return !strcmp(choices.dump_pass, "all") || !strcmp(choices.dump_pass, rejit_pass_name(pass));
-}
-
-static void print_passes(const struct translation *plain)
-{
-	u32 pass;
-
-	for (pass = 0; rejit_pass_name(pass); pass++) {
-		struct translation t = *plain;
-
-		if (!is_chosen(pass))
-			continue;
-		test_log("after %s:", rejit_pass_name(pass));
-		t.options.dump = rejit_pass_name(pass);
-		t.options.print = print_line;
-		t.options.data = &t;
-		if (!native_protect(translate, &t) && !t.error)
-			rejit_free(t.image.code);
-	}
-}
-
-static void check_pass_name(void)
-{
-	bool known = false;
-	u32 pass;
-
-	for (pass = 0; rejit_pass_name(pass); pass++)
-		known |= is_chosen(pass);
-	if (known)
-		return;
-	fputs("the passes are: all", stderr);
-	for (pass = 0; rejit_pass_name(pass); pass++)
-		fprintf(stderr, " %s", rejit_pass_name(pass));
-	fputc('\n', stderr);
-	exit(2);
-}
-
-static void announce(const struct translation *t)
-{
-	const struct rejit_source *source = t->source;
-
-	test_log("%s, features %#x, opt=%d, %s result, %u guards, stock entry %u, %s helpers:",
-		 target.target->name, t->options.features, t->options.optimise,
-		 t->options.wide_result ? "wide" : "narrow", source->nr_guards, source->stock_entry,
-		 t->options.arena_start == address_of(near_arena) ? "near" : "far");
-}
-
-enum outcome host_translate(const struct linked *linked, const struct test_case *c, u32 variant,
-			    struct trial *trial, unsigned long *entry)
-{
-	struct translation t = { &linked->source, test_options(&target, variant) };
-	const char *crash;
-	char *code;
-
-	snprintf(trial->how, sizeof(trial->how), "-O%d -f%#x", t.options.optimise,
-		 t.options.features);
-	t.random = c->seed;
-	t.options.wide_result = linked->wide_result;
-	t.options.arena_start = address_of(c->seed & 1 ? near_arena : far_arena);
-	t.options.arena_size = ARENA_SIZE;
-	t.options.place = place;
-	t.options.data = &t;
-	if (trial->verbose)
-		announce(&t);
-	if (trial->verbose && (choices.dump_pass || c->nr_insns <= CASE_MAX_PRINTED))
-		print_passes(&t);
-
-	crash = native_protect(translate, &t);
-	if (crash)
-		return conclude(trial, CRASHED, "the compiler crashed: %s", crash);
-	if (t.error)
-		return conclude(trial, t.error == -EFAULT ? CRASHED : REFUSED,
-				"%s, at instruction %d: %s", strerror(-t.error), t.refusal.insn,
-				t.refusal.reason);
-	code = memcpy(pointer_to(t.image.address), t.image.code, t.image.size);
-	__builtin___clear_cache(code, code + t.image.size);
-	rejit_free(t.image.code);
-	native_expect(&t.options, &t.image);
-	*entry = t.image.entry;
-	return PASSED;
+	__real_rejit_encode(c);
+	count_rows(c->code, false);
+	if (code_file && !c->error && fwrite(c->image->code, c->image->size, 1, code_file) != 1)
+		err(1, "%s", choices.code_file);
 }
 
 void host_release(void)
 {
 }
 
-static void *map(void *where, size_t size, int flags)
+static bool all_rows_used(void)
 {
-	where = mmap(where, size, PROT_READ | PROT_WRITE | PROT_EXEC,
-		     MAP_PRIVATE | MAP_ANONYMOUS | flags, -1, 0);
-	if (where == MAP_FAILED)
-		err(1, "mmap");
-	return where;
+	u32 nr_rows = 0, nr_used = 0, i;
+
+	for (i = 0; i < target->nr_forms; i++) {
+		const struct rejit_form *form = &target->forms[i];
+
+		if (form->name && !nr_uses[i])
+			test_log("never emitted: %s (%s)", form->name, form->syntax ?: "pseudo");
+		nr_rows += !!form->name;
+		nr_used += !!nr_uses[i];
+	}
+	test_log("%u of %u rows were emitted", nr_used, nr_rows);
+	return nr_used == nr_rows;
 }
 
 int main(int argc, char **argv)
 {
 	static const char * const defaults[] = {
 		"faults", "conformance", "operands", "immediates", "constants", "registers",
-		"offsets", "interface", "classic", "random", "reach/5", "large", NULL
+		"offsets", "interface", "hashes/3", "classic", "random:0+1000", "reach/5", "large",
+		NULL
 	};
 	const char * const *names;
 
 	if (argc < 2)
 		errx(2, "name a target");
-	target = *test_target_named(argv[1]);
 	names = parse_command(argc - 1, argv + 1, defaults);
-	check_pass_name();
-	if (choices.has_features)
-		target = (struct test_target){ target.target, 1, { choices.features } };
-	map(near_arena, ARENA_SIZE, MAP_FIXED);
-	far_arena = map(NULL, ARENA_SIZE, 0);
-	world = map(pointer_to(WORLD_ADDRESS), sizeof(*world), 0);
-	native_init();
-	run_suites(names, &model_engine, target.target->name, 0);
-	finish_suites();
+	target = runner_init(argv[1]);
+	if (target->nr_forms > MAX_FORMS)
+		errx(1, "the table has more than %u rows", MAX_FORMS);
+	code_file = choices.code_file ? fopen(choices.code_file, "w") : NULL;
+	if (choices.code_file && !code_file)
+		err(1, "%s", choices.code_file);
+
+	run_suites(names, &model_engine, target->name, argc == 2);
+	if (argc == 2)
+		report(all_rows_used(), target->name, "every row is emitted");
+	finish_tests();
 }

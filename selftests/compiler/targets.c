@@ -29,6 +29,8 @@ const struct test_target test_targets[] = {
 	{}
 };
 
+const u32 nr_test_targets = ARRAY_SIZE(test_targets) - 1;
+
 const struct test_target *test_target_named(const char *name)
 {
 	const struct test_target *t;

@@ -15,6 +15,7 @@ struct test_target {
 
 /* Those that are linked in, in the order thumb2, a32, arm64, s390. Ends with a NULL target. */
 extern const struct test_target test_targets[];
+extern const u32 nr_test_targets;
 
 /* Exits if there is none. */
 const struct test_target *test_target_named(const char *name);

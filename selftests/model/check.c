@@ -157,4 +157,4 @@ static enum outcome check(const struct test_case *c, struct trial *trial)
 	return outcome;
 }
 
-const struct engine model_engine = { ISA_V4 | MODEL, check };
+const struct engine model_engine = { ISA_V4 | MODEL | (sizeof(long) == 8 ? WIDE : 0), check };

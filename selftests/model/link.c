@@ -61,7 +61,9 @@ static struct rejit_map describe_map(const struct test_case *c, enum case_map id
 
 	if (id < NR_TABLES && !sometimes(style))
 		map.lookup = address_of(mock_lookup);
-	if (id == MAP_HASH || id == MAP_PROGRAMS || sometimes(style))
+	if (id == MAP_KEYED)
+		keyed_describe(c, &map, style);
+	if (id == MAP_KEYED || id == MAP_HASH || id == MAP_PROGRAMS || sometimes(style))
 		return map;
 
 	map.kind = id == MAP_PERCPU ? REJIT_MAP_PERCPU_ARRAY : REJIT_MAP_ARRAY;
@@ -135,7 +137,7 @@ static void link_insn(struct bpf_insn *insn, enum case_kind kind, u32 legacy_hel
 {
 	u64 value;
 
-	if (insn->code == LD_IMM64 && insn->src_reg) {
+	if (insn->code == LD_IMM64 && insn->src_reg && (u32)insn->imm < NR_MAPS) {
 		value = insn->src_reg == BPF_PSEUDO_MAP_IDX ? address_of(&world->maps[insn->imm]) :
 			address_of(map_elements(insn->imm)) + insn[1].imm;
 		insn->src_reg = 0;
@@ -159,7 +161,7 @@ static s32 stack_reach(const struct bpf_insn *insn)
 		return insn->dst_reg == BPF_REG_10 || insn->src_reg == BPF_REG_10 ? -insn->off : 0;
 	default:
 		return insn->code == (BPF_ALU64 | BPF_MOV | BPF_X) && insn->src_reg == BPF_REG_10 ?
-		       -insn[1].imm : 0;
+		       -(u32)insn[1].imm : 0;
 	}
 }
 
@@ -179,13 +181,13 @@ static u32 find_subprogs(struct rejit_subprog *subprogs, const struct test_case 
 {
 	u32 count = 0, at = 0, end;
 
-	for (; at < c->nr_insns; count++) {
+	for (; at < c->nr_insns && count < REJIT_MAX_SUBPROGS; count++) {
 		s32 depth = count ? c->min_stack : 0;
 
 		subprogs[count].start = at;
 		for (end = next_subprog(c, at); at < end; at++)
 			depth = max(depth, stack_reach(&c->insns[at]));
-		subprogs[count].stack_depth = depth;
+		subprogs[count].stack_depth = min(depth, MAX_BPF_STACK);
 	}
 	return count;
 }
@@ -213,7 +215,7 @@ void case_link(struct linked *linked, const struct test_case *c)
 		link_insn(&linked->insns[i], c->kind, legacy_helper);
 	describe_helpers(linked->helpers, &style);
 	for (i = 0; i < NR_MAPS; i++)
-		if (random_below(&style, 8))
+		if (i == MAP_KEYED ? c->key_size : random_below(&style, 8))
 			linked->maps[source->nr_maps++] = describe_map(c, i, &style);
 	describe_context(source, &style);
 	describe_original(linked, &style);

@@ -35,12 +35,33 @@ struct mock_map {
 	struct mock_prog *programs[NR_TAIL_SLOTS];
 };
 
+#define KEYED_BUCKETS	8
+#define KEYED_ELEMENTS	4
+
+struct mock_element {
+	unsigned long link;
+	u8 padding[3];
+	u8 ref;
+	u32 hash;
+	u8 key[CASE_MAX_KEY + 4] __attribute__((aligned(8)));
+	unsigned long value;
+};
+
+struct mock_keyed {
+	struct rejit_hash_table table;
+	bool percpu;
+	struct mock_element *match;
+	unsigned long buckets[KEYED_BUCKETS][3];
+	struct mock_element elements[KEYED_ELEMENTS];
+};
+
 /* Translated code sees @linear. Where that ends it is wrong, and only helpers see the rest. */
 struct world {
 	struct mock_context context;
 	struct mock_map maps[NR_MAPS];
 	struct mock_prog programs[TAIL_EMPTY];
 	unsigned long percpu_values[TABLE_ENTRIES];
+	struct mock_keyed keyed;
 	u32 guards[2];
 	u64 *kept;
 	bool called_out;
@@ -87,6 +108,12 @@ void world_leave(const struct test_case *c);
 void *mock_lookup(struct mock_map *map, const u32 *key);
 u64 mock_stock_program(unsigned long context, unsigned long insns);
 u64 mock_original(unsigned long a, unsigned long b, unsigned long c, unsigned long d);
+
+/* keyed.c */
+void keyed_describe(const struct test_case *c, struct rejit_map *map, u64 *style);
+void keyed_fill(const struct test_case *c);
+void *keyed_lookup(void);
+u64 keyed_references(void);
 
 /* link.c */
 void case_link(struct linked *linked, const struct test_case *c);

@@ -25,6 +25,8 @@ void world_enter(const struct test_case *c, const struct state *input)
 					  host_percpu_offset();
 	world->programs[TAIL_STOCK].func = (unsigned long)mock_stock_program;
 	world->called_out = false;
+	if (c->key_size)
+		keyed_fill(c);
 }
 
 /* Make world->state show all that has happened. */
@@ -35,6 +37,8 @@ void world_leave(const struct test_case *c)
 
 	for (i = 0; i < sizeof(world->linear); i++)
 		world->state.packet[i] = world->linear[i] ^ (i - skew < linear ? 0 : 0xa5);
+	if (c->key_size)
+		world->state.trace ^= keyed_references();
 }
 
 static u64 finish(u64 value)
@@ -86,7 +90,14 @@ void *mock_lookup(struct mock_map *map, const u32 *key)
 
 HELPER(map_lookup)
 {
+	if (pointer_to(a) == &world->maps[MAP_KEYED])
+		return finish(address_of(keyed_lookup()));
 	return address_of(mock_lookup(pointer_to(a), pointer_to(b)));
+}
+
+HELPER(hash_find)
+{
+	return finish(address_of(world->keyed.match));
 }
 
 HELPER(map_update)
@@ -312,6 +323,8 @@ const struct mock_helper mock_helpers[NR_HELPERS] = {
 	[HELPER_KEEP]		= MOCK(keep, U64, TAKES(ANYTHING)),
 	[HELPER_POKE]		= MOCK(poke, U64),
 	[HELPER_TIMER]		= MOCK(timer, U64, TAKES(ANYTHING), .linkage = REJIT_LINK_AX),
+	[HELPER_HASH_FIND]	= MOCK(hash_find, POINTER, TAKES(WORD, READS(KEY)),
+				       .intrinsic = REJIT_HASH_FIND),
 	[HELPER_LEGACY]		= MOCK(legacy1, U64, TAKES(WORD, S32)),
 				  MOCK(legacy2, U64, TAKES(WORD, S32)),
 				  MOCK(legacy4, U64, TAKES(WORD, S32)),
