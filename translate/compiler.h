@@ -27,6 +27,7 @@ enum rejit_pool {
  * @end: the one after its last
  * @stack_depth: of its BPF frame, a multiple of 8
  * @size: in instructions, with all that is inlined into it
+ * @nr_areas: its own BPF frame, and those of all that is inlined into it
  * @nr_calls: the calls to it in reachable subprograms
  * @inlined: every caller gets a copy
  * @is_entry: it is called as the program is, with the context
@@ -42,6 +43,7 @@ struct rejit_routine {
 	u32 end;
 	u32 stack_depth;
 	u32 size;
+	u32 nr_areas;
 	u32 nr_calls;
 	bool inlined;
 	bool is_entry;
@@ -70,7 +72,10 @@ struct rejit_compiler {
 	struct rejit_routine *routines;
 	struct rejit_routine **schedule;
 	u32 nr_scheduled;
-	bool has_tail_calls;
+
+	/* What decoding found: a bit for each instruction that is jumped to. */
+	u32 *jump_targets;
+	bool has_packet_loads;
 
 	/* The finished functions' instructions, and the stand-in for a failed one. */
 	struct rejit_insn *code;

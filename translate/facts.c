@@ -171,11 +171,8 @@ static void deduce_call(const struct ir_function *f, struct ir_node *n)
 	u64 bits = n->helper->result == REJIT_U32 ? U32_MAX : U64_MAX;
 
 	if (n->helper->intrinsic == REJIT_MAP_LOOKUP && n->nr_args) {
-		const struct ir_node *name = ir_resolve(n->arg[0]);
-		const struct rejit_map *map = NULL;
+		const struct rejit_map *map = ir_map_of(f, ir_resolve(n->arg[0]));
 
-		if (ir_is_const(name))
-			map = rejit_find_map(f->c, name->imm);
 		if (map && map->value_align)
 			bits &= -(u64)map->value_align;
 	}
@@ -212,6 +209,9 @@ void ir_deduce(const struct ir_function *f, struct ir_node *n)
 		break;
 	case IR_CALL:
 		deduce_call(f, n);
+		break;
+	case IR_LOCAL_CALL:
+		ir_bound(n, ir_low_bits(8 * n->routine->result_size), U64_MAX);
 		break;
 	case IR_PERCPU_OFFSET:
 	case IR_CURRENT_TASK:

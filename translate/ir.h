@@ -347,6 +347,13 @@ static inline bool ir_is_context(const struct ir_function *f, const struct ir_no
 	return n->op == IR_PARAM && !n->imm && f->routine->is_entry;
 }
 
+/* The map that @n is the address of, if it is a constant and the map is described. */
+static inline const struct rejit_map *ir_map_of(const struct ir_function *f,
+						const struct ir_node *n)
+{
+	return ir_is_const(n) ? rejit_find_map(f->c, n->imm) : NULL;
+}
+
 static inline struct ir_node *ir_resolve(struct ir_node *n)
 {
 	while (n->op == IR_COPY)
@@ -395,6 +402,11 @@ struct ir_node *ir_get(struct ir_function *f, enum ir_type type, u32 variable);
 void ir_set(struct ir_function *f, u32 variable, struct ir_node *value);
 struct ir_node *ir_call_argument(const struct ir_function *f, const struct ir_node *call,
 				 unsigned int index);
+struct ir_node *ir_element(struct ir_function *f, struct ir_node *array, struct ir_node *index,
+			   u32 stride);
+bool ir_has_percpu_offset(const struct ir_function *f);
+struct ir_node *ir_percpu_offset(struct ir_function *f);
+void ir_return(struct ir_function *f, struct ir_node *result);
 
 /* graph.c: blocks and edges. Those that return a block return NULL on failure. */
 struct ir_block *ir_block(struct ir_function *f);

@@ -262,3 +262,47 @@ void ir_set(struct ir_function *f, u32 variable, struct ir_node *value)
 {
 	ir_make(f, IR_SET, IR_VOID, value)->imm = variable;
 }
+
+/* The address of element @index, an unsigned i32, of an array. */
+struct ir_node *ir_element(struct ir_function *f, struct ir_node *array, struct ir_node *index,
+			   u32 stride)
+{
+	index = ir_convert(f, f->word, index);
+	index = hweight32(stride) == 1 ? ir_binary_imm(f, IR_SHL, index, __ffs64(stride)) :
+					 ir_binary_imm(f, IR_MUL, index, stride);
+	return ir_binary(f, IR_ADD, array, index);
+}
+
+bool ir_has_percpu_offset(const struct ir_function *f)
+{
+	return f->c->source->layout.percpu_offset_at || rejit_has(f->c, f->c->target->can.percpu);
+}
+
+/* What turns a per-CPU pointer into this CPU's address. */
+struct ir_node *ir_percpu_offset(struct ir_function *f)
+{
+	u64 at = f->c->source->layout.percpu_offset_at;
+	struct ir_node *n = at ? ir_load(f, ir_const(f, f->word, at), 0, f->c->target->word_size) :
+				 ir_node(f, IR_PERCPU_OFFSET, f->word, 0, NULL);
+
+	n->pointer = true;
+	ir_deduce(f, n);
+	return n;
+}
+
+/*
+ * End the cursor's block by returning the i64 @result. Where registers do not
+ * zero-extend by themselves, C may count on a function to do it for its u32.
+ */
+void ir_return(struct ir_function *f, struct ir_node *result)
+{
+	bool whole = !f->routine->is_entry || f->c->options->wide_result;
+	struct ir_node *low = whole && f->word == IR_I64 ? result : ir_unary(f, IR_TRUNC, result);
+
+	if (whole && f->word == IR_I32)
+		ir_make(f, IR_RETURN, IR_VOID, low, ir_unary(f, IR_HIGH, result));
+	else if (f->c->target->can.free_zext)
+		ir_make(f, IR_RETURN, IR_VOID, low);
+	else
+		ir_make(f, IR_RETURN, IR_VOID, ir_convert(f, f->word, low));
+}

@@ -324,8 +324,7 @@ void ir_sweep(struct ir_function *f)
 	struct ir_block *b;
 	u32 i;
 
-	if (f->reshaped)
-		ir_order(f);
+	ir_order(f);
 	stack = rejit_new(f->c, PASS, struct ir_node *, f->nr_nodes);
 	if (f->c->error)
 		return;

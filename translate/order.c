@@ -193,12 +193,12 @@ static void find_dominators(struct ir_function *f)
 		ir_set_dominator(b, b->nr_preds == 1 ? b->preds[0] : f->entry);
 }
 
-/* Drop the blocks that cannot be reached, and work out all that follows from the edges. */
+/* If the edges have changed, drop the unreachable blocks and work out all that follows. */
 void ir_order(struct ir_function *f)
 {
 	u32 i;
 
-	if (f->c->error || !number_blocks(f, search(f)))
+	if (f->c->error || !f->reshaped || !number_blocks(f, search(f)))
 		return;
 	f->has_loops = false;
 	for (i = f->nr_blocks; i--;)

@@ -17,6 +17,10 @@ void ir_sweep(struct ir_function *f);
 /* The optimiser */
 
 /* From any IR to what a back end can select */
+void ir_lower_packet_loads(struct ir_function *f);
+void ir_lower_divisions(struct ir_function *f);
+void ir_split_wide(struct ir_function *f);
+void ir_fit_signature(struct ir_function *f);
 
 /* From nodes to final instructions */
 void rejit_select(struct ir_function *f);

@@ -126,8 +126,7 @@ void ir_print(struct ir_function *f)
 	struct ir_block *b;
 	struct ir_node *n;
 
-	if (f->reshaped)
-		ir_order(f);
+	ir_order(f);
 	append(&line, "function @%u", f->routine->start);
 	f->c->options->print(f->c->options->data, REJIT_NO_INSN, line.text);
 	for (b = f->entry; b && rejit_work(f->c, 1); b = b->next) {

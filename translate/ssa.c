@@ -26,7 +26,7 @@ struct ssa {
 	u32 first;
 	u32 nr_variables;
 	enum ir_type type[BATCH];
-	struct ir_node *current[BATCH];
+	struct ir_node *latest[BATCH];
 };
 
 #define for_each_variable(v, rest, set) \
@@ -118,7 +118,7 @@ static struct ir_node *value_before(struct ssa *s, struct ir_block *b, u32 v)
 	return value;
 }
 
-static struct ir_node **save_current(struct ssa *s, u64 set)
+static struct ir_node **save_latest(struct ssa *s, u64 set)
 {
 	struct ir_node **values = rejit_new(s->f->c, PASS, struct ir_node *, hweight64(set) ?: 1);
 	u32 v, count = 0;
@@ -126,7 +126,7 @@ static struct ir_node **save_current(struct ssa *s, u64 set)
 
 	if (values)
 		for_each_variable(v, rest, set)
-			values[count++] = s->current[v];
+			values[count++] = s->latest[v];
 	return values;
 }
 
@@ -141,22 +141,22 @@ static void rename_block(struct ssa *s, struct ir_block *b)
 	s->f->origin = b->first->origin;
 	if (b->nr_preds != 1 || b->preds[0]->next != b)
 		for_each_variable(v, rest, state->live_in)
-			s->current[v] = value_before(s, b, v);
+			s->latest[v] = value_before(s, b, v);
 	if (b->is_header)
-		state->phis = save_current(s, state->live_in);
+		state->phis = save_latest(s, state->live_in);
 
 	ir_for_each_node(n, b) {
 		v = variable_of(s, n);
 		if (v == BATCH)
 			continue;
 		if (n->op == IR_GET) {
-			ir_replace(n, s->current[v]);
+			ir_replace(n, s->latest[v]);
 		} else {
-			s->current[v] = ir_resolve(n->arg[0]);
+			s->latest[v] = ir_resolve(n->arg[0]);
 			ir_delete(s->f, n);
 		}
 	}
-	state->values = save_current(s, state->live_out);
+	state->values = save_latest(s, state->live_out);
 	rejit_work(s->f->c, 1 + hweight64(state->live_in) * b->nr_preds);
 }
 
@@ -231,8 +231,7 @@ void ir_build_ssa(struct ir_function *f)
 {
 	struct ssa *s = rejit_new(f->c, PASS, struct ssa, 1);
 
-	if (f->reshaped)
-		ir_order(f);
+	ir_order(f);
 	if (f->c->error)
 		return;
 	s->f = f;

@@ -21,6 +21,10 @@ static const struct pass passes[] = {
 	IR("build",		ir_build),
 	IR("ssa",		ir_build_ssa),
 
+	IR("packets",		ir_lower_packet_loads),
+	IR("divisions",		ir_lower_divisions),
+	IR("split",		ir_split_wide),
+	IR("signature",		ir_fit_signature),
 	IR("sweep",		ir_sweep),
 
 	MACHINE("select",	rejit_select),

@@ -1,0 +1,215 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Divisions: by a constant, as a multiplication; where the target has no
+ * instruction, as a call; and where its instruction traps, with a safe divisor.
+ * None of these takes a branch, which could be mispredicted.
+ */
+#include "translate/passes.h"
+
+/* Translated code calls these. */
+static u32 divide_u32(u32 a, u32 b)
+{
+	return b ? a / b : 0;
+}
+
+static u64 divide_u64(u64 a, u64 b)
+{
+	return b ? div64_u64(a, b) : 0;
+}
+
+static const struct rejit_helper *divider(struct ir_function *f, enum ir_type type)
+{
+	struct rejit_helper *helper = rejit_new(f->c, NODES, struct rejit_helper, 1);
+	bool wide = type == IR_I64;
+	struct rejit_arg arg = { .width = wide ? REJIT_U64 : REJIT_U32, .access = REJIT_ACCESS_NONE };
+
+	if (helper)
+		*helper = (struct rejit_helper){
+			.name = wide ? "divide_u64" : "divide_u32",
+			.address = wide ? (unsigned long)divide_u64 : (unsigned long)divide_u32,
+			.nr_args = 2,
+			.args = { arg, arg },
+			.result = arg.width,
+			.native = true,
+		};
+	return helper;
+}
+
+static bool has_instruction(const struct ir_function *f, enum ir_type type)
+{
+	return ir_width(type) <= ir_width(f->word) && rejit_has(f->c, f->c->target->can.divide);
+}
+
+/* Division by a constant d is (a * @factor) >> (width + @shift), if @exact. */
+struct reciprocal {
+	u64 factor;
+	unsigned int shift;
+	bool exact;
+};
+
+/*
+ * Granlund and Montgomery, "Division by invariant integers using multiplication":
+ * 2^p / d, rounded up, serves all dividends of @bits if d times it exceeds 2^p by
+ * no more than 2^(p - @bits). If no factor that fits does, this gives the lower
+ * bits of the one that is a bit too long. @d is not a power of two.
+ */
+static struct reciprocal find_reciprocal(enum ir_type type, u64 d, unsigned int bits)
+{
+	u64 quotient = div64_u64(ir_ones(type), d), rest = ir_ones(type) - quotient * d + 1;
+	unsigned int shift;
+
+	for (shift = 0; shift < fls64(d); shift++) {
+		unsigned int slack = ir_width(type) + shift - bits;
+		bool carry = rest >= d - rest;
+
+		if (slack >= 64 || d - rest <= BIT_ULL(slack))
+			return (struct reciprocal){ quotient + 1, shift, true };
+		quotient = 2 * quotient + carry;
+		rest = 2 * rest - (carry ? d : 0);
+	}
+	return (struct reciprocal){ (quotient + 1) & ir_ones(type), shift, false };
+}
+
+static struct ir_node *scale(struct ir_function *f, struct ir_node *a, u64 factor,
+			     unsigned int shift)
+{
+	if (a->type == IR_I64 || f->word == IR_I32)
+		return ir_binary_imm(f, IR_LSHR, ir_binary_imm(f, IR_UMULH, a, factor), shift);
+	a = ir_binary_imm(f, IR_MUL, ir_unary(f, IR_ZEXT, a), factor);
+	return ir_unary(f, IR_TRUNC, ir_binary_imm(f, IR_LSHR, a, 32 + shift));
+}
+
+static struct ir_node *divide_by_constant(struct ir_function *f, struct ir_node *a, u64 d)
+{
+	struct ir_node *part;
+	struct reciprocal r;
+
+	if (d > a->max || !d)
+		return ir_const(f, a->type, 0);
+	if (hweight64(d) == 1)
+		return ir_binary_imm(f, IR_LSHR, a, __ffs64(d));
+	r = find_reciprocal(a->type, d, fls64(a->max));
+	if (!r.exact && !(d & 1)) {
+		a = ir_binary_imm(f, IR_LSHR, a, __ffs64(d));
+		r = find_reciprocal(a->type, d >> __ffs64(d), fls64(a->max));
+	}
+	if (r.exact)
+		return scale(f, a, r.factor, r.shift);
+
+	/* The missing bit adds the dividend once more; halving first avoids the overflow. */
+	part = scale(f, a, r.factor, 0);
+	a = ir_binary_imm(f, IR_LSHR, ir_binary(f, IR_SUB, a, part), 1);
+	return ir_binary_imm(f, IR_LSHR, ir_binary(f, IR_ADD, a, part), r.shift - 1);
+}
+
+static struct ir_node *unsigned_quotient(struct ir_function *f, struct ir_node *a,
+					 struct ir_node *b)
+{
+	const struct rejit_helper *helper;
+
+	if (ir_is_const(b) && f->c->options->optimise)
+		return divide_by_constant(f, a, b->imm);
+	helper = divider(f, a->type);
+	if (!helper)
+		return a;
+	return ir_convert(f, a->type, ir_call(f, helper, (struct ir_node *[]){ a, b }));
+}
+
+/* All ones if @a is negative, else zero. */
+static struct ir_node *sign_of(struct ir_function *f, struct ir_node *a)
+{
+	if (a->bits <= ir_ones(a->type) >> 1)
+		return ir_const(f, a->type, 0);
+	return ir_binary_imm(f, IR_ASHR, a, ir_width(a->type) - 1);
+}
+
+static struct ir_node *negate_if(struct ir_function *f, struct ir_node *a, struct ir_node *sign)
+{
+	return ir_binary(f, IR_SUB, ir_binary(f, IR_XOR, a, sign), sign);
+}
+
+static struct ir_node *signed_quotient(struct ir_function *f, struct ir_node *a, struct ir_node *b)
+{
+	struct ir_node *a_sign = sign_of(f, a), *b_sign = sign_of(f, b), *quotient;
+
+	a = negate_if(f, a, a_sign);
+	quotient = unsigned_quotient(f, a, negate_if(f, b, b_sign));
+	return negate_if(f, quotient, ir_binary(f, IR_XOR, a_sign, b_sign));
+}
+
+/* With a quotient of 0 for a divisor of 0, the remainder comes out as BPF has it. */
+static struct ir_node *without_instruction(struct ir_function *f, struct ir_node *n)
+{
+	struct ir_node *a = n->arg[0], *b = n->arg[1], *quotient;
+
+	if (n->op == IR_UREM && ir_is_const(b) && hweight64(b->imm) == 1)
+		return ir_binary_imm(f, IR_AND, a, b->imm - 1);
+	quotient = n->op >= IR_SDIV ? signed_quotient(f, a, b) : unsigned_quotient(f, a, b);
+	if (n->op == IR_UDIV || n->op == IR_SDIV)
+		return quotient;
+	return ir_binary(f, IR_SUB, a, ir_binary(f, IR_MUL, quotient, b));
+}
+
+/* The result for a divisor of 0, or if signed of -1. */
+static struct ir_node *special_result(struct ir_function *f, struct ir_node *n)
+{
+	struct ir_node *a = n->arg[0], *b = n->arg[1], *zero = ir_const(f, n->type, 0);
+
+	switch (n->op) {
+	case IR_UDIV:
+		return zero;
+	case IR_UREM:
+		return a;
+	case IR_SDIV:
+		return ir_binary(f, IR_AND, ir_binary(f, IR_SUB, zero, a), b);
+	default:
+		return ir_binary(f, IR_AND, a, ir_binary_imm(f, IR_XOR, b, U64_MAX));
+	}
+}
+
+static struct ir_node *without_trap(struct ir_function *f, struct ir_node *n)
+{
+	bool is_signed = n->op >= IR_SDIV;
+	enum rejit_cond cond = is_signed ? REJIT_LEU : REJIT_EQ;
+	struct ir_node *b = n->arg[1], *special, *result;
+	struct ir_node *tested = ir_binary_imm(f, IR_ADD, b, is_signed);
+	struct ir_node *limit = ir_const(f, n->type, is_signed);
+
+	if (ir_is_const(b) && !ir_is(b, 0) && !(is_signed && ir_is(b, U64_MAX)))
+		return n;
+	special = special_result(f, n);
+	if (ir_is_const(b))
+		return special;
+	b = ir_select(f, cond, tested, limit, ir_const(f, n->type, 1), b);
+	result = ir_make(f, n->op, n->type, n->arg[0], b);
+	return ir_select(f, cond, tested, limit, special, result);
+}
+
+static struct ir_node *legalise(struct ir_function *f, struct ir_node *n)
+{
+	const struct ir_node *b = n->arg[1];
+	bool by_constant = ir_is_const(b) && f->c->options->optimise;
+
+	/* Correcting the signs takes about as long as the instruction does. */
+	if (by_constant && n->op >= IR_SDIV && n->arg[0]->bits > ir_ones(n->type) >> 1)
+		by_constant = hweight64(b->imm) <= 1;
+	if (by_constant || !has_instruction(f, n->type))
+		return without_instruction(f, n);
+	return f->c->target->can.divide_traps ? without_trap(f, n) : n;
+}
+
+void ir_lower_divisions(struct ir_function *f)
+{
+	struct ir_block *b;
+	struct ir_node *n;
+
+	ir_for_each_block(b, f) {
+		ir_for_each_node(n, b) {
+			if (n->op < IR_UDIV || n->op > IR_SREM || !rejit_work(f->c, 32))
+				continue;
+			ir_seek(f, n);
+			ir_resolve_args(n);
+			ir_replace(n, legalise(f, n));
+		}
+	}
+}
