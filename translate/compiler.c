@@ -98,7 +98,7 @@ void rejit_end_slice(struct rejit_compiler *c)
 	c->work_slices += c->work / REJIT_WORK_SLICE;
 	c->work %= REJIT_WORK_SLICE;
 	if (c->work_slices > FREE_SLICES + c->source->nr_insns / (REJIT_WORK_SLICE / WORK_PER_INSN))
-		rejit_refuse(c, -E2BIG, REJIT_NO_INSN, "too intricate to translate in bounded time");
+		rejit_refuse(c, -E2BIG, REJIT_NO_INSN, "too intricate to translate in time");
 	if (fatal_signal_pending(current))
 		rejit_refuse(c, -EINTR, REJIT_NO_INSN, "interrupted");
 	cond_resched();

@@ -87,7 +87,8 @@ __printf(4, 5)
 void rejit_refuse(struct rejit_compiler *c, int error, u32 insn, const char *format, ...);
 
 /* The compiler has broken one of its own rules. */
-#define rejit_fault(c, insn, ...)	rejit_refuse(c, -EFAULT, insn, "internal error: " __VA_ARGS__)
+#define rejit_fault(c, insn, ...) \
+	rejit_refuse(c, -EFAULT, insn, "internal error: " __VA_ARGS__)
 
 void *rejit_alloc_counted(struct rejit_compiler *c, u64 bytes);
 void *rejit_alloc(struct rejit_compiler *c, enum rejit_pool pool, size_t count, size_t size);

@@ -21,7 +21,8 @@ static void hoist_inputs(struct rejit_emitter *e, struct rejit_insn *insn, struc
 
 		/* An operand that must be moved into place may as well be made there. */
 		if (e->f->values[constant].kind == REJIT_COMPUTED ||
-		    insn->form->operands[i].tie == REJIT_SAME || rejit_fixed_register(insn->form, i))
+		    insn->form->operands[i].tie == REJIT_SAME ||
+		    rejit_fixed_register(insn->form, i))
 			continue;
 		copy = &copies[constant];
 		if (copy->block != e->block) {

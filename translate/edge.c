@@ -51,8 +51,9 @@ void ra_settle(struct allocator *a)
 static struct rejit_place current_place(struct allocator *a, u32 value)
 {
 	const struct ra_value *v = &a->values[value];
+	u16 slot = v->in_slot ? ra_slot(a, value) : REJIT_NO_SLOT;
 
-	return (struct rejit_place){ value, v->in_slot ? ra_slot(a, value) : REJIT_NO_SLOT, v->reg };
+	return (struct rejit_place){ value, slot, v->reg };
 }
 
 /* A guess from the first predecessor: in its home or slot, and where it is now. */
@@ -97,9 +98,9 @@ static struct rejit_places *describe(struct allocator *a, struct ir_block *b)
 			*next++ = b->nr_preds > 1 ? merged_place(a, value, false) :
 						    current_place(a, value);
 	}
-	ra_for_each_register(i, rest, constants)
-		*next++ = current_place(a, a->holder[i]);
 	places->count = next - places->place;
+	ra_for_each_register(i, rest, constants)
+		places->place[places->count++] = current_place(a, a->holder[i]);
 	return places;
 }
 

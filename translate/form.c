@@ -49,7 +49,8 @@ static bool register_fits(const struct rejit_form *form, const union rejit_opera
 		return !form->format && op[index].value == REJIT_NO_REG;
 	if (type->class->bank != REJIT_BANK_GENERAL || !(type->class->members & BIT_ULL(reg)))
 		return false;
-	if (type->tie != REJIT_UNTIED && reg != op[type->other].reg + (type->tie == REJIT_NEXT))
+	if ((type->tie == REJIT_SAME && reg != op[type->other].reg) ||
+	    (type->tie == REJIT_NEXT && reg != op[type->other].reg + 1U))
 		return false;
 	return !overlaps(form, op, index);
 }

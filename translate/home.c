@@ -84,7 +84,8 @@ static unsigned int temporaries(struct plan *p, const struct rejit_insn *insn, b
 	unsigned int i, count = 0;
 
 	for (i = 0; insn && i < insn->form->nr_operands; i++) {
-		if (rejit_has_value(insn, i) && rejit_is_output(&insn->form->operands[i]) == outputs) {
+		if (rejit_has_value(insn, i) &&
+		    rejit_is_output(&insn->form->operands[i]) == outputs) {
 			const struct ra_value *v = ra_bundle(p->a, insn->op[i].value);
 
 			count += v != candidate && !v->admitted;

@@ -83,7 +83,7 @@ static void lengthen(struct rejit_emitter *e, struct rejit_insn *insn)
 	else if (rejit_find_role(insn->form, REJIT_COND) >= 0)
 		branch_round_jump(e, insn);
 	else
-		rejit_refuse(e->c, -E2BIG, insn->origin, "the code is too large for a branch to span");
+		rejit_refuse(e->c, -E2BIG, insn->origin, "too much code for a branch to span");
 }
 
 /* What is inserted has no offset yet, and is passed over until the next round. */

@@ -129,15 +129,18 @@ static inline bool rejit_has_value(const struct rejit_insn *insn, unsigned int i
 	       rejit_is_virtual(insn->op[index].value);
 }
 
+/* An if that no else after its statement can attach to. */
+#define rejit_only_if(condition)	if (!(condition)) {} else
+
 /* The indices of the virtual registers that an instruction writes, and that it reads. */
 #define rejit_for_each_output(i, insn)							\
 	for (i = 0; i < (insn)->form->nr_operands &&					\
 		    rejit_is_output(&(insn)->form->operands[i]); i++)			\
-		if (!rejit_is_virtual((insn)->op[i].value)) {} else
+		rejit_only_if(rejit_is_virtual((insn)->op[i].value))
 #define rejit_for_each_input(i, insn)							\
 	for (i = 0; i < (insn)->form->nr_operands; i++)					\
-		if ((insn)->form->operands[i].role != REJIT_IN ||			\
-		    !rejit_is_virtual((insn)->op[i].value)) {} else
+		rejit_only_if((insn)->form->operands[i].role == REJIT_IN &&		\
+			      rejit_is_virtual((insn)->op[i].value))
 
 static inline bool rejit_flags_live_before(const struct rejit_insn *insn, bool live_after)
 {

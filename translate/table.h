@@ -52,7 +52,8 @@
 #define FORM(id, text, layout, bits, ...)						\
 	[id] = { .name = #id, .syntax = text, .format = FORMAT(layout), .opcode = bits,	\
 		 __VA_ARGS__ }
-#define PSEUDO(id, ...)	[id] = { .name = #id, __VA_ARGS__ }
+#define PSEUDO(id, ...) \
+	[id] = { .name = #id, __VA_ARGS__ }
 
 #define SHORTER(id)	.shorter = &forms[id]
 #define LONGER(id)	.longer = &forms[id]

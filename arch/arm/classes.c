@@ -24,8 +24,10 @@ static const struct rejit_register registers[ARM_NR_REGISTERS] = {
 /* The first of an even-odd pair; ip would pair with sp. */
 #define GPRPair		(REGS(R0, R11) & 0x5555)
 
-#define GENERAL(id, set)	[CLASS_##id] = { #id, set, REJIT_BANK_GENERAL, registers }
-#define RESERVED(id, count)	[CLASS_##id] = { #id, REGS(0, (count) - 1), REJIT_BANK_RESERVED }
+#define GENERAL(id, set) \
+	[CLASS_##id] = { #id, set, REJIT_BANK_GENERAL, registers }
+#define RESERVED(id, count) \
+	[CLASS_##id] = { #id, REGS(0, (count) - 1), REJIT_BANK_RESERVED }
 
 const struct rejit_class rejit_arm_classes[ARM_NR_CLASSES] = {
 	GENERAL(GPR,		GPR),

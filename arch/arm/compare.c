@@ -63,7 +63,8 @@ static enum rejit_cond compare_pairs(struct rejit_emitter *e, struct rejit_compa
 		cmp.cond = rejit_mirror(cmp.cond);
 	}
 	if (borrow_decides(cmp.cond)) {
-		set_flags(e, CMP_I, CMP_R, rejit_half(e, cmp.a, false), rejit_half(e, cmp.b, false));
+		set_flags(e, CMP_I, CMP_R, rejit_half(e, cmp.a, false),
+			  rejit_half(e, cmp.b, false));
 		rejit_arm_alu(e, SBCS_I, SBCS_R, rejit_half(e, cmp.a, true),
 			      rejit_half(e, cmp.b, true));
 	} else {
@@ -103,7 +104,8 @@ u32 rejit_arm_select_conditional(struct rejit_emitter *e, struct ir_node *n)
 	/* The value that is overwritten had best be one that is not needed again. */
 	then = n->arg[2];
 	otherwise = n->arg[3];
-	if (!is_immediate(e, then) && (is_immediate(e, otherwise) || then->uses < otherwise->uses)) {
+	if (!is_immediate(e, then) &&
+	    (is_immediate(e, otherwise) || then->uses < otherwise->uses)) {
 		swap(then, otherwise);
 		cond = rejit_invert(cond);
 	}

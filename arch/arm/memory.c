@@ -67,7 +67,8 @@ static u32 select_word_atomic(struct rejit_emitter *e, struct ir_node *n)
 	u32 status = rejit_new_value(e);
 
 	if (n->op == IR_CMPXCHG)
-		return rejit_define(e, CMPXCHG32, status, address, operand, rejit_use(e, n->arg[2]));
+		return rejit_define(e, CMPXCHG32, status, address, operand,
+				    rejit_use(e, n->arg[2]));
 	return rejit_define(e, ATOMIC32, rejit_new_value(e), status, address, operand, n->update);
 }
 
