@@ -129,18 +129,15 @@ static inline bool rejit_has_value(const struct rejit_insn *insn, unsigned int i
 	       rejit_is_virtual(insn->op[index].value);
 }
 
-/* An if that no else after its statement can attach to. */
-#define rejit_only_if(condition)	if (!(condition)) {} else
-
 /* The indices of the virtual registers that an instruction writes, and that it reads. */
 #define rejit_for_each_output(i, insn)							\
 	for (i = 0; i < (insn)->form->nr_operands &&					\
 		    rejit_is_output(&(insn)->form->operands[i]); i++)			\
-		rejit_only_if(rejit_is_virtual((insn)->op[i].value))
+		if (rejit_is_virtual((insn)->op[i].value))
 #define rejit_for_each_input(i, insn)							\
 	for (i = 0; i < (insn)->form->nr_operands; i++)					\
-		rejit_only_if((insn)->form->operands[i].role == REJIT_IN &&		\
-			      rejit_is_virtual((insn)->op[i].value))
+		if ((insn)->form->operands[i].role == REJIT_IN &&		\
+		    rejit_is_virtual((insn)->op[i].value))
 
 static inline bool rejit_flags_live_before(const struct rejit_insn *insn, bool live_after)
 {
