@@ -64,7 +64,7 @@ static void transfer(struct rejit_emitter *e, enum s390_form single, enum s390_f
 
 static void prologue(struct rejit_emitter *e, struct rejit_frame *frame)
 {
-	frame->size = frame->calls || frame->locals > S390_CALL_AREA ? frame->locals : 0;
+	frame->size = frame->locals;
 	if (saved_registers(frame))
 		transfer(e, STG, STMG, saved_registers(frame), 0);
 	if (frame->size) {
