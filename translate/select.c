@@ -244,7 +244,7 @@ static void select_block(struct rejit_emitter *e)
 			return;
 		e->origin = n->origin;
 		n->value = select_node(e, n);
-		if (n->type == IR_I64 && ir_fits_u32(n) && rejit_is_virtual(n->value))
+		if (n->type == IR_I64 && !is_pair(e, n) && ir_fits_u32(n))
 			e->f->values[n->value].zero_extended = true;
 	}
 }
