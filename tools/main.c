@@ -71,7 +71,7 @@ static const struct command commands[] = {
 	  cmd_status, 0, { "--json" } },
 	{ "dump", "PROG", "list a loaded program's native code beside its BPF",
 	  cmd_dump, TUNING_OPTIONS | LISTING_OPTIONS,
-	  { "name xdp_firewall", "id 42 --pass decode" } },
+	  { "name xdp_firewall", "id 42 --pass ssa" } },
 	{ "translate", "FILTER", "list the native code for any target, with no kernel",
 	  cmd_translate, COMPILE_OPTIONS | LISTING_OPTIONS | OPT(PROGRAM),
 	  { "--target thumb2 firewall.o", "--target s390x --features none 'tcp port 22'" } },

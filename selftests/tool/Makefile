@@ -18,5 +18,10 @@ $(OUTPUT)/tool_%.o: %.bpf.c
 $(OUTPUT)/tool_other_version.so: other_version.c
 	$(CC) $(CFLAGS) -shared -fPIC -o $@ $<
 
-$(OUTPUT)/tool_manual.txt: $(REJIT)/Documentation/usage.rst
-	sed -n 's/^ \+[#$$] //p' $< >$@
+# What usage.rst tells the reader to type, and the uses of the command on the other pages.
+usage := $(REJIT)/Documentation/usage.rst
+pages := $(filter-out $(usage),$(wildcard $(REJIT)/Documentation/*.rst))
+
+$(OUTPUT)/tool_manual.txt: $(usage) $(pages)
+	sed -n 's/^\s\+[#$$] //p' $(usage) >$@
+	sed -n 's/^\s\+\([#$$] \)\?\(rejit [a-z]\+\( .*\)\?\)$$/\2/p' $(pages) >>$@

@@ -78,7 +78,7 @@ test_options()
 		translate --target thumb2 --features -div 'len / ip[8] = 3'
 	expect "an unknown feature" 2 'no feature "avx": choose from' \
 		rejit translate --target arm64 --features avx tcp
-	expect "an unknown pass" 2 'choose from decode, ' rejit translate --target a32 --pass x tcp
+	expect "an unknown pass" 2 'choose from .*ssa, ' rejit translate --target a32 --pass x tcp
 	for pass in $(sed -n 's/.*choose from //p' out | tr -d ,); do
 		check "--pass $pass" holds '.programs[0].lines | length > 5' \
 			translate --target thumb2 --pass "$pass" firewall.bpfel.o

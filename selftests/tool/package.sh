@@ -87,7 +87,7 @@ test_completion()
 	expect "PROG" 0 '^id name tag pinned socket all$' complete_line --json accelerate ''
 	expect "a command's own options" 0 '^--pcap --program$' complete_line compare --p
 	expect "targets" 0 '^a32 arm64$' complete_line translate --target a
-	expect "passes" 0 '^decode$' complete_line dump id 1 --pass dec
+	expect "passes" 0 '^ssa$' complete_line dump id 1 --pass ss
 	expect "a target's features" 0 '^lse$' complete_line translate --target arm64 --features l
 }
 

@@ -117,7 +117,7 @@ test_dump()
 		test "$(wc -c <"$work/code")" = "$(field native_bytes pinned "$firewall")"
 	mv "$work/code" "$work/running"
 	rejit dump pinned "$firewall" >"$work/final"
-	rejit dump pinned "$firewall" --pass decode >"$work/early"
+	rejit dump pinned "$firewall" --pass ssa >"$work/early"
 	expect "--pass shows something else" 1 differ cmp "$work/final" "$work/early"
 	expect "dump --json" 0 '"running":true,"lines":\[.*"bpf":"exit"' \
 		rejit dump pinned "$firewall" --json

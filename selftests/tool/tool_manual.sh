@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=dash
 #
-# Run each command of Documentation/usage.rst in order, amid what the page supposes.
+# Run the commands of the manual in order, amid what its pages suppose.
 
 # shellcheck source=selftests/tool/tool_lib.sh
 . "$(dirname "$0")/tool_lib.sh"
