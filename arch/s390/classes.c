@@ -134,5 +134,6 @@ const struct rejit_immediate rejit_s390_kinds[S390_NR_KINDS] = {
 	RANGE(disp12,	    0, 4095),
 	RANGE(disp20,	    -524288, 524287),
 	REACH(rel16,	    15, 1, 0),
-	REACH(rel32,	    31, 1, 0),
+	/* The field goes twice as far, but QEMU 7.2's LARL wraps round at 2 GiB. */
+	REACH(rel32,	    30, 1, 0),
 };
