@@ -336,6 +336,11 @@ static inline s64 ir_signed(const struct ir_node *n)
 	return n->type == IR_I64 ? (s64)n->imm : (s32)n->imm;
 }
 
+static inline bool ir_divides(const struct ir_node *n)
+{
+	return n->op >= IR_UDIV && n->op <= IR_SREM;
+}
+
 static inline bool ir_fits_u32(const struct ir_node *n)
 {
 	return n->bits <= U32_MAX;
@@ -400,6 +405,8 @@ struct ir_node *ir_call(struct ir_function *f, const struct rejit_helper *helper
 			struct ir_node *const *args);
 struct ir_node *ir_get(struct ir_function *f, enum ir_type type, u32 variable);
 void ir_set(struct ir_function *f, u32 variable, struct ir_node *value);
+unsigned int ir_first_word(const struct ir_function *f, const struct rejit_helper *helper,
+			   unsigned int index);
 struct ir_node *ir_call_argument(const struct ir_function *f, const struct ir_node *call,
 				 unsigned int index);
 struct ir_node *ir_element(struct ir_function *f, struct ir_node *array, struct ir_node *index,

@@ -189,8 +189,9 @@ static bool takes_two_words(const struct ir_function *f, const struct rejit_help
 	return f->word == IR_I32 && (!helper->native || helper->args[index].width == REJIT_U64);
 }
 
-static unsigned int first_word(const struct ir_function *f, const struct rejit_helper *helper,
-			       unsigned int index)
+/* The number of the word that holds a helper's argument @index, or the lower of its two. */
+unsigned int ir_first_word(const struct ir_function *f, const struct rejit_helper *helper,
+			   unsigned int index)
 {
 	unsigned int word = 0, i;
 
@@ -199,11 +200,11 @@ static unsigned int first_word(const struct ir_function *f, const struct rejit_h
 	return takes_two_words(f, helper, index) ? round_up(word, 2) : word;
 }
 
-/* The word that holds a helper's argument @index, or the lower of its two. */
+/* That word's value in a call. */
 struct ir_node *ir_call_argument(const struct ir_function *f, const struct ir_node *call,
 				 unsigned int index)
 {
-	return ir_resolve(call->arg[first_word(f, call->helper, index)]);
+	return ir_resolve(call->arg[ir_first_word(f, call->helper, index)]);
 }
 
 /* Only a native callee may rely on a 32-bit argument being extended to a word. */
@@ -235,7 +236,7 @@ struct ir_node *ir_call(struct ir_function *f, const struct rejit_helper *helper
 	for (i = 0; i < helper->nr_args; i++) {
 		enum rejit_width width = helper->args[i].width;
 
-		while (count < first_word(f, helper, i))
+		while (count < ir_first_word(f, helper, i))
 			words[count++] = ir_unused(f);
 		words[count++] = argument_word(f, helper, width, args[i]);
 		if (f->word == IR_I32 && width == REJIT_U64)

@@ -15,6 +15,19 @@ void ir_build_ssa(struct ir_function *f);
 void ir_sweep(struct ir_function *f);
 
 /* The optimiser */
+void ir_simplify(struct ir_function *f);
+void ir_simplify_legal(struct ir_function *f);
+void ir_infer(struct ir_function *f);
+void ir_narrow(struct ir_function *f);
+void ir_promote(struct ir_function *f);
+void ir_forward(struct ir_function *f);
+void ir_gather(struct ir_function *f);
+void ir_scatter(struct ir_function *f);
+void ir_thread(struct ir_function *f);
+void ir_straighten(struct ir_function *f);
+void ir_convert_branches(struct ir_function *f);
+void ir_hoist(struct ir_function *f);
+void ir_sink(struct ir_function *f);
 
 /* From any IR to what a back end can select */
 void ir_lower_packet_loads(struct ir_function *f);

@@ -1,0 +1,148 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Code motion. What does not change in a loop is hoisted out of it; the rest sinks
+ * towards its users, off the paths that do not need it. Only pure nodes move, and
+ * a division never moves up.
+ */
+#include "translate/passes.h"
+
+static bool is_available(const struct ir_node *n, const struct ir_block *b)
+{
+	u32 i;
+
+	for (i = 0; i < n->nr_args; i++)
+		if (n->arg[i]->block && !ir_dominates(n->arg[i]->block, b))
+			return false;
+	return true;
+}
+
+/* The block ahead of as many loops round @n as it can leave with profit. */
+static struct ir_block *highest_place(struct ir_function *f, const struct ir_node *n)
+{
+	struct ir_block *place = n->block;
+
+	while (place->loop && rejit_work(f->c, 1)) {
+		struct ir_block *above = place->loop->idom;
+
+		if (above->frequency > place->frequency / 2 || !is_available(n, above) ||
+		    !ir_dominates(above, place))
+			break;
+		place = above;
+	}
+	return place;
+}
+
+void ir_hoist(struct ir_function *f)
+{
+	struct ir_block *b, *place;
+	struct ir_node *n, *next;
+
+	ir_for_each_block(b, f) {
+		for (n = b->loop ? b->first : NULL; n; n = next) {
+			next = n->next;
+			if (!ir_has(n, IR_PURE) || ir_divides(n))
+				continue;
+			place = highest_place(f, n);
+			ir_seek_end(f, place);
+			if (place != b)
+				ir_move(f, n);
+		}
+	}
+}
+
+/**
+ * struct sinking - what is known of one node; its mark is its number in program order
+ * @anchor: a node that stays where it is, and comes no later than any user
+ * @front: for an anchor, the first of the nodes that have sunk to just before it
+ */
+struct sinking {
+	struct ir_node *anchor;
+	struct ir_node *front;
+};
+
+/* The value @n is needed by the time of @anchor. */
+static void need(struct sinking *nodes, const struct ir_node *n, struct ir_node *anchor)
+{
+	struct ir_node **known;
+	struct ir_block *common;
+
+	if (!ir_has(n, IR_PURE))
+		return;
+	known = &nodes[n->mark].anchor;
+	if (!*known || (*known)->block == anchor->block) {
+		if (!*known || anchor->mark < (*known)->mark)
+			*known = anchor;
+		return;
+	}
+	common = ir_common_dominator((*known)->block, anchor->block);
+	if (common != (*known)->block)
+		*known = common == anchor->block ? anchor : common->last;
+}
+
+/* With two arguments to keep in place of one result, a node that sinks takes a register. */
+static bool sinks_freely(const struct ir_node *n)
+{
+	const struct ir_node *kept = NULL;
+	u32 i;
+
+	for (i = 0; i < n->nr_args; i++) {
+		if (!n->arg[i]->block || n->arg[i] == kept)
+			continue;
+		if (kept)
+			return false;
+		kept = n->arg[i];
+	}
+	return true;
+}
+
+/* Where @n had best go, given the latest place that it could: an anchor, or itself. */
+static struct ir_node *choose_anchor(struct ir_node *n, struct ir_node *anchor)
+{
+	struct ir_block *b = n->block;
+
+	while (anchor->block->loop && anchor->block->loop->index > b->index)
+		anchor = anchor->block->loop->idom->last;
+	if (!ir_dominates(b, anchor->block))
+		return n;
+	return sinks_freely(n) || anchor->block->frequency <= b->frequency / 2 ? anchor : n;
+}
+
+static void sink_node(struct ir_function *f, struct sinking *nodes, struct ir_node *n)
+{
+	struct ir_node *anchor = nodes[n->mark].anchor;
+	u32 i;
+
+	anchor = anchor ? choose_anchor(n, anchor) : n;
+	if (anchor != n) {
+		ir_seek(f, nodes[anchor->mark].front ?: anchor);
+		ir_move(f, n);
+		nodes[anchor->mark].front = n;
+	}
+	for (i = 0; i < n->nr_args; i++)
+		need(nodes, n->arg[i], anchor);
+}
+
+void ir_sink(struct ir_function *f)
+{
+	struct sinking *nodes = rejit_new(f->c, PASS, struct sinking, f->nr_nodes);
+	struct ir_node *n, *prev;
+	struct ir_block *b;
+	u32 count = 0, i;
+
+	if (!nodes)
+		return;
+	ir_for_each_block(b, f)
+		ir_for_each_node(n, b)
+			n->mark = count++;
+	ir_for_each_block(b, f)
+		ir_for_each_phi(n, b)
+			for (i = 0; i < n->nr_args; i++)
+				need(nodes, n->arg[i], b->preds[i]->last);
+
+	for (i = f->nr_blocks; i--;) {
+		for (n = f->blocks[i]->last; n && n->op != IR_PHI && rejit_work(f->c, 1); n = prev) {
+			prev = n->prev;
+			sink_node(f, nodes, n);
+		}
+	}
+}

@@ -1,0 +1,285 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Demanded bits. A backward walk finds which bits of each value can affect the
+ * program. A forward walk then drops the masks and extensions that change only
+ * other bits, does in 32 bits what needs no more, and shortens loads.
+ *
+ * Each new value equals the old in its demanded bits and may differ in the rest.
+ * So the backward walk uses no facts, and the forward walk deduces all anew.
+ */
+#include "translate/passes.h"
+
+/* A loop's phis are rounded up to whole halves, and at last to all bits, so that it ends. */
+#define EXACT_ROUNDS	2
+#define MAX_ROUNDS	5
+
+/* A carry goes only upwards. */
+static u64 with_lower(u64 bits)
+{
+	return ir_low_bits(fls64(bits));
+}
+
+static u64 demand_of_shift(const struct ir_node *n)
+{
+	unsigned int width = ir_width(n->type), count = n->arg[1]->imm;
+	u64 wanted = n->demanded;
+
+	if (!ir_is_const(n->arg[1]))
+		return n->op == IR_SHL ? with_lower(wanted) : wanted | -wanted;
+	if (n->op == IR_SHL)
+		return wanted >> count;
+	if (n->op == IR_ROTR)
+		return ir_evaluate(IR_ROTR, n->type, wanted, width - count);
+	if (n->op == IR_ASHR && wanted > ir_ones(n->type) >> count)
+		return wanted << count | BIT_ULL(width - 1);
+	return wanted << count;
+}
+
+/* The bits of its argument @index that @n needs. */
+static u64 demand_of(const struct ir_node *n, u32 index)
+{
+	u64 wanted = n->demanded;
+
+	switch (n->op) {
+	case IR_ADD ... IR_MUL:
+		return with_lower(wanted);
+	case IR_AND:
+		return ir_is_const(n->arg[1]) ? wanted & n->arg[1]->imm : wanted;
+	case IR_OR:
+		return ir_is_const(n->arg[1]) ? wanted & ~n->arg[1]->imm : wanted;
+	case IR_PHI:
+	case IR_XOR:
+	case IR_ZEXT:
+	case IR_TRUNC:
+		return wanted;
+	case IR_SHL ... IR_ROTR:
+		return index ? U64_MAX : demand_of_shift(n);
+	case IR_BSWAP:
+	case IR_SWAP16:
+		return ir_evaluate(n->op, n->type, wanted, 0);
+	case IR_SEXT:
+		return wanted > U32_MAX ? wanted | BIT_ULL(31) : wanted;
+	case IR_HIGH:
+		return wanted << 32;
+	case IR_PAIR:
+		return wanted >> 32 * index;
+	case IR_SELECT:
+		return index < 2 ? U64_MAX : wanted;
+	case IR_STORE:
+		return index ? ir_low_bits(8 * n->size) : U64_MAX;
+	default:
+		return U64_MAX;
+	}
+}
+
+/* Returns whether any argument is asked for more than before. */
+static bool pass_demand(struct ir_node *n)
+{
+	bool grew = false;
+	u32 i;
+
+	for (i = 0; i < n->nr_args; i++) {
+		struct ir_node *arg = n->arg[i];
+		u64 before = arg->demanded;
+
+		if (!arg->block)
+			continue;
+		arg->demanded |= demand_of(n, i) & ir_ones(arg->type);
+		grew |= arg->demanded != before && arg->block->index >= n->block->index;
+	}
+	return grew;
+}
+
+/* Returns whether a loop must be walked again. */
+static bool demand_block(struct ir_function *f, struct ir_block *b, unsigned int round)
+{
+	bool again = false;
+	struct ir_node *n;
+
+	for (n = b->last; n; n = n->prev) {
+		bool loops = n->op == IR_PHI && b->is_header;
+
+		if (loops && round >= EXACT_ROUNDS)
+			n->demanded = round < MAX_ROUNDS && n->demanded <= U32_MAX ?
+				      U32_MAX : ir_ones(n->type);
+		again |= pass_demand(n) && loops;
+		f->c->work++;
+	}
+	return again;
+}
+
+static void find_demands(struct ir_function *f)
+{
+	unsigned int round = 0;
+	struct ir_block *b;
+	struct ir_node *n;
+	bool again;
+	u32 i;
+
+	ir_for_each_block(b, f)
+		ir_for_each_node(n, b)
+			n->demanded = 0;
+	do {
+		again = false;
+		for (i = f->nr_blocks; i--;)
+			again |= demand_block(f, f->blocks[i], round);
+		round++;
+	} while (again && rejit_work(f->c, 1));
+}
+
+/* An argument of @n that is as good as @n itself, or NULL. */
+static struct ir_node *find_equivalent(const struct ir_node *n)
+{
+	struct ir_node *a = n->arg[0], *b = n->arg[n->nr_args - 1];
+	u64 wanted = n->demanded;
+
+	switch (n->op) {
+	case IR_AND:
+		return ir_is_const(b) && !(a->bits & wanted & ~b->imm) ? a : NULL;
+	case IR_ADD:
+		wanted = with_lower(wanted);
+		fallthrough;
+	case IR_OR:
+	case IR_XOR:
+		if (!(b->bits & wanted))
+			return a;
+		return a->bits & wanted ? NULL : b;
+	default:
+		return NULL;
+	}
+}
+
+/* Turn @n into an operation that is cheaper, or that more rules know. */
+static void weaken(struct ir_function *f, struct ir_node *n)
+{
+	u64 wanted = n->demanded;
+
+	if (n->op == IR_SEXT && wanted <= U32_MAX)
+		n->op = IR_ZEXT;
+	else if (ir_is_imm(n, IR_ASHR) && wanted <= ir_ones(n->type) >> n->arg[1]->imm)
+		n->op = IR_LSHR;
+	else if (ir_is_imm(n, IR_XOR) && wanted > U8_MAX && !(wanted & ~n->arg[1]->imm))
+		ir_set_arg(n, 1, ir_const(f, n->type, U64_MAX));
+}
+
+/* Whether the low halves of its arguments give all that is wanted of the i64 @n. */
+static bool works_in_halves(const struct ir_function *f, const struct ir_node *n)
+{
+	const struct ir_node *a = n->arg[0], *b = n->arg[n->nr_args - 1];
+	bool extends_freely = f->word == IR_I32 || f->c->target->can.free_zext;
+	bool fits = (extends_freely ? n->demanded & n->bits : n->demanded) <= U32_MAX;
+
+	switch (n->op) {
+	case IR_ADD ... IR_MUL:
+	case IR_AND ... IR_XOR:
+		return fits;
+	case IR_SHL:
+		return fits && b->max < 32;
+	case IR_LSHR:
+		return fits && b->max < 32 &&
+		       (ir_is_const(b) ? a->bits & n->demanded << b->imm : a->bits) <= U32_MAX;
+	case IR_UDIV:
+	case IR_UREM:
+		return ir_fits_u32(a) && ir_fits_u32(b);
+	case IR_PHI:
+	case IR_SELECT:
+		return fits && (f->word == IR_I32 || n->demanded <= U32_MAX);
+	default:
+		return false;
+	}
+}
+
+static struct ir_node *narrow_phi(struct ir_function *f, struct ir_node *n)
+{
+	struct ir_node *phi = ir_phi(f, n->block, IR_I32);
+	u32 i;
+
+	phi->origin = n->origin;
+	for (i = 0; i < n->nr_args; i++) {
+		ir_seek_end(f, n->block->preds[i]);
+		ir_set_arg(phi, i, ir_convert(f, IR_I32, n->arg[i]));
+	}
+	ir_bound(phi, n->bits, n->max);
+	ir_seek(f, n);
+	return phi;
+}
+
+static struct ir_node *narrow_operation(struct ir_function *f, struct ir_node *n)
+{
+	struct ir_node *a, *b;
+
+	if (n->op == IR_PHI)
+		return narrow_phi(f, n);
+	a = ir_convert(f, IR_I32, n->arg[n->nr_args - 2]);
+	b = ir_convert(f, IR_I32, n->arg[n->nr_args - 1]);
+	if (n->op == IR_SELECT)
+		return ir_select(f, n->cond, n->arg[0], n->arg[1], a, b);
+	return ir_binary(f, n->op, a, b);
+}
+
+/* Load only the low bytes that are wanted, or a higher part that is wanted whole. */
+static struct ir_node *shorten_load(struct ir_function *f, struct ir_node *n)
+{
+	u64 wanted = n->demanded & n->bits;
+	unsigned int size, skip;
+	struct ir_node *part;
+
+	for (size = 1; size < n->size && wanted; size *= 2) {
+		skip = __ffs64(wanted) / 8 & -size;
+		if (skip ? wanted != ir_low_bits(8 * size) << 8 * skip : wanted >> 8 * size)
+			continue;
+		if (skip >= n->size)
+			break;
+		part = ir_load(f, n->arg[0], n->imm +
+			       (f->c->target->big_endian ? n->size - size - skip : skip), size);
+		return ir_binary_imm(f, IR_SHL, ir_convert(f, n->type, part), 8 * skip);
+	}
+	return NULL;
+}
+
+static struct ir_node *narrow_node(struct ir_function *f, struct ir_node *n)
+{
+	struct ir_node *value;
+
+	ir_seek(f, n);
+	if (n->op == IR_LOAD)
+		return shorten_load(f, n);
+	weaken(f, n);
+
+	/* What comes round a loop has yet to be changed, in any bit that is not wanted. */
+	if (n->op != IR_PHI || !n->block->is_header)
+		ir_deduce(f, n);
+	else if (n->demanded != ir_ones(n->type))
+		ir_bound(n, n->bits | ~n->demanded, U64_MAX);
+
+	if (!(n->bits & n->demanded))
+		return ir_const(f, n->type, 0);
+	value = find_equivalent(n);
+	if (!value && n->type == IR_I64 && works_in_halves(f, n))
+		value = ir_unary(f, IR_ZEXT, narrow_operation(f, n));
+	return value;
+}
+
+void ir_narrow(struct ir_function *f)
+{
+	u32 first_new = f->next_id;
+	struct ir_node *n, *value;
+	struct ir_block *b;
+
+	find_demands(f);
+	ir_for_each_block(b, f) {
+		for (n = b->first; n && rejit_work(f->c, 1); n = n->next) {
+			if (n->op != IR_PHI && n->op != IR_LOAD && !ir_has(n, IR_PURE))
+				continue;
+			ir_resolve_args(n);
+			if (n->id >= first_new) {
+				ir_deduce(f, n);
+				continue;
+			}
+			value = narrow_node(f, n);
+			if (value)
+				ir_replace(n, value);
+		}
+	}
+	ir_sweep(f);
+}
