@@ -56,6 +56,8 @@ typedef __s64 s64;
 #define U64_MAX			(~0ULL)
 #define S32_MAX			INT32_MAX
 #define S32_MIN			INT32_MIN
+#define S64_MAX			INT64_MAX
+#define S64_MIN			INT64_MIN
 
 #define __printf(a, b)		__attribute__((__format__(printf, a, b)))
 #define fallthrough		__attribute__((__fallthrough__))

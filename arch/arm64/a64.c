@@ -1,0 +1,296 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The A64 formats and forms. Most instructions have a W row and, next to it, an X row. */
+#include "arch/arm64/tables.h"
+
+#define RD		BITS({ 0, 5 })
+#define RN		BITS({ 5, 5 })
+#define RA		BITS({ 10, 5 })
+#define RM		BITS({ 16, 5 })
+#define ADDEND		BITS({ 10, 13 })
+#define SHIFT		BITS({ 10, 6 }, { 22, 2 })
+#define EXTEND		BITS({ 10, 6 })
+#define FIELD		BITS({ 10, 12 })
+#define CC		BITS({ 12, 4 })
+
+LAYOUT(fixed,	 4, IMPLIED);
+LAYOUT(move,	 4, RD, RM);
+LAYOUT(wide,	 4, RD, BITS({ 5, 16 }), BITS({ 21, 2 }));
+LAYOUT(keep,	 4, RD, IMPLIED, BITS({ 5, 16 }), BITS({ 21, 2 }));
+LAYOUT(page,	 4, RD, BITS({ 29, 2 }, { 5, 19 }));
+LAYOUT(alu_i,	 4, RD, RN, ADDEND);
+LAYOUT(alu_r,	 4, RD, RN, RM, SHIFT);
+LAYOUT(alu_e,	 4, RD, RN, RM, EXTEND);
+LAYOUT(test_i,	 4, RN, ADDEND);
+LAYOUT(test_r,	 4, RN, RM, SHIFT);
+LAYOUT(test_e,	 4, RN, RM, EXTEND);
+LAYOUT(field,	 4, RD, RN, FIELD);
+LAYOUT(insert,	 4, RD, IMPLIED, RN, FIELD);
+LAYOUT(right,	 4, RD, RN, BITS({ 16, 6 }));
+LAYOUT(data,	 4, RD, RN, RM, RA);
+LAYOUT(ccmp,	 4, RN, RM, BITS({ 0, 4 }), CC);
+LAYOUT(csel,	 4, RD, RN, RM, CC);
+LAYOUT(scaled,	 4, RD, RN, BITS({ 10, 12 }));
+LAYOUT(unscaled, 4, RD, RN, BITS({ 12, 9 }));
+LAYOUT(indexed,	 4, RD, RN, RM, BITS({ 12, 1 }));
+LAYOUT(pair,	 4, RD, RA, RN, BITS({ 15, 7 }));
+LAYOUT(stack,	 4, RD, RA, BITS({ 15, 7 }));
+LAYOUT(stxr,	 4, RM, RD, RN);
+LAYOUT(update,	 4, RM, RN);
+LAYOUT(cas,	 4, RM, IMPLIED, RD, RN);
+LAYOUT(b,	 4, BITS({ 0, 26 }));
+LAYOUT(bcc,	 4, BITS({ 0, 4 }), BITS({ 5, 19 }));
+LAYOUT(cbz,	 4, BITS({ 24, 1 }), RD, BITS({ 5, 19 }));
+LAYOUT(tbz,	 4, BITS({ 24, 1 }), RD, BITS({ 19, 5 }, { 31, 1 }), BITS({ 5, 14 }));
+LAYOUT(br,	 4, RN);
+
+/* The operands of W and X rows, by width. */
+#define SP32		GPR32wsp
+#define SP64		GPR64xsp
+#define BASE		IN(GPR64xsp)
+
+#define RR(n)		OPS(OUT(GPR##n), IN(GPR##n))
+#define RRR(n)		OPS(OUT(GPR##n), IN(GPR##n), IN(GPR##n))
+#define RRRR(n)		OPS(OUT(GPR##n), IN(GPR##n), IN(GPR##n), IN(GPR##n))
+#define HALF(n)		OPS(OUT(GPR##n), IMM(u16), IMM(half##n))
+#define KEEP(n)		OPS(OUT(GPR##n), TIED(GPR##n, 0), IMM(u16), IMM(half##n))
+#define ARITH_I(n)	OPS(OUT(SP##n), IN(SP##n), IMM(addend))
+#define ARITH_R(n)	OPS(OUT(GPR##n), IN(GPR##n), IN(GPR##n), IMM(shift##n))
+#define ARITH_E(n)	OPS(OUT(SP##n), IN(SP##n), IN(GPR32), IMM(extend))
+#define LOGIC_I(n)	OPS(OUT(SP##n), IN(GPR##n), IMM(bitmask##n))
+#define LOGIC_R(n)	OPS(OUT(GPR##n), IN(GPR##n), IN(GPR##n), IMM(rotate##n))
+#define LEFT(n)		OPS(OUT(GPR##n), IN(GPR##n), IMM(left##n))
+#define RIGHT(n)	OPS(OUT(GPR##n), IN(GPR##n), IMM(bit##n))
+#define FUNNEL(n)	OPS(OUT(GPR##n), IN(GPR##n), IN(GPR##n), IMM(bit##n))
+#define EXTRACT(n)	OPS(OUT(GPR##n), IN(GPR##n), IMM(extract##n))
+#define DEPOSIT(n)	OPS(OUT(GPR##n), IN(GPR##n), IMM(insert##n))
+#define INSERT(n)	OPS(OUT(GPR##n), TIED(GPR##n, 0), IN(GPR##n), IMM(insert##n))
+#define INSERT_LOW(n)	OPS(OUT(GPR##n), TIED(GPR##n, 0), IN(GPR##n), IMM(extract##n))
+#define COMPARE_I(n)	OPS(IN(SP##n), IMM(addend))
+#define COMPARE_R(n)	OPS(IN(GPR##n), IN(GPR##n), IMM(shift##n))
+#define COMPARE_E(n)	OPS(IN(SP##n), IN(GPR32), IMM(extend))
+#define TEST_I(n)	OPS(IN(GPR##n), IMM(bitmask##n))
+#define TEST_R(n)	OPS(IN(GPR##n), IN(GPR##n), IMM(rotate##n))
+#define CHAIN_I(n)	OPS(IN(GPR##n), IMM(u5), IMM(nzcv), COND(cond))
+#define CHAIN_R(n)	OPS(IN(GPR##n), IN(GPR##n), IMM(nzcv), COND(cond))
+#define CHOOSE(n)	OPS(OUT(GPR##n), IN(GPR##n), IN(GPR##n), COND(cond))
+#define ON_ZERO(n)	OPS(COND(zero_cond), IN(GPR##n), LABEL(b19))
+#define LOAD_TWO(n)	OPS(OUT(GPR##n), OUT(GPR##n), BASE, IMM(pair##n))
+#define STORE_TWO(n)	OPS(IN(GPR##n), IN(GPR##n), BASE, IMM(pair##n))
+#define GET(n)		OPS(OUT(GPR##n), BASE)
+#define PUT(n)		OPS(IN(GPR##n), BASE)
+#define TRY_PUT(n)	OPS(EARLY(GPR32), IN(GPR##n), BASE)
+#define EXCHANGE(n)	OPS(OUT(GPR##n), BASE, IN(GPR##n))
+#define REPLACE(n)	OPS(OUT(GPR##n), TIED(GPR##n, 0), IN(GPR##n), BASE)
+
+/* An exclusive loop: the old value, its status, the new value, an address and operands. */
+#define MODIFY_LOOP(n)	OPS(EARLY(GPR##n), EARLY(GPR32), EARLY(GPR##n), BASE, IN(GPR##n), IMM(any))
+#define COMPARE_LOOP(n)	OPS(EARLY(GPR##n), EARLY(GPR32), IN(GPR##n), BASE, IN(GPR##n))
+
+#define ARGUMENTS(role)	role(X0), role(X1), role(X2), role(X3), role(X4)
+
+#define WORD		REJIT_ZEROES_UPPER
+#define SETS		REJIT_WRITES_FLAGS
+#define READS		REJIT_READS_FLAGS
+#define CALLS		.traits = REJIT_EFFECT | REJIT_JUMPS | SETS, .clobbers = A64_CALL_CLOBBERS
+
+/* A W row, and an X row whose opcode differs from it in the bits @x. */
+#define BOTH(id, text, layout, bits, x, ops, with, ...)					\
+	FORM(id##_W, text, layout, bits, ops(32), .traits = (with) | WORD, __VA_ARGS__),\
+	FORM(id##_X, text, layout, (bits) ^ (x), ops(64), .traits = (with), __VA_ARGS__)
+
+#define DATA(id, text, layout, bits, ops, with)						\
+	BOTH(id, text, layout, bits, 0x80000000, ops, with)
+#define BITFIELD(id, text, layout, bits, ops)						\
+	BOTH(id, text, layout, bits, 0x80400000, ops, 0)
+#define ORDERED(id, text, layout, bits, ops)						\
+	BOTH(id, text, layout, bits, 0x40000000, ops, REJIT_EFFECT)
+#define LSE(id, text, layout, bits, ops)						\
+	BOTH(id, text, layout, bits, 0x40000000, ops, REJIT_EFFECT, .needs = REJIT_ARM64_LSE)
+#define LOOP(id, ops)									\
+	PSEUDO(id##_W, ops(32), EFFECT | SETS | WORD), PSEUDO(id##_X, ops(64), EFFECT | SETS)
+
+/* The rows of enum a64_mode. A byte's "lsl #0" is encoded as a shift by its size. */
+#define ACCESS(id, head, tail, bits, size, role, class, with)					\
+	FORM(id##_I, head tail " %0, [%1, #%2]", scaled, (bits) | 0x01000000,		\
+	     OPS(role(class), BASE, IMM(offset##size)), with),				\
+	FORM(id##_U, head "u" tail " %0, [%1, #%2]", unscaled, bits,			\
+	     OPS(role(class), BASE, IMM(unscaled)), with),					\
+	FORM(id##_R, head tail " %0, [%1, %2, lsl #%3]", indexed,			\
+	     (bits) | 0x00206800 | ((size) == 1) << 12,					\
+	     OPS(role(class), BASE, IN(GPR64), IMM(scale##size)), with),			\
+	FORM(id##_E, head tail " %0, [%1, %2, uxtw #%3]", indexed,			\
+	     (bits) | 0x00204800 | ((size) == 1) << 12,					\
+	     OPS(role(class), BASE, IN(GPR32), IMM(scale##size)), with)
+
+static const struct rejit_form forms[A64_NR_FORMS] = {
+	DATA(MOV,	"mov %0, %1",		move,	0x2a0003e0, RR, 0),
+	DATA(MOVZ,	"movz %0, #%1%2",	wide,	0x52800000, HALF, 0),
+	DATA(MOVN,	"movn %0, #%1%2",	wide,	0x12800000, HALF, 0),
+	DATA(MOVK,	"movk %0, #%2%3",	keep,	0x72800000, KEEP, 0),
+	FORM(ADRP,	"adrp %0, %1",		page,	0x90000000, OPS(OUT(GPR64), ADDRESS(page))),
+
+	DATA(ADD_I,	"add %0, %1, #%2",	alu_i,	0x11000000, ARITH_I, 0),
+	DATA(ADD_R,	"add %0, %1, %2%3",	alu_r,	0x0b000000, ARITH_R, 0),
+	DATA(ADD_E,	"add %0, %1, %2, %3",	alu_e,	0x0b200000, ARITH_E, 0),
+	DATA(SUB_I,	"sub %0, %1, #%2",	alu_i,	0x51000000, ARITH_I, 0),
+	DATA(SUB_R,	"sub %0, %1, %2%3",	alu_r,	0x4b000000, ARITH_R, 0),
+	DATA(SUB_E,	"sub %0, %1, %2, %3",	alu_e,	0x4b200000, ARITH_E, 0),
+	DATA(AND_I,	"and %0, %1, #%2",	alu_i,	0x12000000, LOGIC_I, 0),
+	DATA(AND_R,	"and %0, %1, %2%3",	alu_r,	0x0a000000, LOGIC_R, 0),
+	DATA(BIC_R,	"bic %0, %1, %2%3",	alu_r,	0x0a200000, LOGIC_R, 0),
+	DATA(ORR_I,	"orr %0, %1, #%2",	alu_i,	0x32000000, LOGIC_I, 0),
+	DATA(ORR_R,	"orr %0, %1, %2%3",	alu_r,	0x2a000000, LOGIC_R, 0),
+	DATA(ORN_R,	"orn %0, %1, %2%3",	alu_r,	0x2a200000, LOGIC_R, 0),
+	DATA(EOR_I,	"eor %0, %1, #%2",	alu_i,	0x52000000, LOGIC_I, 0),
+	DATA(EOR_R,	"eor %0, %1, %2%3",	alu_r,	0x4a000000, LOGIC_R, 0),
+	DATA(EON_R,	"eon %0, %1, %2%3",	alu_r,	0x4a200000, LOGIC_R, 0),
+
+	BITFIELD(LSL_I,	"lsl %0, %1, #%2",	field,	0x53000000, LEFT),
+	BOTH(LSR_I,	"lsr %0, %1, #%2",	right,	0x53007c00, 0x80408000, RIGHT, 0),
+	BOTH(ASR_I,	"asr %0, %1, #%2",	right,	0x13007c00, 0x80408000, RIGHT, 0),
+	BITFIELD(EXTR,	"extr %0, %1, %2, #%3",	alu_e,	0x13800000, FUNNEL),
+	DATA(LSLV,	"lsl %0, %1, %2",	data,	0x1ac02000, RRR, 0),
+	DATA(LSRV,	"lsr %0, %1, %2",	data,	0x1ac02400, RRR, 0),
+	DATA(ASRV,	"asr %0, %1, %2",	data,	0x1ac02800, RRR, 0),
+	BITFIELD(UBFX,	"ubfx %0, %1, %2",	field,	0x53000000, EXTRACT),
+	BITFIELD(UBFIZ,	"ubfiz %0, %1, %2",	field,	0x53000000, DEPOSIT),
+	BITFIELD(SBFX,	"sbfx %0, %1, %2",	field,	0x13000000, EXTRACT),
+	BITFIELD(BFI,	"bfi %0, %2, %3",	insert,	0x33000000, INSERT),
+	BITFIELD(BFXIL,	"bfxil %0, %2, %3",	insert,	0x33000000, INSERT_LOW),
+	BOTH(REV,	"rev %0, %1",		data,	0x5ac00800, 0x80000400, RR, 0),
+	FORM(REV16,	"rev16 %0, %1",		data,	0x5ac00400, RR(32), .traits = WORD),
+
+	DATA(MUL,	"mul %0, %1, %2",	data,	0x1b007c00, RRR, 0),
+	DATA(MADD,	"madd %0, %1, %2, %3",	data,	0x1b000000, RRRR, 0),
+	DATA(MSUB,	"msub %0, %1, %2, %3",	data,	0x1b008000, RRRR, 0),
+	FORM(UMULL,	"umull %0, %1, %2",	data,	0x9ba07c00,
+	     OPS(OUT(GPR64), IN(GPR32), IN(GPR32))),
+	FORM(UMADDL,	"umaddl %0, %1, %2, %3", data,	0x9ba00000,
+	     OPS(OUT(GPR64), IN(GPR32), IN(GPR32), IN(GPR64))),
+	FORM(UMULH,	"umulh %0, %1, %2",	data,	0x9bc07c00, RRR(64)),
+	DATA(UDIV,	"udiv %0, %1, %2",	data,	0x1ac00800, RRR, 0),
+	DATA(SDIV,	"sdiv %0, %1, %2",	data,	0x1ac00c00, RRR, 0),
+
+	DATA(CMP_I,	"cmp %0, #%1",		test_i,	0x7100001f, COMPARE_I, SETS),
+	DATA(CMN_I,	"cmn %0, #%1",		test_i,	0x3100001f, COMPARE_I, SETS),
+	DATA(CMP_R,	"cmp %0, %1%2",		test_r,	0x6b00001f, COMPARE_R, SETS),
+	DATA(CMP_E,	"cmp %0, %1, %2",	test_e,	0x6b20001f, COMPARE_E, SETS),
+	DATA(TST_I,	"tst %0, #%1",		test_i,	0x7200001f, TEST_I, SETS),
+	DATA(TST_R,	"tst %0, %1%2",		test_r,	0x6a00001f, TEST_R, SETS),
+	DATA(CCMP_I,	"ccmp %0, #%1, #%2, %3", ccmp,	0x7a400800, CHAIN_I, READS | SETS),
+	DATA(CCMN_I,	"ccmn %0, #%1, #%2, %3", ccmp,	0x3a400800, CHAIN_I, READS | SETS),
+	DATA(CCMP_R,	"ccmp %0, %1, #%2, %3",	ccmp,	0x7a400000, CHAIN_R, READS | SETS),
+	DATA(CSEL,	"csel %0, %1, %2, %3",	csel,	0x1a800000, CHOOSE, READS),
+	DATA(CSINC,	"csinc %0, %1, %2, %3",	csel,	0x1a800400, CHOOSE, READS),
+	DATA(CSINV,	"csinv %0, %1, %2, %3",	csel,	0x5a800000, CHOOSE, READS),
+	DATA(CSNEG,	"csneg %0, %1, %2, %3",	csel,	0x5a800400, CHOOSE, READS),
+
+	ACCESS(LDRB,	"ld", "rb",	0x38400000, 1, OUT, GPR32, LOADS | WORD),
+	ACCESS(LDRH,	"ld", "rh",	0x78400000, 2, OUT, GPR32, LOADS | WORD),
+	ACCESS(LDRW,	"ld", "r",	0xb8400000, 4, OUT, GPR32, LOADS | WORD),
+	ACCESS(LDRX,	"ld", "r",	0xf8400000, 8, OUT, GPR64, LOADS),
+	ACCESS(LDRSB,	"ld", "rsb",	0x38800000, 1, OUT, GPR64, LOADS),
+	ACCESS(LDRSH,	"ld", "rsh",	0x78800000, 2, OUT, GPR64, LOADS),
+	ACCESS(LDRSW,	"ld", "rsw",	0xb8800000, 4, OUT, GPR64, LOADS),
+	ACCESS(STRB,	"st", "rb",	0x38000000, 1, IN, GPR32, EFFECT),
+	ACCESS(STRH,	"st", "rh",	0x78000000, 2, IN, GPR32, EFFECT),
+	ACCESS(STRW,	"st", "r",	0xb8000000, 4, IN, GPR32, EFFECT),
+	ACCESS(STRX,	"st", "r",	0xf8000000, 8, IN, GPR64, EFFECT),
+	DATA(LDP,	"ldp %0, %1, [%2, #%3]", pair,	0x29400000, LOAD_TWO, REJIT_LOADS),
+	DATA(STP,	"stp %0, %1, [%2, #%3]", pair,	0x29000000, STORE_TWO, REJIT_EFFECT),
+	FORM(PUSH,	"stp %0, %1, [sp, #%2]!", stack, 0xa98003e0,
+	     OPS(IN(GPR64), IN(GPR64), IMM(pair64)), EFFECT),
+	FORM(POP,	"ldp %0, %1, [sp], #%2", stack,	0xa8c003e0,
+	     OPS(OUT(GPR64), OUT(GPR64), IMM(pair64)), EFFECT),
+
+	FORM(LDARB,	"ldarb %0, [%1]",	data,	0x08dffc00, GET(32), EFFECT | WORD),
+	FORM(LDARH,	"ldarh %0, [%1]",	data,	0x48dffc00, GET(32), EFFECT | WORD),
+	ORDERED(LDAR,	"ldar %0, [%1]",	data,	0x88dffc00, GET),
+	FORM(STLRB,	"stlrb %0, [%1]",	data,	0x089ffc00, PUT(32), EFFECT),
+	FORM(STLRH,	"stlrh %0, [%1]",	data,	0x489ffc00, PUT(32), EFFECT),
+	ORDERED(STLR,	"stlr %0, [%1]",	data,	0x889ffc00, PUT),
+	ORDERED(LDXR,	"ldxr %0, [%1]",	data,	0x885f7c00, GET),
+	ORDERED(STXR,	"stxr %0, %1, [%2]",	stxr,	0x88007c00, TRY_PUT),
+	ORDERED(STLXR,	"stlxr %0, %1, [%2]",	stxr,	0x8800fc00, TRY_PUT),
+	LSE(STADD,	"stadd %0, [%1]",	update,	0xb820001f, PUT),
+	LSE(STCLR,	"stclr %0, [%1]",	update,	0xb820101f, PUT),
+	LSE(STSET,	"stset %0, [%1]",	update,	0xb820301f, PUT),
+	LSE(STEOR,	"steor %0, [%1]",	update,	0xb820201f, PUT),
+	LSE(LDADDAL,	"ldaddal %2, %0, [%1]",	data,	0xb8e00000, EXCHANGE),
+	LSE(LDCLRAL,	"ldclral %2, %0, [%1]",	data,	0xb8e01000, EXCHANGE),
+	LSE(LDSETAL,	"ldsetal %2, %0, [%1]",	data,	0xb8e03000, EXCHANGE),
+	LSE(LDEORAL,	"ldeoral %2, %0, [%1]",	data,	0xb8e02000, EXCHANGE),
+	LSE(SWPAL,	"swpal %2, %0, [%1]",	data,	0xb8e08000, EXCHANGE),
+	LSE(CASAL,	"casal %0, %2, [%3]",	cas,	0x88e0fc00, REPLACE),
+
+	FORM(B,		"b %0",			b,	0x14000000, OPS(LABEL(b26)), JUMPS),
+	FORM(BCC,	"b.%0 %1",		bcc,	0x54000000, OPS(COND(cond), LABEL(b19)),
+	     BRANCHES),
+	DATA(CBZ,	"cb%0 %1, %2",		cbz,	0x34000000, ON_ZERO,
+	     REJIT_EFFECT | REJIT_JUMPS),
+	FORM(TBZ,	"tb%0 %1, #%2, %3",	tbz,	0x36000000,
+	     OPS(COND(zero_cond), IN(GPR64), IMM(bit64), LABEL(b14)), JUMPS),
+	FORM(BL_LOCAL,	"bl %0",		b,	0x94000000, OPS(LABEL(b26)), CALLS),
+	FORM(BL,	"bl %0",		b,	0x94000000, OPS(ADDRESS(b26)), CALLS),
+	FORM(BLR,	"blr %0",		br,	0xd63f0000, OPS(IN(GPR64)), CALLS),
+	FORM(BR,	"br %0",		br,	0xd61f0000, OPS(IN(tcGPR64)), JUMPS),
+	FORM(RET,	"ret",			fixed,	0xd65f03c0, JUMPS),
+	FORM(BRK,	"brk #0x100",		fixed,	0xd4202000, EFFECT),
+
+	FORM(DMB,	"dmb ish",	fixed,	0xd5033bbf, EFFECT),
+	FORM(DSB,	"dsb nsh",	fixed,	0xd503379f, EFFECT),
+	FORM(ISB,	"isb",		fixed,	0xd5033fdf, EFFECT),
+	FORM(SB,	"sb",		fixed,	0xd50330ff, EFFECT, .needs = REJIT_ARM64_SB),
+	FORM(PACIASP,	"paciasp",	fixed,	0xd503233f, EFFECT, .needs = REJIT_ARM64_PAC),
+	FORM(AUTIASP,	"autiasp",	fixed,	0xd50323bf, EFFECT, .needs = REJIT_ARM64_PAC),
+	FORM(BTI_C,	"bti c",	fixed,	0xd503245f, EFFECT, .needs = REJIT_ARM64_BTI),
+	FORM(BTI_J,	"bti j",	fixed,	0xd503249f, EFFECT, .needs = REJIT_ARM64_BTI),
+	FORM(MRS_EL1,	"mrs %0, tpidr_el1", data, 0xd538d080, OPS(OUT(GPR64)), LOADS),
+	FORM(MRS_EL2,	"mrs %0, tpidr_el2", data, 0xd53cd040, OPS(OUT(GPR64)), LOADS,
+	     .needs = REJIT_ARM64_VHE),
+	FORM(MRS_TASK,	"mrs %0, sp_el0",    data, 0xd5384100, OPS(OUT(GPR64)), LOADS),
+
+	PSEUDO(ENTER,	OPS(ARGUMENTS(OUT)), EFFECT),
+	PSEUDO(CALL,	OPS(OUT(X0), ARGUMENTS(IN), IMM(any), LABEL(anywhere)), CALLS),
+	PSEUDO(RETURN,	OPS(IN(X0)), JUMPS),
+	PSEUDO(TAIL,	OPS(IN(X0), IN(X1), IN(tcGPR64), LABEL(anywhere)), JUMPS),
+	PSEUDO(LOAD_NEAR, OPS(OUT(GPR32), IMM(any)), LOADS | WORD),
+	LOOP(UPDATE,	MODIFY_LOOP),
+	LOOP(FETCH,	MODIFY_LOOP),
+	LOOP(CMPXCHG,	COMPARE_LOOP),
+};
+
+const struct rejit_target rejit_arm64 = {
+	.name = "arm64",
+	.word_size = 8,
+	.code_unit = 4,
+	.feature_names = rejit_arm64_features,
+	.nr_features = A64_NR_FEATURES,
+	.classes = rejit_arm64_classes,
+	.nr_classes = A64_NR_CLASSES,
+	.forms = forms,
+	.nr_forms = A64_NR_FORMS,
+	.jump = &forms[B],
+	.trap = &forms[BRK],
+	.abi = {
+		.order = rejit_arm64_order,
+		.nr_registers = A64_NR_ALLOCATABLE,
+		.preserved = A64_PRESERVED,
+		.sp = SP,
+		.nr_c_arguments = REJIT_MAX_ARGS,
+		.call_area = A64_FRAME_RECORD,
+		.entry = &forms[ENTER],
+		.call = &forms[CALL],
+		.ret = &forms[RETURN],
+		.tail = &forms[TAIL],
+	},
+	.can = {
+		.divide = REJIT_ALWAYS,
+		.select = REJIT_ALWAYS,
+		.percpu = REJIT_ALWAYS,
+		.current_task = REJIT_ALWAYS,
+		.free_zext = true,
+		.speculate = 2,
+	},
+	.hooks = &rejit_arm64_hooks,
+};
