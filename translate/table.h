@@ -9,6 +9,9 @@
 
 #include "translate/target.h"
 
+/* The kernel has a macro of this name for scoped variables, which no table needs. */
+#undef CLASS
+
 /* Register classes */
 #define REG(r)			BIT_ULL(r)
 #define REGS(first, last)	GENMASK_ULL(last, first)
