@@ -37,6 +37,7 @@ static void __exit rejit_exit(void)
 	rejit_arena_exit();
 	/* rejit_hold_put() may have left callbacks behind. */
 	rcu_barrier();
+	WARN_ON(rejit_nr_allocations());
 }
 
 module_init(rejit_init);

@@ -34,7 +34,7 @@ static const char *foreign_type(unsigned int type)
 		return NULL;
 	case BPF_PROG_TYPE_CGROUP_DEVICE:		return "cgroup_device";
 	case BPF_PROG_TYPE_CGROUP_SYSCTL:		return "cgroup_sysctl";
-	case BPF_PROG_TYPE_EXT:				return "freplace (ext)";
+	case BPF_PROG_TYPE_EXT:				return "ext (freplace)";
 	case BPF_PROG_TYPE_KPROBE:			return "kprobe";
 	case BPF_PROG_TYPE_LIRC_MODE2:			return "lirc_mode2";
 	case BPF_PROG_TYPE_LSM:				return "lsm";

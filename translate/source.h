@@ -184,10 +184,14 @@ struct rejit_subprog {
 	u32 stack_depth;
 };
 
-/* An aligned 32-bit word, read on every entry, that must still hold @value. */
+/*
+ * An aligned 32-bit word, read on every entry, that must still hold @value. If
+ * @telltale is not 0, it is one bit that any change of the word also flips.
+ */
 struct rejit_guard {
 	u64 address;
 	u32 value;
+	u32 telltale;
 };
 
 /*

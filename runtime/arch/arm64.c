@@ -18,6 +18,9 @@
 #define A64_NOP			0xd503201f
 #define A64_SMC			0xd4000003
 
+/* Set in a NOP, and clear in the B or BL that replaces it. */
+#define A64_NOT_A_BRANCH	BIT(30)
+
 #define NR_BTI			IS_ENABLED(CONFIG_ARM64_BTI_KERNEL)
 #define NR_PAC			IS_ENABLED(CONFIG_ARM64_PTR_AUTH_KERNEL)
 
@@ -96,6 +99,7 @@ bool rejit_arch_guard(const void *image, struct rejit_guard *guard)
 
 	guard->address = (unsigned long)&code[1];
 	guard->value = A64_NOP;
+	guard->telltale = A64_NOT_A_BRANCH;
 	return code[0] == A64_MOV_X9_LR && READ_ONCE(code[1]) == A64_NOP;
 }
 

@@ -15,6 +15,9 @@
 #define S390_BRCL_NEVER		0xc004
 #define S390_XC_WORD		0xd703
 
+/* One bit of the condition mask, in the first word of a BRCL. */
+#define S390_BRCL_IF_OVERFLOW	BIT(20)
+
 const struct rejit_arch rejit_arch = {
 	.isas = (const struct rejit_isa_desc[]) {
 		{ REJIT_ISA_S390X, "s390x", &rejit_s390 },
@@ -92,6 +95,7 @@ bool rejit_arch_guard(const void *image, struct rejit_guard *guard)
 		return false;
 	guard->address = (unsigned long)image;
 	guard->value = READ_ONCE(*(const u32 *)image);
+	guard->telltale = S390_BRCL_IF_OVERFLOW;
 	return guard->value >> 16 == S390_BRCL_NEVER;
 }
 
