@@ -269,6 +269,76 @@ static bool build_immediates(struct test_case *c, u32 number)
 
 const struct suite immediates_suite = { "immediates", count_immediates, build_immediates };
 
+/* What a load's one user does with it. Some targets do both in one instruction. */
+enum load_use {
+	USE_AS_SOURCE,
+	USE_AS_DESTINATION,
+	USE_AFTER_STORE,	/* which changes the memory, so the load cannot wait */
+	USE_WITH_IMMEDIATE,	/* and so on, for each of load_immediates[] */
+};
+
+static const s32 load_immediates[] = {
+	1, 7, 0x80, 0xff, 0x100, 0x8000, 0xffff, 0x10000, 0x1000000, S32_MAX, -1, -7, -32768,
+};
+
+#define NR_LOAD_USES	(USE_WITH_IMMEDIATE + (u32)ARRAY_SIZE(load_immediates))
+
+static void emit_load_use(struct test_case *c, struct bpf_insn op, u32 size, u32 use, u32 row)
+{
+	bool in_place = !is_jump(op) && use >= USE_WITH_IMMEDIATE && row & 1;
+	s16 cell = in_place || use == USE_AFTER_STORE ? RESULT(row) : 0;
+	u8 code = size_code(size);
+
+	cell += CASE_BIG_ENDIAN ? 8 - size : 0;
+	EMIT(c, BPF_LDX_MEM(BPF_DW, BPF_REG_2, RECORD, RESULT(row + 1)));
+	if (one_in(c, 2))
+		EMIT(c, BPF_MOV32_REG(BPF_REG_2, BPF_REG_2));
+	EMIT(c, BPF_LDX_MEM(code, BPF_REG_1, RECORD, cell));
+	if (use == USE_AFTER_STORE)
+		EMIT(c, BPF_STX_MEM(code, RECORD, BPF_REG_2, cell));
+
+	if (use >= USE_WITH_IMMEDIATE)
+		op = with_immediate(op, BPF_REG_1, load_immediates[use - USE_WITH_IMMEDIATE]);
+	else if (use == USE_AS_SOURCE)
+		op = with_registers(op, BPF_REG_2, BPF_REG_1);
+	else
+		op = with_registers(op, BPF_REG_1, BPF_REG_2);
+
+	if (in_place) {
+		EMIT(c, op, BPF_STX_MEM(code, RECORD, BPF_REG_1, cell));
+	} else if (is_jump(op) && row & 1) {
+		op.off = 1;
+		EMIT(c, op, BPF_MOV64_IMM(BPF_REG_2, 0x5a),
+		     BPF_STX_MEM(BPF_DW, RECORD, BPF_REG_2, RESULT(row)));
+	} else {
+		emit_and_record(c, op, RECORD, RESULT(row), false);
+	}
+}
+
+static u32 count_loaded(void)
+{
+	return NR_REGISTER_OPS;
+}
+
+static bool build_loaded(struct test_case *c, u32 number)
+{
+	u32 uses = number < NR_TWO_OPERAND_OPS ? NR_LOAD_USES : USE_WITH_IMMEDIATE, row;
+	struct bpf_insn op = any_op(c, number);
+
+	/* Each use comes twice for each of the four sizes. */
+	emit_next_record(c, 2 * NR_OPERANDS, 8 * uses + 1);
+	for (row = 0; row < 8 * uses; row++) {
+		u32 span = span_open(c);
+
+		emit_load_use(c, op, 1 << row / 2 % 4, row / 8, row);
+		span_close(c, span);
+	}
+	emit_return(c);
+	return true;
+}
+
+const struct suite loaded_suite = { "loaded", count_loaded, build_loaded };
+
 /* A 64-bit constant on either side of an unknown operand. */
 static void emit_half_known(struct test_case *c, struct bpf_insn op)
 {
