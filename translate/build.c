@@ -90,7 +90,7 @@ static void enter_instance(struct ir_builder *b, const struct rejit_routine *rou
 	};
 	f->areas[instance->area] = (struct ir_area){
 		.depth = routine->stack_depth,
-		.parent = caller ? caller->area : 0,
+		.parent = caller ? caller->area : IR_SCRATCH_AREA,
 		.escaped = true,
 	};
 	save_registers(b);
@@ -241,9 +241,10 @@ void ir_build(struct ir_function *f)
 	struct ir_builder b = { .f = f };
 
 	f->origin = f->routine->start;
-	f->areas = rejit_new(f->c, FUNCTION, struct ir_area, f->routine->nr_areas);
+	f->areas = rejit_new(f->c, FUNCTION, struct ir_area, 1 + f->routine->nr_areas);
 	if (!ir_init(f, f->routine->size) || !f->areas)
 		return;
+	f->areas[f->nr_areas++].escaped = true;
 	enter_instance(&b, f->routine);
 	if (!f->c->error)
 		ir_build_entry(&b);

@@ -7,7 +7,7 @@
  * Going backwards, no node is moved to a new block twice.
  */
 void ir_expand_each(struct ir_function *f, enum ir_op op,
-		    void (*expand)(struct ir_function *f, struct ir_node *n))
+		    void (*expand)(struct ir_function *f, struct ir_node *n, void *data), void *data)
 {
 	struct ir_node *n, *prev;
 	u32 i;
@@ -20,7 +20,7 @@ void ir_expand_each(struct ir_function *f, enum ir_op op,
 				continue;
 			ir_seek(f, n);
 			ir_resolve_args(n);
-			expand(f, n);
+			expand(f, n, data);
 		}
 	}
 }
@@ -61,4 +61,18 @@ struct ir_block *ir_cold_block(struct ir_function *f)
 	if (b)
 		b->cold = true;
 	return b;
+}
+
+/*
+ * How many of @size bytes at @base + @offset to move at once. In a frame the piece
+ * is aligned, so that it can become a variable.
+ */
+unsigned int ir_piece_size(const struct ir_function *f, const struct ir_node *base, u32 offset,
+			   u32 size)
+{
+	u32 limits = BIT(fls64(size) - 1) | f->c->target->word_size;
+
+	if (base->op == IR_FRAME)
+		limits |= base->frame.offset + offset;
+	return limits & -limits;
 }

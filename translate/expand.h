@@ -5,7 +5,7 @@
 
 #include "translate/ir.h"
 
-#define IR_MAX_OUTCOMES	3
+#define IR_MAX_OUTCOMES	2
 
 /**
  * struct ir_expansion - the code that is taking a node's place
@@ -22,11 +22,13 @@ struct ir_expansion {
 };
 
 void ir_expand_each(struct ir_function *f, enum ir_op op,
-		    void (*expand)(struct ir_function *f, struct ir_node *n));
+		    void (*expand)(struct ir_function *f, struct ir_node *n, void *data), void *data);
 bool ir_begin_expansion(struct ir_expansion *x, struct ir_function *f, struct ir_node *n);
 void ir_yield(struct ir_expansion *x, struct ir_node *value);
 void ir_end_expansion(struct ir_expansion *x);
 struct ir_block *ir_cold_block(struct ir_function *f);
+unsigned int ir_piece_size(const struct ir_function *f, const struct ir_node *base, u32 offset,
+			   u32 size);
 
 /* packet.c */
 struct ir_node *ir_linear_length(struct ir_function *f, struct ir_node *skb);

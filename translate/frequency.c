@@ -31,6 +31,17 @@ static void measure_reach(struct ir_function *f)
 	}
 }
 
+/* A loop that only cold blocks go round again is run through much like straight code. */
+static bool repeats(const struct ir_block *header)
+{
+	u32 i;
+
+	for (i = 0; i < header->nr_preds; i++)
+		if (header->preds[i]->index >= header->index && !header->preds[i]->cold)
+			return true;
+	return false;
+}
+
 static bool leaves_loop(const struct ir_block *from, const struct ir_block *to)
 {
 	return from->loop && to->loop != from->loop && to->outer != from->loop;
@@ -42,9 +53,11 @@ static u32 doubt(const struct ir_block *from, const struct ir_block *to,
 {
 	if (to->cold != other->cold)
 		return to->cold ? RARE : EVEN;
+	if (from->loop && !from->loop->repeats)
+		return EVEN;
 	if (from->loop)
 		return leaves_loop(from, to) && !leaves_loop(from, other) ? UNLIKELY : EVEN;
-	return !to->loop && to->reach * SHORT_CUT_RATIO < other->reach ? UNLIKELY : EVEN;
+	return !(to->loop && to->loop->repeats) && to->reach * SHORT_CUT_RATIO < other->reach ? UNLIKELY : EVEN;
 }
 
 static u32 odds_taken(const struct ir_block *b)
@@ -72,7 +85,7 @@ static u32 frequency_of(const struct ir_block *b)
 		sum = min(sum, limit);
 	}
 	sum = max(sum, 1U);
-	return b->is_header ? min_t(u32, sum * LOOP_TRIPS, MAX_FREQUENCY) : sum;
+	return b->repeats ? min_t(u32, sum * LOOP_TRIPS, MAX_FREQUENCY) : sum;
 }
 
 void ir_estimate(struct ir_function *f)
@@ -80,6 +93,8 @@ void ir_estimate(struct ir_function *f)
 	struct ir_block *b;
 
 	measure_reach(f);
+	ir_for_each_block(b, f)
+		b->repeats = b->is_header && repeats(b);
 	ir_for_each_block(b, f) {
 		b->frequency = frequency_of(b);
 		b->taken = (b->frequency * odds_taken(b) + EVEN) / CERTAIN;

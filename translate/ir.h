@@ -185,6 +185,7 @@ struct ir_node {
  * @visit: for ir_order(): the last of its runs that reached the block
  * @reach: for ir_estimate(): nodes on the longest way from here to an exit
  * @is_header: an edge comes to it from no earlier in the order
+ * @repeats: it is the header of a loop that is expected to go round
  * @cold: a slow path
  * @label: heads its circular list of machine instructions
  * @phis: its machine phis
@@ -212,6 +213,7 @@ struct ir_block {
 	u32 visit;
 	u32 reach;
 	bool is_header;
+	bool repeats;
 	bool cold;
 	struct rejit_insn *label;
 	struct rejit_phi *phis;
@@ -233,6 +235,9 @@ struct ir_area {
 	bool escaped;
 	s32 top;
 };
+
+/* The first area is the compiler's own, for values that live only within one expansion. */
+#define IR_SCRATCH_AREA	0
 
 /* One native function, from its decoding to its finished instructions. */
 struct ir_function {

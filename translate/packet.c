@@ -66,7 +66,7 @@ static void test_bounds(struct ir_function *f, struct ir_node *index, u32 size,
 	ir_leave_if(f, REJIT_LTU, length, ir_binary_imm(f, IR_ADD, index, size), outside);
 }
 
-static void expand_alone(struct ir_function *f, struct ir_node *n)
+static void expand_alone(struct ir_function *f, struct ir_node *n, void *data)
 {
 	struct ir_node *skb = n->arg[0], *offset = n->arg[1];
 	struct ir_expansion x;
@@ -253,5 +253,5 @@ void ir_lower_packet_loads(struct ir_function *f)
 	if (f->routine->fallback)
 		attempt_filter(f);
 	if (f->c->has_packet_loads)
-		ir_expand_each(f, IR_PACKET, expand_alone);
+		ir_expand_each(f, IR_PACKET, expand_alone, NULL);
 }

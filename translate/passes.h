@@ -15,6 +15,7 @@ void ir_build_ssa(struct ir_function *f);
 void ir_sweep(struct ir_function *f);
 
 /* The optimiser */
+void ir_expand_intrinsics(struct ir_function *f);
 void ir_simplify(struct ir_function *f);
 void ir_simplify_legal(struct ir_function *f);
 void ir_infer(struct ir_function *f);

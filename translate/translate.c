@@ -23,6 +23,7 @@ static const struct pass passes[] = {
 
 	OPTIMISE("fold",	ir_simplify),
 	IR("packets",		ir_lower_packet_loads),
+	OPTIMISE("intrinsics",	ir_expand_intrinsics),
 	OPTIMISE("refold",	ir_simplify),
 	OPTIMISE("promote",	ir_promote),
 	OPTIMISE("thread",	ir_thread),
