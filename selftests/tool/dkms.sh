@@ -81,4 +81,4 @@ cp "$("$TOP/scripts/kernel-source")/tools/testing/selftests/kselftest/ktap_helpe
 ln -s "$root/root.tar" "$share"
 
 "$TOP/selftests/vm/run" arm64 --bare --share "$share" --memory 3072 --cpus "$(nproc)" \
-	--timeout 5400 --append rdinit=/share/dkms_boot.sh "$@" -- true
+	--cold --timeout 5400 --append rdinit=/share/dkms_boot.sh "$@" -- true
