@@ -169,5 +169,7 @@ struct ir_node *ir_rule_access(struct ir_function *f, struct ir_node *n)
 {
 	if (fold_offset(f, n))
 		return n;
-	return n->op == IR_STORE && ir_want_bits(n, 1, ir_low_bits(8 * n->size)) ? n : NULL;
+	if (n->op == IR_LOAD)
+		return ir_read_frozen(f, n);
+	return ir_want_bits(n, 1, ir_low_bits(8 * n->size)) ? n : NULL;
 }

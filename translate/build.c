@@ -176,7 +176,7 @@ static void build_packet_load(struct ir_builder *b, const struct bpf_insn *insn)
 	struct ir_function *f = b->f;
 	struct ir_node *skb = ir_read(b, BPF_REG_6, f->word), *zero = ir_const(f, IR_I64, 0);
 	struct ir_node *offset = ir_const(f, IR_I32, insn->imm), *load;
-	struct ir_block *failed = ir_block(f), *rest;
+	struct ir_block *failed = ir_cold_block(f), *rest;
 
 	if (BPF_MODE(insn->code) == BPF_IND)
 		offset = ir_binary(f, IR_ADD, ir_read(b, insn->src_reg, IR_I32), offset);
@@ -187,7 +187,6 @@ static void build_packet_load(struct ir_builder *b, const struct bpf_insn *insn)
 		return;
 
 	rest = f->at;
-	failed->cold = true;
 	ir_seek_end(f, failed);
 	if (b->instance->caller) {
 		ir_set(f, variable_of(b, BPF_REG_0), zero);

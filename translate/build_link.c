@@ -35,23 +35,43 @@ static void take_arguments(struct ir_builder *b)
 			 ir_binary(f, IR_PAIR, words[2 * i], words[2 * i + 1]));
 }
 
+static struct ir_node *guard_word(struct ir_function *f, const struct rejit_guard *guard)
+{
+	return ir_load(f, ir_const(f, f->word, guard->address), 0, 4);
+}
+
+/* Test as many of the @count guards as have the first's telltale, and return their number. */
+static u32 test_guards(struct ir_function *f, const struct rejit_guard *guards, u32 count,
+		       struct ir_block *hooked)
+{
+	u32 telltale = guards->telltale, idle = guards->value & telltale, i;
+	struct ir_node *word = guard_word(f, guards);
+
+	if (!telltale) {
+		ir_leave_if(f, REJIT_NE, word, ir_const(f, IR_I32, guards->value), hooked);
+		return 1;
+	}
+	for (i = 1; i < count; i++) {
+		if (guards[i].telltale != telltale || (guards[i].value & telltale) != idle)
+			break;
+		word = ir_binary(f, idle ? IR_AND : IR_OR, word, guard_word(f, &guards[i]));
+	}
+	ir_leave_if(f, idle ? REJIT_EQ : REJIT_NE, ir_binary_imm(f, IR_AND, word, telltale),
+		    ir_const(f, IR_I32, 0), hooked);
+	return i;
+}
+
 /* Leave for the original program if anything has been attached to it. */
 static void check_guards(struct ir_builder *b, struct ir_node *context)
 {
 	const struct rejit_source *source = b->f->c->source;
 	struct ir_function *f = b->f;
-	struct ir_block *hooked = ir_block(f), *rest;
-	u32 i;
+	struct ir_block *hooked = ir_cold_block(f), *rest;
+	u32 i = 0;
 
-	for (i = 0; i < source->nr_guards; i++) {
-		const struct rejit_guard *guard = &source->guards[i];
-		struct ir_node *word = ir_load(f, ir_const(f, f->word, guard->address), 0, 4);
-
-		if (!ir_leave_if(f, REJIT_NE, word, ir_const(f, IR_I32, guard->value), hooked))
-			return;
-	}
+	while (i < source->nr_guards)
+		i += test_guards(f, &source->guards[i], source->nr_guards - i, hooked);
 	rest = f->at;
-	hooked->cold = true;
 	ir_seek_end(f, hooked);
 	ir_make(f, IR_TAIL, IR_VOID, context, b->second_argument,
 		ir_const(f, f->word, source->original));

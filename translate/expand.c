@@ -54,15 +54,6 @@ void ir_end_expansion(struct ir_expansion *x)
 	ir_replace(x->node, phi);
 }
 
-struct ir_block *ir_cold_block(struct ir_function *f)
-{
-	struct ir_block *b = ir_block(f);
-
-	if (b)
-		b->cold = true;
-	return b;
-}
-
 /*
  * How many of @size bytes at @base + @offset to move at once. In a frame the piece
  * is aligned, so that it can become a variable.

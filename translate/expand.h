@@ -26,7 +26,6 @@ void ir_expand_each(struct ir_function *f, enum ir_op op,
 bool ir_begin_expansion(struct ir_expansion *x, struct ir_function *f, struct ir_node *n);
 void ir_yield(struct ir_expansion *x, struct ir_node *value);
 void ir_end_expansion(struct ir_expansion *x);
-struct ir_block *ir_cold_block(struct ir_function *f);
 unsigned int ir_piece_size(const struct ir_function *f, const struct ir_node *base, u32 offset,
 			   u32 size);
 

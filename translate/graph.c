@@ -31,6 +31,15 @@ struct ir_block *ir_block(struct ir_function *f)
 	return block_after(f, f->at);
 }
 
+struct ir_block *ir_cold_block(struct ir_function *f)
+{
+	struct ir_block *b = ir_block(f);
+
+	if (b)
+		b->cold = true;
+	return b;
+}
+
 static bool grow_phi(struct ir_function *f, struct ir_node *phi, u32 room)
 {
 	struct ir_node **args = rejit_new(f->c, NODES, struct ir_node *, room);

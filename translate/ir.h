@@ -422,6 +422,7 @@ void ir_return(struct ir_function *f, struct ir_node *result);
 
 /* graph.c: blocks and edges. Those that return a block return NULL on failure. */
 struct ir_block *ir_block(struct ir_function *f);
+struct ir_block *ir_cold_block(struct ir_function *f);
 void ir_link(struct ir_function *f, struct ir_block *from, unsigned int which, struct ir_block *to);
 void ir_jump(struct ir_function *f, struct ir_block *to);
 void ir_branch(struct ir_function *f, enum rejit_cond cond, struct ir_node *a, struct ir_node *b,

@@ -37,6 +37,9 @@ enum ir_verdict ir_judge(enum rejit_cond cond, const struct ir_node *a, const st
 struct ir_node *ir_rule_compare(struct ir_function *f, struct ir_node *n);
 struct ir_node *ir_rule_select(struct ir_function *f, struct ir_node *n);
 
+/* frozen.c */
+struct ir_node *ir_read_frozen(struct ir_function *f, const struct ir_node *load);
+
 /* Whether @n is @op, and would die with its user. */
 static inline bool ir_is_sole(const struct ir_node *n, enum ir_op op)
 {
