@@ -40,6 +40,8 @@ make_toolchain()
 			-Wl,-rpath-link,"$PWD/lib/$TRIPLET:$PWD/usr/lib/$TRIPLET" "\$@"
 	EOF
 	chmod +x "cross/$TRIPLET-gcc"
+	# Debian's kernel headers ask for it by its version.
+	ln -s "$TRIPLET-gcc" "cross/$TRIPLET-gcc-12"
 }
 
 fetch_sysroot()
