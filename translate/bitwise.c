@@ -145,7 +145,7 @@ static struct ir_node *add_counts(struct ir_function *f, struct ir_node *n)
 	return ir_rewrite(n, n->arg[0]->arg[0], ir_const(f, IR_I32, count));
 }
 
-static struct ir_node *shift_left(struct ir_function *f, struct ir_node *n, int count)
+static struct ir_node *left_shift(struct ir_function *f, struct ir_node *n, int count)
 {
 	struct ir_node *a = n->arg[0];
 
@@ -166,7 +166,7 @@ static struct ir_node *shift_left(struct ir_function *f, struct ir_node *n, int 
 	return ir_want_bits(n, 0, ir_ones(n->type) >> count) ? n : NULL;
 }
 
-static struct ir_node *shift_right(struct ir_function *f, struct ir_node *n, int count)
+static struct ir_node *right_shift(struct ir_function *f, struct ir_node *n, int count)
 {
 	struct ir_node *a = n->arg[0];
 	u64 ones = ir_ones(n->type);
@@ -187,7 +187,7 @@ static struct ir_node *shift_right(struct ir_function *f, struct ir_node *n, int
 	return ir_want_bits(n, 0, ones << count) ? n : NULL;
 }
 
-static struct ir_node *shift_signed(struct ir_function *f, struct ir_node *n, int count)
+static struct ir_node *signed_shift(struct ir_function *f, struct ir_node *n, int count)
 {
 	struct ir_node *a = n->arg[0], *low;
 
@@ -212,11 +212,11 @@ struct ir_node *ir_rule_shift(struct ir_function *f, struct ir_node *n)
 
 	switch (n->op) {
 	case IR_SHL:
-		return shift_left(f, n, count->imm);
+		return left_shift(f, n, count->imm);
 	case IR_LSHR:
-		return shift_right(f, n, count->imm);
+		return right_shift(f, n, count->imm);
 	case IR_ASHR:
-		return shift_signed(f, n, count->imm);
+		return signed_shift(f, n, count->imm);
 	default:
 		return NULL;
 	}
