@@ -6,7 +6,7 @@
  */
 
 #include <linux/kallsyms.h>
-#include <linux/timekeeping.h>
+#include <linux/ktime.h>
 
 #include "runtime/helpers.h"
 #include "runtime/import.h"

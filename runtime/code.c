@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Runs the compiler within the module's limits, and puts its output into the arena. */
 
-#include <linux/timekeeping.h>
+#include <linux/ktime.h>
 
 #include "runtime/runtime.h"
 
