@@ -44,6 +44,8 @@ static const unsigned long percpu_offset = PERCPU_OFFSET;
 static u8 stack[64 << 10] __attribute__((aligned(16)));
 static struct rejit_image running;
 static u32 features;
+/* The compiler's routines for that use stack, as helpers do. */
+static bool calls_division;
 static sigjmp_buf escape;
 static char last_signal[96];
 static bool protected;
@@ -183,8 +185,20 @@ const char *native_protect(void (*fn)(void *data), void *data)
 	return NULL;
 }
 
-void native_expect(const struct rejit_options *options, const struct rejit_image *image)
+static bool divides(const struct bpf_insn *insn)
 {
+	return (BPF_CLASS(insn->code) == BPF_ALU || BPF_CLASS(insn->code) == BPF_ALU64) &&
+	       (BPF_OP(insn->code) == BPF_DIV || BPF_OP(insn->code) == BPF_MOD);
+}
+
+void native_expect(const struct rejit_source *source, const struct rejit_options *options,
+		   const struct rejit_image *image)
+{
+	u32 i;
+
+	calls_division = false;
+	for (i = 0; i < source->nr_insns && sizeof(long) == 4; i++)
+		calls_division |= divides(&source->insns[i]);
 	features = options->features;
 	running = *image;
 }
@@ -208,7 +222,7 @@ static const char *broken_promise(const struct call *call, const u8 *margin)
 	for (i = 0; i < ARRAY_SIZE(call->preserved); i++)
 		if (call->preserved[i] != sentinel(i))
 			return "a preserved register has changed";
-	for (i = 0; i < STACK_MARGIN && !world->called_out; i++)
+	for (i = 0; i < STACK_MARGIN && !world->called_out && !calls_division; i++)
 		if (margin[i] != STACK_PAINT)
 			return "it uses more stack than it says";
 	return NULL;

@@ -11,6 +11,7 @@ void native_init(void);
 const char *native_protect(void (*fn)(void *data), void *data);
 
 /* What the code about to be called was translated as. */
-void native_expect(const struct rejit_options *options, const struct rejit_image *image);
+void native_expect(const struct rejit_source *source, const struct rejit_options *options,
+		   const struct rejit_image *image);
 
 #endif /* SELFTESTS_NATIVE_H */

@@ -145,7 +145,7 @@ enum outcome host_translate(const struct linked *linked, const struct test_case 
 	code = memcpy(pointer_to(t.image.address), t.image.code, t.image.size);
 	__builtin___clear_cache(code, code + t.image.size);
 	rejit_free(t.image.code);
-	native_expect(&t.options, &t.image);
+	native_expect(t.source, &t.options, &t.image);
 	*entry = t.image.entry;
 	return PASSED;
 }

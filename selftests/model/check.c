@@ -120,11 +120,11 @@ static enum outcome check_code(const struct test_case *c, unsigned long entry, s
 	if (outcome == PASSED && source->stock_entry)
 		return check_yields(c, entry + source->stock_entry, 4, trial);
 	for (i = 0; i < source->nr_guards && outcome == PASSED; i++) {
-		u32 bit = BIT(c->seed >> 8 * i & 31);
+		u32 change = BIT(c->seed >> 8 * i & 31) | source->guards[i].telltale;
 
-		world->guards[i] ^= bit;
+		world->guards[i] ^= change;
 		outcome = check_yields(c, entry, 2, trial);
-		world->guards[i] ^= bit;
+		world->guards[i] ^= change;
 	}
 	return outcome;
 }

@@ -112,6 +112,8 @@ static void describe_original(struct linked *linked, u64 *style)
 		world->guards[i] = random_operand(style);
 		linked->guards[i] = (struct rejit_guard){ address_of(&world->guards[i]),
 							  world->guards[i] };
+		if (random_below(style, 2))
+			linked->guards[i].telltale = BIT(random_below(style, 32));
 	}
 	if (!source->classic && sometimes(style))
 		source->stock_entry = stock_entries[random_below(style, 2)];
