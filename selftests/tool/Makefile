@@ -24,4 +24,4 @@ pages := $(filter-out $(usage),$(wildcard $(REJIT)/Documentation/*.rst))
 
 $(OUTPUT)/tool_manual.txt: $(usage) $(pages)
 	sed -n 's/^\s\+[#$$] //p' $(usage) >$@
-	sed -n 's/^\s\+\([#$$] \)\?\(rejit [a-z]\+\( .*\)\?\)$$/\2/p' $(pages) >>$@
+	sed -n 's/^\(\t\|\s\+[#$$] \)\(rejit [a-z]\)/\2/p' $(pages) >>$@

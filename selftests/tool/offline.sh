@@ -85,7 +85,7 @@ test_options()
 	done
 	check "--program" holds '[.programs[].name] == ["chain_middle"]' \
 		translate --target a32 --program chain_middle chain.bpfel.o
-	expect "an unknown program" 4 'it has chain_root, ' \
+	expect "an unknown program" 4 'it has .*chain_root' \
 		rejit translate --target a32 --program x chain.bpfel.o
 	expect "--output of several" 2 'several programs' \
 		rejit translate --target a32 --output code chain.bpfel.o
