@@ -155,6 +155,7 @@ static void chain_branches(struct rejit_emitter *e, struct rejit_insn *first)
 
 	e->origin = cmp->origin;
 	if (compare_if(e, cmp, rejit_invert(first->op[0].imm), forced)) {
+		first->prev->feeds_flags = true;
 		rejit_remove(cmp);
 		rejit_remove(first);
 	}
