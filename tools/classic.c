@@ -61,6 +61,9 @@ static void convert_load(struct converter *c, const struct sock_filter *insn)
 		emit(c, MOV32_X, REG_ACC, REG_SAVED, 0, 0);
 		break;
 	default:
+		if (BPF_MODE(insn->code) == BPF_ABS && insn->k >= SKF_AD_OFF)
+			die(EXIT_BAD_INPUT, "the expression reads more than the packet, %s",
+			    "which only a kernel can translate: use \"rejit dump socket PID\"");
 		emit_packet_load(c, insn->code, insn->k);
 	}
 }

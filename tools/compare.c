@@ -113,7 +113,8 @@ static void erase_progress(void)
 static void open_capture(struct capture *capture, const char *path)
 {
 	if (!capture_open(capture, path))
-		die(EXIT_BAD_INPUT, "cannot use the capture %s: %s", path, capture->error);
+		die(EXIT_BAD_INPUT, "cannot use %s as a pcap or pcapng capture: %s", path,
+		    capture->error);
 }
 
 static void replay_capture(struct replay *replay, struct capture *capture)

@@ -1,8 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Telling a file's name from a tcpdump expression, and compiling the latter. */
+#include <ctype.h>
 #include <sys/stat.h>
 
 #include "tools/expression.h"
+
+#define CAPITALS	"ABCDEFGHIJKLMNOPQRSTUVWXYZ"
 
 bool operand_is_file(const struct args *args)
 {
@@ -19,6 +22,18 @@ bool operand_is_file(const struct args *args)
 	return strpbrk(word, "./") && !strpbrk(word, " \t\n=<>");
 }
 
+/* libpcap would take a blank for "everything", and call the rest a syntax error. */
+static void check_spelling(const char *expression)
+{
+	if (!expression[strspn(expression, " \t\r\n")])
+		die(EXIT_BAD_INPUT, "the expression is empty");
+	for (const char *at = expression; *at; at++) {
+		if (!isascii(*at))
+			die(EXIT_BAD_INPUT, "the expression is not ASCII from \"%.20s\" on: %s", at,
+			    "retype any pasted quotes, dashes and spaces");
+	}
+}
+
 char *compile_operand(const struct args *args, struct sock_fprog *filter)
 {
 	char *expression = xasprintf("%s", args->words[0]);
@@ -33,8 +48,10 @@ char *compile_operand(const struct args *args, struct sock_fprog *filter)
 		expression = xasprintf("%s %s", head, args->words[i]);
 		free(head);
 	}
+	check_spelling(expression);
 	if (!compile_expression(expression, filter, error))
-		die(EXIT_BAD_INPUT, "\"%.200s\" is neither a file nor a usable expression: %s",
-		    expression, error);
+		die(EXIT_BAD_INPUT, "\"%.200s\" is neither a file nor a usable expression: %s%s",
+		    expression, error,
+		    strpbrk(expression, CAPITALS) ? "; keywords are in lower case" : "");
 	return expression;
 }

@@ -48,7 +48,7 @@ u32 offline_packet_helper(struct offline *program, u8 load_opcode);
 struct rejit_source offline_finish(struct offline *program);
 void offline_free(struct offline *program);
 
-/* @filter is as libpcap makes them: well formed, and with no ancillary loads. */
+/* @filter is well formed, as libpcap makes them. An ancillary load ends the command. */
 void import_classic(struct offline *program, const struct sock_fprog *filter);
 
 #endif /* TOOLS_OFFLINE_H */

@@ -127,6 +127,11 @@ test_input()
 	expect "a native object" 4 'for another machine' rejit translate --target a32 "$REJIT"
 	expect "no program" 4 'holds no BPF program' rejit translate --target a32 nothing.o
 	expect "a bad expression" 4 'syntax error' rejit translate --target a32 'tcp port and'
+	expect "one in capitals" 4 'lower case' rejit translate --target a32 'TCP port 22'
+	expect "one pasted from a web page" 4 'not ASCII from ".*port 22"' \
+		rejit translate --target a32 $'tcp\xc2\xa0port 22'
+	expect "an empty one" 4 'is empty' rejit translate --target a32 ' '
+	expect "one that needs a kernel" 4 'more than the packet' rejit translate --target a32 inbound
 	check "damage" survives_damage
 }
 

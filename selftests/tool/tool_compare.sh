@@ -71,7 +71,7 @@ expect "a truncated capture" 4 'packet 13 of truncated: truncated' \
 	rejit compare tcp --pcap truncated
 expect "a truncated pcapng" 4 'packet 10 of truncated-ng: truncated' \
 	rejit compare tcp --pcap truncated-ng
-expect "half a header" 4 'stub: truncated' rejit compare tcp --pcap stub
+expect "half a header" 4 'stub .*: truncated' rejit compare tcp --pcap stub
 expect "no packets" 4 'holds no packets' rejit compare tcp --pcap empty
 expect "another link type" 4 'link type is Linux cooked' rejit compare tcp --pcap cooked
 expect "in pcapng" 4 'link type is Linux cooked' rejit compare "$firewall" --pcap pcapng-cooked
