@@ -5,9 +5,6 @@
 #include "arch/s390/s390.h"
 #include "tools/targets.h"
 
-#pragma weak rejit_arm64
-#pragma weak rejit_s390
-
 #define CORTEX_A15	(REJIT_ARM_V7 | REJIT_ARM_DIV | REJIT_ARM_PERCPU)
 #define Z15		(REJIT_S390_Z196 | REJIT_S390_MISC1 | REJIT_S390_Z13 | \
 			 REJIT_S390_MISC2 | REJIT_S390_MISC3)
@@ -33,7 +30,7 @@ static const struct target targets[] = {
 static const struct target *target_of(enum rejit_isa isa)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(targets); i++) {
-		if (targets[i].isa == isa && targets[i].backend)
+		if (targets[i].isa == isa)
 			return &targets[i];
 	}
 	return NULL;
@@ -51,12 +48,12 @@ const struct target *choose_target(const struct args *args)
 	if (!args->target && target_of(HOST_ISA))
 		return target_of(HOST_ISA);
 	for (size_t i = 0; args->target && i < ARRAY_SIZE(targets); i++) {
-		if (targets[i].backend && !strcasecmp(targets[i].backend->name, args->target))
+		if (!strcasecmp(targets[i].backend->name, args->target))
 			return &targets[i];
 	}
 
 	for (size_t i = 0; i < ARRAY_SIZE(targets); i++)
-		join(&names, isa_name(targets[i].isa) ?: "-");
+		join(&names, targets[i].backend->name);
 	if (args->target)
 		die(EXIT_USAGE, "\"%s\" is not a target: choose from %s", args->target, names);
 	die(EXIT_USAGE, "choose a --target from %s", names);
