@@ -58,10 +58,10 @@ int rejit_accelerate(const struct rejit_hold *hold, const struct rejit_tuning *t
 	if (err)
 		return err;
 	if (mutex_lock_killable(&rejit_translate_lock))
-		return rejit_refuse(error, -EINTR, REJIT_INSN_NONE, "killed");
+		return rejit_reject(error, -EINTR, REJIT_INSN_NONE, "killed");
 
 	if (rejit_is_swapped(hold->prog)) {
-		err = rejit_refuse(error, -EALREADY, REJIT_INSN_NONE, "it is already accelerated");
+		err = rejit_reject(error, -EALREADY, REJIT_INSN_NONE, "it is already accelerated");
 	} else {
 		err = translate_and_swap(hold, &choice, error);
 		if (!err)

@@ -169,7 +169,7 @@ static int import_call(struct rejit_importer *im, u32 at)
 	int err = 0;
 
 	if (insn->src_reg == BPF_PSEUDO_KFUNC_CALL && !REJIT_KERNEL_RESOLVES_KFUNCS)
-		return rejit_refuse(im->error, -EOPNOTSUPP, at,
+		return rejit_reject(im->error, -EOPNOTSUPP, at,
 				    "it calls a kfunc, whose address this kernel keeps to itself");
 	if (insn->src_reg && insn->src_reg != BPF_PSEUDO_KFUNC_CALL)
 		return rejit_unexpected(im, at, "a call is of an unknown kind");
@@ -177,7 +177,7 @@ static int import_call(struct rejit_importer *im, u32 at)
 	while (index < im->source.nr_helpers && im->helpers[index].address != helper.address)
 		index++;
 	if (index == REJIT_MAX_HELPERS)
-		return rejit_refuse(im->error, -E2BIG, at, "it calls more than %u functions",
+		return rejit_reject(im->error, -E2BIG, at, "it calls more than %u functions",
 				    REJIT_MAX_HELPERS);
 	if (index == im->source.nr_helpers) {
 		im->helpers[im->source.nr_helpers++] = helper;

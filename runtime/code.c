@@ -29,7 +29,7 @@ int rejit_compile(const struct rejit_source *source, const struct rejit_choice *
 	options->arena_size = REJIT_ARENA_SIZE;
 
 	err = rejit_translate(source, options, image, &refusal);
-	return err ? rejit_refuse(error, err, refusal.insn, "%s", refusal.reason) : 0;
+	return err ? rejit_reject(error, err, refusal.insn, "%s", refusal.reason) : 0;
 }
 
 static int place_in_arena(void *data, u32 size, u32 align, u64 *address)
@@ -58,7 +58,7 @@ static int fill(struct rejit_code *code, const struct rejit_source *source, bool
 
 	err = rejit_compile(source, &code->choice, &options, &image, error);
 	if (err == -ENOSPC)
-		return rejit_refuse(error, err, REJIT_INSN_NONE,
+		return rejit_reject(error, err, REJIT_INSN_NONE,
 				    "the code arena has no room for %u bytes (%u of %u in use)",
 				    max(code->size, readable), rejit_arena_used(),
 				    REJIT_ARENA_SIZE);
@@ -70,7 +70,7 @@ static int fill(struct rejit_code *code, const struct rejit_source *source, bool
 	code->stack = image.stack;
 	code->peak_memory = image.peak_memory;
 	if (image.address != code->address || image.size != code->size)
-		err = rejit_refuse(error, -EFAULT, REJIT_INSN_NONE,
+		err = rejit_reject(error, -EFAULT, REJIT_INSN_NONE,
 				   "internal error: the code does not fit its place");
 	else if (rejit_arena_write(code->address, image.code, code->size))
 		err = rejit_no_memory(error);

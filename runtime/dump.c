@@ -71,7 +71,7 @@ static int translate(struct output *out, const struct rejit_source *source,
 	if (request->format == REJIT_DUMP_TEXT) {
 		options.dump = find_pass(request->pass);
 		if (!options.dump)
-			return rejit_refuse(&request->error, -EINVAL, REJIT_INSN_NONE,
+			return rejit_reject(&request->error, -EINVAL, REJIT_INSN_NONE,
 					    "no pass has that name");
 	}
 	err = rejit_compile(source, &snapshot->choice, &options, &image, &request->error);
@@ -82,7 +82,7 @@ static int translate(struct output *out, const struct rejit_source *source,
 		emit(out, image.code, image.size);
 	if (snapshot->code &&
 	    (image.size != snapshot->size || memcmp(image.code, snapshot->code, image.size)))
-		err = rejit_refuse(&request->error, -ESTALE, REJIT_INSN_NONE,
+		err = rejit_reject(&request->error, -ESTALE, REJIT_INSN_NONE,
 				   "its maps or inline_hash have changed since it was accelerated");
 	rejit_free(image.code);
 	return err;
@@ -134,12 +134,12 @@ int rejit_dump(const struct rejit_hold *hold, struct rejit_dump *request)
 	int err;
 
 	if (!rejit_may_see_addresses())
-		return rejit_refuse(error, -EPERM, REJIT_INSN_NONE,
+		return rejit_reject(error, -EPERM, REJIT_INSN_NONE,
 				    "code shows kernel addresses: that needs CAP_SYSLOG, and no lockdown");
 	if (request->format > REJIT_DUMP_INSNS || request->pass[sizeof(request->pass) - 1])
-		return rejit_refuse(error, -EINVAL, REJIT_INSN_NONE, "unknown format or pass");
+		return rejit_reject(error, -EINVAL, REJIT_INSN_NONE, "unknown format or pass");
 	if (mutex_lock_killable(&rejit_translate_lock))
-		return rejit_refuse(error, -EINTR, REJIT_INSN_NONE, "killed");
+		return rejit_reject(error, -EINTR, REJIT_INSN_NONE, "killed");
 	err = take_snapshot(hold, request, &snapshot) ?: show(&out, hold->prog, &snapshot);
 	mutex_unlock(&rejit_translate_lock);
 	rejit_free(snapshot.code);
@@ -147,6 +147,6 @@ int rejit_dump(const struct rejit_hold *hold, struct rejit_dump *request)
 	request->size = out.length;
 	request->address = out.address;
 	if (!err && out.faulted)
-		return rejit_refuse(error, -EFAULT, REJIT_INSN_NONE, "the buffer is not writable");
+		return rejit_reject(error, -EFAULT, REJIT_INSN_NONE, "the buffer is not writable");
 	return err;
 }

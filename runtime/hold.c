@@ -19,14 +19,14 @@ static int hold_prog(struct rejit_hold *hold, int fd, struct rejit_error *error)
 		struct bpf_prog *prog = bpf_prog_get_type_dev(fd, type, true);
 
 		if (PTR_ERR(prog) == -EBADF)
-			return rejit_refuse(error, -EBADF, REJIT_INSN_NONE,
+			return rejit_reject(error, -EBADF, REJIT_INSN_NONE,
 					    "descriptor %d is not open", fd);
 		if (!IS_ERR(prog)) {
 			*hold = (struct rejit_hold) { .kind = REJIT_HOLD_PROG, .prog = prog };
 			return 0;
 		}
 	}
-	return rejit_refuse(error, -EINVAL, REJIT_INSN_NONE,
+	return rejit_reject(error, -EINVAL, REJIT_INSN_NONE,
 			    "descriptor %d is not a BPF program", fd);
 }
 
@@ -54,7 +54,7 @@ static int hold_socket(struct rejit_hold *hold, int fd, struct rejit_error *erro
 
 	sock = sockfd_lookup(fd, &err);
 	if (!sock)
-		return rejit_refuse(error, err, REJIT_INSN_NONE, "descriptor %d is not %s", fd,
+		return rejit_reject(error, err, REJIT_INSN_NONE, "descriptor %d is not %s", fd,
 				    err == -EBADF ? "open" : "a socket");
 	*hold = (struct rejit_hold) {
 		.socket_inode = file_inode(sock->file)->i_ino,
@@ -68,7 +68,7 @@ static int hold_socket(struct rejit_hold *hold, int fd, struct rejit_error *erro
 	sockfd_put(sock);
 
 	if (!held)
-		return rejit_refuse(error, -ENODATA, REJIT_INSN_NONE, "the socket has no filter");
+		return rejit_reject(error, -ENODATA, REJIT_INSN_NONE, "the socket has no filter");
 	return 0;
 }
 
@@ -81,7 +81,7 @@ int rejit_hold_get(struct rejit_hold *hold, const struct rejit_subject *subject,
 	case REJIT_KIND_SOCKET:
 		return hold_socket(hold, subject->fd, error);
 	default:
-		return rejit_refuse(error, -EINVAL, REJIT_INSN_NONE,
+		return rejit_reject(error, -EINVAL, REJIT_INSN_NONE,
 				    "the subject is neither a program nor a socket");
 	}
 }

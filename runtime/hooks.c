@@ -53,7 +53,7 @@ static int import_guards(struct rejit_importer *im, const void *original)
 
 		if (can_be_hooked(aux, index) &&
 		    !rejit_arch_guard(image, &im->guards[im->source.nr_guards++]))
-			return rejit_refuse(im->error, -EBUSY, im->subprogs[index].start,
+			return rejit_reject(im->error, -EBUSY, im->subprogs[index].start,
 					    "an fentry, fexit or freplace program is attached to it");
 	}
 	return 0;

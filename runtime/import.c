@@ -39,7 +39,7 @@ static int copy_insns(struct rejit_importer *im)
 	u32 count = im->prog->len;
 
 	if (count > REJIT_MAX_INSNS)
-		return rejit_refuse(im->error, -E2BIG, REJIT_INSN_NONE,
+		return rejit_reject(im->error, -E2BIG, REJIT_INSN_NONE,
 				    "it has %u instructions, and the limit is %u", count,
 				    REJIT_MAX_INSNS);
 	im->insns = rejit_zalloc(count * sizeof(*im->insns));
@@ -85,7 +85,7 @@ static int normalise_insns(struct rejit_importer *im)
 			continue;
 		reason = untranslatable(insn);
 		if (reason)
-			return rejit_refuse(im->error, -EOPNOTSUPP, i, "%s", reason);
+			return rejit_reject(im->error, -EOPNOTSUPP, i, "%s", reason);
 
 		if (insn->dst_reg == BPF_REG_AX)
 			insn->dst_reg = REJIT_REG_AX;

@@ -46,7 +46,7 @@ struct rejit_importer {
 
 /* The program is not as this kernel series is known to leave it. */
 #define rejit_unexpected(im, insn, what) \
-	rejit_refuse((im)->error, -EPROTO, insn, "this kernel is not as expected: %s", what)
+	rejit_reject((im)->error, -EPROTO, insn, "this kernel is not as expected: %s", what)
 
 /* In the order in which they run. */
 int rejit_import_subprogs(struct rejit_importer *im);

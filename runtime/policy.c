@@ -3,7 +3,7 @@
 
 #include "runtime/arch.h"
 
-#define refuse(error, err, ...)	rejit_refuse(error, err, REJIT_INSN_NONE, __VA_ARGS__)
+#define refuse(error, err, ...)	rejit_reject(error, err, REJIT_INSN_NONE, __VA_ARGS__)
 
 /*
  * Networking programs never sleep, and are called through bpf_func each time.

@@ -19,7 +19,7 @@ static unsigned int oldest_memo;
 static DEFINE_MUTEX(memo_lock);
 
 /* Returns @err, a negative errno. */
-int rejit_refuse(struct rejit_error *error, int err, u32 insn, const char *fmt, ...)
+int rejit_reject(struct rejit_error *error, int err, u32 insn, const char *fmt, ...)
 {
 	va_list args;
 
@@ -32,7 +32,7 @@ int rejit_refuse(struct rejit_error *error, int err, u32 insn, const char *fmt, 
 
 int rejit_no_memory(struct rejit_error *error)
 {
-	return rejit_refuse(error, -ENOMEM, REJIT_INSN_NONE, "out of memory");
+	return rejit_reject(error, -ENOMEM, REJIT_INSN_NONE, "out of memory");
 }
 
 static struct identity identify(const struct rejit_hold *hold)

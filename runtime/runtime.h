@@ -22,7 +22,7 @@ unsigned int rejit_nr_allocations(void);
 #define REJIT_ALIAS_PAGES	16
 
 /* refusal.c */
-__printf(4, 5) int rejit_refuse(struct rejit_error *error, int err, u32 insn, const char *fmt, ...);
+__printf(4, 5) int rejit_reject(struct rejit_error *error, int err, u32 insn, const char *fmt, ...);
 int rejit_no_memory(struct rejit_error *error);
 
 /* arena.c */

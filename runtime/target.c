@@ -84,10 +84,10 @@ int rejit_choose_target(const struct rejit_tuning *tuning, struct rejit_choice *
 	const struct rejit_isa_desc *desc = find_isa(tuning->isa, mask);
 
 	if (tuning->flags & ~KNOWN_FLAGS || tuning->reserved)
-		return rejit_refuse(error, -EINVAL, REJIT_INSN_NONE,
+		return rejit_reject(error, -EINVAL, REJIT_INSN_NONE,
 				    "the request has flags that this module does not know");
 	if (!desc)
-		return rejit_refuse(error, -ENODEV, REJIT_INSN_NONE,
+		return rejit_reject(error, -ENODEV, REJIT_INSN_NONE,
 				    "this CPU, less its masked features, lacks that instruction set");
 	*choice = (struct rejit_choice) {
 		.target = desc->target,
