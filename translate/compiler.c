@@ -99,9 +99,8 @@ void rejit_end_slice(struct rejit_compiler *c)
 	c->work %= REJIT_WORK_SLICE;
 	if (c->work_slices > FREE_SLICES + c->source->nr_insns / (REJIT_WORK_SLICE / WORK_PER_INSN))
 		rejit_refuse(c, -E2BIG, REJIT_NO_INSN, "too intricate to translate in time");
-	if (fatal_signal_pending(current))
+	if (!rejit_yield())
 		rejit_refuse(c, -EINTR, REJIT_NO_INSN, "interrupted");
-	cond_resched();
 }
 
 const struct rejit_map *rejit_find_map(const struct rejit_compiler *c, u64 address)

@@ -93,7 +93,7 @@ static void flush(struct rejit_compiler *c, struct text *t, u32 origin)
 {
 	c->options->print(c->options->data, origin, t->start);
 	t->used = 0;
-	cond_resched();
+	rejit_yield();
 }
 
 /* Say what the virtual registers are, since the syntax shows only their places. */

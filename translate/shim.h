@@ -16,10 +16,6 @@
 #include <linux/kernel.h>
 #include <linux/log2.h>
 #include <linux/math64.h>
-#include <linux/mm.h>
-#include <linux/sched.h>
-#include <linux/sched/signal.h>
-#include <linux/slab.h>
 #include <linux/sort.h>
 #include <linux/string.h>
 #include <linux/swab.h>
@@ -28,6 +24,8 @@
 /* The runtime supplies these. */
 void *rejit_zalloc(size_t size);
 void rejit_free(const void *ptr);
+/* Let other tasks run. Returns false if this one has been killed. */
+bool rejit_yield(void);
 
 #else
 
@@ -86,11 +84,13 @@ typedef __s64 s64;
 #define hash_32(x, bits)	((u32)(x) * 0x9e3779b1U >> (32 - (bits)))
 #define sort(base, n, size, cmp, swap_fn)	qsort(base, n, size, cmp)
 
-#define cond_resched()			do { } while (0)
-#define fatal_signal_pending(task)	false
-
 #define rejit_zalloc(size)	calloc(1, size)
 #define rejit_free(ptr)		free(ptr)
+
+static inline bool rejit_yield(void)
+{
+	return true;
+}
 
 static inline int fls64(u64 x)
 {

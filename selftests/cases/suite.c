@@ -136,7 +136,7 @@ bool suite_run(const struct suite *suite, const struct engine *engine,
 	for (; left && number < end && (!tally.failed || selection->keep_going); left--) {
 		run_case(suite, number, engine, selection, pair, &tally);
 		number += selection->step;
-		cond_resched();
+		rejit_yield();
 	}
 	rejit_free(cases);
 	test_log("%s: %u cases right, %u wrong, %u left out", suite->name, tally.passed,

@@ -27,6 +27,7 @@ fetch_guest()
 		KDIR="$KERNEL_DIR/build"
 		CROSS_COMPILE="$SYSROOT/cross/$TRIPLET-"
 		SYSROOT="$SYSROOT"
+		KCFLAGS=-g1	# enough to read an oops, and quicker than Debian's -g
 	)
 }
 
