@@ -8,13 +8,6 @@ TEST_FILES = tool_lib.sh $(KSELFTEST)/kselftest/ktap_helpers.sh
 
 include ../common.mk
 
-BPF_CLANG ?= clang-19
-bpf_target = $(if $(findstring s390,$(shell $(CC) -dumpmachine)),bpfeb,bpfel)
-
-$(OUTPUT)/tool_%.o: %.bpf.c
-	$(BPF_CLANG) --target=$(bpf_target) -O2 -g -Wall -Werror \
-		-idirafter /usr/include/$(shell gcc -print-multiarch) -c -o $@ $<
-
 $(OUTPUT)/tool_other_version.so: other_version.c
 	$(CC) $(CFLAGS) -shared -fPIC -o $@ $<
 

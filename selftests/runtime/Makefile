@@ -1,0 +1,19 @@
+# SPDX-License-Identifier: GPL-2.0
+# The module's dealings with the kernel. The script uses ../tool/tool_lib.sh.
+
+TEST_GEN_PROGS := $(filter-out runtime_soak,$(basename $(wildcard runtime_*.c)))
+TEST_GEN_PROGS_EXTENDED := runtime_soak
+TEST_PROGS := runtime_tools.sh
+TEST_GEN_FILES := $(patsubst %.bpf.c,runtime_%.o,$(wildcard *.bpf.c))
+
+include ../common.mk
+
+CFLAGS += -D_GNU_SOURCE= -pthread
+# The harness's macros cause these warnings, and would keep the optimiser long.
+CFLAGS += -Wno-missing-prototypes -Wno-pointer-to-int-cast -O0 -g0
+
+EXTRA_CLEAN += $(OUTPUT)/support.o
+
+$(TEST_GEN_PROGS) $(TEST_GEN_PROGS_EXTENDED): $(OUTPUT)/support.o
+$(OUTPUT)/support.o: support.c $(LOCAL_HDRS)
+	$(COMPILE.c) -o $@ $<

@@ -1,0 +1,221 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * What the verifier rewrites, or leaves to the JIT: global data, callbacks, timers,
+ * locks, kfuncs and may_goto. And atomics, from two CPUs at once.
+ */
+#include "kselftest_harness.h"
+#include "support.h"
+
+#define RUNS		100000
+#define MAY_GOTO(offset)	BPF_RAW_INSN(BPF_JMP | 0xe0, 0, 0, offset, 0)
+
+FIXTURE(feature) { int prog; };
+ON_BOTH_ENGINES(feature);
+
+FIXTURE_SETUP(feature)
+{
+	NEED(engine_missing(variant->jit));
+}
+
+FIXTURE_TEARDOWN(feature)
+{
+	prog_revert(self->prog);
+}
+
+static int load_feature(const char *name)
+{
+	struct bpf_object *object = object_open("features", name);
+
+	return object_load(object) ?: object_prog(object, name);
+}
+
+/* Without a JIT that has them, the kernel itself refuses callbacks and kfuncs. */
+#define LOAD_OR_SKIP(name) do {							\
+	self->prog = load_feature(name);					\
+	if (self->prog < 0)							\
+		SKIP(return, "the kernel refuses it on this engine: %s", strerror(-self->prog));	\
+} while (0)
+
+#define EXPECT_BOTH_GIVE(verdict) do {						\
+	ASSERT_EQ(verdict, verdict_of(self->prog));				\
+	ASSERT_OK(prog_accelerate(self->prog, REJIT_F_NO_OPT));			\
+	EXPECT_EQ(verdict, verdict_of(self->prog));				\
+	ASSERT_EQ(0, prog_revert(self->prog));					\
+	ASSERT_OK(prog_accelerate(self->prog, 0));				\
+	EXPECT_EQ(verdict, verdict_of(self->prog));				\
+} while (0)
+
+TEST_F(feature, global_data)
+{
+	self->prog = load_feature("global_data");
+	ASSERT_EQ(100 + 49, verdict_of(self->prog));
+	ASSERT_OK(prog_accelerate(self->prog, 0));
+	EXPECT_EQ(101 + 2 * 49, verdict_of(self->prog));
+	ASSERT_EQ(0, prog_revert(self->prog));
+	EXPECT_EQ(102 + 3 * 49, verdict_of(self->prog));
+}
+
+TEST_F(feature, own_cpu)
+{
+	self->prog = load_feature("own_cpu");
+	EXPECT_BOTH_GIVE(true);
+	for (int cpu = 0; cpu < 2 && !move_to_cpu(cpu); cpu++)
+		EXPECT_EQ(true, verdict_of(self->prog));
+}
+
+TEST_F(feature, inlined_loop)
+{
+	LOAD_OR_SKIP("inlined_loop");
+	EXPECT_BOTH_GIVE(63 * 64 / 2);
+}
+
+TEST_F(feature, helper_loop)
+{
+	LOAD_OR_SKIP("helper_loop");
+	EXPECT_BOTH_GIVE(63 * 64 / 2);
+}
+
+TEST_F(feature, each_element)
+{
+	LOAD_OR_SKIP("each_element");
+	EXPECT_BOTH_GIVE(64 + 10);
+}
+
+TEST_F(feature, kfuncs)
+{
+	LOAD_OR_SKIP("kfuncs");
+#ifdef __s390x__
+	ASSERT_REFUSED(self->prog, 0, EOPNOTSUPP, "kfunc");
+#else
+	EXPECT_BOTH_GIVE(63 * 64 / 2 - 6);
+#endif
+}
+
+TEST_F(feature, timer_outlives_the_translation)
+{
+	unsigned long long deadline = now_ms() + 10000;
+
+	LOAD_OR_SKIP("timer");
+	ASSERT_OK(prog_accelerate(self->prog, 0));
+	ASSERT_EQ(0, verdict_of(self->prog));
+	ASSERT_EQ(0, prog_revert(self->prog));
+	while (!verdict_of(self->prog) && now_ms() < deadline)
+		usleep(50000);
+	EXPECT_EQ(1, verdict_of(self->prog));
+}
+
+/* Counts up to the number in @map, and returns how far it got. */
+static int load_may_goto(int map)
+{
+	return LOAD(BPF_PROG_TYPE_SCHED_CLS,
+		    BPF_LD_MAP_VALUE(BPF_REG_1, map, 0),
+		    BPF_LDX_MEM(BPF_DW, BPF_REG_2, BPF_REG_1, 0),
+		    BPF_LDX_MEM(BPF_DW, BPF_REG_0, BPF_REG_1, 8),
+		    MAY_GOTO(2),
+		    BPF_ALU64_IMM(BPF_ADD, BPF_REG_0, 1),
+		    BPF_JMP_REG(BPF_JNE, BPF_REG_0, BPF_REG_2, -3),
+		    BPF_EXIT_INSN());
+}
+
+/* A timed may_goto first looks at the clock after 65535 rounds, and again after as many. */
+TEST_F(feature, may_goto)
+{
+	__u64 *bounds;
+
+	self->prog = load_may_goto(shared_value(2 * sizeof(*bounds), &bounds));
+	if (self->prog < 0)
+		SKIP(return, "this kernel has no may_goto");
+	bounds[0] = 70000;
+	EXPECT_BOTH_GIVE(70000);
+	/* Only the budget ends this one. */
+	bounds[0] = ~0ULL;
+	EXPECT_LT(70000, verdict_of(self->prog));
+}
+
+static long run_often(void *prog, int which)
+{
+	return prog_repeat(*(int *)prog, RUNS);
+}
+
+TEST_F_TIMEOUT(feature, spin_lock_on_two_cpus, 300)
+{
+	NEED(second_cpu_missing());
+	self->prog = load_feature("spin_lock");
+	ASSERT_OK(prog_accelerate(self->prog, 0));
+	ASSERT_EQ(0, on_two_cpus(run_often, &self->prog));
+	EXPECT_EQ(2 * RUNS, verdict_of(self->prog));
+}
+
+struct counters {
+	__u64 added, tickets, ticket_sum, swapped, swaps, exchanged, taken, toggled;
+	__u32 added32, swapped32, swaps32, toggled32;
+};
+
+#define AT(member)			offsetof(struct counters, member)
+#define ATOMIC(size, op, reg, member)	BPF_ATOMIC_OP(size, op, BPF_REG_6, reg, AT(member))
+
+/* Tries once to add 1 by compare and exchange, and counts the successes. */
+#define TRY_INCREMENT(size, member, successes)				\
+	BPF_LDX_MEM(size, BPF_REG_0, BPF_REG_6, AT(member)),		\
+	BPF_MOV64_REG(BPF_REG_2, BPF_REG_0),				\
+	BPF_MOV64_REG(BPF_REG_3, BPF_REG_0),				\
+	BPF_ALU64_IMM(BPF_ADD, BPF_REG_3, 1),				\
+	ATOMIC(size, BPF_CMPXCHG, BPF_REG_3, member),			\
+	BPF_JMP_REG(BPF_JNE, BPF_REG_0, BPF_REG_2, 1),			\
+	ATOMIC(size, BPF_ADD, BPF_REG_7, successes)
+
+#define LOOK_UP_COUNTERS(map)						\
+	BPF_ST_MEM(BPF_W, BPF_REG_10, -4, 0),				\
+	BPF_LD_MAP_FD(BPF_REG_1, map),					\
+	BPF_MOV64_REG(BPF_REG_2, BPF_REG_10),				\
+	BPF_ALU64_IMM(BPF_ADD, BPF_REG_2, -4),				\
+	CALL(map_lookup_elem),						\
+	BPF_JMP_IMM(BPF_JNE, BPF_REG_0, 0, 1),				\
+	BPF_EXIT_INSN(),						\
+	BPF_MOV64_REG(BPF_REG_6, BPF_REG_0)
+
+static int load_atomics(int map)
+{
+	return LOAD(BPF_PROG_TYPE_SCHED_CLS,
+		    LOOK_UP_COUNTERS(map),
+		    BPF_MOV64_IMM(BPF_REG_7, 1),
+		    ATOMIC(BPF_DW, BPF_ADD, BPF_REG_7, added),
+		    ATOMIC(BPF_W, BPF_ADD, BPF_REG_7, added32),
+		    BPF_MOV64_IMM(BPF_REG_1, 1),
+		    ATOMIC(BPF_DW, BPF_ADD | BPF_FETCH, BPF_REG_1, tickets),
+		    ATOMIC(BPF_DW, BPF_ADD, BPF_REG_1, ticket_sum),
+		    /* Each ticket is given once, so all of them together cancel out. */
+		    ATOMIC(BPF_DW, BPF_XOR, BPF_REG_1, toggled),
+		    ATOMIC(BPF_W, BPF_XOR, BPF_REG_1, toggled32),
+		    ATOMIC(BPF_DW, BPF_XCHG, BPF_REG_1, exchanged),
+		    ATOMIC(BPF_DW, BPF_ADD, BPF_REG_1, taken),
+		    TRY_INCREMENT(BPF_DW, swapped, swaps),
+		    TRY_INCREMENT(BPF_W, swapped32, swaps32),
+		    RETURN(0));
+}
+
+TEST_F_TIMEOUT(feature, atomics_on_two_cpus, 300)
+{
+	/* The low half overflows on the way. */
+	const __u64 start = (1ULL << 32) - RUNS, total = 2 * RUNS;
+	struct counters *counters;
+
+	NEED(second_cpu_missing());
+	self->prog = load_atomics(shared_value(sizeof(*counters), &counters));
+	ASSERT_OK(self->prog);
+	counters->added = start;
+	ASSERT_OK(prog_accelerate(self->prog, 0));
+	ASSERT_EQ(0, on_two_cpus(run_often, &self->prog));
+
+	EXPECT_EQ(start + total, counters->added);
+	EXPECT_EQ(total, counters->added32);
+	EXPECT_EQ(total, counters->tickets);
+	EXPECT_EQ(total * (total - 1) / 2, counters->ticket_sum);
+	EXPECT_EQ(counters->ticket_sum, counters->taken + counters->exchanged);
+	EXPECT_EQ(0, counters->toggled | counters->toggled32);
+	EXPECT_EQ(counters->swaps, counters->swapped);
+	EXPECT_EQ(counters->swaps32, counters->swapped32);
+	EXPECT_LE(RUNS, counters->swaps);
+}
+
+TEST_HARNESS_MAIN

@@ -1,0 +1,194 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The ioctls: what they refuse, and that a refusal changes nothing. */
+#include <fcntl.h>
+#include <sys/ioctl.h>
+#include <sys/socket.h>
+#include <linux/capability.h>
+
+#include "kselftest_harness.h"
+#include "support.h"
+
+#define ANSWER	42
+
+/* The same request, from a program that was built with a structure of another size. */
+#define WITH_SIZE(number, size)	_IOC(_IOC_DIR(number), REJIT_IOC_MAGIC, _IOC_NR(number), size)
+
+FIXTURE(ioctl) { int prog; };
+
+FIXTURE_SETUP(ioctl)
+{
+	NEED(idle_module_missing());
+	self->prog = LOAD(BPF_PROG_TYPE_SCHED_CLS, RETURN(ANSWER));
+	ASSERT_OK(self->prog);
+}
+
+FIXTURE_TEARDOWN(ioctl)
+{
+	set_capabilities(~0ULL);
+	settings_restore();
+	EXPECT_EQ(ANSWER, verdict_of(self->prog));
+	rejit_ioctl(REJIT_IOC_REVERT, &(struct rejit_revert){ .subject.kind = REJIT_KIND_ALL });
+	EXPECT_TRUE(module_becomes_idle(RELEASE_MS));
+}
+
+TEST_F(ioctl, accelerate_and_revert_once_each)
+{
+	EXPECT_EQ(-ENOENT, prog_revert(self->prog));
+	ASSERT_OK(prog_accelerate(self->prog, 0));
+	EXPECT_EQ(ANSWER, verdict_of(self->prog));
+	EXPECT_EQ(-EALREADY, prog_accelerate(self->prog, 0));
+	EXPECT_TRUE(prog_is_translated(self->prog));
+	EXPECT_EQ(0, prog_revert(self->prog));
+	EXPECT_FALSE(prog_is_translated(self->prog));
+	EXPECT_EQ(-ENOENT, prog_revert(self->prog));
+}
+
+TEST_F(ioctl, bad_subjects)
+{
+	const int file = open("/dev/null", O_RDONLY), bare = socket(AF_UNIX, SOCK_DGRAM, 0);
+	const int map = bpf_map_create(BPF_MAP_TYPE_ARRAY, NULL, 4, 4, 1, NULL);
+	const struct {
+		struct rejit_subject subject;
+		int err;
+		const char *words;
+	} cases[] = {
+		{ { REJIT_KIND_PROG, -1 },		EBADF,		"not open" },
+		{ { REJIT_KIND_PROG, 999 },		EBADF,		"not open" },
+		{ { REJIT_KIND_PROG, file },		EINVAL,		"not a BPF program" },
+		{ { REJIT_KIND_PROG, map },		EINVAL,		"not a BPF program" },
+		{ { REJIT_KIND_PROG, bare },		EINVAL,		"not a BPF program" },
+		{ { REJIT_KIND_SOCKET, 999 },		EBADF,		"not open" },
+		{ { REJIT_KIND_SOCKET, self->prog },	ENOTSOCK,	"not a socket" },
+		{ { REJIT_KIND_SOCKET, bare },		ENODATA,	"no filter" },
+		{ { 77, self->prog },			EINVAL,		"neither" },
+	};
+
+	for (unsigned int i = 0; i < ARRAY_SIZE(cases); i++) {
+		struct rejit_accelerate accelerate = { .subject = cases[i].subject };
+		struct rejit_revert revert = { .subject = cases[i].subject };
+		struct rejit_query query = { .subject = cases[i].subject };
+		struct rejit_dump dump = { .subject = cases[i].subject };
+
+		EXPECT_EQ(-cases[i].err, rejit_ioctl(REJIT_IOC_ACCELERATE, &accelerate));
+		EXPECT_EQ(cases[i].err, accelerate.error.code);
+		EXPECT_NE(NULL, strstr(accelerate.error.reason, cases[i].words));
+		EXPECT_EQ(-cases[i].err, rejit_ioctl(REJIT_IOC_REVERT, &revert));
+		EXPECT_EQ(-cases[i].err, rejit_ioctl(REJIT_IOC_QUERY, &query));
+		EXPECT_EQ(-cases[i].err, rejit_ioctl(REJIT_IOC_DUMP, &dump));
+	}
+}
+
+TEST_F(ioctl, unknown_flags_and_requests)
+{
+	struct rejit_revert revert = { .subject = prog_subject(self->prog), .flags = 1 };
+
+	ASSERT_REFUSED(self->prog, 1U << 31, EINVAL, "flags");
+	EXPECT_EQ(-EINVAL, prog_accelerate_with(self->prog, &(struct rejit_tuning){ .reserved = 1 }));
+	EXPECT_EQ(-ENODEV, prog_accelerate_with(self->prog, &(struct rejit_tuning){ .isa = 99 }));
+	EXPECT_EQ(-EINVAL, rejit_ioctl(REJIT_IOC_REVERT, &revert));
+	EXPECT_EQ(-EINVAL, prog_dump(self->prog, 0, 99, NULL));
+	EXPECT_EQ(-ENOTTY, rejit_ioctl(_IO(REJIT_IOC_MAGIC, 200), NULL));
+	EXPECT_EQ(-EFAULT, rejit_ioctl(REJIT_IOC_STATUS, NULL));
+	EXPECT_EQ(-EFAULT, rejit_ioctl(REJIT_IOC_ACCELERATE, NULL));
+}
+
+TEST_F(ioctl, structures_can_grow)
+{
+	struct {
+		struct rejit_accelerate known;
+		__u64 later;
+	} request = { .known.subject = prog_subject(self->prog), .later = 1 };
+	struct {
+		struct rejit_status known;
+		__u64 later;
+	} status = { .later = 1 };
+
+	EXPECT_EQ(-EINVAL, rejit_ioctl(WITH_SIZE(REJIT_IOC_ACCELERATE, 8), &request));
+	EXPECT_EQ(-E2BIG, rejit_ioctl(WITH_SIZE(REJIT_IOC_ACCELERATE, sizeof(request)), &request));
+	request.later = 0;
+	EXPECT_EQ(0, rejit_ioctl(WITH_SIZE(REJIT_IOC_ACCELERATE, sizeof(request)), &request));
+	EXPECT_EQ(0, rejit_ioctl(WITH_SIZE(REJIT_IOC_STATUS, sizeof(status)), &status));
+	EXPECT_EQ(1, status.known.nr_accelerated);
+	EXPECT_EQ(0, status.later);
+}
+
+TEST_F(ioctl, list_is_oldest_first_and_counts_what_does_not_fit)
+{
+	int second = LOAD(BPF_PROG_TYPE_XDP, RETURN(XDP_PASS));
+	struct rejit_info infos[2] = { };
+	struct rejit_list list = { (unsigned long)infos, sizeof(*infos), 1 };
+
+	ASSERT_OK(prog_accelerate(self->prog, 0));
+	ASSERT_OK(prog_accelerate(second, REJIT_F_NO_OPT));
+	ASSERT_EQ(0, rejit_ioctl(REJIT_IOC_LIST, &list));
+	EXPECT_EQ(2, list.count);
+	EXPECT_EQ(prog_info(self->prog).id, infos[0].id);
+	EXPECT_EQ(0, infos[1].id);
+	ASSERT_EQ(0, rejit_ioctl(REJIT_IOC_LIST, &list));
+	EXPECT_EQ(BPF_PROG_TYPE_XDP, infos[1].type);
+	EXPECT_EQ(REJIT_F_NO_OPT, infos[1].tuning_flags);
+}
+
+TEST_F(ioctl, needs_sys_admin_even_with_a_descriptor)
+{
+	int device = open(REJIT_DEVICE, O_RDWR);
+	struct rejit_status status;
+
+	ASSERT_EQ(0, set_capabilities(~(1ULL << CAP_SYS_ADMIN)));
+	EXPECT_EQ(-EPERM, rejit_ioctl(REJIT_IOC_STATUS, &status));
+	EXPECT_EQ(-1, ioctl(device, REJIT_IOC_STATUS, &status));
+	EXPECT_EQ(EPERM, errno);
+	close(device);
+}
+
+TEST_F(ioctl, addresses_need_syslog)
+{
+	ASSERT_OK(prog_accelerate(self->prog, 0));
+	ASSERT_EQ(0, set_capabilities(~(1ULL << CAP_SYSLOG)));
+	EXPECT_EQ(REJIT_STATE_ACCELERATED, prog_info(self->prog).state);
+	EXPECT_EQ(0, prog_info(self->prog).address);
+	EXPECT_EQ(0, prog_info(self->prog).bpf_func);
+	EXPECT_EQ(-EPERM, prog_dump(self->prog, 0, REJIT_DUMP_CODE, NULL));
+}
+
+TEST_F(ioctl, other_types_are_refused_by_name)
+{
+	static const struct {
+		enum bpf_prog_type type;
+		__u32 flags;
+		const char *name;
+	} types[] = {
+		{ BPF_PROG_TYPE_SYSCALL, BPF_F_SLEEPABLE, "syscall" },
+		{ BPF_PROG_TYPE_CGROUP_DEVICE, 0, "cgroup_device" },
+		{ BPF_PROG_TYPE_KPROBE, 0, "kprobe" },
+		{ BPF_PROG_TYPE_PERF_EVENT, 0, "perf_event" },
+		{ BPF_PROG_TYPE_RAW_TRACEPOINT, 0, "raw_tracepoint" },
+		{ BPF_PROG_TYPE_TRACEPOINT, 0, "tracepoint" },
+	};
+	const struct bpf_insn insns[] = { RETURN(0) };
+
+	for (unsigned int i = 0; i < ARRAY_SIZE(types); i++) {
+		LIBBPF_OPTS(bpf_prog_load_opts, opts, .prog_flags = types[i].flags);
+		int prog = prog_load_with(types[i].type, insns, ARRAY_SIZE(insns), &opts);
+
+		/* Every kernel has the first. */
+		if (prog < 0 && i)
+			continue;
+		ASSERT_REFUSED(prog, 0, EOPNOTSUPP, types[i].name);
+		EXPECT_STREQ(prog_error(), prog_info(prog).refusal.reason);
+	}
+}
+
+TEST_F(ioctl, blinded_programs_are_refused)
+{
+	int blinded;
+
+	NEED(engine_missing(true));
+	ASSERT_EQ(0, setting_change("/proc/sys/net/core/bpf_jit_harden", "2"));
+	blinded = LOAD(BPF_PROG_TYPE_SCHED_CLS, RETURN(ANSWER));
+	settings_restore();
+	ASSERT_REFUSED(blinded, 0, EOPNOTSUPP, "blinding");
+	EXPECT_EQ(ANSWER, verdict_of(blinded));
+}
+
+TEST_HARNESS_MAIN

@@ -1,0 +1,157 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Large programs, deep ones, and too many of them. Time is judged only if ICOUNT is set. */
+#include "kselftest_harness.h"
+#include "support.h"
+
+#define WORDS		64
+#define MAX_PROGS	1024
+
+FIXTURE(limits) { int map; };
+
+FIXTURE_SETUP(limits)
+{
+	__u64 *words;
+
+	NEED(idle_module_missing());
+	/* A stock JIT would only slow the loading down. */
+	kernel_jit_set(false);
+	self->map = shared_value(WORDS * sizeof(*words), &words);
+	ASSERT_LE(0, self->map);
+	for (unsigned int i = 0; i < WORDS; i++)
+		words[i] = 0x9e3779b97f4a7c15ULL * (i + 1);
+}
+
+FIXTURE_TEARDOWN(limits)
+{
+	rejit_ioctl(REJIT_IOC_REVERT, &(struct rejit_revert){ .subject.kind = REJIT_KIND_ALL });
+	EXPECT_TRUE(module_becomes_idle(RELEASE_MS));
+}
+
+/* Mixes words of the map into R0. The verifier has nothing to patch, which takes it long. */
+static struct bpf_insn mixing_insn(unsigned int i)
+{
+	switch (i % 8) {
+	case 0:
+		return BPF_LDX_MEM(BPF_DW, BPF_REG_1, BPF_REG_6, i / 8 % WORDS * 8);
+	case 1:
+		return i % 64 == 1 ? BPF_JMP_REG(BPF_JGT, BPF_REG_1, BPF_REG_0, 1) :
+				     BPF_ALU64_REG(BPF_XOR, BPF_REG_1, BPF_REG_0);
+	case 2:
+		return BPF_ALU64_REG(BPF_ADD, BPF_REG_0, BPF_REG_1);
+	case 3:
+		return BPF_ALU64_IMM(BPF_RSH, BPF_REG_1, i % 29 + 1);
+	case 4:
+		return BPF_ALU64_REG(BPF_SUB, BPF_REG_0, BPF_REG_1);
+	case 5:
+		return BPF_ALU64_IMM(BPF_XOR, BPF_REG_0, i);
+	case 6:
+		return BPF_ALU64_IMM(BPF_LSH, BPF_REG_1, i % 13 + 1);
+	default:
+		return BPF_ALU64_REG(BPF_ADD, BPF_REG_0, BPF_REG_1);
+	}
+}
+
+/* Long in native code, and so a quick way to fill the arena. */
+static struct bpf_insn wordy_insn(unsigned int i)
+{
+	return BPF_ALU64_IMM(i % 2 ? BPF_MUL : BPF_XOR, BPF_REG_0, 0x92345671 + 2 * i);
+}
+
+static int load_long(int map, unsigned int count, struct bpf_insn (*body)(unsigned int i))
+{
+	const struct bpf_insn start[] = {
+		BPF_LD_MAP_VALUE(BPF_REG_6, map, 0),
+		BPF_LDX_MEM(BPF_DW, BPF_REG_0, BPF_REG_6, 8),
+	};
+	struct bpf_insn *insns = calloc(count, sizeof(*insns));
+	int prog;
+
+	memcpy(insns, start, sizeof(start));
+	for (unsigned int i = ARRAY_SIZE(start); i < count - 1; i++)
+		insns[i] = body(i - ARRAY_SIZE(start));
+	insns[count - 1] = BPF_EXIT_INSN();
+	prog = prog_load(BPF_PROG_TYPE_SCHED_CLS, insns, count);
+	free(insns);
+	return prog;
+}
+
+TEST_F_TIMEOUT(limits, tenfold_program_costs_about_tenfold, 600)
+{
+	struct rejit_info infos[2];
+
+	for (unsigned int i = 0; i < 2; i++) {
+		int prog = load_long(self->map, i ? 100000 : 10000, mixing_insn);
+		long long expected = verdict_of(prog);
+
+		ASSERT_OK(prog);
+		ASSERT_OK(prog_accelerate(prog, 0));
+		EXPECT_EQ(expected, verdict_of(prog));
+		infos[i] = prog_info(prog);
+		TH_LOG("%u instructions: %llu ns, %llu bytes of memory, %u of code",
+		       infos[i].nr_insns, infos[i].translate_ns, infos[i].peak_memory,
+		       infos[i].size);
+	}
+	EXPECT_GE(module_status().max_memory, infos[1].peak_memory);
+	EXPECT_GE(12 * infos[0].peak_memory, infos[1].peak_memory);
+	if (getenv("ICOUNT"))
+		EXPECT_GE(12 * infos[0].translate_ns, infos[1].translate_ns);
+}
+
+TEST_F_TIMEOUT(limits, too_long_is_refused_at_once, 600)
+{
+	int prog = load_long(self->map, module_status().max_insns + 1, wordy_insn);
+	long long expected = verdict_of(prog);
+	unsigned long long start = now_ms();
+
+	ASSERT_OK(prog);
+	ASSERT_REFUSED(prog, 0, E2BIG, "the limit is");
+	EXPECT_GT(1000, now_ms() - start);
+	EXPECT_EQ(expected, verdict_of(prog));
+}
+
+TEST_F_TIMEOUT(limits, full_arena, 1200)
+{
+	int first = -1, prog = -1, err = 0;
+	long long expected = 0;
+
+	for (unsigned int i = 0; i < MAX_PROGS && !err; i++) {
+		prog = load_long(self->map, 20000, wordy_insn);
+		ASSERT_OK(prog);
+		if (!i)
+			first = prog;
+		expected = verdict_of(prog);
+		err = prog_accelerate(prog, REJIT_F_NO_OPT);
+		ASSERT_EQ(expected, verdict_of(prog));
+	}
+	ASSERT_REFUSED(prog, REJIT_F_NO_OPT, ENOSPC, "arena has no room");
+	EXPECT_TRUE(prog_is_translated(first));
+
+	/* The room of a program that has just been closed is found without waiting. */
+	close(first);
+	ASSERT_OK(prog_accelerate(prog, REJIT_F_NO_OPT));
+	EXPECT_EQ(expected, verdict_of(prog));
+}
+
+/* A frame whose address a helper sees, and a call to the next function. */
+#define FRAME_THEN_CALL								\
+	BPF_ST_MEM(BPF_DW, BPF_REG_10, -64, 1),					\
+	BPF_MOV64_REG(BPF_REG_1, BPF_REG_10), BPF_ALU64_IMM(BPF_ADD, BPF_REG_1, -64),	\
+	BPF_MOV64_IMM(BPF_REG_2, 8), BPF_MOV64_IMM(BPF_REG_3, 0),		\
+	BPF_MOV64_IMM(BPF_REG_4, 0), BPF_MOV64_IMM(BPF_REG_5, 0), CALL(csum_diff),	\
+	BPF_CALL_REL(3), BPF_LDX_MEM(BPF_DW, BPF_REG_1, BPF_REG_10, -64),	\
+	BPF_ALU64_REG(BPF_ADD, BPF_REG_0, BPF_REG_1), BPF_EXIT_INSN()
+
+TEST_F(limits, stack_is_counted_over_the_whole_chain)
+{
+	int prog = LOAD(BPF_PROG_TYPE_SCHED_CLS,
+			FRAME_THEN_CALL, FRAME_THEN_CALL, FRAME_THEN_CALL, FRAME_THEN_CALL,
+			FRAME_THEN_CALL, FRAME_THEN_CALL, FRAME_THEN_CALL, RETURN(0));
+
+	ASSERT_OK(prog);
+	ASSERT_OK(prog_accelerate(prog, REJIT_F_NO_OPT));
+	EXPECT_EQ(7, verdict_of(prog));
+	EXPECT_LE(7 * 64, prog_info(prog).stack);
+	EXPECT_GE(module_status().max_stack, prog_info(prog).stack);
+}
+
+TEST_HARNESS_MAIN

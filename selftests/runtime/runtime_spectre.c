@@ -1,0 +1,152 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The kernel hardens the programs and maps of a loader without CAP_PERFMON. That
+ * changes no result, so these tests read the code: the same program, loaded with
+ * and without the capability, must differ by the mask or the barrier.
+ */
+#include <regex.h>
+#include <linux/capability.h>
+
+#include "kselftest_harness.h"
+#include "support.h"
+
+#define ENTRIES	1000
+
+/* The mnemonics that can clear bits of a register, and those that stop speculation. */
+#define MASKS		"and|ands|bic|bics|bfc|ubfx|ubfiz|ng?rk?|ncg?rk|nil[fhl]|risbgn?z?|rnsbg"
+#define BARRIERS	"sb|dsb"
+
+FIXTURE(spectre) { };
+ON_BOTH_ENGINES(spectre);
+
+FIXTURE_SETUP(spectre)
+{
+	NEED(engine_missing(variant->jit));
+}
+
+FIXTURE_TEARDOWN(spectre)
+{
+}
+
+#define READ_LENGTH(reg)	BPF_LDX_MEM(BPF_W, reg, BPF_REG_1, offsetof(struct __sk_buff, len))
+
+static int load_array_lookup(void)
+{
+	int map = bpf_map_create(BPF_MAP_TYPE_ARRAY, NULL, 4, 8, ENTRIES, NULL);
+
+	return LOAD(BPF_PROG_TYPE_SOCKET_FILTER,
+		    READ_LENGTH(BPF_REG_2),
+		    BPF_STX_MEM(BPF_W, BPF_REG_10, BPF_REG_2, -4),
+		    BPF_LD_MAP_FD(BPF_REG_1, map),
+		    BPF_MOV64_REG(BPF_REG_2, BPF_REG_10),
+		    BPF_ALU64_IMM(BPF_ADD, BPF_REG_2, -4),
+		    CALL(map_lookup_elem),
+		    BPF_JMP_IMM(BPF_JNE, BPF_REG_0, 0, 2),
+		    RETURN(1),
+		    BPF_LDX_MEM(BPF_W, BPF_REG_0, BPF_REG_0, 0),
+		    BPF_EXIT_INSN());
+}
+
+/* On the path that is really taken, the test before it makes the mask do nothing. */
+static int load_variable_offset(void)
+{
+	int map = bpf_map_create(BPF_MAP_TYPE_ARRAY, NULL, 4, ENTRIES, 1, NULL);
+
+	return LOAD(BPF_PROG_TYPE_SOCKET_FILTER,
+		    READ_LENGTH(BPF_REG_2),
+		    BPF_JMP_IMM(BPF_JLT, BPF_REG_2, ENTRIES - 1, 2),
+		    RETURN(1),
+		    BPF_LD_MAP_VALUE(BPF_REG_1, map, 0),
+		    BPF_ALU64_REG(BPF_ADD, BPF_REG_1, BPF_REG_2),
+		    BPF_LDX_MEM(BPF_B, BPF_REG_0, BPF_REG_1, 0),
+		    BPF_EXIT_INSN());
+}
+
+static int load_tail_call(void)
+{
+	int map = bpf_map_create(BPF_MAP_TYPE_PROG_ARRAY, NULL, 4, 4, ENTRIES, NULL);
+
+	return LOAD(BPF_PROG_TYPE_SOCKET_FILTER,
+		    READ_LENGTH(BPF_REG_3),
+		    BPF_LD_MAP_FD(BPF_REG_2, map),
+		    CALL(tail_call),
+		    RETURN(0));
+}
+
+/* The verifier puts a barrier behind the spill of a pointer. */
+static int load_spill(void)
+{
+	return LOAD(BPF_PROG_TYPE_SOCKET_FILTER,
+		    BPF_STX_MEM(BPF_DW, BPF_REG_10, BPF_REG_1, -8),
+		    BPF_LDX_MEM(BPF_DW, BPF_REG_1, BPF_REG_10, -8),
+		    READ_LENGTH(BPF_REG_2),
+		    BPF_MOV64_IMM(BPF_REG_0, 0),
+		    BPF_EXIT_INSN());
+}
+
+static int count_mnemonics(const char *listing, const char *mnemonics)
+{
+	char pattern[160];
+	regmatch_t match;
+	regex_t regex;
+	int count = 0;
+
+	snprintf(pattern, sizeof(pattern), "[ \t](%s)(\\.[nw])?([ \t]|$)", mnemonics);
+	if (regcomp(&regex, pattern, REG_EXTENDED | REG_NEWLINE))
+		return -EINVAL;
+	for (; !regexec(&regex, listing, 1, &match, 0); listing += match.rm_eo)
+		count++;
+	regfree(&regex);
+	return count;
+}
+
+/* Counts @mnemonics in the code that runs for the program that @load makes. */
+static int count_in_code(int (*load)(void), bool trusted, const char *mnemonics)
+{
+	char *listing;
+	int prog, err;
+
+	set_capabilities(trusted ? ~0ULL : 1ULL << CAP_BPF);
+	prog = load();
+	set_capabilities(~0ULL);
+	err = prog < 0 ? prog : prog_accelerate(prog, 0);
+	if (!err && verdict_of(prog))
+		err = -EDOM;
+	if (!err)
+		err = prog_dump(prog, 0, REJIT_DUMP_TEXT, &listing);
+	if (err >= 0 && getenv("VERBOSE"))
+		puts(listing);
+	return err < 0 ? err : count_mnemonics(listing, mnemonics);
+}
+
+#define EXPECT_HARDENED(load, mnemonics) do {				\
+	int plain = count_in_code(load, true, mnemonics);		\
+									\
+	ASSERT_OK(plain);						\
+	EXPECT_LT(plain, count_in_code(load, false, mnemonics))		\
+		TH_LOG("%s", prog_error());				\
+} while (0)
+
+TEST_F(spectre, array_index_is_masked)
+{
+	EXPECT_HARDENED(load_array_lookup, MASKS);
+}
+
+TEST_F(spectre, pointer_offset_is_masked)
+{
+	EXPECT_HARDENED(load_variable_offset, MASKS);
+}
+
+TEST_F(spectre, tail_call_index_is_masked)
+{
+	EXPECT_HARDENED(load_tail_call, MASKS);
+}
+
+TEST_F(spectre, barrier_is_kept)
+{
+	if (!strstr(module_status().feature_names, "nospec"))
+		SKIP(return, "this kernel's engines emit no barrier");
+	EXPECT_HARDENED(load_spill, BARRIERS);
+}
+
+TEST_HARNESS_MAIN
