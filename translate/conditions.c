@@ -2,11 +2,6 @@
 /* Rules for the comparison in a branch or a select; see rules.h. */
 #include "translate/rules.h"
 
-static enum rejit_cond without_sign(enum rejit_cond cond)
-{
-	return rejit_is_signed(cond) ? cond - REJIT_LT + REJIT_LTU : cond;
-}
-
 /* Facts have no lower bound, but the address of an array's element shows its own. */
 static bool is_nonzero(const struct ir_node *n)
 {
@@ -39,11 +34,30 @@ static struct ir_node *narrow_comparison(struct ir_function *f, struct ir_node *
 	struct ir_node *a = n->arg[0], *b = n->arg[1];
 
 	if (ir_fits_u32(a) && ir_fits_u32(b))
-		n->cond = without_sign(n->cond);
+		n->cond = ir_without_sign(n->cond);
 	else if (!is_sign_extended(a) || !is_sign_extended(b))
 		return NULL;
 	a = ir_convert(f, IR_I32, a);
 	return ir_rewrite(n, a, ir_convert(f, IR_I32, b));
+}
+
+/*
+ * Whether @n tests that x - low, cut to a narrow type that holds x, is small. An x
+ * below low then gives a large difference with or without the cut.
+ */
+static bool is_masked_range(const struct ir_node *n)
+{
+	const struct ir_node *cut = n->arg[0], *sum;
+	u64 mask, low;
+
+	if (rejit_is_signed(n->cond) || !ir_is_sole_imm(cut, IR_AND) ||
+	    !ir_is_imm(cut->arg[0], IR_ADD))
+		return false;
+	sum = cut->arg[0];
+	mask = cut->arg[1]->imm;
+	low = -sum->arg[1]->imm & ir_ones(sum->type);
+	return !(mask & (mask + 1)) && sum->arg[0]->max <= mask && low <= mask &&
+	       n->arg[1]->imm <= mask - low;
 }
 
 /* Zero is the cheapest thing to compare with. */
@@ -53,9 +67,11 @@ static struct ir_node *order_with_constant(struct ir_function *f, struct ir_node
 	enum rejit_cond cond = n->cond;
 
 	if (rejit_is_signed(cond) && !((a->bits | b->imm) & ir_sign_bit(a->type))) {
-		n->cond = without_sign(cond);
+		n->cond = ir_without_sign(cond);
 		return n;
 	}
+	if (is_masked_range(n))
+		return ir_rewrite(n, a->arg[0], b);
 	if ((cond == REJIT_LEU || cond == REJIT_GTU) && ir_is(b, 0))
 		n->cond = cond == REJIT_LEU ? REJIT_EQ : REJIT_NE;
 	else if ((cond == REJIT_LTU || cond == REJIT_GEU) && ir_is(b, 1))
@@ -95,10 +111,6 @@ static struct ir_node *equal_masked(struct ir_function *f, struct ir_node *n, u6
 	u64 mask = a->arg[1]->imm;
 	bool one_bit = !(mask & (mask - 1));
 
-	if (one_bit && value == mask && value) {
-		n->cond = rejit_invert(n->cond);
-		return ir_rewrite_imm(f, n, a, 0);
-	}
 	if (a->uses != 1)
 		return NULL;
 	if (one_bit && !value && ir_is_imm(x, IR_LSHR))
@@ -107,6 +119,10 @@ static struct ir_node *equal_masked(struct ir_function *f, struct ir_node *n, u6
 	if (is_swap(x) && (x->uses == 1 || !value))
 		return ir_rewrite_imm(f, n, ir_binary_imm(f, IR_AND, x->arg[0], swapped(x, mask)),
 				      swapped(x, value));
+	/* A network prefix is a shorter constant once it is shifted down. */
+	if (value > U16_MAX && !(value & ~mask) && (mask | (mask - 1)) == ir_ones(a->type))
+		return ir_rewrite_imm(f, n, ir_binary_imm(f, IR_LSHR, x, __ffs64(mask)),
+				      value >> __ffs64(mask));
 	return NULL;
 }
 
@@ -114,8 +130,12 @@ static struct ir_node *equal_constant(struct ir_function *f, struct ir_node *n, 
 {
 	struct ir_node *a = n->arg[0];
 
-	if (a->op == IR_SELECT)
-		return equal_select(n, a);
+	if (a->op == IR_SELECT && equal_select(n, a))
+		return n;
+	if (value && value == a->bits && !(value & (value - 1))) {
+		n->cond = rejit_invert(n->cond);
+		return ir_rewrite_imm(f, n, a, 0);
+	}
 	if (ir_is_imm(a, IR_AND))
 		return equal_masked(f, n, value);
 	if (is_swap(a))

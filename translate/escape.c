@@ -6,11 +6,6 @@
  */
 #include "translate/stack.h"
 
-static bool is_inside(const struct ir_area *area, s64 offset, u64 size)
-{
-	return offset < 0 && offset >= -(s64)area->depth && size <= -offset;
-}
-
 static void pin(struct ir_slot *slots, s32 offset, u32 size)
 {
 	for (; size; size--, offset++)
@@ -23,7 +18,7 @@ static bool note_access(struct ir_function *f, struct ir_slot *slots, const stru
 	u8 mask = ir_slot_mask(range.offset, range.size);
 	struct ir_slot *slot;
 
-	if (!is_inside(&f->areas[range.area], range.offset, range.size))
+	if (!ir_is_inside(&f->areas[range.area], range.offset, range.size))
 		return false;
 	slot = ir_slot_at(slots, range.offset);
 	if (!ir_is_access(n) || range.offset & (range.size - 1)) {
@@ -51,36 +46,41 @@ static u64 extent_of(const struct ir_function *f, const struct ir_node *call, u3
 	return extent == REJIT_EXTENT_KEY ? map->key_size : map->value_size;
 }
 
-/* The verifier has kept every extent within the frame, even one that is unknown here. */
-static bool note_argument(struct ir_function *f, struct ir_slot *slots,
-			  const struct ir_node *call, u32 word)
+/*
+ * Find the bytes that a helper may touch through the frame address in its argument
+ * word @word, or return false if it may do more. The verifier has kept every extent
+ * within the frame, even one that is unknown here.
+ */
+bool ir_argument_range(const struct ir_function *f, const struct ir_node *call, u32 word,
+		       struct ir_range *range)
 {
 	const struct rejit_helper *helper = call->helper;
 	const struct ir_node *frame = call->arg[word];
-	s32 offset = frame->frame.offset;
-	u32 index = 0, size;
+	u32 index = 0;
 
+	*range = (struct ir_range){ .area = frame->frame.area, .offset = frame->frame.offset };
 	while (index < helper->nr_args && ir_first_word(f, helper, index) != word)
 		index++;
-	if (index == helper->nr_args || !is_inside(&f->areas[frame->frame.area], offset, 1))
+	if (index == helper->nr_args || !ir_is_inside(&f->areas[range->area], range->offset, 1))
 		return false;
-	if (helper->args[index].access != REJIT_ACCESS_READ &&
-	    helper->args[index].access != REJIT_ACCESS_WRITE)
-		return false;
-
-	size = min_t(u64, extent_of(f, call, index), -offset);
-	pin(slots, offset, size ?: 1);
-	f->c->work += size / IR_SLOT_SIZE;
-	return true;
+	range->size = min_t(u64, extent_of(f, call, index), -range->offset) ?: 1;
+	return helper->args[index].access == REJIT_ACCESS_READ ||
+	       helper->args[index].access == REJIT_ACCESS_WRITE;
 }
 
 /* Returns whether the frame is still private after this use of its address. */
 static bool note_use(struct ir_function *f, struct ir_slot *slots, const struct ir_node *n,
 		     u32 index)
 {
-	if (n->op == IR_CALL)
-		return note_argument(f, slots, n, index);
-	return n->op >= IR_LOAD && n->op <= IR_CMPXCHG && !index && note_access(f, slots, n);
+	struct ir_range range;
+
+	if (n->op >= IR_LOAD && n->op <= IR_CMPXCHG)
+		return !index && note_access(f, slots, n);
+	if (n->op != IR_CALL || !ir_argument_range(f, n, index, &range))
+		return false;
+	pin(slots, range.offset, range.size);
+	f->c->work += range.size / IR_SLOT_SIZE;
+	return true;
 }
 
 static void visit(struct ir_function *f, struct ir_slot **slots, const struct ir_node *n)

@@ -156,6 +156,37 @@ static void convert_branch(struct ir_function *f, struct ir_block *b, int budget
 	join_chain(f, b, MAX_ARM);
 }
 
+static bool is_truth_value(const struct ir_node *n)
+{
+	return n->op == IR_SELECT && n->uses == 1 && n->bits == 1 && ir_is_const(n->arg[2]) &&
+	       ir_is_const(n->arg[3]);
+}
+
+/*
+ * Clang may work out "a || b" as two truth values and one test of both. Two tests
+ * are cheaper, and the simplifier then makes them test what the selects did.
+ */
+static void split_test(struct ir_function *f, struct ir_block *b)
+{
+	struct ir_node *branch = b->last, *both = branch->arg[0], *zero = branch->arg[1], *phi;
+	unsigned int settled = (both->op == IR_OR) == (branch->cond == REJIT_EQ);
+	struct ir_block *second, *to = b->succ[settled];
+
+	if (branch->cond > REJIT_NE || !ir_is(zero, 0) || both->uses != 1 ||
+	    (both->op != IR_OR && both->op != IR_AND) ||
+	    !is_truth_value(ir_resolve(both->arg[0])) || !is_truth_value(ir_resolve(both->arg[1])))
+		return;
+	second = ir_split_block(f, branch);
+	if (!second)
+		return;
+	ir_branch(f, branch->cond, both->arg[0], zero, settled ? second : to, settled ? to : second);
+	if (f->c->error)
+		return;
+	ir_set_arg(branch, 0, both->arg[1]);
+	ir_for_each_phi(phi, to)
+		ir_set_arg(phi, b->slot[settled], phi->arg[second->slot[settled]]);
+}
+
 static bool is_live(const struct ir_function *f, const struct ir_block *b)
 {
 	return b->nr_preds || b == f->entry;
@@ -197,6 +228,10 @@ void ir_straighten(struct ir_function *f)
 void ir_convert_branches(struct ir_function *f)
 {
 	const struct rejit_abilities *can = &f->c->target->can;
+	struct ir_block *b;
 
 	reshape(f, rejit_has(f->c, can->select) ? can->speculate + 1 : 0);
+	ir_for_each_block(b, f)
+		if (b->nr_succs == 2 && rejit_work(f->c, 1))
+			split_test(f, b);
 }

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * The stack that stays in memory: a load takes the value that was just stored or
- * loaded there, and a store goes if it is overwritten unread.
+ * loaded there.
  *
  * Other memory is left alone. Another CPU or user space may write it, and a
  * program that reads it twice means to.
@@ -16,13 +16,11 @@
  * struct note - what a recent access showed of the stack
  * @range: where
  * @value: what was there
- * @store: the access, if it is a store in this block that nothing may have read
  * @intact: a bit for each byte that has not been overwritten; 0 if the note is void
  */
 struct note {
 	struct ir_range range;
 	struct ir_node *value;
-	struct ir_node *store;
 	u8 intact;
 };
 
@@ -51,12 +49,9 @@ static bool touches(const struct forwarder *s, const struct note *note,
 	return note->intact && ir_may_alias(s->f, &note->range, range);
 }
 
-static void remember(struct forwarder *s, const struct ir_range *range, struct ir_node *value,
-		     struct ir_node *store)
+static void remember(struct forwarder *s, const struct ir_range *range, struct ir_node *value)
 {
-	if (!range->base)
-		s->notes[s->count++ % NR_NOTES] =
-			(struct note){ *range, value, store, BIT(range->size) - 1 };
+	s->notes[s->count++ % NR_NOTES] = (struct note){ *range, value, BIT(range->size) - 1 };
 }
 
 static void visit_load(struct forwarder *s, struct ir_node *n)
@@ -64,18 +59,17 @@ static void visit_load(struct forwarder *s, struct ir_node *n)
 	struct ir_range range = ir_range_of(n);
 	struct note *note;
 
+	if (range.base)
+		return;
 	for_each_note(note, s) {
-		if (!range.base && touches(s, note, &range) &&
+		if (touches(s, note, &range) &&
 		    hweight32(note->intact & overlap(note, &range)) == range.size) {
 			ir_replace_load(s->f, n, ir_resolve(note->value), &note->range);
 			s->changed = true;
 			return;
 		}
 	}
-	for_each_note(note, s)
-		if (touches(s, note, &range))
-			note->store = NULL;
-	remember(s, &range, n, NULL);
+	remember(s, &range, n);
 }
 
 static void visit_store(struct forwarder *s, struct ir_node *n)
@@ -83,28 +77,19 @@ static void visit_store(struct forwarder *s, struct ir_node *n)
 	struct ir_range range = ir_range_of(n);
 	struct note *note;
 
-	for_each_note(note, s) {
-		if (!touches(s, note, &range))
-			continue;
-		note->intact &= range.base ? 0 : ~overlap(note, &range);
-		if (!note->intact && note->store && !range.base) {
-			ir_delete(s->f, note->store);
-			s->changed = true;
-		}
-	}
-	remember(s, &range, n->arg[1], n);
+	for_each_note(note, s)
+		if (touches(s, note, &range))
+			note->intact &= range.base ? 0 : ~overlap(note, &range);
+	if (!range.base)
+		remember(s, &range, n->arg[1]);
 }
 
 static void forward_block(struct forwarder *s, struct ir_block *b)
 {
-	struct note *note;
 	struct ir_node *n;
 
 	if (b->nr_preds != 1 || b->preds[0]->next != b)
 		s->count = 0;
-	for_each_note(note, s)
-		note->store = NULL;
-
 	for (n = b->first; !ir_has(n, IR_ENDS) && rejit_work(s->f->c, 1); n = n->next) {
 		if (n->op == IR_LOAD)
 			visit_load(s, n);

@@ -122,14 +122,40 @@ static void sink_node(struct ir_function *f, struct sinking *nodes, struct ir_no
 		need(nodes, n->arg[i], anchor);
 }
 
+/* Whether the latch steps @phi, and then tests the value from before the step. */
+static bool tests_before_step(const struct ir_node *phi, u32 slot)
+{
+	const struct ir_node *step = phi->arg[slot], *end = phi->block->preds[slot]->last;
+
+	return end->op == IR_BRANCH && end->arg[0] == phi && ir_is_imm(step, IR_ADD) &&
+	       step->arg[0] == phi && step->uses == 1;
+}
+
+/* Such a step needs a second register and a copy, unless it can sink on to the edge. */
+static void make_room_for_steps(struct ir_function *f, struct ir_block *header)
+{
+	struct ir_node *phi;
+	u32 i;
+
+	ir_for_each_phi(phi, header)
+		for (i = 0; i < phi->nr_args; i++)
+			if (tests_before_step(phi, i))
+				ir_split_edge(f, header->preds[i], ir_edge_of(header, i));
+}
+
 void ir_sink(struct ir_function *f)
 {
-	struct sinking *nodes = rejit_new(f->c, PASS, struct sinking, f->nr_nodes);
 	struct ir_node *n, *prev;
+	struct sinking *nodes;
 	struct ir_block *b;
 	u32 count = 0, i;
 
-	if (!nodes)
+	ir_for_each_block(b, f)
+		if (b->is_header)
+			make_room_for_steps(f, b);
+	ir_order(f);
+	nodes = rejit_new(f->c, PASS, struct sinking, f->nr_nodes);
+	if (f->c->error)
 		return;
 	ir_for_each_block(b, f)
 		ir_for_each_node(n, b)

@@ -21,6 +21,8 @@ void ir_simplify_legal(struct ir_function *f);
 void ir_infer(struct ir_function *f);
 void ir_narrow(struct ir_function *f);
 void ir_promote(struct ir_function *f);
+void ir_narrow_branches(struct ir_function *f);
+void ir_drop_dead_stores(struct ir_function *f);
 void ir_forward(struct ir_function *f);
 void ir_gather(struct ir_function *f);
 void ir_scatter(struct ir_function *f);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* How a function uses its BPF stack: what escape.c finds out for promote.c. */
+/* How a function uses its BPF stack, as escape.c finds out. */
 #ifndef REJIT_STACK_H
 #define REJIT_STACK_H
 
@@ -35,6 +35,13 @@ static inline u8 ir_slot_mask(s32 offset, unsigned int size)
 	return (BIT(size) - 1) << (offset & (IR_SLOT_SIZE - 1));
 }
 
+static inline bool ir_is_inside(const struct ir_area *area, s64 offset, u32 size)
+{
+	return offset < 0 && offset >= -(s64)area->depth && size <= -offset;
+}
+
+bool ir_argument_range(const struct ir_function *f, const struct ir_node *call, u32 word,
+		       struct ir_range *range);
 struct ir_slot **ir_find_escapes(struct ir_function *f);
 
 #endif /* REJIT_STACK_H */
