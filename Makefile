@@ -64,8 +64,9 @@ tool:
 # The tree that runs on a board, and in the guests.
 archive := $(out)/rejit-selftests
 
-selftests: benchmark
+selftests: benchmark module
 	$(MAKE) -C selftests KSRC=$(KSRC) OUTPUT=$(out)/selftests USERCFLAGS=-Werror \
+		KDIR=$(KDIR) ARCH=$(ARCH) SYMBOLS=$(out)/module/Module.symvers \
 		USERLDFLAGS=-static INSTALL_PATH=$(archive) standalone
 
 ifeq ($(TARGET),)
