@@ -1,0 +1,242 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * What running code on one emulated CPU cannot show: the order of memory accesses,
+ * their number and size, and defences against speculation. Each promise is a small
+ * program and a regular expression, which its listing must match or must not.
+ */
+#include <err.h>
+#include <regex.h>
+
+#include "arch/arm/arm.h"
+#include "arch/arm64/arm64.h"
+#include "arch/s390/s390.h"
+#include "compiler/dry.h"
+
+/* Before each program, these hold unknown numbers and two pointers that may be the same. */
+#define R0		BPF_REG_0
+#define R1		BPF_REG_1
+#define R2		BPF_REG_2
+#define P		BPF_REG_6
+#define Q		BPF_REG_7
+
+#define INSN(...)		{ __VA_ARGS__ }
+#define LOAD(size, reg, at, off)	INSN(BPF_LDX | BPF_MEM | BPF_##size, reg, at, off)
+#define STORE(size, at, off, reg)	INSN(BPF_STX | BPF_MEM | BPF_##size, at, reg, off)
+#define ATOMIC(size, op, a, b)	INSN(BPF_STX | BPF_ATOMIC | BPF_##size, a, b, 0, op)
+#define OP(op, dst, src)	INSN(BPF_ALU64 | BPF_##op | BPF_X, dst, src)
+#define OP_K(op, dst, imm)	INSN(BPF_ALU64 | BPF_##op | BPF_K, dst, 0, 0, imm)
+#define SKIP_IF(op, reg, imm, n) INSN(BPF_JMP | BPF_##op | BPF_K, reg, 0, n, imm)
+#define CALL(helper)		INSN(BPF_JMP | BPF_CALL, .imm = helper)
+#define LOOKUP(map)		OP(MOV, R2, P), INSN(LD_IMM64, R1, BPF_PSEUDO_MAP_IDX, 0, map),	\
+				INSN(0), CALL(HELPER_LOOKUP), OP(MOV, R1, R0)
+#define NOSPEC			INSN(REJIT_NOSPEC)
+
+/* The last IR before selection. */
+#define IR		"sink"
+#define LINE		"[^\n]*"
+#define NEXT		LINE "\n" LINE
+
+/**
+ * struct promise - what some listing must show
+ * @name: for the report
+ * @insns: the program
+ * @pattern: must match, or with a leading '!' must not
+ * @pass: whose listing is meant; NULL for the machine code
+ * @targets: the names of those that it is for; NULL for all
+ * @with: it is for sets of features that have all of these
+ * @without: and none of these
+ */
+struct promise {
+	const char *name;
+	struct bpf_insn insns[8];
+	const char *pattern;
+	const char *pass;
+	const char *targets;
+	u32 with, without;
+};
+
+#define ON_ARM		.targets = "thumb2 a32"
+#define ON_ARM64	.targets = "arm64"
+#define ON_S390		.targets = "s390x"
+#define ARM_BARRIER	"(dmb ish|c7, c10, 5)\n"
+
+#define FULLY_ORDERED(name, size, op, lse, interlocked)						\
+	{ name, { ATOMIC(size, op, P, R1) }, ARM_BARRIER ".*ldrex.*strex.*" ARM_BARRIER, ON_ARM },\
+	{ name, { ATOMIC(size, op, P, R1) }, lse, ON_ARM64, .with = REJIT_ARM64_LSE },		\
+	{ name, { ATOMIC(size, op, P, R1) }, "ldxr.*stlxr" NEXT "cbnz" NEXT "dmb ish\n",	\
+	  ON_ARM64, .without = REJIT_ARM64_LSE },						\
+	{ name, { ATOMIC(size, op, P, R1) }, interlocked, ON_S390, .with = REJIT_S390_Z196 },	\
+	{ name, { ATOMIC(size, op, P, R1) }, " cs[yg] ", ON_S390, .without = REJIT_S390_Z196 }
+
+#define FETCHES(op, lse, interlocked)								\
+	FULLY_ORDERED("32-bit " #op " is fully ordered", W, op, lse, interlocked),		\
+	FULLY_ORDERED("64-bit " #op " is fully ordered", DW, op, lse, interlocked)
+
+#define SERIALISED	NEXT "bcr 14, 0"
+
+static const struct promise promises[] = {
+	FETCHES(BPF_ADD | BPF_FETCH, "ldaddal ", "laag? " SERIALISED),
+	FETCHES(BPF_AND | BPF_FETCH, "ldclral ", "lang? " SERIALISED),
+	FETCHES(BPF_OR | BPF_FETCH, "ldsetal ", "laog? " SERIALISED),
+	FETCHES(BPF_XOR | BPF_FETCH, "ldeoral ", "laxg? " SERIALISED),
+	FETCHES(BPF_XCHG, "swpal ", " cs[yg] "),
+	FETCHES(BPF_CMPXCHG, "casal ", " cs[yg] "),
+	{ "a fetch whose value is unused stays ordered",
+	  { ATOMIC(W, BPF_ADD | BPF_FETCH, P, R2) }, "fetch.add", IR },
+	{ "an unused exchange does not target the zero register",
+	  { ATOMIC(W, BPF_XCHG, P, R2) }, "!swpal [^,]*, wzr", ON_ARM64 },
+	{ "an addition without a result is atomic", { ATOMIC(DW, BPF_ADD, P, R1) },
+	  "strexd|stxr|stadd| laag | csg | agsi " },
+	{ "an exclusive store is tried again", { ATOMIC(W, BPF_ADD, P, R1) },
+	  "strex" NEXT "(cmp|teq)" NEXT "bne[.n]* \\.-", ON_ARM },
+	{ "an exclusive store is tried again", { ATOMIC(W, BPF_ADD, P, R1) },
+	  "stxr" NEXT "cbnz [^,]*, \\.-", ON_ARM64, .without = REJIT_ARM64_LSE },
+	{ "compare and swap is tried again", { ATOMIC(W, BPF_XCHG, P, R1) },
+	  " csy " NEXT "\\.-", ON_S390 },
+	{ "acquire", { ATOMIC(W, BPF_LOAD_ACQ, R1, P) }, "ldr" NEXT ".*" ARM_BARRIER, ON_ARM },
+	{ "acquire", { ATOMIC(W, BPF_LOAD_ACQ, R1, P) }, "ldar ", ON_ARM64 },
+	{ "release", { ATOMIC(H, BPF_STORE_REL, P, R1) }, ARM_BARRIER ".*strh", ON_ARM },
+	{ "release", { ATOMIC(H, BPF_STORE_REL, P, R1) }, "stlrh ", ON_ARM64 },
+
+	{ "a load does not pass an atomic",
+	  { LOAD(B, R1, P, 64), ATOMIC(W, BPF_XCHG, Q, R2) }, "load.u8.*fetch", IR },
+	{ "a load is made again after an acquire",
+	  { STORE(B, P, 64, R1), ATOMIC(W, BPF_LOAD_ACQ, R0, Q), LOAD(B, R1, P, 64) },
+	  "acquire.*load.u8", IR },
+	{ "stores do not merge across a release",
+	  { STORE(B, P, 64, R1), ATOMIC(W, BPF_STORE_REL, Q, R0), OP_K(RSH, R1, 8),
+	    STORE(B, P, 65, R1) }, "store.u8.*release.*store.u8", IR },
+	{ "a load is not repeated after a call",
+	  { LOAD(H, BPF_REG_8, P, 64), STORE(B, Q, 0, BPF_REG_8), CALL(HELPER_MIX0),
+	    OP(MOV, R1, BPF_REG_8) }, "!(ldrh| llg?h).*(ldrh| llg?h)" },
+	{ "a load that is tested and then used is made once",
+	  { LOAD(B, R1, P, 64), SKIP_IF(JGT, R1, 7, 1), OP(ADD, R0, R1) },
+	  "!(ldrb| llg?c | cliy? | tmy? ).*(ldrb| llg?c | cliy? | tmy? )" },
+	{ "no byte between two loads is read",
+	  { LOAD(B, R1, P, 64), LOAD(B, R2, P, 66), OP_K(LSH, R2, 16), OP(OR, R1, R2) },
+	  "load.u8.*load.u8", IR },
+	{ "three bytes are not read as four",
+	  { LOAD(H, R1, P, 64), LOAD(B, R2, P, 66), OP_K(LSH, R2, 16), OP(OR, R1, R2) },
+	  "!load.u32" LINE "\\+64", IR },
+	{ "a guarded load stays behind its guard",
+	  { SKIP_IF(JGT, R2, 7, 1), LOAD(B, R1, P, 64) }, "!load.u8.*(branch|select)", IR },
+	{ "a guarded store stays behind its guard",
+	  { SKIP_IF(JGT, R2, 7, 1), STORE(B, P, 64, R1) }, "branch.*store.u8", IR },
+	{ "a load stays in its loop",
+	  { LOAD(B, R1, P, 64), SKIP_IF(JEQ, R1, 0, -2) }, "in loop[^;]*load.u8", IR },
+
+	{ "a mask survives the test that makes it redundant",
+	  { SKIP_IF(JGT, R1, 3, 3), OP_K(AND, R1, 3), OP(ADD, P, R1), LOAD(B, R1, P, 0) },
+	  "and v[0-9]+, 3\n", IR },
+	{ "a tested value is not replaced by its constant",
+	  { SKIP_IF(JNE, R1, 77, 2), OP(ADD, P, R1), LOAD(B, R1, P, 0) }, "!load.u8" LINE "77", IR },
+	{ "the verifier's mask does not become a branch",
+	  { OP_K(MOV, R2, 99), OP(SUB, R2, R1), OP(OR, R2, R1), OP_K(NEG, R2, 0),
+	    OP_K(ARSH, R2, 63), OP(AND, R1, R2) }, "!branch|select", IR },
+	{ "an array lookup masks its index", { LOOKUP(MAP_ARRAY) }, "and v[0-9]+, 3\n|call", IR },
+	{ "a hash search notices that it has strayed into another bucket", { LOOKUP(MAP_KEYED) },
+	  "phi(" LINE ",){2}|call", IR },
+	{ "no load passes NOSPEC", { STORE(B, P, 64, R1), NOSPEC, LOAD(B, R1, P, 64) },
+	  "store.u8.*nospec.*load.u8", IR },
+	{ "NOSPEC is SB", { NOSPEC }, " sb\n", ON_ARM64,
+	  .with = REJIT_ARM64_NOSPEC | REJIT_ARM64_SB },
+	{ "NOSPEC is DSB and ISB", { NOSPEC }, "dsb nsh" NEXT "isb", ON_ARM64,
+	  .with = REJIT_ARM64_NOSPEC, .without = REJIT_ARM64_SB },
+	{ "no bare indirect branch", { CALL(HELPER_MIX0), OP(MOV, R1, R0) },
+	  "exrl" NEXT " j " NEXT " br ", ON_S390, .with = REJIT_S390_EXPOLINE },
+	{ "the entry is a landing pad", { NOSPEC }, "^ *0:" LINE "(bti c|paciasp)", ON_ARM64,
+	  .with = REJIT_ARM64_BTI },
+	{ "a saved return address is signed", { CALL(HELPER_MIX0), OP(MOV, R1, R0) },
+	  "paciasp.* bl.*autiasp" NEXT "ret", ON_ARM64, .with = REJIT_ARM64_PAC },
+};
+
+static char listing[1 << 16];
+
+static void append_line(void *data, u32 insn, const char *line)
+{
+	size_t used = strlen(listing);
+
+	snprintf(listing + used, sizeof(listing) - used, "%s\n", line);
+}
+
+static void link_program(const struct promise *promise)
+{
+	static struct test_case c;
+	u32 count = ARRAY_SIZE(promise->insns);
+
+	case_init(&c, 0, ISA_V4 | MODEL);
+	c.key_size = 4;
+	c.plain = true;
+	EMIT(&c, BPF_LDX_MEM(BPF_DW, P, R1, 0), BPF_LDX_MEM(BPF_DW, Q, R1, 8),
+	     BPF_LDX_MEM(BPF_DW, R0, R1, 16), BPF_LDX_MEM(BPF_DW, R2, R1, 24),
+	     BPF_LDX_MEM(BPF_DW, R1, R1, 32));
+	while (!promise->insns[count - 1].code)
+		count--;
+	case_append(&c, promise->insns, count);
+	EMIT(&c, BPF_STX_MEM(BPF_DW, Q, R1, 128), BPF_EXIT_INSN());
+	dry_link(&c);
+}
+
+static bool listing_matches(const char *pattern)
+{
+	regex_t regex;
+	bool matches;
+
+	if (regcomp(&regex, pattern, REG_EXTENDED | REG_NOSUB))
+		errx(1, "not a regular expression: %s", pattern);
+	matches = !regexec(&regex, listing, 0, NULL, 0);
+	regfree(&regex);
+	return matches;
+}
+
+static bool is_kept_in(const struct promise *promise, struct dry_run *run)
+{
+	bool forbidden = *promise->pattern == '!';
+	char *line;
+
+	*listing = '\0';
+	run->options.dump = promise->pass ?: "encode";
+	run->options.print = append_line;
+	if (!dry_translate(run) && *listing &&
+	    listing_matches(promise->pattern + forbidden) != forbidden)
+		return true;
+	test_log("%s -O%d -f%#x: %s", run->options.target->name, run->options.optimise,
+		 run->options.features, run->refusal.reason);
+	for (line = strtok(listing, "\n"); line; line = strtok(NULL, "\n"))
+		test_log("%s", line);
+	return false;
+}
+
+/* In every way to translate that it applies to, of which there must be one. */
+static bool is_kept(const struct promise *promise)
+{
+	const struct test_target *target;
+	u32 variant, nr_kept = 0;
+	struct dry_run run;
+
+	link_program(promise);
+	for (target = test_targets; target->target; target++) {
+		if (promise->targets && !strstr(promise->targets, target->target->name))
+			continue;
+		for (variant = 0; variant < 2 * target->nr_sets; variant++) {
+			dry_prepare(&run, target, variant);
+			if (promise->with & ~run.options.features ||
+			    promise->without & run.options.features)
+				continue;
+			if (!is_kept_in(promise, &run))
+				return false;
+			nr_kept++;
+		}
+	}
+	return nr_kept;
+}
+
+int main(void)
+{
+	const struct promise *promise;
+
+	plan(ARRAY_SIZE(promises));
+	for (promise = promises; promise < promises + ARRAY_SIZE(promises); promise++)
+		report(is_kept(promise), promise->targets ?: "all", promise->name);
+	finish_tests();
+}

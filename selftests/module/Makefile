@@ -1,0 +1,32 @@
+# SPDX-License-Identifier: GPL-2.0
+# Test modules, built against the kernel in KDIR and the symbols of rejit.ko.
+
+TEST_PROGS := module_cases.sh test_bpf.sh
+TEST_FILES := module_lib.sh
+TEST_GEN_FILES := rejit_cases.ko rejit_test_bpf.ko
+
+include ../common.mk
+
+# Outside a kernel tree, the top-level Makefile sets KDIR and SYMBOLS.
+ifdef SYMBOLS
+series := $(shell sed -En 's/.*"([0-9]+\.[0-9]+).*/\1/p' $(KDIR)/include/generated/utsrelease.h)
+TEST_BPF ?= $(shell $(REJIT)/scripts/kernel-source $(series))/lib/test_bpf.c
+endif
+KDIR ?= $(KSRC)
+TEST_BPF ?= $(KSRC)/lib/test_bpf.c
+
+interface := $(addprefix $(REJIT)/,translate/source.h runtime/export.h include/uapi/linux/rejit.h)
+own := Kbuild cases.c kernel_suite.c tuning.h
+shared := $(filter-out %/command.c %/conformance.c,$(wildcard ../cases/* ../model/*))
+
+# Before Linux 6.13 Kbuild writes beside the sources, so it gets a tree of links.
+$(TEST_GEN_FILES) &: $(own) $(shared) $(SYMBOLS) $(interface)
+	@mkdir -p $(addprefix $(OUTPUT)/tree/,cases model)
+	@ln -sf $(abspath $(own)) $(OUTPUT)/tree
+	@for file in $(shared:../%=%); do ln -sf $(SELFTESTS)/$$file $(OUTPUT)/tree/$$file; done
+	$(MAKE) -C $(KDIR) M=$(OUTPUT)/tree \
+		REJIT=$(abspath $(REJIT)) TEST_BPF=$(abspath $(TEST_BPF)) \
+		KBUILD_EXTRA_SYMBOLS=$(SYMBOLS) modules
+	for module in $(notdir $(TEST_GEN_FILES)); do \
+		$(CROSS_COMPILE)objcopy --strip-debug $(OUTPUT)/tree/$$module $(OUTPUT)/$$module; \
+	done

@@ -1,0 +1,126 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * usage: survey OBJECT...
+ *
+ * Load the networking programs of BPF objects, hand each to rejit, and list those
+ * that it refuses. Programs that this kernel does not load are only counted.
+ */
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+#include <bpf/libbpf.h>
+
+#include "lib/prog.h"
+#include "kselftest.h"
+
+#define GOAL_PERCENT	95
+/* Newer than the libbpf of Debian 12. */
+#define PROG_TYPE_NETFILTER	32
+#define ATTACH_NETFILTER	45
+
+static unsigned int nr_unloadable, nr_translated, nr_refused, nr_internal;
+
+static bool starts_with(const char *text, const char *prefix)
+{
+	return !strncmp(text, prefix, strlen(prefix));
+}
+
+static bool is_networking(struct bpf_program *prog)
+{
+	const char *section = bpf_program__section_name(prog);
+
+	if (starts_with(section, "tc") || starts_with(section, "netkit"))
+		bpf_program__set_type(prog, BPF_PROG_TYPE_SCHED_CLS);
+	if (starts_with(section, "netfilter")) {
+		bpf_program__set_type(prog, PROG_TYPE_NETFILTER);
+		bpf_program__set_expected_attach_type(prog, ATTACH_NETFILTER);
+	}
+	switch ((int)bpf_program__type(prog)) {
+	case BPF_PROG_TYPE_SOCKET_FILTER:
+	case BPF_PROG_TYPE_SCHED_CLS ... BPF_PROG_TYPE_SCHED_ACT:
+	case BPF_PROG_TYPE_XDP:
+	case BPF_PROG_TYPE_CGROUP_SKB ... BPF_PROG_TYPE_SK_SKB:
+	case BPF_PROG_TYPE_SK_MSG:
+	case BPF_PROG_TYPE_CGROUP_SOCK_ADDR ... BPF_PROG_TYPE_LWT_SEG6LOCAL:
+	case BPF_PROG_TYPE_SK_REUSEPORT ... BPF_PROG_TYPE_FLOW_DISSECTOR:
+	case BPF_PROG_TYPE_CGROUP_SOCKOPT:
+	case BPF_PROG_TYPE_SK_LOOKUP:
+	case PROG_TYPE_NETFILTER:
+		return true;
+	default:
+		return false;
+	}
+}
+
+static void translate(const char *path, struct bpf_program *prog)
+{
+	int err = prog_accelerate(bpf_program__fd(prog), 0);
+
+	if (!err) {
+		nr_translated++;
+		return;
+	}
+	nr_refused++;
+	nr_internal += err != -EOPNOTSUPP;
+	ksft_print_msg("refused %s %s: %s: %s\n", path, bpf_program__name(prog), strerror(-err),
+		       prog_error());
+}
+
+/*
+ * Try the networking program with that index, or all of them if @only is negative.
+ * Returns how many of them there are if the object does not load, or else 0.
+ */
+static int try_object(const char *path, int only)
+{
+	struct bpf_object *object = bpf_object__open(path);
+	struct bpf_program *prog;
+	struct bpf_map *map;
+	int count = 0;
+
+	if (!object) {
+		ksft_print_msg("libbpf cannot read %s\n", path);
+		return 0;
+	}
+	bpf_object__for_each_program(prog, object) {
+		bool networking = is_networking(prog);
+
+		bpf_program__set_autoload(prog, networking && (only < 0 || only == count));
+		count += networking;
+	}
+	bpf_object__for_each_map(map, object)
+		bpf_map__set_pin_path(map, NULL);
+	if (count && !bpf_object__load(object)) {
+		bpf_object__for_each_program(prog, object)
+			if (bpf_program__autoload(prog))
+				translate(path, prog);
+		count = 0;
+	}
+	bpf_object__close(object);
+	return count;
+}
+
+int main(int argc, char **argv)
+{
+	const char *missing = rejit_missing();
+	int count, i;
+
+	ksft_print_header();
+	if (missing)
+		ksft_exit_skip("%s\n", missing);
+	ksft_set_plan(2);
+	libbpf_set_print(NULL);
+	kernel_jit_set(true);
+
+	while (*++argv) {
+		count = try_object(*argv, -1);
+		for (i = 0; i < count; i++)
+			nr_unloadable += count == 1 || try_object(*argv, i);
+	}
+	ksft_print_msg("%u translated, %u refused, %u not loaded by this kernel\n", nr_translated,
+		       nr_refused, nr_unloadable);
+	ksft_test_result(nr_translated &&
+			 100 * nr_translated >= GOAL_PERCENT * (nr_translated + nr_refused),
+			 "%d%% translate\n", GOAL_PERCENT);
+	ksft_test_result(!nr_internal, "each refusal is for a stated limit\n");
+	ksft_finished();
+}
