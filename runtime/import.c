@@ -72,6 +72,21 @@ static const char *untranslatable(const struct bpf_insn *insn)
 	return NULL;
 }
 
+/* A converted filter keeps both X and k in an operation, whichever of them it reads. */
+static void drop_idle_operand(struct bpf_insn *insn)
+{
+	u8 class = BPF_CLASS(insn->code), op = BPF_OP(insn->code);
+
+	if (class != BPF_ALU && (class != BPF_JMP || op == BPF_CALL))
+		return;
+	if (class == BPF_ALU && op == BPF_END)
+		return;
+	if (BPF_SRC(insn->code) == BPF_K)
+		insn->src_reg = 0;
+	if (BPF_SRC(insn->code) == BPF_X || insn->code == (BPF_ALU | BPF_NEG))
+		insn->imm = 0;
+}
+
 static int normalise_insns(struct rejit_importer *im)
 {
 	u32 i;
@@ -94,6 +109,8 @@ static int normalise_insns(struct rejit_importer *im)
 		/* These two carry notes for the stock JITs. */
 		if (insn_is_zext(insn) || insn->code == REJIT_TAIL_CALL)
 			insn->imm = 0;
+		if (bpf_prog_was_classic(im->prog))
+			drop_idle_operand(insn);
 	}
 	return 0;
 }
