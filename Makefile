@@ -22,7 +22,7 @@ MAKEFLAGS += --no-print-directory
 
 ARCH	?= $(shell uname -m | sed -e 's/^arm.*/arm/; s/^aarch64$$/arm64/; s/^s390x$$/s390/')
 KDIR	?= /lib/modules/$(shell uname -r)/build
-BUILD	?= build/$(if $(CROSS_COMPILE),cross-$(ARCH),host)
+BUILD	:= build/$(if $(CROSS_COMPILE),cross-$(ARCH),host)
 out	:= $(abspath $(BUILD))
 
 # Fetched only if a goal needs it.

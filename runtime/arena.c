@@ -36,6 +36,22 @@ asm(".pushsection .rejit_arena, \"ax\", %nobits\n"
 
 static struct gen_pool *pool;
 
+/*
+ * Not memcpy() or memset32(): on s390 they use MVC, after which QEMU before 8.0
+ * goes on running the code that was there before.
+ */
+static void copy_code(u16 *to, const u16 *code, u32 size)
+{
+	for (; size; size -= sizeof(*to), to++, code++)
+		WRITE_ONCE(*to, *code);
+}
+
+static void fill_with_traps(u32 *to, u32 size)
+{
+	for (; size; size -= sizeof(*to), to++)
+		WRITE_ONCE(*to, rejit_arch.trap);
+}
+
 /* Copies @code to @address, or fills the range with traps if @code is NULL. */
 static int store(unsigned long address, const u8 *code, u32 size)
 {
@@ -51,9 +67,9 @@ static int store(unsigned long address, const u8 *code, u32 size)
 		if (!alias)
 			return -ENOMEM;
 		if (code)
-			memcpy(alias, code + done, chunk);
+			copy_code(alias, (const u16 *)(code + done), chunk);
 		else
-			memset32(alias, rejit_arch.trap, chunk / sizeof(u32));
+			fill_with_traps(alias, chunk);
 		rejit_unmap_writable(alias);
 	}
 	/* Unmapping is lazy, and would leave the writable translations in the TLBs. */

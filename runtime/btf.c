@@ -1,8 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Reads the kernel's BTF from sysfs, since its parsed form is not exported. */
 
-#include <linux/kernel_read_file.h>
-#include <linux/vmalloc.h>
+#include <linux/fs.h>
 
 #include "runtime/btf.h"
 #include "runtime/runtime.h"
@@ -72,6 +71,27 @@ static int parse(struct rejit_btf *btf, size_t size)
 	return index_types(btf, body + header->type_off, header->type_len);
 }
 
+/*
+ * Returns the size. kernel_read_file() would do, but it wants to be told a kind of
+ * file, and security modules warn of one that they do not know.
+ */
+static ssize_t read_all(struct rejit_btf *btf)
+{
+	struct file *file = filp_open("/sys/kernel/btf/vmlinux", O_RDONLY, 0);
+	loff_t size, at = 0;
+	ssize_t got;
+
+	if (IS_ERR(file))
+		return PTR_ERR(file);
+	size = i_size_read(file_inode(file));
+	btf->file = rejit_zalloc(size);
+	got = btf->file ? 1 : -ENOMEM;
+	while (got > 0 && at < size)
+		got = kernel_read(file, btf->file + at, size - at, &at);
+	filp_close(file, NULL);
+	return got < 0 ? got : at;
+}
+
 struct rejit_btf *rejit_btf_open(void)
 {
 	struct rejit_btf *btf;
@@ -83,8 +103,7 @@ struct rejit_btf *rejit_btf_open(void)
 	btf = rejit_zalloc(sizeof(*btf));
 	if (!btf)
 		return ERR_PTR(-ENOMEM);
-	size = kernel_read_file_from_path_initns("/sys/kernel/btf/vmlinux", 0, &btf->file, INT_MAX,
-						 NULL, READING_UNKNOWN);
+	size = read_all(btf);
 	err = size < 0 ? size : parse(btf, size);
 	if (err) {
 		rejit_btf_close(btf);
@@ -96,7 +115,7 @@ struct rejit_btf *rejit_btf_open(void)
 void rejit_btf_close(struct rejit_btf *btf)
 {
 	rejit_free(btf->types);
-	vfree(btf->file);
+	rejit_free(btf->file);
 	rejit_free(btf);
 }
 

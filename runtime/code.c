@@ -2,6 +2,7 @@
 /* Runs the compiler within the module's limits, and puts its output into the arena. */
 
 #include <linux/ktime.h>
+#include <linux/sched/signal.h>
 
 #include "runtime/runtime.h"
 
@@ -11,6 +12,12 @@ struct placement {
 	struct rejit_code *code;
 	u32 readable;
 };
+
+bool rejit_yield(void)
+{
+	cond_resched();
+	return !fatal_signal_pending(current);
+}
 
 /* The caller has set those @options that say what to do with the output. */
 int rejit_compile(const struct rejit_source *source, const struct rejit_choice *choice,

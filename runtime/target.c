@@ -2,7 +2,6 @@
 /* Chooses the instruction set and CPU features: the request, the parameters, then the CPU. */
 
 #include <linux/moduleparam.h>
-#include <linux/sched/signal.h>
 
 #include "runtime/arch.h"
 
@@ -119,10 +118,4 @@ void rejit_describe_target(struct rejit_status *status)
 	for_each_isa(desc)
 		if (can_run(desc, mask))
 			status->isas |= BIT(desc->isa);
-}
-
-bool rejit_yield(void)
-{
-	cond_resched();
-	return !fatal_signal_pending(current);
 }

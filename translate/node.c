@@ -187,7 +187,7 @@ struct ir_node *ir_node(struct ir_function *f, enum ir_op op, enum ir_type type,
 /* Make a phi of which nothing is known. Its arguments are NULL until they are set. */
 struct ir_node *ir_phi(struct ir_function *f, struct ir_block *b, enum ir_type type)
 {
-	struct ir_node *n = allocate(f, IR_PHI, type, b->max_preds);
+	struct ir_node *n = f->c->error ? NULL : allocate(f, IR_PHI, type, b->max_preds);
 
 	if (!n)
 		return f->spare;

@@ -275,7 +275,6 @@ static const struct rejit_form forms[S390_NR_FORMS] = {
 	MEM_RXY(LGB,	"lgb",	 0xe377, OUT(GR64), LOADS),
 	MEM_RXY(LGH,	"lgh",	 0xe315, OUT(GR64), LOADS),
 	MEM_RXY(LGF,	"lgf",	 0xe314, OUT(GR64), LOADS),
-	MEM_RXY(LRVH,	"lrvh",	 0xe31f, OUT(GR32), LOADS | LOW),
 	MEM_RXY(LRV,	"lrv",	 0xe31e, OUT(GR32), LOADS | LOW),
 	MEM_RXY(LRVG,	"lrvg",	 0xe30f, OUT(GR64), LOADS),
 	MEM_RX(STC,	"stc",	 0x42,	 IN(GR32), EFFECT),

@@ -98,6 +98,7 @@ struct span {
  * @seed: decides the inputs, and all that an engine is free to vary
  * @random: the state of the builder's random numbers
  * @sweep: it is one of a fixed set, and worth translating in every way
+ * @exact: the compiler is told all that could be known, whatever the seed
  * @nr_runs: how many inputs to try
  * @nr_calls: how often the program is called in one run
  * @memory_size: of %MAP_MEMORY, a multiple of 8
@@ -123,6 +124,7 @@ struct test_case {
 	u64 seed;
 	u64 random;
 	bool sweep;
+	bool exact;
 	u32 nr_runs;
 	u32 nr_calls;
 	u32 memory_size;

@@ -155,6 +155,23 @@ static void deep_calls(struct test_case *c)
 	EMIT(c, CALL_HELPER(HELPER_MIX5));
 }
 
+/* An operand that is masked or inverted on its way, while few registers are in use. */
+static void modified_operands(struct test_case *c)
+{
+	static const struct bpf_insn pairs[][2] = {
+		{ { BPF_ALU | BPF_AND, BPF_REG_2, .imm = U8_MAX }, { BPF_ALU | BPF_ADD | BPF_X } },
+		{ { BPF_ALU | BPF_AND, BPF_REG_2, .imm = U16_MAX }, { BPF_ALU | BPF_ADD | BPF_X } },
+		{ { BPF_ALU | BPF_XOR, BPF_REG_2, .imm = -1 }, { BPF_ALU | BPF_AND | BPF_X } },
+	};
+	u32 i;
+
+	for (i = 0; i < ARRAY_SIZE(pairs); i++)
+		EMIT(c, BPF_LDX_MEM(BPF_W, BPF_REG_1, MEMORY, 8 * i),
+		     BPF_LDX_MEM(BPF_W, BPF_REG_2, MEMORY, 8 * i + 4), pairs[i][0],
+		     with_registers(pairs[i][1], BPF_REG_1, BPF_REG_2),
+		     BPF_STX_MEM(BPF_W, MEMORY, BPF_REG_1, 8 * i));
+}
+
 #define PROGRAM(fn)	{ #fn, fn }
 
 static const struct {
@@ -164,6 +181,7 @@ static const struct {
 	PROGRAM(every_helper), PROGRAM(cpu_and_task), PROGRAM(percpu_move),
 	PROGRAM(endless_tail_calls), PROGRAM(every_tail_slot), PROGRAM(forbidden_immediates),
 	PROGRAM(dead_code), PROGRAM(full_frame), PROGRAM(rotating_loop), PROGRAM(deep_calls),
+	PROGRAM(modified_operands),
 };
 
 static u32 count_interface(void)

@@ -17,6 +17,7 @@ enum base_kind {
 	BASE_CONSTANT,
 	BASE_UNKNOWN,
 	BASE_INDEXED,	/* computed afresh for each access, to invite a register offset */
+	BASE_NARROW,	/* likewise, with an index that is the low half of a register */
 	BASE_DISTANT,	/* the offset is too large for the instruction, and added first */
 	BASE_STACK,
 	NR_BASE_KINDS
@@ -72,6 +73,14 @@ static u8 emit_address(struct test_case *c, enum base_kind kind, s32 off, u32 si
 	case BASE_INDEXED:
 		EMIT(c, BPF_LDX_MEM(BPF_W, BPF_REG_2, RESULTS, 4 * below(c, 64)),
 		     BPF_ALU32_IMM(BPF_AND, BPF_REG_2, 3),
+		     BPF_ALU64_IMM(BPF_LSH, BPF_REG_2, fls64(size) - 1),
+		     BPF_ALU64_REG(BPF_ADD, BPF_REG_2, BASE));
+		return BPF_REG_2;
+	case BASE_NARROW:
+		EMIT(c, BPF_LDX_MEM(BPF_DW, BPF_REG_2, RESULTS, 8 * below(c, 32)),
+		     BPF_LD_IMM64(BPF_REG_3, GENMASK_ULL(63, 32) | 3),
+		     BPF_ALU64_REG(BPF_AND, BPF_REG_2, BPF_REG_3),
+		     BPF_MOV32_REG(BPF_REG_2, BPF_REG_2),
 		     BPF_ALU64_IMM(BPF_LSH, BPF_REG_2, fls64(size) - 1),
 		     BPF_ALU64_REG(BPF_ADD, BPF_REG_2, BASE));
 		return BPF_REG_2;

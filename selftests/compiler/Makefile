@@ -49,6 +49,9 @@ endef
 $(foreach arch,$(ARCHES),$(eval $(call flavour,$(arch),$(arch)))$(eval $(call emulated,$(arch))))
 $(eval $(call flavour,checked,$(ARCHES)))
 
+# The rest is Thumb code, so that translated code calls both instruction sets.
+$(OUTPUT)/arm/selftests/model/world.c.o: CFLAGS += -marm
+
 $(OUTPUT)/checked/fuzz: LDFLAGS += -fsanitize=fuzzer
 $(addprefix $(OUTPUT)/checked/,fuzz limits promises): \
 		$(OUTPUT)/checked/%: $(OUTPUT)/checked/selftests/compiler/%.c.o \

@@ -166,7 +166,7 @@ static void link_program(const struct promise *promise)
 
 	case_init(&c, 0, ISA_V4 | MODEL);
 	c.key_size = 4;
-	c.plain = true;
+	c.exact = true;
 	EMIT(&c, BPF_LDX_MEM(BPF_DW, P, R1, 0), BPF_LDX_MEM(BPF_DW, Q, R1, 8),
 	     BPF_LDX_MEM(BPF_DW, R0, R1, 16), BPF_LDX_MEM(BPF_DW, R2, R1, 24),
 	     BPF_LDX_MEM(BPF_DW, R1, R1, 32));

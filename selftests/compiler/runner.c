@@ -22,7 +22,7 @@ struct translation {
 	int error;
 };
 
-/* One arena is beside the helpers, and the other beyond the reach of a direct call. */
+/* One arena is beside the helpers, and the other beside the data, too far for a call. */
 static u8 near_arena[ARENA_SIZE] __attribute__((aligned(65536)));
 static u8 *far_arena;
 static struct test_target target;
@@ -166,7 +166,7 @@ const struct rejit_target *runner_init(const char *name)
 		target = (struct test_target){ target.target, 1, { choices.features } };
 	check_pass_name();
 	map(near_arena, ARENA_SIZE, MAP_FIXED);
-	far_arena = map(NULL, ARENA_SIZE, 0);
+	far_arena = map(pointer_to(WORLD_ADDRESS - 2 * ARENA_SIZE), ARENA_SIZE, 0);
 	world = map(pointer_to(WORLD_ADDRESS), sizeof(*world), 0);
 	native_init();
 	return target.target;

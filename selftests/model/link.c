@@ -14,12 +14,23 @@ static const u32 stock_entries[] = { 6, 12 };
 static const u32 stock_entries[] = { 36, 40 };
 #endif
 
-static bool sometimes(u64 *style)
+struct style {
+	u64 random;
+	bool exact;
+};
+
+/* True once in @n times: a reason to describe something less well, or in a rarer way. */
+static bool once_in(struct style *style, u32 n)
 {
-	return !random_below(style, 4);
+	return !random_below(&style->random, n) && !style->exact;
 }
 
-static void describe_helpers(struct rejit_helper *helpers, u64 *style)
+static bool sometimes(struct style *style)
+{
+	return once_in(style, 4);
+}
+
+static void describe_helpers(struct rejit_helper *helpers, struct style *style)
 {
 	u32 i;
 
@@ -49,20 +60,21 @@ static void *map_elements(enum case_map map)
 	}
 }
 
-static struct rejit_map describe_map(const struct test_case *c, enum case_map id, u64 *style)
+static struct rejit_map describe_map(const struct test_case *c, enum case_map id,
+				     struct style *style)
 {
 	struct rejit_map map = {
 		.address = address_of(&world->maps[id]),
 		.key_size = sizeof(u32),
 		.value_size = TABLE_VALUE_SIZE,
-		.value_align = sometimes(style) ? 4 * random_below(style, 2) : 8,
+		.value_align = sometimes(style) ? 4 * once_in(style, 2) : 8,
 		.max_entries = TABLE_ENTRIES,
 	};
 
 	if (id < NR_TABLES && !sometimes(style))
 		map.lookup = address_of(mock_lookup);
 	if (id == MAP_KEYED)
-		keyed_describe(c, &map, style);
+		keyed_describe(c, &map, &style->random);
 	if (id == MAP_KEYED || id == MAP_HASH || id == MAP_PROGRAMS || sometimes(style))
 		return map;
 
@@ -73,7 +85,7 @@ static struct rejit_map describe_map(const struct test_case *c, enum case_map id
 		map.max_entries = 1;
 		map.value_size = id == MAP_MEMORY ? c->memory_size : TABLE_STRIDE;
 		map.stride = map.value_size;
-	} else if (random_below(style, 2)) {
+	} else if (!once_in(style, 2)) {
 		map.index_mask = 3;
 	}
 	if (id == MAP_FROZEN)
@@ -81,7 +93,7 @@ static struct rejit_map describe_map(const struct test_case *c, enum case_map id
 	return map;
 }
 
-static void describe_context(struct rejit_source *source, u64 *style)
+static void describe_context(struct rejit_source *source, struct style *style)
 {
 	source->layout = (struct rejit_layout){
 		.array_max_entries = offsetof(struct mock_map, max_entries),
@@ -102,21 +114,21 @@ static void describe_context(struct rejit_source *source, u64 *style)
 }
 
 /* With a stock entry it is there, rather than at its start, that the original is a function. */
-static void describe_original(struct linked *linked, u64 *style)
+static void describe_original(struct linked *linked, struct style *style)
 {
 	struct rejit_source *source = &linked->source;
 	u32 i;
 
-	source->nr_guards = sometimes(style) ? 1 + random_below(style, 2) : 0;
+	source->nr_guards = sometimes(style) ? 1 + once_in(style, 2) : 0;
 	for (i = 0; i < ARRAY_SIZE(world->guards); i++) {
-		world->guards[i] = random_operand(style);
+		world->guards[i] = random_operand(&style->random);
 		linked->guards[i] = (struct rejit_guard){ address_of(&world->guards[i]),
 							  world->guards[i] };
-		if (random_below(style, 2))
-			linked->guards[i].telltale = BIT(random_below(style, 32));
+		if (once_in(style, 2))
+			linked->guards[i].telltale = BIT(random_below(&style->random, 32));
 	}
 	if (!source->classic && sometimes(style))
-		source->stock_entry = stock_entries[random_below(style, 2)];
+		source->stock_entry = stock_entries[once_in(style, 2)];
 	source->original = address_of(mock_original) - source->stock_entry;
 }
 
@@ -197,8 +209,8 @@ static u32 find_subprogs(struct rejit_subprog *subprogs, const struct test_case 
 void case_link(struct linked *linked, const struct test_case *c)
 {
 	struct rejit_source *source = &linked->source;
-	u64 style = c->seed ^ 0x5717e;
-	u32 legacy_helper = random_below(&style, 2) ? HELPER_LEGACY : HELPER_LEGACY_LONG, i;
+	struct style style = { c->seed ^ 0x5717e, c->exact };
+	u32 legacy_helper = once_in(&style, 2) ? HELPER_LEGACY_LONG : HELPER_LEGACY, i;
 
 	*source = (struct rejit_source){
 		.insns = linked->insns,
@@ -211,13 +223,13 @@ void case_link(struct linked *linked, const struct test_case *c)
 		.guards = linked->guards,
 		.classic = c->kind == CASE_CLASSIC,
 	};
-	linked->wide_result = random_below(&style, 2);
+	linked->wide_result = !once_in(&style, 2);
 	memcpy(linked->insns, c->insns, c->nr_insns * sizeof(*c->insns));
 	for (i = 0; i < c->nr_insns; i++)
 		link_insn(&linked->insns[i], c->kind, legacy_helper);
 	describe_helpers(linked->helpers, &style);
 	for (i = 0; i < NR_MAPS; i++)
-		if (i == MAP_KEYED ? c->key_size : random_below(&style, 8))
+		if (i == MAP_KEYED ? c->key_size : !once_in(&style, 8))
 			linked->maps[source->nr_maps++] = describe_map(c, i, &style);
 	describe_context(source, &style);
 	describe_original(linked, &style);

@@ -42,6 +42,12 @@ void rejit_free(const void *ptr)
 	kvfree(ptr);
 }
 
+bool rejit_yield(void)
+{
+	cond_resched();
+	return true;
+}
+
 /* Without the optimiser, and with it. */
 u32 host_variants(const struct test_case *c)
 {

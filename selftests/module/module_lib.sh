@@ -19,7 +19,7 @@ begin()
 	echo 'TAP version 13'
 	[ "$(id -u)" = 0 ] || skip_all 'the tests need root'
 	[ -d /sys/module/rejit ] || skip_all 'rejit.ko is not loaded'
-	grep -qF "vermagic=$(uname -r) " "$module.ko" ||
+	tr '\0' '\n' <"$module.ko" | grep -qF "vermagic=$(uname -r) " ||
 		skip_all "$module.ko was built for another kernel"
 	case $(uname -m) in
 	armv[78]*)	isas='thumb2 a32' ;;

@@ -5,14 +5,6 @@
 
 #define CLOCK_MONOTONIC	1
 
-struct bpf_iter_num {
-	__u64 opaque;
-};
-
-extern int bpf_iter_num_new(struct bpf_iter_num *it, int start, int end) __ksym __weak;
-extern int *bpf_iter_num_next(struct bpf_iter_num *it) __ksym __weak;
-extern void bpf_iter_num_destroy(struct bpf_iter_num *it) __ksym __weak;
-
 struct {
 	__uint(type, BPF_MAP_TYPE_ARRAY);
 	__uint(max_entries, 5);
@@ -110,19 +102,6 @@ int own_cpu(struct __sk_buff *skb)
 	__u32 *value = bpf_map_lookup_elem(&per_cpu, &key);
 
 	return value && value == bpf_map_lookup_percpu_elem(&per_cpu, &key, cpu);
-}
-
-SEC("tc")
-int kfuncs(struct __sk_buff *skb)
-{
-	struct bpf_iter_num numbers;
-	int *number, sum = 0;
-
-	bpf_iter_num_new(&numbers, -3, skb->len);
-	while ((number = bpf_iter_num_next(&numbers)))
-		sum += *number;
-	bpf_iter_num_destroy(&numbers);
-	return sum;
 }
 
 static int ring(void *map, __u32 *key, struct alarm *alarm)

@@ -24,7 +24,7 @@ FIXTURE_TEARDOWN(feature)
 
 static int load_feature(const char *name)
 {
-	struct bpf_object *object = object_open("features", name);
+	struct bpf_object *object = object_open(strcmp(name, "kfuncs") ? "features" : name, name);
 
 	return object_load(object) ?: object_prog(object, name);
 }
