@@ -195,7 +195,7 @@ int rejit_import_calls(struct rejit_importer *im)
 
 	for (i = 0; i < im->source.nr_insns && room < REJIT_MAX_HELPERS; i++)
 		room += is_outside_call(&im->insns[i]);
-	im->helpers = rejit_zalloc(room * sizeof(*im->helpers));
+	im->helpers = rejit_zalloc((room + REJIT_NR_LOADERS) * sizeof(*im->helpers));
 	im->names = rejit_zalloc(room * sizeof(*im->names));
 	if (!im->helpers || !im->names)
 		return rejit_no_memory(im->error);

@@ -22,8 +22,11 @@ static unsigned int skew;
 static int btf_err = -ENOMEM;
 static struct rejit_hash_layout btf_layout;
 
-/* The key sizes that have passed a probe, if per-CPU, if LRU, and if not preallocated. */
-static u64 probed[2][2][2];
+/* What probes have shown of maps that are per-CPU, LRU and not preallocated, by key size. */
+static struct findings {
+	u64 passed;
+	u64 packs_pointer;
+} probed[2][2][2];
 static const char *doubt;
 
 static int set_setting(const char *value, const struct kernel_param *param)
@@ -79,7 +82,8 @@ static bool btf_contradicts(const struct rejit_hash_layout *layout)
 {
 	if (btf_err == -ENOMEM)
 		btf_err = rejit_hash_layout_from_btf(&btf_layout);
-	return btf_err == -EPROTO || (!btf_err && memcmp(layout, &btf_layout, sizeof(*layout)));
+	return btf_err == -EPROTO ||
+	       (!btf_err && memcmp(layout->facts, btf_layout.facts, sizeof(layout->facts)));
 }
 
 static enum rejit_inline_hash judge(const struct rejit_hash_layout *layout, const char **note)
@@ -116,21 +120,36 @@ void rejit_describe_inline_hash(struct rejit_status *status)
 	strscpy(status->inline_hash_note, note, sizeof(status->inline_hash_note));
 }
 
-static int confirm(const struct rejit_hash_layout *layout, const struct bpf_map *map,
+static int probe(struct rejit_hash_layout *layout, const struct bpf_map *map)
+{
+	int err = rejit_hash_probe(layout, map);
+
+	if (err == -EPROTO && rejit_hash_is_percpu(map)) {
+		layout->packs_pointer = true;
+		err = rejit_hash_probe(layout, map);
+	}
+	if (err && err != -ENOMEM)
+		doubt = "a probe map does not have the expected layout";
+	return err;
+}
+
+static int confirm(struct rejit_hash_layout *layout, const struct bpf_map *map,
 		   struct rejit_hash_table *table)
 {
 	bool on_demand = map->map_flags & BPF_F_NO_PREALLOC;
-	u64 *sizes = &probed[rejit_hash_is_percpu(map)][rejit_hash_is_lru(map)][on_demand];
+	u64 size = BIT_ULL(map->key_size - 1);
+	struct findings *known;
 	int err;
 
-	if (!(*sizes & BIT_ULL(map->key_size - 1))) {
-		err = rejit_hash_probe(layout, map);
-		if (err && err != -ENOMEM)
-			doubt = "a probe map does not have the expected layout";
+	known = &probed[rejit_hash_is_percpu(map)][rejit_hash_is_lru(map)][on_demand];
+	if (!(known->passed & size)) {
+		err = probe(layout, map);
 		if (err)
 			return err;
-		*sizes |= BIT_ULL(map->key_size - 1);
+		known->passed |= size;
+		known->packs_pointer |= layout->packs_pointer ? size : 0;
 	}
+	layout->packs_pointer = known->packs_pointer & size;
 	err = rejit_hash_read(layout, map, table);
 	if (err)
 		doubt = "a program's map does not have the expected layout";

@@ -21,8 +21,13 @@ enum rejit_hash_fact {
 	REJIT_NR_HASH_FACTS
 };
 
+/*
+ * With @packs_pointer, a per-CPU value's pointer follows the key without padding.
+ * That has changed within stable series, and no type shows it: only a probe does.
+ */
 struct rejit_hash_layout {
 	u32 facts[REJIT_NR_HASH_FACTS];
+	bool packs_pointer;
 };
 
 static inline bool rejit_hash_is_percpu(const struct bpf_map *map)

@@ -32,7 +32,7 @@ static bool is_bucket(const struct rejit_hash_table *table, u32 bucket)
 
 static u32 expected_elem_size(const struct bpf_map *map, const struct rejit_hash_table *table)
 {
-	return table->elem_value +
+	return table->elem_key + round_up(map->key_size, 8) +
 	       (rejit_hash_is_percpu(map) ? sizeof(void *) : round_up(map->value_size, 8));
 }
 
@@ -50,7 +50,8 @@ int rejit_hash_read(const struct rejit_hash_layout *layout, const struct bpf_map
 		.by_words = REJIT_KERNEL_HASHES_WORDS && map->key_size % sizeof(u32) == 0,
 		.elem_hash = facts[REJIT_ELEM_HASH],
 		.elem_key = facts[REJIT_ELEM_KEY],
-		.elem_value = facts[REJIT_ELEM_KEY] + round_up(map->key_size, 8),
+		.elem_value = facts[REJIT_ELEM_KEY] +
+			      round_up(map->key_size, layout->packs_pointer ? 1 : 8),
 		.elem_ref = rejit_hash_is_lru(map) ? facts[REJIT_ELEM_REF] : 0,
 	};
 	if (!peek(&buckets, base + facts[REJIT_TABLE_BUCKETS]) ||

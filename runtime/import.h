@@ -7,6 +7,8 @@
 
 /* The kernel has about 200 helpers, and allows a program 256 kfuncs. */
 #define REJIT_MAX_HELPERS	512
+/* Those of the module's own that serve a classic filter's loads, one for each size. */
+#define REJIT_NR_LOADERS	3
 
 struct rejit_callee_name {
 	char text[48];
@@ -54,5 +56,7 @@ int rejit_import_maps(struct rejit_importer *im);
 int rejit_import_calls(struct rejit_importer *im);
 int rejit_import_packet_loads(struct rejit_importer *im);
 int rejit_import_hooks(struct rejit_importer *im);
+
+u32 rejit_add_loader(struct rejit_importer *im, u32 helper, unsigned int size);
 
 #endif /* REJIT_IMPORT_H */

@@ -245,18 +245,33 @@ static void check_insn(struct rejit_compiler *c, const struct rejit_routine *rou
 		c->has_packet_loads = true;
 }
 
-/* A jump that is last goes backwards, or check_jump() has refused it. */
+static bool falls_through(const struct bpf_insn *insn)
+{
+	if (insn->code == (BPF_JMP | BPF_JA) || insn->code == (BPF_JMP32 | BPF_JA))
+		return !rejit_insn_distance(insn);
+	return insn->code != (BPF_JMP | BPF_EXIT);
+}
+
+/* Anything may follow the last exit or jump, provided that nothing leads there. */
+static bool runs_past_end(const struct rejit_compiler *c, const struct rejit_routine *routine)
+{
+	u32 at;
+
+	for (at = routine->end - 1; falls_through(&c->source->insns[at]); at--)
+		if (at == routine->start || rejit_is_jump_target(c, at))
+			return true;
+	return false;
+}
+
 static void check_routine(struct rejit_compiler *c, const struct rejit_routine *routine)
 {
 	const struct bpf_insn *insns = c->source->insns;
-	u8 last = insns[routine->end - 1].code;
 	u32 at;
 
 	for (at = routine->start; at < routine->end && rejit_work(c, 1);
 	     at += rejit_insn_length(&insns[at]))
 		check_insn(c, routine, at);
-	if (last != (BPF_JMP | BPF_EXIT) && last != (BPF_JMP | BPF_JA) &&
-	    last != (BPF_JMP32 | BPF_JA))
+	if (!c->error && runs_past_end(c, routine))
 		rejit_refuse(c, -EINVAL, routine->end - 1, "a subprogram runs past its end");
 }
 

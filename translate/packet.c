@@ -35,10 +35,6 @@ static struct ir_node *call_helper(struct ir_function *f, struct ir_node *n)
 	struct ir_node *skb = n->arg[0], *offset = ir_unary(f, IR_SEXT, n->arg[1]);
 	struct ir_node *args[REJIT_MAX_ARGS] = { skb, offset, offset, offset, offset };
 
-	if (n->helper->nr_args == 4) {
-		args[1] = linear_data(f, skb);
-		args[2] = ir_linear_length(f, skb);
-	}
 	return ir_call(f, n->helper, args);
 }
 

@@ -13,8 +13,7 @@
  *  - A helper call (src_reg 0) has an index into rejit_source.helpers in imm.
  *  - A legacy packet load (BPF_ABS, BPF_IND) has in off the index of the helper
  *    that serves it when the bytes are not in the linear area. That helper takes
- *    (skb, offset), or (skb, data, headlen, offset) if it has four arguments,
- *    and is negative on failure. The load changes no register but R0.
+ *    (skb, offset), and is negative on failure. The load changes no register but R0.
  *  - The REJIT_* encodings below, and Linux's load-acquire and store-release.
  */
 #ifndef REJIT_SOURCE_H

@@ -147,7 +147,7 @@ static void link_context_load(struct bpf_insn *insn, enum case_kind kind)
 					offsetof(struct mock_context, data_end);
 }
 
-static void link_insn(struct bpf_insn *insn, enum case_kind kind, u32 legacy_helper)
+static void link_insn(struct bpf_insn *insn, enum case_kind kind)
 {
 	u64 value;
 
@@ -160,7 +160,7 @@ static void link_insn(struct bpf_insn *insn, enum case_kind kind, u32 legacy_hel
 	} else if (BPF_CLASS(insn->code) == BPF_LDX && insn->imm == CONTEXT_LOAD) {
 		link_context_load(insn, kind);
 	} else if (BPF_CLASS(insn->code) == BPF_LD && BPF_MODE(insn->code) != BPF_IMM) {
-		insn->off = legacy_helper + size_bytes(insn->code) / 2;
+		insn->off = HELPER_LEGACY + size_bytes(insn->code) / 2;
 	}
 }
 
@@ -210,7 +210,7 @@ void case_link(struct linked *linked, const struct test_case *c)
 {
 	struct rejit_source *source = &linked->source;
 	struct style style = { c->seed ^ 0x5717e, c->exact };
-	u32 legacy_helper = once_in(&style, 2) ? HELPER_LEGACY_LONG : HELPER_LEGACY, i;
+	u32 i;
 
 	*source = (struct rejit_source){
 		.insns = linked->insns,
@@ -226,7 +226,7 @@ void case_link(struct linked *linked, const struct test_case *c)
 	linked->wide_result = !once_in(&style, 2);
 	memcpy(linked->insns, c->insns, c->nr_insns * sizeof(*c->insns));
 	for (i = 0; i < c->nr_insns; i++)
-		link_insn(&linked->insns[i], c->kind, legacy_helper);
+		link_insn(&linked->insns[i], c->kind);
 	describe_helpers(linked->helpers, &style);
 	for (i = 0; i < NR_MAPS; i++)
 		if (i == MAP_KEYED ? c->key_size : !once_in(&style, 8))

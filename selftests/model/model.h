@@ -11,8 +11,7 @@
 
 /* The model's own helpers follow the cases': they serve legacy loads of 1, 2 and 4 bytes. */
 #define HELPER_LEGACY		NR_CASE_HELPERS
-#define HELPER_LEGACY_LONG	(HELPER_LEGACY + 3)
-#define NR_HELPERS		(HELPER_LEGACY_LONG + 3)
+#define NR_HELPERS		(HELPER_LEGACY + 3)
 
 /* Serves as both an sk_buff and an xdp_buff. */
 struct mock_context {

@@ -164,22 +164,9 @@ static u64 legacy_load(u64 skb, s32 offset, u32 size)
 	return finish((u32)bytes[0] << 24 | bytes[1] << 16 | bytes[2] << 8 | bytes[3]);
 }
 
-static u64 legacy_load_long(u64 skb, u64 data, u32 headlen, s32 offset, u32 size)
-{
-	const struct mock_context *context = pointer_to(skb);
-
-	if (pointer_to(data) != context->data || headlen != context->len - context->data_len)
-		trace(headlen);
-	return legacy_load(skb, offset, size);
-}
-
-#define LEGACY_HELPERS(size)								\
-	HELPER(legacy##size) { return legacy_load(a, b, size); }			\
-	HELPER(legacy_long##size) { return legacy_load_long(a, b, c, d, size); }
-
-LEGACY_HELPERS(1)
-LEGACY_HELPERS(2)
-LEGACY_HELPERS(4)
+HELPER(legacy1) { return legacy_load(a, b, 1); }
+HELPER(legacy2) { return legacy_load(a, b, 2); }
+HELPER(legacy4) { return legacy_load(a, b, 4); }
 
 HELPER(checksum)
 {
@@ -328,7 +315,4 @@ const struct mock_helper mock_helpers[NR_HELPERS] = {
 	[HELPER_LEGACY]		= MOCK(legacy1, U64, TAKES(WORD, S32)),
 				  MOCK(legacy2, U64, TAKES(WORD, S32)),
 				  MOCK(legacy4, U64, TAKES(WORD, S32)),
-	[HELPER_LEGACY_LONG]	= MOCK(legacy_long1, U64, TAKES(WORD, WORD, S32, S32)),
-				  MOCK(legacy_long2, U64, TAKES(WORD, WORD, S32, S32)),
-				  MOCK(legacy_long4, U64, TAKES(WORD, WORD, S32, S32)),
 };

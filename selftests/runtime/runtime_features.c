@@ -29,7 +29,7 @@ static int load_feature(const char *name)
 	return object_load(object) ?: object_prog(object, name);
 }
 
-/* Without a JIT that has them, the kernel itself refuses callbacks and kfuncs. */
+/* Without a JIT that has them, the kernel itself refuses callbacks, kfuncs and more. */
 #define LOAD_OR_SKIP(name) do {							\
 	self->prog = load_feature(name);					\
 	if (self->prog < 0)							\
@@ -57,7 +57,7 @@ TEST_F(feature, global_data)
 
 TEST_F(feature, own_cpu)
 {
-	self->prog = load_feature("own_cpu");
+	LOAD_OR_SKIP("own_cpu");
 	EXPECT_BOTH_GIVE(true);
 	for (int cpu = 0; cpu < 2 && !move_to_cpu(cpu); cpu++)
 		EXPECT_EQ(true, verdict_of(self->prog));

@@ -245,11 +245,16 @@ static unsigned int count_lines(const char *path, const char *words)
 }
 
 /* Classic filters have no ID, but like all programs they are in vmalloc space. */
+static unsigned int count_areas(void)
+{
+	return count_lines("/proc/vmallocinfo", "bpf_prog_alloc") +
+	       count_lines("/proc/vmallocinfo", "bpf_prog_realloc");
+}
+
 static bool programs_return_to(unsigned int nr_ids, unsigned int nr_areas)
 {
 	for (int tries = 0; tries < 200; tries++, usleep(100000))
-		if (count_programs() <= nr_ids &&
-		    count_lines("/proc/vmallocinfo", "bpf_prog_") <= nr_areas)
+		if (count_programs() <= nr_ids && count_areas() <= nr_areas)
 			return true;
 	return false;
 }
@@ -295,7 +300,7 @@ int main(int argc, char **argv)
 {
 	const char *missing = idle_module_missing() ?: second_cpu_missing();
 	unsigned int nr_ids = count_programs(), seed = argc > 4 ? atoi(argv[4]) : 1;
-	unsigned int nr_areas = count_lines("/proc/vmallocinfo", "bpf_prog_");
+	unsigned int nr_areas = count_areas();
 
 	ksft_print_header();
 	if (argc < 4)

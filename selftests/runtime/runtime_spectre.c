@@ -30,9 +30,10 @@ FIXTURE_TEARDOWN(spectre)
 
 #define READ_LENGTH(reg)	BPF_LDX_MEM(BPF_W, reg, BPF_REG_1, offsetof(struct __sk_buff, len))
 
+/* With a power of two for the stride, one instruction might both shift and mask. */
 static int load_array_lookup(void)
 {
-	int map = bpf_map_create(BPF_MAP_TYPE_ARRAY, NULL, 4, 8, ENTRIES, NULL);
+	int map = bpf_map_create(BPF_MAP_TYPE_ARRAY, NULL, 4, 56, ENTRIES, NULL);
 
 	return LOAD(BPF_PROG_TYPE_SOCKET_FILTER,
 		    READ_LENGTH(BPF_REG_2),
