@@ -104,7 +104,7 @@ static void print_row(const struct result *result)
 
 static void print_means(const struct report *report)
 {
-	printf("\ngeometric mean  interp/rejit  JIT/rejit JIT/inline  JIT/clang  bytes, rejit/JIT\n");
+	puts("\ngeometric mean  interp/rejit  JIT/rejit JIT/inline  JIT/clang  bytes, rejit/JIT");
 	for (enum group group = GROUP_NONE + 1; group < NR_GROUPS; group++) {
 		printf("%-14s", group_names[group]);
 		cell(13, 2, mean(report, group, INTERPRETER_OVER_REJIT));
@@ -130,8 +130,8 @@ void report_table(const struct report *report)
 	       kernel.release);
 	printf("%36s per packet %14s %14s %26s\n", unit(report), "JIT over", "code bytes",
 	       "translation, per insn");
-	puts("workload     interp    JIT  rejit inline  clang   rejit inline     JIT  rejit"
-	     "  insns   cost /load memory");
+	printf("workload     interp    JIT  rejit inline  clang   rejit inline     JIT  rejit");
+	puts("  insns   cost /load memory");
 	for (unsigned int i = 0; i < report->nr_results; i++)
 		print_row(&report->results[i]);
 	if (report->nr_results > 1)

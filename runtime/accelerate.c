@@ -80,10 +80,10 @@ int rejit_prog_accelerate(struct bpf_prog *prog, const struct rejit_tuning *tuni
 
 	return rejit_accelerate(&hold, tuning, error);
 }
-REJIT_EXPORT(rejit_prog_accelerate);
+EXPORT_SYMBOL_REJIT(rejit_prog_accelerate);
 
 void rejit_prog_revert(struct bpf_prog *prog)
 {
 	rejit_revert(prog);
 }
-REJIT_EXPORT(rejit_prog_revert);
+EXPORT_SYMBOL_REJIT(rejit_prog_revert);

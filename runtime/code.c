@@ -113,13 +113,13 @@ struct rejit_code *rejit_code_create(const struct rejit_source *source,
 
 	return err ? ERR_PTR(err) : rejit_code_build(source, &choice, wide_result, 0, error);
 }
-REJIT_EXPORT(rejit_code_create);
+EXPORT_SYMBOL_REJIT(rejit_code_create);
 
 void *rejit_code_entry(const struct rejit_code *code)
 {
 	return code->entry;
 }
-REJIT_EXPORT(rejit_code_entry);
+EXPORT_SYMBOL_REJIT(rejit_code_entry);
 
 void rejit_code_destroy(struct rejit_code *code)
 {
@@ -127,4 +127,4 @@ void rejit_code_destroy(struct rejit_code *code)
 		rejit_arena_free(code->address, code->size);
 	rejit_free(code);
 }
-REJIT_EXPORT(rejit_code_destroy);
+EXPORT_SYMBOL_REJIT(rejit_code_destroy);

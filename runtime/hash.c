@@ -120,7 +120,7 @@ void rejit_describe_inline_hash(struct rejit_status *status)
 	strscpy(status->inline_hash_note, note, sizeof(status->inline_hash_note));
 }
 
-static int probe(struct rejit_hash_layout *layout, const struct bpf_map *map)
+static int try_layout(struct rejit_hash_layout *layout, const struct bpf_map *map)
 {
 	int err = rejit_hash_probe(layout, map);
 
@@ -143,7 +143,7 @@ static int confirm(struct rejit_hash_layout *layout, const struct bpf_map *map,
 
 	known = &probed[rejit_hash_is_percpu(map)][rejit_hash_is_lru(map)][on_demand];
 	if (!(known->passed & size)) {
-		err = probe(layout, map);
+		err = try_layout(layout, map);
 		if (err)
 			return err;
 		known->passed |= size;

@@ -120,7 +120,8 @@ static bool has_ref(const struct probe *probe, unsigned long elem, u8 wanted)
 {
 	u8 ref;
 
-	return !probe->table.elem_ref || (peek(&ref, elem + probe->table.elem_ref) && ref == wanted);
+	return !probe->table.elem_ref ||
+	       (peek(&ref, elem + probe->table.elem_ref) && ref == wanted);
 }
 
 static bool has_value_at(const struct probe *probe, unsigned long elem, const void *value)

@@ -32,7 +32,7 @@ void rejit_describe_kernel(struct rejit_layout *layout)
 		.percpu_offset_at = rejit_arch_percpu_offset_at(),
 	};
 }
-REJIT_EXPORT(rejit_describe_kernel);
+EXPORT_SYMBOL_REJIT(rejit_describe_kernel);
 
 static int copy_insns(struct rejit_importer *im)
 {

@@ -8,7 +8,7 @@
 #include "runtime/import.h"
 
 /* None is exported, so each is noted when a filter is first seen to call it. */
-static u64 (*kernel_helpers[REJIT_NR_LOADERS])(u64 skb, u64 data, u64 headlen, u64 offset, u64 none);
+static u64 (*kernel_helpers[REJIT_NR_LOADERS])(u64 r1, u64 r2, u64 r3, u64 r4, u64 r5);
 
 static u64 load(const struct sk_buff *skb, int offset, unsigned int size)
 {

@@ -195,7 +195,8 @@ int rejit_import_packet_loads(struct rejit_importer *im)
 		if (!length)
 			continue;
 		if (im->source.classic)
-			load.helper = rejit_add_loader(im, load.helper, bpf_size_to_bytes(load.size));
+			load.helper = rejit_add_loader(im, load.helper,
+						       bpf_size_to_bytes(load.size));
 		im->insns[at] = BPF_RAW_INSN(BPF_LD | load.mode | load.size, 0, load.index,
 					     load.helper, load.offset);
 		for (i = 1; i < length; i++)

@@ -56,8 +56,8 @@ static u32 subprog_end(const struct rejit_importer *im, u32 index)
 /* Returns 0 if it cannot tell. Before 7.3 only the name of the entry says. */
 static u32 interpreted_depth(const struct bpf_insn *insn)
 {
+	static const char prefix[] = "__bpf_prog_run_args";
 	char name[KSYM_SYMBOL_LEN];
-	const char prefix[] = "__bpf_prog_run_args";
 	u32 depth;
 
 	if (REJIT_KERNEL_CALLS_BY_IMM)

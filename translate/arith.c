@@ -2,7 +2,8 @@
 /* What each operation is, and what it gives for constants. */
 #include "translate/ir.h"
 
-#define IR_PROPERTIES(name, properties)	[IR_##name] = properties,
+#define IR_PROPERTIES(name, properties) \
+	[IR_##name] = properties,
 
 const u8 ir_properties[IR_NR_OPS] = { IR_OPS(IR_PROPERTIES) };
 

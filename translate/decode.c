@@ -303,7 +303,8 @@ static void check_description(struct rejit_compiler *c)
 	if (!source->nr_insns || !source->nr_subprogs)
 		rejit_refuse(c, -EINVAL, REJIT_NO_INSN, "the program is empty");
 	if (source->nr_insns > REJIT_MAX_INSNS)
-		rejit_refuse(c, -E2BIG, REJIT_NO_INSN, "it has %u instructions, and the limit is %u",
+		rejit_refuse(c, -E2BIG, REJIT_NO_INSN,
+			     "it has %u instructions, and the limit is %u",
 			     source->nr_insns, REJIT_MAX_INSNS);
 	if (source->nr_subprogs > REJIT_MAX_SUBPROGS)
 		rejit_refuse(c, -E2BIG, REJIT_NO_INSN, "it has %u subprograms, and the limit is %u",

@@ -21,7 +21,7 @@ static const struct rejit_helper *divider(struct ir_function *f, enum ir_type ty
 {
 	struct rejit_helper *helper = rejit_new(f->c, NODES, struct rejit_helper, 1);
 	bool wide = type == IR_I64;
-	struct rejit_arg arg = { .width = wide ? REJIT_U64 : REJIT_U32, .access = REJIT_ACCESS_NONE };
+	struct rejit_arg arg = { wide ? REJIT_U64 : REJIT_U32, REJIT_ACCESS_NONE };
 
 	if (helper)
 		*helper = (struct rejit_helper){

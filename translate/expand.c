@@ -7,7 +7,8 @@
  * Going backwards, no node is moved to a new block twice.
  */
 void ir_expand_each(struct ir_function *f, enum ir_op op,
-		    void (*expand)(struct ir_function *f, struct ir_node *n, void *data), void *data)
+		    void (*expand)(struct ir_function *f, struct ir_node *n, void *data),
+		    void *data)
 {
 	struct ir_node *n, *prev;
 	u32 i;

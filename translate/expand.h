@@ -22,7 +22,8 @@ struct ir_expansion {
 };
 
 void ir_expand_each(struct ir_function *f, enum ir_op op,
-		    void (*expand)(struct ir_function *f, struct ir_node *n, void *data), void *data);
+		    void (*expand)(struct ir_function *f, struct ir_node *n, void *data),
+		    void *data);
 bool ir_begin_expansion(struct ir_expansion *x, struct ir_function *f, struct ir_node *n);
 void ir_yield(struct ir_expansion *x, struct ir_node *value);
 void ir_end_expansion(struct ir_expansion *x);

@@ -179,7 +179,8 @@ static void split_test(struct ir_function *f, struct ir_block *b)
 	second = ir_split_block(f, branch);
 	if (!second)
 		return;
-	ir_branch(f, branch->cond, both->arg[0], zero, settled ? second : to, settled ? to : second);
+	ir_branch(f, branch->cond, both->arg[0], zero, settled ? second : to,
+		  settled ? to : second);
 	if (f->c->error)
 		return;
 	ir_set_arg(branch, 0, both->arg[1]);

@@ -4,7 +4,7 @@
 
 /* Odds are in parts of this many. */
 #define CERTAIN		64
-#define EVEN		32
+#define HALF		32
 #define UNLIKELY	8
 #define RARE		1
 
@@ -52,12 +52,14 @@ static u32 doubt(const struct ir_block *from, const struct ir_block *to,
 		 const struct ir_block *other)
 {
 	if (to->cold != other->cold)
-		return to->cold ? RARE : EVEN;
+		return to->cold ? RARE : HALF;
 	if (from->loop && !from->loop->repeats)
-		return EVEN;
+		return HALF;
 	if (from->loop)
-		return leaves_loop(from, to) && !leaves_loop(from, other) ? UNLIKELY : EVEN;
-	return !(to->loop && to->loop->repeats) && to->reach * SHORT_CUT_RATIO < other->reach ? UNLIKELY : EVEN;
+		return leaves_loop(from, to) && !leaves_loop(from, other) ? UNLIKELY : HALF;
+	if (to->loop && to->loop->repeats)
+		return HALF;
+	return to->reach * SHORT_CUT_RATIO < other->reach ? UNLIKELY : HALF;
 }
 
 static u32 odds_taken(const struct ir_block *b)
@@ -67,7 +69,7 @@ static u32 odds_taken(const struct ir_block *b)
 	if (b->nr_succs < 2)
 		return CERTAIN;
 	odds = doubt(b, b->succ[0], b->succ[1]);
-	return odds != EVEN ? odds : CERTAIN - doubt(b, b->succ[1], b->succ[0]);
+	return odds != HALF ? odds : CERTAIN - doubt(b, b->succ[1], b->succ[0]);
 }
 
 /* However many exits a loop has, what follows it runs no more often than what holds it. */
@@ -97,6 +99,6 @@ void ir_estimate(struct ir_function *f)
 		b->repeats = b->is_header && repeats(b);
 	ir_for_each_block(b, f) {
 		b->frequency = frequency_of(b);
-		b->taken = (b->frequency * odds_taken(b) + EVEN) / CERTAIN;
+		b->taken = (b->frequency * odds_taken(b) + HALF) / CERTAIN;
 	}
 }

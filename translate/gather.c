@@ -56,7 +56,8 @@ static bool find_range(const struct ir_function *f, const struct ir_byte *bytes,
 	for (i = 0; i < count; i++) {
 		struct ir_range part = ir_range_of(bytes[i].source);
 
-		if (!ir_same_base(&part, whole) || offset_of(f, &bytes[i]) != first + direction * i ||
+		if (!ir_same_base(&part, whole) ||
+		    offset_of(f, &bytes[i]) != first + direction * i ||
 		    part.size >= count || part.offset < whole->offset ||
 		    part.offset + part.size > whole->offset + count ||
 		    !ir_can_merge(f, whole, part.size))

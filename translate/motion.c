@@ -166,7 +166,9 @@ void ir_sink(struct ir_function *f)
 				need(nodes, n->arg[i], b->preds[i]->last);
 
 	for (i = f->nr_blocks; i--;) {
-		for (n = f->blocks[i]->last; n && n->op != IR_PHI && rejit_work(f->c, 1); n = prev) {
+		for (n = f->blocks[i]->last; n && n->op != IR_PHI; n = prev) {
+			if (!rejit_work(f->c, 1))
+				return;
 			prev = n->prev;
 			sink_node(f, nodes, n);
 		}

@@ -2,7 +2,8 @@
 /* The IR as text. */
 #include "translate/passes.h"
 
-#define IR_NAME(name, properties)	[IR_##name] = #name,
+#define IR_NAME(name, properties) \
+	[IR_##name] = #name,
 
 static const char *const op_names[IR_NR_OPS] = { IR_OPS(IR_NAME) };
 
@@ -33,7 +34,7 @@ static void append_op(struct line *line, enum ir_op op)
 	const char *letter;
 
 	for (letter = op_names[op]; *letter; letter++)
-		append(line, "%c", *letter >= 'A' && *letter <= 'Z' ? *letter + 'a' - 'A' : *letter);
+		append(line, "%c", *letter >= 'A' && *letter <= 'Z' ? *letter | ' ' : *letter);
 }
 
 static void append_value(struct line *line, struct ir_node *n)

@@ -99,7 +99,9 @@ static struct ir_node *split_shift(struct ir_function *f, struct ir_node *n)
 
 	if (n->op == IR_SHL) {
 		low = ir_binary_imm(f, IR_SHL, a.low, count);
-		return far ? pair(f, zero, low) : pair(f, low, window(f, a.high, a.low, 32 - count));
+		if (far)
+			return pair(f, zero, low);
+		return pair(f, low, window(f, a.high, a.low, 32 - count));
 	}
 	if (n->op == IR_ROTR) {
 		if (far)

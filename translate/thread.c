@@ -67,11 +67,12 @@ static struct ir_node *evaluate(const struct threader *t, struct ir_node *n)
 
 static enum ir_verdict judge_edge(struct threader *t, u32 slot)
 {
-	struct ir_node *n, **value = t->values;
+	struct ir_node *n;
+	u32 count = 0;
 
 	for_each_value(n, t->block)
-		*value++ = n->op == IR_PHI ? n->arg[slot] : evaluate(t, n);
-	t->f->c->work += value - t->values;
+		t->values[count++] = n->op == IR_PHI ? n->arg[slot] : evaluate(t, n);
+	t->f->c->work += count;
 	return ir_judge(n->cond, on_edge(t, n->arg[0]), on_edge(t, n->arg[1]));
 }
 

@@ -24,8 +24,10 @@ static const struct rejit_register x_registers[A64_NR_REGISTERS] = {
 /* A function's BTI landing pad takes a jump, as it does a call, only from these. */
 #define TAIL_CALLERS	REGS(X16, X17)
 
-#define WORDS(id, set)		[CLASS_##id] = { #id, set, REJIT_BANK_GENERAL, w_registers }
-#define DOUBLES(id, set)	[CLASS_##id] = { #id, set, REJIT_BANK_GENERAL, x_registers }
+#define WORDS(id, set) \
+	[CLASS_##id] = { #id, set, REJIT_BANK_GENERAL, w_registers }
+#define DOUBLES(id, set) \
+	[CLASS_##id] = { #id, set, REJIT_BANK_GENERAL, x_registers }
 
 const struct rejit_class rejit_arm64_classes[A64_NR_CLASSES] = {
 	WORDS(GPR32,		WITH_ZR),

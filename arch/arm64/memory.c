@@ -91,6 +91,7 @@ u32 rejit_arm64_select_access(struct rejit_emitter *e, struct ir_node *n)
 	else if (rejit_fits(e, row + A64_UNSCALED, at.offset))
 		rejit_emit(e, row + A64_UNSCALED, data, at.base, at.offset);
 	else
-		rejit_emit(e, row + A64_INDEXED, data, at.base, rejit_use_constant(e, at.offset), 0);
+		rejit_emit(e, row + A64_INDEXED, data, at.base,
+			   rejit_use_constant(e, at.offset), 0);
 	return data;
 }

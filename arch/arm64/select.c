@@ -74,7 +74,8 @@ static u32 accumulate(struct rejit_emitter *e, enum a64_form row, struct ir_node
 static bool is_truth(struct rejit_emitter *e, const struct ir_node *n)
 {
 	return n->op == IR_SELECT && rejit_foldable(e, n) && ir_is_const(n->arg[2]) &&
-	       ir_is_const(n->arg[3]) && n->arg[2]->imm + n->arg[3]->imm == 1 && n->arg[2]->imm <= 1;
+	       ir_is_const(n->arg[3]) && n->arg[2]->imm + n->arg[3]->imm == 1 &&
+	       n->arg[2]->imm <= 1;
 }
 
 static u32 select_add(struct rejit_emitter *e, struct ir_node *n)

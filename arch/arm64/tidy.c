@@ -20,7 +20,8 @@ static bool match_access(struct rejit_emitter *e, struct rejit_insn *insn, struc
 		enum a64_form pair;
 		u8 size;
 	} rows[] = {
-		{ LDRW_I, LDP_W, 4 }, { LDRX_I, LDP_X, 8 }, { STRW_I, STP_W, 4 }, { STRX_I, STP_X, 8 },
+		{ LDRW_I, LDP_W, 4 }, { LDRX_I, LDP_X, 8 },
+		{ STRW_I, STP_W, 4 }, { STRX_I, STP_X, 8 },
 	};
 	unsigned int i;
 

@@ -18,8 +18,10 @@ static const struct rejit_register registers[S390_NR_REGISTERS] = {
 /* The first of an even-odd pair; r14 would pair with the stack pointer. */
 #define GR128		(REGS(R0, R13) & 0x5555)
 
-#define GENERAL(id, set)	[CLASS_##id] = { #id, set, REJIT_BANK_GENERAL, registers }
-#define RESERVED(id, count)	[CLASS_##id] = { #id, REGS(0, (count) - 1), REJIT_BANK_RESERVED }
+#define GENERAL(id, set) \
+	[CLASS_##id] = { #id, set, REJIT_BANK_GENERAL, registers }
+#define RESERVED(id, count) \
+	[CLASS_##id] = { #id, REGS(0, (count) - 1), REJIT_BANK_RESERVED }
 
 const struct rejit_class rejit_s390_classes[S390_NR_CLASSES] = {
 	/* The low halves of GR64. */

@@ -85,8 +85,8 @@ static void select_store(struct rejit_emitter *e, struct ir_node *n, struct s390
 
 	if (store_immediate(e, n, at))
 		return;
-	rejit_emit(e, rows[reversed][__ffs64(n->size)], rejit_use(e, reversed ? value->arg[0] : value),
-		   at.base, at.offset, at.index);
+	rejit_emit(e, rows[reversed][__ffs64(n->size)],
+		   rejit_use(e, reversed ? value->arg[0] : value), at.base, at.offset, at.index);
 }
 
 u32 rejit_s390_select_access(struct rejit_emitter *e, struct ir_node *n)

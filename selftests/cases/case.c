@@ -13,7 +13,7 @@ void case_init(struct test_case *c, u64 seed, u32 abilities)
 	c->memory_size = 256;
 }
 
-void case_name(struct test_case *c, const char *format, ...)
+void name_case(struct test_case *c, const char *format, ...)
 {
 	va_list args;
 
@@ -22,7 +22,7 @@ void case_name(struct test_case *c, const char *format, ...)
 	va_end(args);
 }
 
-void case_append(struct test_case *c, const struct bpf_insn *insns, u32 count)
+void append_insns(struct test_case *c, const struct bpf_insn *insns, u32 count)
 {
 	memcpy(&c->insns[c->nr_insns], insns, count * sizeof(*insns));
 	c->nr_insns += count;
@@ -56,7 +56,7 @@ void emit_exit(struct test_case *c, u8 result)
 /* Returns its place, for aim() or land(). */
 u32 emit_jump(struct test_case *c, struct bpf_insn jump)
 {
-	case_append(c, &jump, 1);
+	append_insns(c, &jump, 1);
 	return c->nr_insns - 1;
 }
 
@@ -167,7 +167,7 @@ int case_cut(struct test_case *to, const struct test_case *from, struct span cut
 
 		moved[at] = to->nr_insns;
 		if (keep)
-			case_append(to, &from->insns[at], 1);
+			append_insns(to, &from->insns[at], 1);
 	}
 	moved[at] = to->nr_insns;
 

@@ -175,8 +175,8 @@ static inline bool one_in(struct test_case *c, u32 n)
 
 /* case.c */
 void case_init(struct test_case *c, u64 seed, u32 abilities);
-__printf(2, 3) void case_name(struct test_case *c, const char *format, ...);
-void case_append(struct test_case *c, const struct bpf_insn *insns, u32 count);
+__printf(2, 3) void name_case(struct test_case *c, const char *format, ...);
+void append_insns(struct test_case *c, const struct bpf_insn *insns, u32 count);
 void emit_constant(struct test_case *c, u8 reg, u64 value);
 void emit_map(struct test_case *c, u8 reg, enum case_map map);
 void emit_map_value(struct test_case *c, u8 reg, enum case_map map, u32 offset);
@@ -192,7 +192,7 @@ int case_cut(struct test_case *to, const struct test_case *from, struct span cut
 #define EMIT(c, ...) do {						\
 	const struct bpf_insn __insns[] = { __VA_ARGS__ };		\
 									\
-	case_append(c, __insns, ARRAY_SIZE(__insns));			\
+	append_insns(c, __insns, ARRAY_SIZE(__insns));			\
 } while (0)
 
 #define ALU_CLASS(wide)		((wide) ? BPF_ALU64 : BPF_ALU)

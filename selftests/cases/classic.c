@@ -176,7 +176,7 @@ static bool build_classic(struct test_case *c, u32 number)
 	};
 	u32 room = 2 + below(c, 40), i;
 
-	case_name(c, "classic filter");
+	name_case(c, "classic filter");
 	c->kind = CASE_CLASSIC;
 	c->nr_runs = 6;
 	c->memory_size = 8;

@@ -22,7 +22,7 @@ void test_log(const char *format, ...)
 	va_end(args);
 }
 
-static __noreturn void usage(const char *program)
+static __noreturn void explain(const char *program)
 {
 	const struct suite * const *suite;
 
@@ -118,10 +118,10 @@ const char * const *parse_command(int argc, char **argv, const char * const *def
 
 	while ((option = getopt(argc, argv, "d:O:f:kw:")) != -1)
 		if (!parse_option(option, optarg))
-			usage(argv[0]);
+			explain(argv[0]);
 	for (i = optind; i < argc; i++)
 		if (!parse_cases(argv[i], &selection))
-			usage(argv[0]);
+			explain(argv[0]);
 	return optind < argc ? (const char * const *)&argv[optind] : defaults;
 }
 

@@ -103,7 +103,7 @@ static bool build_vector(struct test_case *c, u32 number)
 	const u8 *at = vector->program.data, *end = at + vector->program.size;
 	u32 call;
 
-	case_name(c, "%s", vector->name);
+	name_case(c, "%s", vector->name);
 	c->memory_size = round_up(INPUT + vector->memory.size + 1, 8);
 	c->prepare = load_memory;
 	c->arg = number;

@@ -62,7 +62,7 @@ static bool build_fault(struct test_case *c, u32 number)
 {
 	const struct fault *fault = &faults[number / 2];
 
-	case_name(c, "%s", fault->name);
+	name_case(c, "%s", fault->name);
 	c->memory_size = 4096 + 8;
 	c->prepare = load_operands;
 	c->arg = number / 2;
@@ -76,7 +76,7 @@ static bool build_fault(struct test_case *c, u32 number)
 	} else {
 		EMIT(c, BPF_LDX_MEM(BPF_DW, R0, MEMORY, 8), BPF_LDX_MEM(BPF_DW, R1, MEMORY, 16));
 	}
-	case_append(c, fault->insns, fault->insns[1].code ? 2 : 1);
+	append_insns(c, fault->insns, fault->insns[1].code ? 2 : 1);
 	emit_exit(c, R0);
 	return true;
 }

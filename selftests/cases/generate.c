@@ -519,7 +519,7 @@ static bool build_random(struct test_case *c, u32 number)
 	u32 function, i;
 
 	c->kind = one_in(c, 2) ? CASE_TC : CASE_XDP;
-	case_name(c, c->kind == CASE_TC ? "tc" : "XDP");
+	name_case(c, c->kind == CASE_TC ? "tc" : "XDP");
 	c->nr_runs = 3;
 	c->memory_size = MEMORY_SIZE + MAX_FUNCTIONS * REPORT_SIZE;
 	gen.nr_functions = 1 + below(c, MAX_FUNCTIONS);

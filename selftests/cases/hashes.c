@@ -37,7 +37,7 @@ static bool build_hashes(struct test_case *c, u32 number)
 	c->key_size = 1 + number / NR_KEY_PLACES % CASE_MAX_KEY;
 	c->key_offset = 16;
 	c->nr_runs = 8;
-	case_name(c, "a key of %u bytes", c->key_size);
+	name_case(c, "a key of %u bytes", c->key_size);
 
 	emit_map_value(c, MEMORY, MAP_MEMORY, 0);
 	emit_key(c, number % NR_KEY_PLACES);

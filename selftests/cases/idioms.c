@@ -498,7 +498,8 @@ static void cascade(const struct idiom *d)
 	else
 		op_copy(d, BPF_AND, d->t, d->a, one_in(d->c, 2) ? 7 : -1);
 	for (i = 0; i < count; i++)
-		jumps[i] = emit_jump(d->c, with_immediate(any_test(d), one_in(d->c, 4) ? d->b : d->t,
+		jumps[i] = emit_jump(d->c, with_immediate(any_test(d),
+							  one_in(d->c, 4) ? d->b : d->t,
 							  (u32)base + below(d->c, 4) - 1));
 	emit_store(d->s);
 	for (i = 0; i < count; i++) {

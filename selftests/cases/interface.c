@@ -191,7 +191,7 @@ static u32 count_interface(void)
 
 static bool build_interface(struct test_case *c, u32 number)
 {
-	case_name(c, "%s", programs[number / ROUNDS].name);
+	name_case(c, "%s", programs[number / ROUNDS].name);
 	c->nr_runs = 3;
 	emit_map_value(c, MEMORY, MAP_MEMORY, 0);
 	EMIT(c, BPF_MOV64_IMM(BPF_REG_0, 0));

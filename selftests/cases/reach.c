@@ -77,7 +77,7 @@ static bool build_reach(struct test_case *c, u32 number)
 	u32 padding = paddings[step / PHASES] + step % PHASES, jumps[RUNGS], label, out, i;
 	bool backward = number & 1;
 
-	case_name(c, "%s over %u", backward ? "back" : "on", padding);
+	name_case(c, "%s over %u", backward ? "back" : "on", padding);
 	emit_start(c, RUNGS + 1);
 	if (backward) {
 		label = c->nr_insns;
@@ -161,7 +161,7 @@ static u32 count_large(void)
 
 static bool build_large(struct test_case *c, u32 number)
 {
-	case_name(c, "%s, %u instructions", large[number].name, large[number].nr_insns);
+	name_case(c, "%s, %u instructions", large[number].name, large[number].nr_insns);
 	emit_start(c, 2);
 	large[number].emit(c, large[number].nr_insns);
 	emit_exit(c, SUM);

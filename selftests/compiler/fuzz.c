@@ -30,7 +30,7 @@ static bool unpack(struct test_case *c, const struct input *input, size_t size)
 	case_init(c, input->seed[0] | input->seed[1] << 8 | input->seed[2] << 16, ISA_V4 | MODEL);
 	c->kind = input->kind % (CASE_CLASSIC + 1);
 	c->key_size = input->key_size % (CASE_MAX_KEY + 1);
-	case_append(c, input->insns, (size - sizeof(*input)) / sizeof(*input->insns));
+	append_insns(c, input->insns, (size - sizeof(*input)) / sizeof(*input->insns));
 	c->insns[c->nr_insns] = (struct bpf_insn){};
 	return true;
 }

@@ -27,7 +27,7 @@ static void link_next_case(void)
 	do
 		suite_build(suite, next_seed++, ISA_V4 | MODEL, &the_case);
 	while (the_case.nr_insns > SHORT_CASE * (1 + nr_cases / 16));
-	case_name(&the_case, "%s:%u", suite->name, next_seed - 1);
+	name_case(&the_case, "%s:%u", suite->name, next_seed - 1);
 	dry_link(&the_case);
 }
 
@@ -88,7 +88,7 @@ static bool determinism(const struct test_target *target)
 
 	for (seed = 0; seed < 25 * nr_cases; seed++) {
 		suite_build(&random_suite, seed, ISA_V4 | MODEL, &the_case);
-		case_name(&the_case, "random:%u", seed);
+		name_case(&the_case, "random:%u", seed);
 		dry_link(&the_case);
 		dry_prepare(&first, target, 2 * target->nr_sets - 1);
 		second = first;

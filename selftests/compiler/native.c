@@ -4,6 +4,7 @@
  * values in the preserved registers, and the system registers that it may read
  * are supplied by the handler of the signal that reading them raises.
  */
+#include <limits.h>
 #include <setjmp.h>
 #include <signal.h>
 #include <sys/time.h>
@@ -13,7 +14,7 @@
 #include "compiler/native.h"
 
 #define CPU			5
-#define PERCPU_OFFSET		((unsigned long)0x7abcde0012345000ULL)
+#define PERCPU_OFFSET		(0x7abcde0012345000ULL & ULONG_MAX)
 #define STACK_PAINT		0xcd
 /* Painted beyond what the code says it needs. */
 #define STACK_MARGIN		128

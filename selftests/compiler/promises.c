@@ -129,7 +129,8 @@ static const struct promise promises[] = {
 	  { SKIP_IF(JGT, R1, 3, 3), OP_K(AND, R1, 3), OP(ADD, P, R1), LOAD(B, R1, P, 0) },
 	  "and v[0-9]+, 3\n", IR },
 	{ "a tested value is not replaced by its constant",
-	  { SKIP_IF(JNE, R1, 77, 2), OP(ADD, P, R1), LOAD(B, R1, P, 0) }, "!load.u8" LINE "77", IR },
+	  { SKIP_IF(JNE, R1, 77, 2), OP(ADD, P, R1), LOAD(B, R1, P, 0) },
+	  "!load.u8" LINE "77", IR },
 	{ "the verifier's mask does not become a branch",
 	  { OP_K(MOV, R2, 99), OP(SUB, R2, R1), OP(OR, R2, R1), OP_K(NEG, R2, 0),
 	    OP_K(ARSH, R2, 63), OP(AND, R1, R2) }, "!branch|select", IR },
@@ -172,7 +173,7 @@ static void link_program(const struct promise *promise)
 	     BPF_LDX_MEM(BPF_DW, R1, R1, 32));
 	while (!promise->insns[count - 1].code)
 		count--;
-	case_append(&c, promise->insns, count);
+	append_insns(&c, promise->insns, count);
 	EMIT(&c, BPF_STX_MEM(BPF_DW, Q, R1, 128), BPF_EXIT_INSN());
 	dry_link(&c);
 }

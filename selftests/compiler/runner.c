@@ -68,7 +68,8 @@ static bool is_chosen(u32 pass)
 {
 	if (!choices.dump_pass)
 		return !rejit_pass_name(pass + 1);
-	return !strcmp(choices.dump_pass, "all") || !strcmp(choices.dump_pass, rejit_pass_name(pass));
+	return !strcmp(choices.dump_pass, "all") ||
+	       !strcmp(choices.dump_pass, rejit_pass_name(pass));
 }
 
 static void print_passes(const struct translation *plain)

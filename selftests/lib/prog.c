@@ -149,6 +149,7 @@ int prog_revert(int fd)
 int prog_run(int fd, struct packet *packet, __u32 *verdict)
 {
 	struct packet zeros = { .size = 64 }, *used = packet ?: &zeros;
+
 	LIBBPF_OPTS(bpf_test_run_opts, opts,
 		    .data_in = used->data, .data_size_in = used->size,
 		    .data_out = used->data, .data_size_out = sizeof(used->data));

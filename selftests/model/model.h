@@ -25,7 +25,7 @@ struct mock_context {
 struct mock_prog {
 	u32 padding[3];
 	unsigned long func;
-	struct bpf_insn insns[1];
+	struct bpf_insn insns[2];
 };
 
 struct mock_map {

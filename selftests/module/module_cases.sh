@@ -19,7 +19,7 @@ for name in $isas; do
 		for cases; do
 			# shellcheck disable=SC2046
 			load "$name" mask_features=$mask suite=$(echo "$cases" | tr , ' ') &&
-				rmmod $module
+				rmmod "$module"
 			outcome=$?
 			echo "$log" | sed -n "s/^$module: /# /p"
 			result $outcome "$name instruction set, mask $mask: $cases"

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-# shellcheck shell=sh
+# shellcheck shell=sh disable=SC2034
 # Shared by the tests that load a test module.
 
 KSFT_SKIP=4
@@ -38,7 +38,7 @@ load()
 	shift
 	mark="$module: run $$.$count"
 	echo "<7>$mark" >/dev/kmsg
-	insmod "$module.ko" isa=$isa "$@"
+	insmod "$module.ko" isa="$isa" "$@"
 	status=$?
 	log=$(dmesg | sed -n "/$mark\$/,\$p" | sed '1d; s/^\[[^]]*\] //')
 	return $status

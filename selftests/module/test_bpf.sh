@@ -16,10 +16,10 @@ run()
 	outcome=$?
 	echo "$log" | grep -E 'FAIL( |$)|refused|Summary' | sed 's/^/# /; s/, \[.*JIT.*//'
 	if [ $outcome = 0 ]; then
-		read -r programs </sys/module/$module/parameters/programs
-		read -r translated </sys/module/$module/parameters/translated
+		read -r programs <"/sys/module/$module/parameters/programs"
+		read -r translated <"/sys/module/$module/parameters/translated"
 		echo "# $translated of $programs programs translated"
-		rmmod $module && [ "$programs" -gt 0 ] && [ "$translated" = "$programs" ]
+		rmmod "$module" && [ "$programs" -gt 0 ] && [ "$translated" = "$programs" ]
 		outcome=$?
 	fi
 	result $outcome "$1 instruction set, opt=$((1 - $2)): $3"

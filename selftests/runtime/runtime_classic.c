@@ -164,7 +164,8 @@ TEST_F(classic, loads_reach_the_compiler_whole)
 	size = prog_dump(self->receiver, 0, REJIT_DUMP_INSNS, (char **)&insns);
 	ASSERT_LT(0, size);
 	for (unsigned int i = 0; i < size / sizeof(*insns); i++)
-		nr_loads += BPF_CLASS(insns[i].code) == BPF_LD && BPF_MODE(insns[i].code) != BPF_IMM;
+		nr_loads += BPF_CLASS(insns[i].code) == BPF_LD &&
+			    BPF_MODE(insns[i].code) != BPF_IMM;
 	EXPECT_EQ(4, nr_loads);
 }
 

@@ -33,7 +33,8 @@ static int load_feature(const char *name)
 #define LOAD_OR_SKIP(name) do {							\
 	self->prog = load_feature(name);					\
 	if (self->prog < 0)							\
-		SKIP(return, "the kernel refuses it on this engine: %s", strerror(-self->prog));	\
+		SKIP(return, "the kernel refuses it on this engine: %s",	\
+		     strerror(-self->prog));					\
 } while (0)
 
 #define EXPECT_BOTH_GIVE(verdict) do {						\

@@ -202,7 +202,8 @@ TEST_F_TIMEOUT(kind, each_key_size, 3000)
 			continue;
 		if (kernel_jit_set(way & 1) && !step)
 			continue;
-		ASSERT_OK(open_table(&table, variant->type, variant->flags, size, ENTRIES, way / 2));
+		ASSERT_OK(open_table(&table, variant->type, variant->flags, size, ENTRIES,
+				     way / 2));
 		for (unsigned int number = 0; number < 12; number++)
 			insert(&table, 2 * number);
 		ASSERT_LT(0, compare_keys(&table, 24)) TH_LOG("%u bytes, way %u", size, way);

@@ -83,7 +83,8 @@ TEST_F(ioctl, unknown_flags_and_requests)
 	struct rejit_revert revert = { .subject = prog_subject(self->prog), .flags = 1 };
 
 	ASSERT_REFUSED(self->prog, 1U << 31, EINVAL, "flags");
-	EXPECT_EQ(-EINVAL, prog_accelerate_with(self->prog, &(struct rejit_tuning){ .reserved = 1 }));
+	EXPECT_EQ(-EINVAL,
+		  prog_accelerate_with(self->prog, &(struct rejit_tuning){ .reserved = 1 }));
 	EXPECT_EQ(-ENODEV, prog_accelerate_with(self->prog, &(struct rejit_tuning){ .isa = 99 }));
 	EXPECT_EQ(-EINVAL, rejit_ioctl(REJIT_IOC_REVERT, &revert));
 	EXPECT_EQ(-EINVAL, prog_dump(self->prog, 0, 99, NULL));

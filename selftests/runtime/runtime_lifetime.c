@@ -169,7 +169,8 @@ TEST_F_TIMEOUT(lifetime, profile_leads_to_the_program, 120)
 	EXPECT_LT(0, samples_in(self->prog, self->prog));
 	/* The symbol table is long, and the same for both engines. */
 	if (!variant->jit)
-		EXPECT_GT(module_status().arena_size, prog_info(self->prog).address - arena_symbol());
+		EXPECT_GT(module_status().arena_size,
+			  prog_info(self->prog).address - arena_symbol());
 }
 
 TEST_HARNESS_MAIN

@@ -62,7 +62,8 @@ static int translate_only(const int *progs, unsigned int count, unsigned int wan
 
 	for (unsigned int i = 0; i < count && !err; i++)
 		if (prog_is_translated(progs[i]) != (wanted >> i & 1))
-			err = wanted >> i & 1 ? prog_accelerate(progs[i], 0) : prog_revert(progs[i]);
+			err = wanted >> i & 1 ? prog_accelerate(progs[i], 0) :
+						prog_revert(progs[i]);
 	return err;
 }
 

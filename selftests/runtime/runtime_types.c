@@ -146,7 +146,8 @@ static bool send_byte(FIXTURE_DATA(hook) *self)
 	struct pollfd arrival = { self->receiver, POLLIN };
 	char byte;
 
-	return send(self->sender, "x", 1, MSG_NOSIGNAL) == 1 && poll(&arrival, 1, ARRIVAL_MS) == 1 &&
+	return send(self->sender, "x", 1, MSG_NOSIGNAL) == 1 &&
+	       poll(&arrival, 1, ARRIVAL_MS) == 1 &&
 	       recv(self->receiver, &byte, 1, MSG_DONTWAIT) == 1;
 }
 
@@ -165,25 +166,26 @@ static bool send_from_cgroup(FIXTURE_DATA(hook) *self)
 
 #define HOOK(name, type, ...)	FIXTURE_VARIANT_ADD(hook, name) { type, __VA_ARGS__ }
 #define CGROUP_HOOK(name, type, where, no) \
-	HOOK(name, BPF_PROG_TYPE_##type, BPF_CGROUP_##where, attach_to_cgroup, send_from_cgroup, 1, no)
+	HOOK(name, BPF_PROG_TYPE_##type, BPF_CGROUP_##where, attach_to_cgroup, \
+	     send_from_cgroup, 1, no)
 
 HOOK(xdp, BPF_PROG_TYPE_XDP, BPF_XDP, attach_xdp, send_byte, XDP_PASS, XDP_DROP);
 HOOK(tc, BPF_PROG_TYPE_SCHED_CLS, 0, attach_tc, send_byte, TC_ACT_OK, TC_ACT_SHOT);
 HOOK(tcx, BPF_PROG_TYPE_SCHED_CLS, ATTACH_TCX_INGRESS, attach_tcx, send_byte,
-     TC_ACT_OK, TC_ACT_SHOT);
+	TC_ACT_OK, TC_ACT_SHOT);
 HOOK(netfilter, PROG_TYPE_NETFILTER, ATTACH_NETFILTER, attach_netfilter, send_byte,
-     NF_ACCEPT, NF_DROP);
+	NF_ACCEPT, NF_DROP);
 HOOK(socket_filter, BPF_PROG_TYPE_SOCKET_FILTER, 0, attach_filter, send_byte, 1000, 0);
 HOOK(reuseport, BPF_PROG_TYPE_SK_REUSEPORT, BPF_SK_REUSEPORT_SELECT, attach_reuseport, send_byte,
-     SK_PASS, SK_DROP);
+	SK_PASS, SK_DROP);
 HOOK(sk_lookup, BPF_PROG_TYPE_SK_LOOKUP, BPF_SK_LOOKUP, attach_to_network, send_byte,
-     SK_PASS, SK_DROP);
+	SK_PASS, SK_DROP);
 HOOK(flow_dissector, BPF_PROG_TYPE_FLOW_DISSECTOR, BPF_FLOW_DISSECTOR, attach_dissector, send_byte,
-     BPF_OK, BPF_OK);
+	BPF_OK, BPF_OK);
 HOOK(sk_skb, BPF_PROG_TYPE_SK_SKB, BPF_SK_SKB_STREAM_VERDICT, attach_to_sockmap, send_byte,
-     SK_PASS, SK_DROP);
+	SK_PASS, SK_DROP);
 HOOK(sk_msg, BPF_PROG_TYPE_SK_MSG, BPF_SK_MSG_VERDICT, attach_to_sockmap, send_byte,
-     SK_PASS, SK_DROP);
+	SK_PASS, SK_DROP);
 CGROUP_HOOK(cgroup_skb, CGROUP_SKB, INET_INGRESS, 0);
 CGROUP_HOOK(cgroup_sock, CGROUP_SOCK, INET_SOCK_CREATE, 0);
 CGROUP_HOOK(cgroup_sock_addr, CGROUP_SOCK_ADDR, INET4_CONNECT, 0);

@@ -124,6 +124,7 @@ long long verdict_of(int fd)
 int prog_repeat(int fd, unsigned int count)
 {
 	char zeros[64] = { };
+
 	LIBBPF_OPTS(bpf_test_run_opts, opts, .data_in = zeros, .data_size_in = sizeof(zeros),
 		    .repeat = count);
 
@@ -317,7 +318,7 @@ int set_capabilities(__u64 mask)
 	if (syscall(SYS_capget, &header, sets))
 		return -errno;
 	sets[0].effective = sets[0].permitted & mask;
-	sets[1].effective = sets[1].permitted & mask >> 32;
+	sets[1].effective = sets[1].permitted & (mask >> 32);
 	return syscall(SYS_capset, &header, sets) ? -errno : 0;
 }
 

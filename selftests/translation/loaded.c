@@ -88,8 +88,8 @@ int case_load(const struct test_case *c, const struct maps *maps)
 		[HELPER_XDP_LOAD_BYTES]	= BPF_FUNC_xdp_load_bytes,
 		[HELPER_CSUM_DIFF]	= BPF_FUNC_csum_diff,
 	};
-	static struct bpf_insn insns[REJIT_MAX_INSNS];
 	LIBBPF_OPTS(bpf_prog_load_opts, opts, .fd_array = maps->fds);
+	static struct bpf_insn insns[REJIT_MAX_INSNS];
 	struct bpf_insn *insn;
 
 	if (c->kind == CASE_CLASSIC)
@@ -152,6 +152,7 @@ static int run_filter(int fd, struct state *state)
 static int run_program(int fd, u32 nr_calls, struct state *state)
 {
 	u8 *data = &state->packet[state->skew];
+
 	LIBBPF_OPTS(bpf_test_run_opts, opts, .repeat = nr_calls,
 		    .data_in = data, .data_size_in = state->packet_size,
 		    .data_out = data, .data_size_out = CASE_MAX_PACKET);

@@ -72,7 +72,8 @@ static enum outcome compare_runs(const struct subject *s, int fd)
 	for (run = 0; run < c->nr_runs; run++) {
 		state_init(&expected, c, run);
 		state_copy(&got, &expected, c);
-		err = case_run(c, s->oracle, &s->maps, &expected) ?: case_run(c, fd, &s->maps, &got);
+		err = case_run(c, s->oracle, &s->maps, &expected) ?:
+		      case_run(c, fd, &s->maps, &got);
 		if (err)
 			return conclude(trial, CRASHED, "it does not run: %s", strerror(-err));
 		if (state_differs(&got, &expected, c, trial->why, sizeof(trial->why)))
