@@ -167,6 +167,10 @@ const struct workload workloads[] = {
 	HELPER_FREE(flowhash, .build = packet_https_ipv6, .verdict = XDP_TX, .rewrites = true),
 	HELPER_FREE(cookie, .build = packet_https_syn, .verdict = XDP_TX, .rewrites = true),
 	HELPER_FREE(dns, .build = packet_dns_query, .verdict = XDP_TX, .rewrites = true),
+	HELPER_FREE(options, .build = packet_tcp_options, .verdict = XDP_TX, .rewrites = true),
+	HELPER_FREE(reflect, .build = packet_https, .verdict = XDP_TX, .rewrites = true),
+	HELPER_FREE(shard, .build = packet_https, .verdict = XDP_TX, .rewrites = true),
+	HELPER_FREE(spread, .build = packet_https, .verdict = XDP_TX, .rewrites = true),
 
 	{ "xdp-filter", GROUP_REAL, "xdpfilt_alw_all.o", .configure = configure_xdp_filter,
 	  .fill = fill_xdp_filter, .build = packet_https, .verdict = XDP_PASS },
