@@ -13,7 +13,8 @@
 
 #define MAX_DOMINATORS	12
 #define MAX_TERMS	8
-#define TOO_LARGE	BIT_ULL(32)
+/* Stands for any bound from here up. A few smaller ones add up without overflow. */
+#define TOO_LARGE	BIT_ULL(40)
 
 /* Where a bound is wanted: in @block, and if @next is not NULL, on the edge to that. */
 struct point {
@@ -21,10 +22,11 @@ struct point {
 	const struct ir_block *next;
 };
 
-/* A value is known to be @cond @limit. */
+/* A value is known to be @cond @limit; or unless this is @exact, a larger value is. */
 struct guard {
 	enum rejit_cond cond;
 	const struct ir_node *limit;
+	bool exact;
 };
 
 /* A bound that holds wherever @n is defined. A phi keeps its own in @demanded. */
@@ -33,9 +35,16 @@ static u64 ceiling(const struct ir_node *n)
 	return n->op == IR_PHI ? n->demanded : n->max;
 }
 
-/* Whether the operand @x is the value @n, given that @n is at most @most. */
+static bool is_offset_from(const struct ir_node *x, const struct ir_node *n)
+{
+	return x->type == IR_I64 && ir_is_imm(x, IR_ADD) && x->arg[0] == n;
+}
+
+/* Whether the operand @x is no less than @n, given that @n is at most @most. */
 static bool stands_for(const struct ir_node *x, const struct ir_node *n, u64 most)
 {
+	if (is_offset_from(x, n))
+		return most < TOO_LARGE && x->arg[1]->imm < TOO_LARGE;
 	return x == n || (x->op == IR_TRUNC && x->arg[0] == n && most <= U32_MAX);
 }
 
@@ -53,9 +62,10 @@ static struct guard next_guard(struct point *at, const struct ir_node *n, u64 mo
 
 	cond = to == b->succ[0] ? branch->cond : rejit_invert(branch->cond);
 	if (stands_for(branch->arg[0], n, most))
-		return (struct guard){ cond, branch->arg[1] };
+		return (struct guard){ cond, branch->arg[1], !is_offset_from(branch->arg[0], n) };
 	if (stands_for(branch->arg[1], n, most))
-		return (struct guard){ rejit_mirror(cond), branch->arg[0] };
+		return (struct guard){ rejit_mirror(cond), branch->arg[0],
+				       !is_offset_from(branch->arg[1], n) };
 	return (struct guard){};
 }
 
@@ -84,7 +94,7 @@ static u64 apply_guards(const struct ir_node *n, u64 most, struct point at)
 static u64 bound_term(const struct ir_node *n, struct point at)
 {
 	unsigned int shift = 0;
-	u64 most = min(apply_guards(n, ceiling(n), at), TOO_LARGE);
+	u64 most = min(apply_guards(n, ceiling(n), at), TOO_LARGE), inner;
 
 	if (ir_is_imm(n, IR_SHL) && n->arg[1]->imm < 32) {
 		shift = n->arg[1]->imm;
@@ -94,10 +104,11 @@ static u64 bound_term(const struct ir_node *n, struct point at)
 		n = n->arg[0];
 	else if (!shift)
 		return most;
-	return min(most, min(apply_guards(n, ceiling(n), at), TOO_LARGE) << shift);
+	inner = apply_guards(n, ceiling(n), at);
+	return inner <= U32_MAX ? min(most, inner << shift) : most;
 }
 
-/* A bound on @sum, from those of its terms; %TOO_LARGE or more if it may not fit. */
+/* A bound on @sum, from those of its terms; %TOO_LARGE or more if there is none. */
 static u64 bound_sum(struct ir_function *f, const struct ir_node *sum, struct point at)
 {
 	const struct ir_node *terms[MAX_TERMS] = { sum }, *n;
@@ -107,7 +118,7 @@ static u64 bound_sum(struct ir_function *f, const struct ir_node *sum, struct po
 	for (i = 0; i < count && total < TOO_LARGE && rejit_work(f->c, MAX_DOMINATORS); i++) {
 		n = terms[i];
 		most = n->block ? bound_term(n, at) : min(n->max, TOO_LARGE);
-		if (most == TOO_LARGE && n->op == IR_ADD && count + 2 <= MAX_TERMS) {
+		if (most > U32_MAX && n->op == IR_ADD && count + 2 <= MAX_TERMS) {
 			terms[count++] = n->arg[0];
 			terms[count++] = n->arg[1];
 		} else {
@@ -125,9 +136,9 @@ static u64 find_stop(const struct ir_node *n, u64 first, u32 step, struct point 
 	for (steps = 0; at.block && steps < MAX_DOMINATORS; steps++) {
 		struct guard guard = next_guard(&at, n, U32_MAX);
 
-		if (guard.limit && guard.cond == REJIT_NE && ir_is_const(guard.limit) &&
-		    guard.limit->imm >= first && guard.limit->imm <= S32_MAX &&
-		    !((u32)(guard.limit->imm - first) % step))
+		if (guard.limit && guard.exact && guard.cond == REJIT_NE &&
+		    ir_is_const(guard.limit) && guard.limit->imm >= first &&
+		    guard.limit->imm <= S32_MAX && !((u32)(guard.limit->imm - first) % step))
 			return guard.limit->imm;
 	}
 	return U64_MAX;

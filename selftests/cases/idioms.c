@@ -509,6 +509,36 @@ static void cascade(const struct idiom *d)
 	}
 }
 
+/*
+ * A position that walks towards a limit, as through a list of options. Both start
+ * in 32 bits, and often so near the top that only the upper halves can end the walk.
+ */
+static void walk(const struct idiom *d)
+{
+	static const u8 tests[] = { BPF_JLE, BPF_JLE, BPF_JLT, BPF_JSLE, BPF_JSLT, BPF_JNE };
+	struct idiom wide = *d;
+	struct test_case *c = d->c;
+	u32 top, done, i;
+
+	wide.wide = true;
+	for (i = 0; i < 2; i++) {
+		u8 reg = i ? d->b : d->a;
+
+		EMIT(c, BPF_ALU32_IMM(BPF_OR, reg, one_in(c, 3) ? 0 : -(32 << below(c, 3))));
+		if (one_in(c, NEAR_MISS / 2))
+			op_imm(&wide, BPF_LSH, reg, 1);
+	}
+	EMIT(c, BPF_MOV64_IMM(d->u, 0));
+	top = c->nr_insns;
+	EMIT(c, BPF_ALU64_IMM(BPF_ADD, d->u, 1));
+	done = emit_jump(c, BPF_JMP_IMM(one_in(c, 2) ? BPF_JEQ : BPF_JGE, d->u, 5, 0));
+	EMIT(c, BPF_MOV64_REG(d->t, d->b), BPF_ALU64_IMM(BPF_AND, d->t, 31),
+	     BPF_ALU64_REG(one_in(c, NEAR_MISS) ? BPF_SUB : BPF_ADD, d->a, d->t),
+	     BPF_MOV64_REG(d->t, d->a), BPF_ALU64_IMM(BPF_ADD, d->t, (s32)below(c, 40) - 4));
+	aim(c, emit_jump(c, BPF_JMP_REG(PICK(c, tests), d->t, d->b, 0)), top);
+	land(c, done);
+}
+
 static void emit_idiom(const struct scope *s, idiom_fn *emit)
 {
 	struct idiom d = { .s = s, .c = s->c, .wide = one_in(s->c, 2) };
@@ -552,7 +582,7 @@ void emit_memory_idiom(const struct scope *s)
 
 void emit_choice_idiom(const struct scope *s)
 {
-	static idiom_fn * const idioms[] = { choose, test_result, cascade };
+	static idiom_fn * const idioms[] = { choose, test_result, cascade, walk };
 
 	emit_idiom(s, PICK(s->c, idioms));
 }
