@@ -73,6 +73,16 @@
 #define REJIT_IMPORT_NS()		MODULE_IMPORT_NS(REJIT)
 #endif
 
+/* What the bpf() system call does for a new map whose values have no special field. */
+static inline void rejit_finish_map(struct bpf_map *map, const struct bpf_map_ops *ops)
+{
+	map->ops = ops;
+#if REJIT_KERNEL == REJIT_SERIES(6, 1)
+	map->spin_lock_off = -EINVAL;
+	map->timer_off = -EINVAL;
+#endif
+}
+
 /* What the program relies on that its instructions do not show, or NULL. */
 static inline const char *rejit_hidden_dependency(const struct bpf_prog *prog)
 {

@@ -194,7 +194,7 @@ int rejit_hash_probe(const struct rejit_hash_layout *layout, const struct bpf_ma
 	probe.map = model->ops->map_alloc(&attr);
 	if (IS_ERR(probe.map))
 		return PTR_ERR(probe.map);
-	probe.map->ops = model->ops;
+	rejit_finish_map(probe.map, model->ops);
 
 	err = rejit_hash_read(layout, probe.map, &probe.table) ?: populate_and_compare(&probe);
 	migrate_disable();

@@ -10,6 +10,10 @@
 #define for_each_isa(desc)	for (desc = rejit_arch.isas; desc->name; desc++)
 #define for_each_feature(desc)	for (desc = rejit_arch.features; desc->name; desc++)
 
+static bool optimise = true;
+module_param_named(opt, optimise, bool, 0644);
+MODULE_PARM_DESC(opt, "0 skips the optimiser for new code");
+
 static unsigned int mask_features;
 module_param(mask_features, uint, 0644);
 MODULE_PARM_DESC(mask_features, "Bits of optional CPU features that new code must not use");
@@ -93,7 +97,7 @@ int rejit_choose_target(const struct rejit_tuning *tuning, struct rejit_choice *
 		.target = desc->target,
 		.isa = desc->isa,
 		.features = rejit_arch_features(desc->isa, mask),
-		.flags = tuning->flags,
+		.flags = tuning->flags | (READ_ONCE(optimise) ? 0 : REJIT_F_NO_OPT),
 	};
 	return 0;
 }

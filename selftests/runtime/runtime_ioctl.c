@@ -130,6 +130,15 @@ TEST_F(ioctl, list_is_oldest_first_and_counts_what_does_not_fit)
 	EXPECT_EQ(REJIT_F_NO_OPT, infos[1].tuning_flags);
 }
 
+TEST_F(ioctl, parameter_skips_the_optimiser)
+{
+	ASSERT_EQ(0, setting_change(PARAMETER("opt"), "0"));
+	EXPECT_EQ(0, prog_accelerate(self->prog, 0));
+	settings_restore();
+	EXPECT_EQ(REJIT_F_NO_OPT, prog_info(self->prog).tuning_flags);
+	EXPECT_EQ(ANSWER, verdict_of(self->prog));
+}
+
 TEST_F(ioctl, needs_sys_admin_even_with_a_descriptor)
 {
 	int device = open(REJIT_DEVICE, O_RDWR);
