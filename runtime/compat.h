@@ -34,6 +34,9 @@
 /* The arm64 JIT counts tail calls through a pointer, and so has a shorter prologue. */
 #define REJIT_KERNEL_COUNTS_BY_POINTER	REJIT_SINCE_6_12
 
+/* It copies a register with ORR, not with ADD. */
+#define REJIT_KERNEL_MOVES_BY_ORR	REJIT_SINCE_7_3
+
 /* The s390 JIT starts each function with a patch site. */
 #define REJIT_KERNEL_PATCHES_S390	REJIT_SINCE_6_12
 

@@ -49,6 +49,7 @@ void rejit_free(const void *ptr)
 /*
  * Maps @nr_pages of read-only vmalloc or module memory a second time, writable and
  * not executable, from the page of @address on. Returns the alias of @address.
+ * Where the data cache has aliases, mapping and unmapping both flush it.
  */
 void *rejit_map_writable(const void *address, unsigned int nr_pages)
 {

@@ -9,6 +9,7 @@
 
 #define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
 
+#include <linux/highmem.h>
 #include <linux/kdebug.h>
 #include <linux/rculist.h>
 #include <linux/workqueue.h>
@@ -63,6 +64,14 @@ unsigned int rejit_nr_swapped(void)
 	return READ_ONCE(nr_swaps);
 }
 
+/* On ARMv6 the data cache may hold the two addresses of the pointer apart. */
+static void set_function(const struct swap *swap, void *function)
+{
+	WRITE_ONCE(*swap->slot, function);
+	flush_kernel_vmap_range(swap->slot, sizeof(*swap->slot));
+	invalidate_kernel_vmap_range(&swap->hold.prog->bpf_func, sizeof(*swap->slot));
+}
+
 /* Takes over @code if it succeeds. Every CPU can already run that code. */
 int rejit_swap(const struct rejit_hold *hold, const struct rejit_source *source,
 	       struct rejit_code *code, struct rejit_error *error)
@@ -87,7 +96,7 @@ int rejit_swap(const struct rejit_hold *hold, const struct rejit_source *source,
 	mutex_lock(&swaps_lock);
 	list_add_tail_rcu(&swap->node, &swaps);
 	WRITE_ONCE(nr_swaps, nr_swaps + 1);
-	WRITE_ONCE(*swap->slot, code->entry);
+	set_function(swap, code->entry);
 	mutex_unlock(&swaps_lock);
 
 	queue_delayed_work(system_long_wq, &orphan_work, POLL_INTERVAL);
@@ -114,7 +123,7 @@ static unsigned int revert_if(bool (*chosen)(const struct rejit_hold *hold, cons
 	list_for_each_entry_safe(swap, next, &swaps, node) {
 		if (!chosen(&swap->hold, arg))
 			continue;
-		WRITE_ONCE(*swap->slot, swap->original);
+		set_function(swap, swap->original);
 		list_del_rcu(&swap->node);
 		list_add(&swap->retired, &retired);
 		count++;

@@ -3,7 +3,6 @@
 
 #include <linux/cacheflush.h>
 #include <linux/smp.h>
-#include <asm/cachetype.h>
 #include <asm/cputype.h>
 #include <asm/hwcap.h>
 
@@ -53,9 +52,6 @@ const char *rejit_arch_obstacle(void)
 	if (__LINUX_ARM_ARCH__ < 6 || (read_cpuid_id() & 0xf0000) != 0xf0000 ||
 	    cpuid_feature_extract(CPUID_EXT_ISAR3, ISAR3_SYNCH_PRIM) < SYNCH_PRIM_LDREXD)
 		return "the CPU is older than ARMv6K";
-	/* Code and function pointers are written through a second mapping. */
-	if (cache_is_vivt() || cache_is_vipt_aliasing())
-		return "the CPU's data cache aliases";
 	return NULL;
 }
 

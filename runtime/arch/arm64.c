@@ -12,7 +12,7 @@
 #define A64_CLEARBHB		0xd50322df
 #define A64_HVC			0xd4000002
 #define A64_ISB			0xd5033fdf
-#define A64_MOV_X9_LR		0x910003c9
+#define A64_MOV_X9_LR		(REJIT_KERNEL_MOVES_BY_ORR ? 0xaa1e03e9 : 0x910003c9)
 #define A64_MOV_X26_SP		0x910003fa
 #define A64_MOV_X26_ZERO	0xd280001a
 #define A64_NOP			0xd503201f

@@ -6,6 +6,7 @@
 #include "kselftest_harness.h"
 #include "support.h"
 
+#define ENOTSUPP	524
 #define RUNS		100000
 #define MAY_GOTO(offset)	BPF_RAW_INSN(BPF_JMP | 0xe0, 0, 0, offset, 0)
 
@@ -203,6 +204,8 @@ TEST_F_TIMEOUT(feature, atomics_on_two_cpus, 300)
 
 	NEED(second_cpu_missing());
 	self->prog = load_atomics(shared_value(sizeof(*counters), &counters));
+	if (variant->jit && self->prog == -ENOTSUPP)
+		SKIP(return, "this kernel wants its JIT for the program, and that has no atomics");
 	ASSERT_OK(self->prog);
 	counters->added = start;
 	ASSERT_OK(prog_accelerate(self->prog, 0));

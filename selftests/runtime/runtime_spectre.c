@@ -74,14 +74,18 @@ static int load_tail_call(void)
 		    RETURN(0));
 }
 
-/* The verifier puts a barrier behind the spill of a pointer. */
-static int load_spill(void)
+/* Only a CPU that guesses the second branch wrongly would use the number as a pointer. */
+static int load_confusion(void)
 {
 	return LOAD(BPF_PROG_TYPE_SOCKET_FILTER,
-		    BPF_STX_MEM(BPF_DW, BPF_REG_10, BPF_REG_1, -8),
-		    BPF_LDX_MEM(BPF_DW, BPF_REG_1, BPF_REG_10, -8),
 		    READ_LENGTH(BPF_REG_2),
 		    BPF_MOV64_IMM(BPF_REG_0, 0),
+		    BPF_STX_MEM(BPF_DW, BPF_REG_10, BPF_REG_0, -8),
+		    BPF_MOV64_REG(BPF_REG_3, BPF_REG_10),
+		    BPF_JMP_IMM(BPF_JGT, BPF_REG_2, 7, 1),
+		    BPF_MOV64_IMM(BPF_REG_3, 4096),
+		    BPF_JMP_IMM(BPF_JLE, BPF_REG_2, 7, 1),
+		    BPF_LDX_MEM(BPF_DW, BPF_REG_0, BPF_REG_3, -8),
 		    BPF_EXIT_INSN());
 }
 
@@ -147,7 +151,7 @@ TEST_F(spectre, barrier_is_kept)
 {
 	if (!strstr(module_status().feature_names, "nospec"))
 		SKIP(return, "this kernel's engines emit no barrier");
-	EXPECT_HARDENED(load_spill, BARRIERS);
+	EXPECT_HARDENED(load_confusion, BARRIERS);
 }
 
 TEST_HARNESS_MAIN

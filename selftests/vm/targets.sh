@@ -47,6 +47,8 @@ select_target()
 		ARCH=s390 TRIPLET=s390x-linux-gnu IMAGE=bzImage
 		QEMU=qemu-system-s390x MACHINE=s390-ccw-virtio CPU=max
 		CONSOLE=ttysclp0 VIRTIO=ccw
+		# QEMU 7.2 gets the vector checksums of newer kernels wrong.
+		[[ -z $CONFIGS ]] || CPU+=,vx=off,vxeh=off,vxeh2=off
 		;;
 	esac
 }
