@@ -46,7 +46,7 @@ $(OUTPUT)/rejit-bench: $(wildcard *.c) ../selftests/lib/prog.c $(FILTERS:%=$(OUT
 	$(CC) $(CFLAGS) -static -s -o $@ $(filter-out %.h,$^) -lbpf -lelf -lz -lm
 
 $(OUTPUT)/%.native.o: filters/%.c $(filter_headers) | $(OUTPUT)
-	$(NATIVE_CC) -Wall -Werror -fno-strict-aliasing -c -o $@ $<
+	$(NATIVE_CC) -Wall -Werror -Wno-unaligned-access -fno-strict-aliasing -c -o $@ $<
 
 $(OUTPUT)/%-v1.bpf.o: filters/%.c $(filter_headers) | $(OUTPUT)
 	$(BPF_CC) -Wall -Werror -fno-strict-aliasing -mcpu=v1 -c -o $@ $<
