@@ -184,8 +184,15 @@ static int import_call(struct rejit_importer *im, u32 at)
 		if (!described)
 			err = describe_function(im, at, index);
 	}
-	*insn = BPF_RAW_INSN(BPF_JMP | BPF_CALL, 0, 0, 0, index);
-	return err;
+	if (err)
+		return err;
+
+	/* The kernel's own would look for the program's frame, and not know ours. */
+	if (insn->src_reg && !strcmp(im->helpers[index].name, "bpf_throw"))
+		*insn = (struct bpf_insn) { .code = REJIT_THROW };
+	else
+		*insn = BPF_RAW_INSN(BPF_JMP | BPF_CALL, 0, 0, 0, index);
+	return 0;
 }
 
 int rejit_import_calls(struct rejit_importer *im)

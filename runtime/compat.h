@@ -76,6 +76,16 @@
 #define REJIT_IMPORT_NS()		MODULE_IMPORT_NS(REJIT)
 #endif
 
+/* The JITed subprograms, with any that the verifier has added. */
+static inline u32 rejit_nr_functions(const struct bpf_prog_aux *aux)
+{
+#if REJIT_SINCE_6_12
+	return aux->real_func_cnt;
+#else
+	return aux->func_cnt;
+#endif
+}
+
 /* What the bpf() system call does for a new map whose values have no special field. */
 static inline void rejit_finish_map(struct bpf_map *map, const struct bpf_map_ops *ops)
 {
@@ -96,8 +106,11 @@ static inline const char *rejit_hidden_dependency(const struct bpf_prog *prog)
 #if REJIT_SINCE_6_12
 	if (prog->aux->arena)
 		return "a BPF arena";
-	if (prog->aux->exception_boundary)
-		return "exceptions (bpf_throw)";
+	/* The verifier adds a subprogram that returns the cookie, unless it is given one. */
+	if (prog->aux->exception_boundary && prog->aux->real_func_cnt != prog->aux->func_cnt + 1)
+		return "an exception callback of its own";
+	if (prog->aux->exception_boundary && !IS_ENABLED(CONFIG_KALLSYMS))
+		return "bpf_throw(), which only CONFIG_KALLSYMS can identify";
 	if (prog->sleepable)
 		return "sleeping";
 #elif REJIT_KERNEL_IS_KNOWN

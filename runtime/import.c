@@ -67,6 +67,8 @@ static const char *untranslatable(const struct bpf_insn *insn)
 		return "it reads kernel memory that may fault, and a module cannot add fix-ups";
 	if (class == BPF_LD && mode != BPF_IMM)
 		return "it has a packet load that the verifier has not expanded";
+	if (insn->code == REJIT_THROW)
+		return "it has an instruction that this module does not know";
 	if (insn->code == INDIRECT_JUMP)
 		return "it jumps through a table of addresses in the stock JIT's code";
 	return NULL;

@@ -153,16 +153,16 @@ static int import_callback(struct rejit_importer *im, u32 at)
 static int import_jited(struct rejit_importer *im)
 {
 	const struct bpf_prog_aux *aux = im->prog->aux;
-	u32 start = 0, i;
+	u32 count = rejit_nr_functions(aux), start = 0, i;
 	int err = 0;
 
-	if (aux->func_cnt > REJIT_MAX_SUBPROGS)
+	if (count > REJIT_MAX_SUBPROGS)
 		return rejit_unexpected(im, REJIT_INSN_NONE, "there are too many subprograms");
-	for (i = 0; i < aux->func_cnt; i++) {
+	for (i = 0; i < count; i++) {
 		im->subprogs[i] = (struct rejit_subprog) { start, aux->func[i]->aux->stack_depth };
 		start += aux->func[i]->len;
 	}
-	im->source.nr_subprogs = aux->func_cnt;
+	im->source.nr_subprogs = count;
 	if (start != im->source.nr_insns)
 		return rejit_unexpected(im, REJIT_INSN_NONE,
 					"the subprograms do not add up to the program");

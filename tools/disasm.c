@@ -79,7 +79,9 @@ static void print_jump(FILE *out, const struct bpf_insn *insn, u32 next, const c
 {
 	u8 op = BPF_OP(insn->code);
 
-	if (insn->code == REJIT_TAIL_CALL) {
+	if (insn->code == REJIT_THROW) {
+		fputs("call bpf_throw", out);
+	} else if (insn->code == REJIT_TAIL_CALL) {
 		fputs("call bpf_tail_call", out);
 	} else if (op == BPF_CALL || op == INTERPRETED_CALL) {
 		fprintf(out, "call %s", symbol ?: (insn->src_reg ? "subprogram" : "helper"));

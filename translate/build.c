@@ -86,7 +86,7 @@ static void enter_instance(struct ir_builder *b, const struct rejit_routine *rou
 		.area = f->nr_areas++,
 		.at = routine->start,
 		.blocks = rejit_new(f->c, PASS, struct ir_block *, routine->end - routine->start),
-		.after = caller ? ir_block(f) : NULL,
+		.after = caller && routine->returns ? ir_block(f) : NULL,
 	};
 	f->areas[instance->area] = (struct ir_area){
 		.depth = routine->stack_depth,
@@ -98,14 +98,19 @@ static void enter_instance(struct ir_builder *b, const struct rejit_routine *rou
 	b->instance = instance;
 }
 
+static void leave_function(struct ir_builder *b, unsigned int result)
+{
+	ir_return(b->f, ir_read(b, result, IR_I64));
+	ir_seek_end(b->f, NULL);
+}
+
 static void build_exit(struct ir_builder *b)
 {
 	if (b->instance->caller) {
 		b->unsaved &= BIT(BPF_REG_0);
 		jump_to(b, b->instance->after);
 	} else {
-		ir_return(b->f, ir_read(b, BPF_REG_0, IR_I64));
-		ir_seek_end(b->f, NULL);
+		leave_function(b, BPF_REG_0);
 	}
 }
 
@@ -210,6 +215,8 @@ static void build_insn(struct ir_builder *b, const struct bpf_insn *insn)
 		ir_build_access(b, insn);
 	else if (insn->code == REJIT_TAIL_CALL)
 		build_tail_call(b);
+	else if (insn->code == REJIT_THROW)
+		leave_function(b, BPF_REG_1);
 	else if (BPF_OP(insn->code) == BPF_CALL)
 		build_call(b, insn);
 	else if (BPF_OP(insn->code) == BPF_EXIT)

@@ -29,6 +29,9 @@ enum rejit_pool {
  * @size: in instructions, with all that is inlined into it
  * @nr_areas: its own BPF frame, and those of all that is inlined into it
  * @nr_calls: the calls to it in reachable subprograms
+ * @returns: it has an exit. The verifier removes what follows a call to one that has none.
+ * @tail_calls: it, or a callee, may go on to another program
+ * @throws: it, or a callee, may end the whole program
  * @inlined: every caller gets a copy
  * @is_entry: it is called as the program is, with the context
  * @fallback: for a classic filter's first attempt, which gives up unless the
@@ -45,6 +48,9 @@ struct rejit_routine {
 	u32 size;
 	u32 nr_areas;
 	u32 nr_calls;
+	bool returns;
+	bool tail_calls;
+	bool throws;
 	bool inlined;
 	bool is_entry;
 	struct rejit_routine *fallback;

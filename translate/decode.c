@@ -75,6 +75,7 @@ static bool is_known_jump(const struct rejit_source *source, const struct bpf_in
 		return !names_registers && !insn->off;
 	case BPF_JMP | BPF_EXIT:
 	case REJIT_TAIL_CALL:
+	case REJIT_THROW:
 		return !names_registers && !insn->off && !insn->imm;
 	case BPF_JMP | BPF_CALL:
 		return !insn->dst_reg && !insn->off &&
@@ -188,13 +189,14 @@ static void check_jump(struct rejit_compiler *c, const struct rejit_routine *rou
 		c->jump_targets[target / 32] |= BIT(target % 32);
 }
 
-static void check_control(struct rejit_compiler *c, const struct rejit_routine *routine, u32 at)
+static void check_control(struct rejit_compiler *c, struct rejit_routine *routine, u32 at)
 {
 	const struct bpf_insn *insn = &c->source->insns[at];
 
 	if (insn->code == REJIT_TAIL_CALL) {
-		if (routine->start)
-			rejit_refuse(c, -EOPNOTSUPP, at, "a tail call inside a subprogram");
+		routine->tail_calls = true;
+	} else if (insn->code == REJIT_THROW) {
+		routine->throws = true;
 	} else if (rejit_is_local_call(insn)) {
 		if (!rejit_callee(c, at))
 			rejit_refuse(c, -EINVAL, at, "a call goes where no subprogram starts");
@@ -226,7 +228,7 @@ static void check_constant(struct rejit_compiler *c, const struct rejit_routine 
 		rejit_refuse(c, -EINVAL, at, "a 64-bit constant lacks its second half");
 }
 
-static void check_insn(struct rejit_compiler *c, const struct rejit_routine *routine, u32 at)
+static void check_insn(struct rejit_compiler *c, struct rejit_routine *routine, u32 at)
 {
 	const struct bpf_insn *insn = &c->source->insns[at];
 	u8 class = BPF_CLASS(insn->code);
@@ -243,27 +245,32 @@ static void check_insn(struct rejit_compiler *c, const struct rejit_routine *rou
 		check_constant(c, routine, at);
 	else if (rejit_is_packet_load(insn))
 		c->has_packet_loads = true;
+	routine->returns |= insn->code == (BPF_JMP | BPF_EXIT) || rejit_is_packet_load(insn);
 }
 
-static bool falls_through(const struct bpf_insn *insn)
+static bool falls_through(struct rejit_compiler *c, u32 at)
 {
+	const struct bpf_insn *insn = &c->source->insns[at];
+
+	if (rejit_is_local_call(insn))
+		return rejit_callee(c, at)->returns;
 	if (insn->code == (BPF_JMP | BPF_JA) || insn->code == (BPF_JMP32 | BPF_JA))
 		return !rejit_insn_distance(insn);
-	return insn->code != (BPF_JMP | BPF_EXIT);
+	return insn->code != (BPF_JMP | BPF_EXIT) && insn->code != REJIT_THROW;
 }
 
 /* Anything may follow the last exit or jump, provided that nothing leads there. */
-static bool runs_past_end(const struct rejit_compiler *c, const struct rejit_routine *routine)
+static bool runs_past_end(struct rejit_compiler *c, const struct rejit_routine *routine)
 {
 	u32 at;
 
-	for (at = routine->end - 1; falls_through(&c->source->insns[at]); at--)
+	for (at = routine->end - 1; falls_through(c, at); at--)
 		if (at == routine->start || rejit_is_jump_target(c, at))
 			return true;
 	return false;
 }
 
-static void check_routine(struct rejit_compiler *c, const struct rejit_routine *routine)
+static void check_routine(struct rejit_compiler *c, struct rejit_routine *routine)
 {
 	const struct bpf_insn *insns = c->source->insns;
 	u32 at;
@@ -271,8 +278,6 @@ static void check_routine(struct rejit_compiler *c, const struct rejit_routine *
 	for (at = routine->start; at < routine->end && rejit_work(c, 1);
 	     at += rejit_insn_length(&insns[at]))
 		check_insn(c, routine, at);
-	if (!c->error && runs_past_end(c, routine))
-		rejit_refuse(c, -EINVAL, routine->end - 1, "a subprogram runs past its end");
 }
 
 static void list_routines(struct rejit_compiler *c)
@@ -328,4 +333,8 @@ void rejit_decode(struct rejit_compiler *c)
 	list_routines(c);
 	for (i = 0; i < c->source->nr_subprogs && !c->error; i++)
 		check_routine(c, &c->routines[i]);
+	for (i = 0; i < c->source->nr_subprogs && !c->error; i++)
+		if (runs_past_end(c, &c->routines[i]))
+			rejit_refuse(c, -EINVAL, c->routines[i].end - 1,
+				     "a subprogram runs past its end");
 }

@@ -51,13 +51,29 @@ static u32 sort_routines(struct rejit_compiler *c, struct visit *path, struct re
 	return count;
 }
 
-static void add_inlined_callees(struct rejit_compiler *c, struct rejit_routine *routine)
+/*
+ * A tail call in a subprogram comes back to that subprogram's caller. Only if the
+ * caller would do nothing more can it be a jump, which keeps no frame on the stack.
+ */
+static void check_tail_position(struct rejit_compiler *c, const struct rejit_routine *caller,
+				u32 after)
+{
+	if (after == caller->end || c->source->insns[after].code != (BPF_JMP | BPF_EXIT))
+		rejit_refuse(c, -EOPNOTSUPP, after - 1,
+			     "it goes on after a subprogram that makes a tail call");
+}
+
+static void add_callees(struct rejit_compiler *c, struct rejit_routine *routine)
 {
 	struct rejit_routine *callee;
 	u32 at = routine->start;
 
 	routine->nr_areas = 1;
 	while ((callee = next_callee(c, routine, &at))) {
+		if (callee->tail_calls)
+			check_tail_position(c, routine, at);
+		routine->tail_calls |= callee->tail_calls;
+		routine->throws |= callee->throws;
 		if (callee->inlined) {
 			routine->size += callee->size;
 			routine->nr_areas += callee->nr_areas;
@@ -65,11 +81,18 @@ static void add_inlined_callees(struct rejit_compiler *c, struct rejit_routine *
 	}
 }
 
-static bool worth_inlining(const struct rejit_routine *routine, u32 *budget)
+/* What leaves the whole program must be a part of the function that was entered. */
+static bool choose_inlining(struct rejit_compiler *c, const struct rejit_routine *routine,
+			    u32 *budget)
 {
 	u64 growth = (u64)(routine->nr_calls - 1) * routine->size;
+	bool pays = c->options->optimise && (routine->size <= SMALL_SIZE || growth <= SMALL_GROWTH);
+	bool needed = routine->tail_calls || routine->throws || !routine->returns;
 
-	if (growth > *budget || (routine->size > SMALL_SIZE && growth > SMALL_GROWTH))
+	if (needed && growth > *budget)
+		rejit_refuse(c, -E2BIG, routine->start,
+			     "too many calls to a subprogram that throws or tail-calls");
+	if (growth > *budget || !(pays || needed))
 		return false;
 	*budget -= growth;
 	return true;
@@ -101,9 +124,8 @@ void rejit_plan(struct rejit_compiler *c)
 	for (i = 0; i < count; i++) {
 		struct rejit_routine *routine = c->schedule[i];
 
-		add_inlined_callees(c, routine);
-		routine->inlined = c->options->optimise && !routine->is_entry &&
-				   worth_inlining(routine, &budget);
+		add_callees(c, routine);
+		routine->inlined = !routine->is_entry && choose_inlining(c, routine, &budget);
 		if (!routine->inlined)
 			c->schedule[c->nr_scheduled++] = routine;
 	}

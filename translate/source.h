@@ -25,8 +25,13 @@
 #define REJIT_NR_BPF_REGS	12
 #define REJIT_MAX_ARGS		5
 
-/* Go to program R3 of the array R2 with context R1, or fall through. */
+/*
+ * Go to program R3 of the array R2 with context R1, or fall through. If a subprogram
+ * does that, an exit must follow each call that leads to it.
+ */
 #define REJIT_TAIL_CALL		(BPF_JMP | 0xf0)
+/* End the whole program, from any subprogram, with R1 for its result. */
+#define REJIT_THROW		(BPF_JMP32 | 0xf0)
 /* A speculation barrier. */
 #define REJIT_NOSPEC		(BPF_ST | 0xc0)
 /* In off of a 64-bit register move: add this CPU's per-CPU offset. */

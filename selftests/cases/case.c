@@ -82,7 +82,7 @@ bool insn_target(const struct bpf_insn *insns, u32 at, u32 *target)
 
 	if (BPF_CLASS(insn->code) != BPF_JMP && BPF_CLASS(insn->code) != BPF_JMP32)
 		return false;
-	if (BPF_OP(insn->code) == BPF_EXIT || insn->code == REJIT_TAIL_CALL)
+	if (BPF_OP(insn->code) == BPF_EXIT || BPF_OP(insn->code) == BPF_OP(REJIT_TAIL_CALL))
 		return false;
 	if (BPF_OP(insn->code) == BPF_CALL && insn->src_reg != BPF_PSEUDO_CALL)
 		return false;

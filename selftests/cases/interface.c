@@ -74,6 +74,64 @@ static void every_tail_slot(struct test_case *c)
 	emit_counted_tail_call(c, BPF_LDX_MEM(BPF_DW, BPF_REG_3, MEMORY, 8));
 }
 
+/* Two levels down, and from two places. Nothing runs after it, so the count is the same. */
+static void tail_calls_in_subprogram(struct test_case *c)
+{
+	u32 first, second;
+
+	c->prepare = clear_count;
+	c->nr_runs = 8;
+	EMIT(c, BPF_LDX_MEM(BPF_DW, BPF_REG_2, MEMORY, 0), BPF_JMP_IMM(BPF_JSET, BPF_REG_2, 1, 2));
+	first = emit_jump(c, CALL_SUBPROG);
+	EMIT(c, BPF_EXIT_INSN());
+	second = emit_jump(c, CALL_SUBPROG);
+	EMIT(c, BPF_EXIT_INSN());
+	land(c, first);
+	first = emit_jump(c, CALL_SUBPROG);
+	EMIT(c, BPF_EXIT_INSN());
+	land(c, first);
+	land(c, second);
+	emit_map_value(c, MEMORY, MAP_MEMORY, 0);
+	emit_counted_tail_call(c, BPF_LDX_MEM(BPF_DW, BPF_REG_3, MEMORY, 8));
+}
+
+/* A subprogram throws if its argument is odd. Its caller counts the times that it returns. */
+static void throws(struct test_case *c)
+{
+	u32 calls[3], i;
+
+	c->nr_runs = 8;
+	for (i = 0; i < ARRAY_SIZE(calls); i++) {
+		EMIT(c, BPF_LDX_MEM(BPF_DW, BPF_REG_1, MEMORY, 8 + 8 * i));
+		calls[i] = emit_jump(c, CALL_SUBPROG);
+		EMIT(c, BPF_ST_MEM(BPF_DW, MEMORY, 64, i));
+	}
+	EMIT(c, BPF_EXIT_INSN());
+	for (i = 0; i < ARRAY_SIZE(calls); i++)
+		land(c, calls[i]);
+	EMIT(c, BPF_MOV64_REG(BPF_REG_0, BPF_REG_1), BPF_JMP_IMM(BPF_JSET, BPF_REG_1, 1, 1),
+	     BPF_JMP_A(1), BPF_RAW_INSN(REJIT_THROW, 0, 0, 0, 0));
+}
+
+/* As the verifier leaves it: nothing follows a call that cannot return. */
+static void always_throws(struct test_case *c)
+{
+	u32 returning, call;
+
+	c->nr_runs = 8;
+	EMIT(c, BPF_LDX_MEM(BPF_DW, BPF_REG_1, MEMORY, 8), BPF_JMP_IMM(BPF_JSET, BPF_REG_1, 1, 2));
+	returning = emit_jump(c, CALL_SUBPROG);
+	EMIT(c, BPF_EXIT_INSN());
+	call = emit_jump(c, CALL_SUBPROG);
+	land(c, call);
+	EMIT(c, BPF_ALU64_IMM(BPF_ADD, BPF_REG_1, 3));
+	call = emit_jump(c, CALL_SUBPROG);
+	land(c, call);
+	EMIT(c, BPF_RAW_INSN(REJIT_THROW, 0, 0, 0, 0));
+	land(c, returning);
+	EMIT(c, BPF_MOV64_IMM(BPF_REG_0, 7));
+}
+
 /* Immediates that the verifier rejects, and to which RFC 9669 still gives a meaning. */
 static void forbidden_immediates(struct test_case *c)
 {
@@ -181,7 +239,8 @@ static const struct {
 	PROGRAM(every_helper), PROGRAM(cpu_and_task), PROGRAM(percpu_move),
 	PROGRAM(endless_tail_calls), PROGRAM(every_tail_slot), PROGRAM(forbidden_immediates),
 	PROGRAM(dead_code), PROGRAM(full_frame), PROGRAM(rotating_loop), PROGRAM(deep_calls),
-	PROGRAM(modified_operands),
+	PROGRAM(modified_operands), PROGRAM(tail_calls_in_subprogram), PROGRAM(throws),
+	PROGRAM(always_throws),
 };
 
 static u32 count_interface(void)

@@ -45,6 +45,8 @@ static void format_jump(const struct bpf_insn *insn, char *text, size_t size)
 	format_source(insn, bank, source, sizeof(source));
 	if (insn->code == REJIT_TAIL_CALL)
 		snprintf(text, size, "tail call");
+	else if (insn->code == REJIT_THROW)
+		snprintf(text, size, "throw");
 	else if (BPF_OP(insn->code) == BPF_EXIT)
 		snprintf(text, size, "exit");
 	else if (BPF_OP(insn->code) == BPF_CALL)

@@ -224,6 +224,12 @@ static void leave(u64 result)
 	set(BPF_REG_0, result);
 }
 
+static void throw(u64 result)
+{
+	m.frame = m.frames;
+	leave(result);
+}
+
 static void call_subprog(const struct bpf_insn *insn)
 {
 	struct frame *caller = m.frame, *callee = caller + 1;
@@ -292,6 +298,8 @@ static void run_jump(const struct bpf_insn *insn)
 
 	if (insn->code == REJIT_TAIL_CALL)
 		tail_call();
+	else if (insn->code == REJIT_THROW)
+		throw(get(BPF_REG_1));
 	else if (op == BPF_EXIT)
 		leave(get(BPF_REG_0));
 	else if (op == BPF_CALL && insn->src_reg)

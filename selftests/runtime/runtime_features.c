@@ -23,9 +23,11 @@ FIXTURE_TEARDOWN(feature)
 	prog_revert(self->prog);
 }
 
+/* A program that calls a kfunc has a file to itself. */
 static int load_feature(const char *name)
 {
-	struct bpf_object *object = object_open(strcmp(name, "kfuncs") ? "features" : name, name);
+	bool apart = !strcmp(name, "kfuncs") || !strcmp(name, "throw");
+	struct bpf_object *object = object_open(apart ? name : "features", name);
 
 	return object_load(object) ?: object_prog(object, name);
 }
@@ -91,6 +93,12 @@ TEST_F(feature, kfuncs)
 #else
 	EXPECT_BOTH_GIVE(63 * 64 / 2 - 6);
 #endif
+}
+
+TEST_F(feature, throw)
+{
+	LOAD_OR_SKIP("throw");
+	EXPECT_BOTH_GIVE(64 - 50);
 }
 
 TEST_F(feature, timer_outlives_the_translation)

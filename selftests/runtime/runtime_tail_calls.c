@@ -138,6 +138,29 @@ TEST_F_TIMEOUT(chain, every_cycle_ends, 120)
 	}
 }
 
+TEST_F(chain, from_a_subprogram)
+{
+	struct bpf_object *object = object_open("nested", NULL);
+	int root, other, slot = 0;
+
+	if (object_load(object))
+		SKIP(return, "this engine has no tail calls in subprograms");
+	root = object_prog(object, "returns_after");
+	other = object_prog(object, "goes_on_after");
+	ASSERT_OK(prog_accelerate(root, 0));
+	ASSERT_REFUSED(other, 0, EOPNOTSUPP, "goes on after");
+	EXPECT_EQ(64, verdict_of(root));
+
+	ASSERT_EQ(0, bpf_map_update_elem(bpf_object__find_map_fd_by_name(object, "jumps"), &slot,
+					 &self->links[0], BPF_ANY));
+	for (unsigned int mix = 0; mix < 4; mix++) {
+		ASSERT_OK(translate_only(self->links, NR_LINKS, mix));
+		EXPECT_EQ(NR_LINKS, follow(self, root));
+		EXPECT_EQ(0x1234, self->trail->digits);
+		EXPECT_EQ(NR_LINKS + 100, follow(self, other));
+	}
+}
+
 TEST_F(chain, callee_gets_its_whole_frame)
 {
 	int root = LOAD(BPF_PROG_TYPE_SCHED_CLS,
