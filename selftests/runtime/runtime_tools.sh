@@ -142,16 +142,16 @@ load_xdp_filter()
 xdpdump_is_not_fooled()
 {
 	timeout 30 xdpdump -i veth0 >"$work/seen" 2>&1 &
-	local xdpdump=$! status
+	local xdpdump=$!
 
 	eventually grep -Eq 'listening|ERROR' "$work/seen"
 	answered -I $FRIEND
 	eventually grep -Eq 'packet size|ERROR' "$work/seen"
-	status=$?
 	kill $xdpdump
 	wait $xdpdump
 	cat "$work/seen"
-	return $status
+	# It may print nothing until it ends.
+	grep -Eq 'packet size|ERROR' "$work/seen"
 }
 
 test_xdpdump()
