@@ -172,9 +172,19 @@ static const char *opt_in(void)
 	return missing;
 }
 
+static const char *percpu_offset_missing(enum bpf_map_type type)
+{
+#ifdef __arm__
+	if ((type == BPF_MAP_TYPE_PERCPU_HASH || type == BPF_MAP_TYPE_LRU_PERCPU_HASH) &&
+	    !strstr(module_status().feature_names, "percpu"))
+		return "this kernel keeps no per-CPU offset in a register";
+#endif
+	return NULL;
+}
+
 FIXTURE_SETUP(kind)
 {
-	NEED(opt_in());
+	NEED(percpu_offset_missing(variant->type) ?: opt_in());
 }
 
 FIXTURE_TEARDOWN(kind)
