@@ -75,6 +75,7 @@ has()
 # hook TITLE NAME ATTACH DETACH: the last two are commands, which find the program in $pin.
 hook()
 {
+	# shellcheck disable=SC2034 # read through eval
 	pin=$pins/$2
 	if eval "$3" >"$work/out" 2>&1; then
 		check "$1" accelerated_and "$2" drops_long
