@@ -215,6 +215,7 @@ static void describe(const struct rejit_hold *hold, const struct swap *swap,
 	info->socket_inode = hold->socket_inode;
 	info->nr_insns = prog->len;
 	info->stock_size = stock_size(prog);
+	info->bpf_func = (unsigned long)READ_ONCE(prog->bpf_func);
 	info->refusal.insn = REJIT_INSN_NONE;
 	if (!swap)
 		return;
@@ -224,7 +225,6 @@ static void describe(const struct rejit_hold *hold, const struct swap *swap,
 	info->size = swap->code->size;
 	info->stack = swap->code->stack;
 	info->address = swap->code->address;
-	info->bpf_func = (unsigned long)READ_ONCE(prog->bpf_func);
 	info->peak_memory = swap->code->peak_memory;
 	info->translate_ns = swap->code->translate_ns;
 	info->isa = swap->code->choice.isa;

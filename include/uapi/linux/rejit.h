@@ -104,7 +104,8 @@ enum rejit_state {
  * @size: bytes of our code; this and all up to @refusal are 0 unless accelerated
  * @stack: bytes that its deepest chain of calls takes
  * @address: of our code; 0 for a caller who may not see kernel addresses
- * @bpf_func: the program's function pointer, as read just now; likewise
+ * @bpf_func: the program's function pointer, as read just now; likewise, but
+ *	given in every state
  * @peak_memory: the most bytes that the compiler held at one time
  * @translate_ns: how long translation took
  * @isa: the instruction set used
