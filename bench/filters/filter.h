@@ -19,6 +19,10 @@
 
 #include "native.h"
 
+/* The kernel's exported headers make this a mere hint, and ARM's JIT cannot compile a call. */
+#undef __always_inline
+#define __always_inline	inline __attribute__((always_inline))
+
 #ifdef __bpf__
 #define FILTER(name)	__attribute__((section("xdp"))) int name(struct xdp_md *ctx)
 #else
