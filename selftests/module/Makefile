@@ -12,7 +12,7 @@ ifdef SYMBOLS
 series := $(shell sed -En 's/.*"([0-9]+\.[0-9]+).*/\1/p' $(KDIR)/include/generated/utsrelease.h)
 TEST_BPF ?= $(shell $(REJIT)/scripts/kernel-source $(series))/lib/test_bpf.c
 endif
-KDIR ?= $(KSRC)
+KDIR ?= $(or $(O),$(KBUILD_OUTPUT),$(KSRC))
 TEST_BPF ?= $(KSRC)/lib/test_bpf.c
 
 interface := $(addprefix $(REJIT)/,translate/source.h runtime/export.h include/uapi/linux/rejit.h)
