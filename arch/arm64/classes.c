@@ -121,7 +121,9 @@ static void print_shift(char *text, size_t size, s64 shift)
 {
 	static const char names[][4] = { "lsl", "lsr", "asr", "ror" };
 
-	snprintf(text, size, shift ? ", %s #%u" : "", names[shift >> 6], (u32)shift & 63);
+	*text = '\0';
+	if (shift)
+		snprintf(text, size, ", %s #%u", names[shift >> 6], (u32)shift & 63);
 }
 
 /* The extensions of an X register would need a row with another class. */

@@ -35,6 +35,7 @@ static __noreturn void explain(const char *program)
 		"  -O 0|1             only without, or only with, the optimiser\n"
 		"  -f MASK            only with these features of the CPU\n"
 		"  -k                 name every case that fails, and shrink none\n"
+		"  -n                 stop at the first that fails, and do not shrink it\n"
 		"  -w FILE            save the code that runs; not in a kernel\n"
 		"suites: conformance", program, DEFAULT_SEEDS);
 	for (suite = builtin_suites; *suite; suite++)
@@ -63,6 +64,7 @@ static const struct suite *parse_cases(const char *text, struct selection *selec
 		return NULL;
 	*selection = (struct selection){ 0, 1, suite->count ? U32_MAX : DEFAULT_SEEDS };
 	selection->keep_going = choices.keep_going;
+	selection->keep_whole = choices.keep_whole;
 	if (*rest == '/') {
 		selection->step = strtoul(rest + 1, &rest, 10);
 	} else if (*rest == ':') {
@@ -102,6 +104,10 @@ static bool parse_option(int option, const char *value)
 		return *value && !*rest;
 	case 'k':
 		choices.keep_going = true;
+		choices.keep_whole = true;
+		return true;
+	case 'n':
+		choices.keep_whole = true;
 		return true;
 	case 'w':
 		choices.code_file = value;
@@ -116,7 +122,7 @@ const char * const *parse_command(int argc, char **argv, const char * const *def
 	struct selection selection;
 	int option, i;
 
-	while ((option = getopt(argc, argv, "d:O:f:kw:")) != -1)
+	while ((option = getopt(argc, argv, "d:O:f:knw:")) != -1)
 		if (!parse_option(option, optarg))
 			explain(argv[0]);
 	for (i = optind; i < argc; i++)

@@ -108,7 +108,7 @@ static void run_case(const struct suite *suite, u32 number, const struct engine 
 	tally->failed++;
 	test_log("FAILED %s %s:%u (%s): %s", trial.how, suite->name, number, pair[0]->name,
 		 trial.why);
-	if (selection->keep_going)
+	if (selection->keep_whole)
 		return;
 	trial.verbose = false;
 	shrink(pair, engine, &trial, outcome);

@@ -58,11 +58,12 @@ struct engine {
 
 /*
  * Cases @first, @first + @step and so on, @count at most. The first that fails
- * is shrunk and ends the run, unless @keep_going asks for a list of them all.
+ * ends the run, unless @keep_going asks for a list of them all, and is shrunk
+ * unless @keep_whole.
  */
 struct selection {
 	u32 first, step, count;
-	bool verbose, keep_going;
+	bool verbose, keep_going, keep_whole;
 };
 
 /* Sets @trial->why, and returns @outcome. */
@@ -85,6 +86,7 @@ bool suite_run(const struct suite *suite, const struct engine *engine,
  * @has_features: use @features and no other set
  * @features: a mask of the back end's
  * @keep_going: see &struct selection
+ * @keep_whole: likewise
  * @code_file: NULL, or where to save all the code that runs
  */
 extern struct choices {
@@ -93,6 +95,7 @@ extern struct choices {
 	bool has_features;
 	u32 features;
 	bool keep_going;
+	bool keep_whole;
 	const char *code_file;
 } choices;
 

@@ -42,7 +42,7 @@ static void describe_helpers(struct rejit_helper *helpers, struct style *style)
 		    sometimes(style))
 			helpers[i] = (struct rejit_helper){ mock->described.name,
 							    .nr_args = REJIT_MAX_ARGS };
-		helpers[i].address = address_of(mock->native ?: mock->model);
+		helpers[i].address = address_of(mock->native ?: (void *)mock->model);
 	}
 }
 

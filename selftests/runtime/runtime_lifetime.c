@@ -165,12 +165,21 @@ static unsigned long long arena_symbol(void)
 
 TEST_F_TIMEOUT(lifetime, profile_leads_to_the_program, 120)
 {
-	ASSERT_OK(prog_accelerate(self->prog, 0));
-	EXPECT_LT(0, samples_in(self->prog, self->prog));
+	/* It spins, to be seen even where the kernel's own part of a run is slow. */
+	struct bpf_insn insns[] = {
+		BPF_MOV64_IMM(BPF_REG_0, 0),
+		BPF_ALU64_IMM(BPF_ADD, BPF_REG_0, 1),
+		BPF_JMP_IMM(BPF_JLT, BPF_REG_0, 1000, -2),
+		BPF_EXIT_INSN(),
+	};
+	int prog = prog_load(BPF_PROG_TYPE_SCHED_CLS, insns, ARRAY_SIZE(insns));
+
+	ASSERT_OK(prog_accelerate(prog, 0));
+	EXPECT_LT(0, samples_in(prog, prog));
 	/* The symbol table is long, and the same for both engines. */
 	if (!variant->jit)
-		EXPECT_GT(module_status().arena_size,
-			  prog_info(self->prog).address - arena_symbol());
+		EXPECT_GT(module_status().arena_size, prog_info(prog).address - arena_symbol());
+	EXPECT_EQ(0, prog_revert(prog));
 }
 
 TEST_HARNESS_MAIN
