@@ -61,7 +61,8 @@ static void access_indexed(struct rejit_emitter *e, enum a64_form row, u32 data,
 		mode = A64_WORD_INDEXED;
 		index = index->arg[0];
 	}
-	rejit_emit(e, row + (unsigned int)mode, data, rejit_use(e, base), rejit_use(e, index), scale);
+	rejit_emit(e, row + (unsigned int)mode, data, rejit_use(e, base), rejit_use(e, index),
+		   scale);
 }
 
 /* A lone word near the code, such as a guard, needs no register for its address. */
