@@ -8,20 +8,23 @@
 OUTPUT=$TOP/build/compiler
 KSRC=${KSRC:-$("$TOP/scripts/kernel-source")}
 
-# Sets arch, binutils, emulator, and the assembler's preamble.
+# Sets arch, binutils, emulator, and the assembler's preamble, and installs what they name.
 choose_target()
 {
 	case $1 in
 	thumb2 | a32)
+		need test armhf
 		arch=arm binutils=arm-linux-gnueabihf emulator=(qemu-arm -cpu cortex-a15)
 		preamble='.syntax unified; .cpu cortex-a15; .fpu neon; .arm'
 		[[ $1 == a32 ]] || preamble+='; .thumb'
 		;;
 	arm64)
+		need test arm64
 		arch=arm64 binutils=aarch64-linux-gnu preamble='.arch armv8.5-a'
 		emulator=(qemu-aarch64 -cpu 'max,pauth-impdef=on,sve=off,sme=off')
 		;;
 	s390)
+		need test s390x
 		arch=s390 binutils=s390x-linux-gnu preamble='.machine z15'
 		emulator=(qemu-s390x -cpu max)
 		;;
