@@ -214,6 +214,19 @@ static void emit_operand_row(struct test_case *c, struct bpf_insn op, u32 row)
 	emit_and_record(c, with_registers(op, BPF_REG_1, BPF_REG_2), RECORD, RESULT(row), row & 1);
 }
 
+/* The first operand takes one half from the second, which the optimiser can see. */
+static void emit_shared_row(struct test_case *c, struct bpf_insn op, u32 row)
+{
+	u64 shared = row & 1 ? GENMASK_ULL(63, 32) : GENMASK_ULL(31, 0);
+
+	EMIT(c, BPF_LDX_MEM(BPF_DW, BPF_REG_1, RECORD, 0),
+	     BPF_LDX_MEM(BPF_DW, BPF_REG_2, RECORD, 8),
+	     BPF_LD_IMM64(BPF_REG_3, ~shared), BPF_ALU64_REG(BPF_AND, BPF_REG_1, BPF_REG_3),
+	     BPF_LD_IMM64(BPF_REG_3, shared), BPF_ALU64_REG(BPF_AND, BPF_REG_3, BPF_REG_2),
+	     BPF_ALU64_REG(BPF_OR, BPF_REG_1, BPF_REG_3));
+	emit_and_record(c, with_registers(op, BPF_REG_1, BPF_REG_2), RECORD, RESULT(row), false);
+}
+
 static u32 count_ops(void)
 {
 	return NR_OPS;
@@ -224,14 +237,16 @@ static bool build_operands(struct test_case *c, u32 number)
 	struct bpf_insn op = any_op(c, number);
 	u32 row;
 
-	emit_next_record(c, NR_OPERANDS * NR_OPERANDS, 6);
-	for (row = 0; row < (is_atomic(op) ? 2 : 5); row++) {
+	emit_next_record(c, NR_OPERANDS * NR_OPERANDS, 7);
+	for (row = 0; row < (is_atomic(op) ? 2 : 7); row++) {
 		u32 span = span_open(c);
 
 		if (is_atomic(op))
 			emit_atomic_row(c, op, row);
-		else
+		else if (row < 5)
 			emit_operand_row(c, op, row);
+		else
+			emit_shared_row(c, op, row);
 		span_close(c, span);
 	}
 	emit_return(c);
@@ -268,6 +283,43 @@ static bool build_immediates(struct test_case *c, u32 number)
 }
 
 const struct suite immediates_suite = { "immediates", count_immediates, build_immediates };
+
+/* An operation on a byte, and the largest result: the optimiser must not think it less. */
+static const struct { u8 op; s32 imm, max; } bounds[] = {
+	{ BPF_ADD, 3, 258 }, { BPF_MUL, 3, 765 }, { BPF_OR, 0x100, 0x1ff }, { BPF_AND, 0x5a, 0x5a },
+	{ BPF_XOR, 0xff, 0xff }, { BPF_LSH, 3, 2040 }, { BPF_RSH, 3, 31 }, { BPF_ARSH, 3, 31 },
+	{ BPF_DIV, 3, 85 }, { BPF_DIV, 7, 36 }, { BPF_MOD, 3, 2 }, { BPF_MOD, 34, 33 },
+};
+
+static u32 count_bounds(void)
+{
+	return 2 * ARRAY_SIZE(bounds);
+}
+
+/* Compare the result in every way with the largest, and with its neighbours. */
+static bool build_bounds(struct test_case *c, u32 number)
+{
+	struct bpf_insn op = BPF_RAW_INSN(ALU_CLASS(number & 1) | bounds[number / 2].op, BPF_REG_1,
+					  0, 0, bounds[number / 2].imm);
+	u32 row;
+
+	insn_format(&op, c->name, sizeof(c->name));
+	emit_next_record(c, NR_OPERANDS, 3 * NR_COMPARISONS);
+	for (row = 0; row < 3 * NR_COMPARISONS; row++) {
+		s32 limit = bounds[number / 2].max + row % 3 - 1;
+		u32 span = span_open(c);
+
+		EMIT(c, BPF_LDX_MEM(BPF_DW, BPF_REG_1, RECORD, 0),
+		     BPF_ALU64_IMM(BPF_AND, BPF_REG_1, 0xff), op);
+		emit_and_record(c, with_immediate(comparison(row / 3), BPF_REG_1, limit), RECORD,
+				RESULT(row), false);
+		span_close(c, span);
+	}
+	emit_return(c);
+	return true;
+}
+
+const struct suite bounds_suite = { "bounds", count_bounds, build_bounds };
 
 /* What a load's one user does with it. Some targets do both in one instruction. */
 enum load_use {

@@ -19,6 +19,7 @@ struct suite {
 
 extern const struct suite operands_suite, immediates_suite, constants_suite, registers_suite;
 extern const struct suite offsets_suite, faults_suite, reach_suite, large_suite, interface_suite;
+extern const struct suite bounds_suite;
 extern const struct suite loaded_suite;
 extern const struct suite random_suite, classic_suite, hashes_suite, conformance_suite;
 

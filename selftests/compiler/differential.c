@@ -72,8 +72,8 @@ int main(int argc, char **argv)
 {
 	static const char * const defaults[] = {
 		"faults", "conformance", "operands", "immediates", "constants", "registers",
-		"loaded", "offsets", "interface", "hashes/3", "classic", "random:0+1000", "reach/5",
-		"large", NULL
+		"bounds", "loaded", "offsets", "interface", "hashes/3", "classic", "random:0+1000",
+		"reach/5", "large", NULL
 	};
 	const char * const *names;
 

@@ -4,9 +4,11 @@
  *
  * Make samples of every row: each register of each class, and each edge and each
  * bit of each immediate. Print them for the assembler or, given what it made of
- * them at BASE, compare that with the encoder's bytes.
+ * them at BASE, compare that with the encoder's bytes. A row that changes the
+ * flags must also say so.
  */
 #include <err.h>
+#include <regex.h>
 
 #include "cases/suite.h"
 #include "compiler/targets.h"
@@ -30,6 +32,7 @@ struct sample {
 };
 
 static const struct rejit_target *target;
+static regex_t sets_flags;
 static FILE *image;
 static u64 seed;
 static u32 nr_slots, nr_refused, nr_wrong;
@@ -241,6 +244,17 @@ static u32 nr_registers(void)
 	return fls64(all);
 }
 
+static bool has_right_flags(const struct rejit_form *form)
+{
+	bool writes = !regexec(&sets_flags, form->syntax, 0, NULL, 0);
+
+	if (writes == !!(form->traits & REJIT_WRITES_FLAGS))
+		return true;
+	if (image)
+		test_log("%s: it %s the flags", form->syntax, writes ? "changes" : "keeps");
+	return false;
+}
+
 static bool try_row(const struct rejit_form *form)
 {
 	struct sample s = { .insn.form = form };
@@ -259,17 +273,21 @@ static bool try_row(const struct rejit_form *form)
 	for (i = 0; i < (form->nr_operands ? RANDOM_SAMPLES : 1); i++)
 		if (complete(&s, U32_MAX, 0))
 			use(&s);
-	return !nr_wrong && nr_slots > first_slot;
+	return has_right_flags(form) && !nr_wrong && nr_slots > first_slot;
 }
 
 int main(int argc, char **argv)
 {
 	const struct rejit_form *form, *end;
+	const struct test_target *tested;
 	u32 nr_rows = 0;
 
 	if (argc != 2 && argc != 3)
 		errx(2, "usage: forms TARGET [IMAGE]");
-	target = test_target_named(argv[1])->target;
+	tested = test_target_named(argv[1]);
+	if (regcomp(&sets_flags, tested->sets_flags, REG_EXTENDED | REG_NOSUB))
+		errx(1, "not a regular expression: %s", tested->sets_flags);
+	target = tested->target;
 	end = target->forms + target->nr_forms;
 	image = argv[2] ? fopen(argv[2], "r") : NULL;
 	if (argv[2] && !image)

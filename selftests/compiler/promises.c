@@ -118,6 +118,8 @@ static const struct promise promises[] = {
 	{ "three bytes are not read as four",
 	  { LOAD(H, R1, P, 64), LOAD(B, R2, P, 66), OP_K(LSH, R2, 16), OP(OR, R1, R2) },
 	  "!load.u32" LINE "\\+64", IR },
+	{ "an address that may be unaligned is not given to LDRD or STRD",
+	  { LOAD(DW, R1, P, 64) }, "!(ldrd" LINE "#64|strd" LINE "#128)", ON_ARM },
 	{ "a guarded load stays behind its guard",
 	  { SKIP_IF(JGT, R2, 7, 1), LOAD(B, R1, P, 64) }, "!load.u8.*(branch|select)", IR },
 	{ "a guarded store stays behind its guard",

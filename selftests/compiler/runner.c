@@ -164,7 +164,9 @@ const struct rejit_target *runner_init(const char *name)
 {
 	target = *test_target_named(name);
 	if (choices.has_features)
-		target = (struct test_target){ target.target, 1, { choices.features } };
+		target = (struct test_target){
+			.target = target.target, .nr_sets = 1, .sets = { choices.features },
+		};
 	check_pass_name();
 	map(near_arena, ARENA_SIZE, MAP_FIXED);
 	far_arena = map(pointer_to(WORLD_ADDRESS - 2 * ARENA_SIZE), ARENA_SIZE, 0);

@@ -11,20 +11,27 @@
 #define Z13	(REJIT_S390_Z196 | REJIT_S390_MISC1 | REJIT_S390_Z13)
 #define Z15	(Z13 | REJIT_S390_MISC2 | REJIT_S390_MISC3)
 
+#define ARM_FLAGS	"(^|; )(cm[np]|tst|teq|blx? |"						\
+			"(mov|mvn|and|bic|or[nr]|eor|ad[cd]|sub|sbc|rs[bc]|neg|mul|ls[lr]|asr)s)"
+#define ARM64_FLAGS	"^(c?cm[np]|tst|blr?|(add|sub|and|bic)s) "
+#define S390_FLAGS	"^([anox]|c[^j ]* |tm|lcgr|s(r|gr?|y|lgfr?)k? |sra|msg?rkc|r[iox]sbgz? |" \
+			"la[anox]|basr|brasl)"
+
 #define SETS(...)	sizeof((u32[]){ __VA_ARGS__ }) / sizeof(u32), { __VA_ARGS__ }
 
 const struct test_target test_targets[] = {
 #ifdef WITH_arm
-	{ &rejit_thumb2, SETS(REJIT_ARM_V7, ARMV7 | REJIT_ARM_DIV) },
-	{ &rejit_a32, SETS(0, ARMV7, ARMV7 | REJIT_ARM_DIV) },
+	{ &rejit_thumb2, ARM_FLAGS, SETS(REJIT_ARM_V7, ARMV7 | REJIT_ARM_DIV) },
+	{ &rejit_a32, ARM_FLAGS, SETS(0, ARMV7, ARMV7 | REJIT_ARM_DIV) },
 #endif
 #ifdef WITH_arm64
-	{ &rejit_arm64, SETS(0, REJIT_ARM64_PAC | REJIT_ARM64_NOSPEC,
-			     ARMV8_5 | REJIT_ARM64_VHE | REJIT_ARM64_SB) },
+	{ &rejit_arm64, ARM64_FLAGS,
+	  SETS(0, REJIT_ARM64_PAC | REJIT_ARM64_NOSPEC,
+	       ARMV8_5 | REJIT_ARM64_VHE | REJIT_ARM64_SB) },
 #endif
 #ifdef WITH_s390
-	{ &rejit_s390, SETS(0, REJIT_S390_EXPOLINE, REJIT_S390_Z196, Z13 | REJIT_S390_EXPOLINE,
-			    Z15) },
+	{ &rejit_s390, S390_FLAGS,
+	  SETS(0, REJIT_S390_EXPOLINE, REJIT_S390_Z196, Z13 | REJIT_S390_EXPOLINE, Z15) },
 #endif
 	{}
 };

@@ -6,9 +6,17 @@
 #include "translate/target.h"
 #include "translate/translate.h"
 
-/* The first set is the least that a CPU can have, and the last the most. */
+/**
+ * struct test_target - a back end, and what the tests know of it
+ * @target: the back end
+ * @sets_flags: a regular expression for the instructions that, by the architecture's
+ *	manual, may change the flags. Calls are among them.
+ * @nr_sets: of @sets
+ * @sets: of features; the first is the least that a CPU can have, and the last the most
+ */
 struct test_target {
 	const struct rejit_target *target;
+	const char *sets_flags;
 	u32 nr_sets;
 	u32 sets[6];
 };

@@ -187,7 +187,7 @@ int main(int argc, char **argv)
 {
 	static const char * const defaults[] = {
 		"faults", "conformance", "operands", "immediates", "constants", "registers",
-		"loaded", "offsets", "classic", "random", "reach/11", "large", NULL
+		"bounds", "loaded", "offsets", "classic", "random", "reach/11", "large", NULL
 	};
 	const char * const *names = parse_command(argc, argv, defaults);
 	struct engine engine = { .check = check };
