@@ -278,6 +278,17 @@ static void connect_phis(struct rejit_emitter *e, struct ir_block *b)
 	}
 }
 
+/*
+ * The words of a helper's prototype. It may write to the stack slot of each, even of
+ * one that it never reads and that the call leaves out.
+ */
+static u32 declared_words(const struct ir_function *f, const struct ir_node *call)
+{
+	if (call->helper->native)
+		return call->nr_args;
+	return REJIT_MAX_ARGS * sizeof(u64) / f->c->target->word_size;
+}
+
 /* An area that nothing points into takes no room. Until layout, its top says which do. */
 static void survey(struct ir_function *f, struct ir_node *n, u32 *stack_words)
 {
@@ -286,8 +297,8 @@ static void survey(struct ir_function *f, struct ir_node *n, u32 *stack_words)
 
 	n->value = 0;
 	f->frame.calls |= n->op == IR_CALL || n->op == IR_LOCAL_CALL;
-	if (n->op == IR_CALL && n->nr_args > in_registers)
-		*stack_words = max(*stack_words, n->nr_args - in_registers);
+	if (n->op == IR_CALL && declared_words(f, n) > in_registers)
+		*stack_words = max(*stack_words, declared_words(f, n) - in_registers);
 	for (i = 0; i < n->nr_args; i++) {
 		if (n->arg[i]->op == IR_FRAME)
 			f->areas[n->arg[i]->frame.area].top = true;

@@ -92,7 +92,7 @@ enum rejit_linkage {
  * struct rejit_helper - a function that the program calls
  * @name: for listings
  * @address: a function pointer's value; always callable, even for an intrinsic
- * @nr_args: how many arguments it reads
+ * @nr_args: how many arguments it reads or, if @native, has
  * @args: zeroed entries describe the worst case
  * @result: with a BPF prototype, a promise about the u64 that is returned
  * @native: the prototype is C's, with the types in @args and @result, rather

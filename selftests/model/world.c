@@ -194,7 +194,17 @@ HELPER(mix5)
 	return finish(trace(e));
 }
 
-#define MIXER(name, cast, ...)	HELPER(name) { return cast mix5(__VA_ARGS__); }
+/* A callee owns the stack slots of all its parameters, and may well write to them. */
+static u64 spoil(u64 *c, u64 *d, u64 *e, u64 result)
+{
+	*c = ~result;
+	*d = ~result;
+	*e = ~result;
+	asm volatile("" : : "r"(c), "r"(d), "r"(e) : "memory");
+	return result;
+}
+
+#define MIXER(name, cast, ...)	HELPER(name) { return cast spoil(&c, &d, &e, mix5(__VA_ARGS__)); }
 
 MIXER(mix0, (u64), 0, 0, 0, 0, 0)
 MIXER(mix1, (u64), a, 0, 0, 0, 0)
