@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * Give each constant that a loop reads a register before the loop. If there is
- * none to spare, the allocator undoes this.
+ * none to spare, the allocator undoes this. A block's mark counts what it has taken.
  */
 #include "translate/passes.h"
 
@@ -26,6 +26,9 @@ static void hoist_inputs(struct rejit_emitter *e, struct rejit_insn *insn, struc
 			continue;
 		copy = &copies[constant];
 		if (copy->block != e->block) {
+			if (e->block->mark == REJIT_MAX_HOISTED)
+				continue;
+			e->block->mark++;
 			copy->block = e->block;
 			copy->value = rejit_define_form(e, &rejit_copy_form, REJIT_ARGS(constant));
 			e->f->values[constant].uses++;
@@ -42,12 +45,13 @@ void rejit_hoist_constants(struct ir_function *f)
 	struct copy *copies;
 	struct ir_block *b;
 
-	if (!f->has_loops)
+	if (!ir_can_hoist(f))
 		return;
 	copies = rejit_new(f->c, PASS, struct copy, f->nr_values);
 	ir_for_each_block(b, f) {
 		if (!rejit_work(f->c, 4))
 			return;
+		b->mark = 0;
 		if (!b->loop || b->cold)
 			continue;
 		e.block = b->loop->idom;

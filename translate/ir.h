@@ -252,6 +252,7 @@ struct ir_function {
 	u32 max_blocks;
 	u32 visit;
 	bool has_loops;
+	bool irreducible;
 	bool reshaped;
 
 	struct ir_area *areas;

@@ -32,19 +32,39 @@ static struct ir_block *highest_place(struct ir_function *f, const struct ir_nod
 	return place;
 }
 
+/*
+ * A block's mark counts the values that it has taken from loops. A node that is the
+ * only user of one of the block's own takes that one's register, and is free.
+ */
+static bool make_room_in(struct ir_block *place, const struct ir_node *n)
+{
+	u32 i;
+
+	for (i = 0; i < n->nr_args; i++)
+		if (n->arg[i]->block == place && n->arg[i]->uses == 1)
+			return true;
+	if (place->mark == REJIT_MAX_HOISTED)
+		return false;
+	place->mark++;
+	return true;
+}
+
 void ir_hoist(struct ir_function *f)
 {
 	struct ir_block *b, *place;
 	struct ir_node *n, *next;
 
+	if (!ir_can_hoist(f))
+		return;
 	ir_for_each_block(b, f) {
+		b->mark = 0;
 		for (n = b->loop ? b->first : NULL; n; n = next) {
 			next = n->next;
 			if (!ir_has(n, IR_PURE) || ir_divides(n))
 				continue;
 			place = highest_place(f, n);
 			ir_seek_end(f, place);
-			if (place != b)
+			if (place != b && make_room_in(place, n))
 				ir_move(f, n);
 		}
 	}

@@ -177,17 +177,17 @@ static struct ir_block *dominator_of_earlier_preds(const struct ir_block *b)
 /* An edge back to a dominator changes no dominance, so without any others one pass is exact. */
 static void find_dominators(struct ir_function *f)
 {
-	bool reducible = true;
 	struct ir_block *b;
 	u32 i;
 
+	f->irreducible = false;
 	ir_for_each_block(b, f) {
 		ir_set_dominator(b, dominator_of_earlier_preds(b));
 		for (i = 0; i < b->nr_succs; i++)
 			if (b->succ[i]->index <= b->index && !ir_dominates(b->succ[i], b))
-				reducible = false;
+				f->irreducible = true;
 	}
-	if (reducible)
+	if (!f->irreducible)
 		return;
 	for (b = f->entry->next; b; b = b->next)
 		ir_set_dominator(b, b->nr_preds == 1 ? b->preds[0] : f->entry);

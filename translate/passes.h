@@ -5,6 +5,18 @@
 
 #include "translate/machine.h"
 
+/*
+ * The most values that a pass moves out of loops into one block. Any more could get no
+ * register, and each is live in every block of its loop, which takes time and memory.
+ */
+#define REJIT_MAX_HOISTED	32
+
+/* In an irreducible graph, only the entry is known to come before a loop. That is too far. */
+static inline bool ir_can_hoist(const struct ir_function *f)
+{
+	return f->has_loops && !f->irreducible;
+}
+
 /* On the whole program, before any function is built */
 void rejit_decode(struct rejit_compiler *c);
 void rejit_plan(struct rejit_compiler *c);

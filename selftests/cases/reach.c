@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Branches and literals at the limits of their reach.
+ * Long programs: branches and literals at the limits of their reach, and shapes that
+ * would make a careless pass quadratic.
  *
- * A program has a ladder of branches to one label, with padding in between, so
- * one translation tries many distances. Each run takes a different rung.
+ * A "reach" case has a ladder of branches to one label, with padding in between,
+ * so one translation tries many distances. Each run takes a different rung.
  */
 #include "cases/suite.h"
 
@@ -141,6 +142,46 @@ static void emit_megabyte(struct test_case *c, u32 nr_insns)
 	land(c, skip);
 }
 
+/* A long list of rules in a loop, each with a constant and a product that never change. */
+static void emit_invariants(struct test_case *c, u32 nr_insns)
+{
+	u32 top = c->nr_insns;
+
+	while (c->nr_insns < nr_insns)
+		EMIT(c, BPF_MOV64_REG(FLAG, TERM),
+		     BPF_ALU64_IMM(BPF_MUL, FLAG, random_next(&c->random)),
+		     BPF_ALU64_REG(BPF_ADD, SUM, FLAG),
+		     BPF_JMP32_IMM(BPF_JGT, SUM, random_next(&c->random), 1),
+		     BPF_STX_MEM(BPF_DW, MEMORY, SUM, 16 + 8 * below(c, RUNGS)));
+	EMIT(c, BPF_ALU64_IMM(BPF_SUB, LAPS, 1));
+	aim(c, emit_jump(c, BPF_JMP_IMM(BPF_JNE, LAPS, 0, 0)), top);
+}
+
+/*
+ * Steps that lead from the middle outwards, to either side in turn. Each could also
+ * fall into its neighbour, so there are thousands of loops with several entries.
+ */
+static void emit_spiral(struct test_case *c, u32 nr_insns)
+{
+	const s32 step_size = 3, half = nr_insns / step_size / 2;
+	u32 first, end;
+	s32 at;
+
+	EMIT(c, BPF_MOV64_IMM(FLAG, 0));
+	first = emit_jump(c, GOTO) + 1;
+	end = first + step_size * (2 * half + 1);
+	aim(c, first - 1, first + step_size * half);
+	for (at = -half; at <= half; at++) {
+		s32 turn = at > 0 ? 2 * at - 1 : -2 * at, next = at > 0 ? -at : 1 - at;
+
+		aim(c, emit_jump(c, BPF_JMP_IMM(BPF_JNE, FLAG, turn, 0)), end);
+		EMIT(c, BPF_MOV64_IMM(FLAG, turn + 1));
+		aim(c, emit_jump(c, BPF_JMP_REG(BPF_JNE, SUM, TERM, 0)),
+		    first + step_size * (half + next));
+	}
+	EMIT(c, BPF_MOV64_REG(SUM, FLAG));
+}
+
 static const struct {
 	const char *name;
 	void (*emit)(struct test_case *c, u32 nr_insns);
@@ -152,6 +193,8 @@ static const struct {
 	{ "blocks", emit_blocks, 30000 },
 	{ "blocks", emit_blocks, 100000, MODEL },
 	{ "a megabyte", emit_megabyte, 64000, MODEL },
+	{ "invariants", emit_invariants, 30000, MODEL },
+	{ "a spiral", emit_spiral, 32700, MODEL },
 };
 
 static u32 count_large(void)
