@@ -20,7 +20,8 @@ describe_machine()
 	userland=$(guest_userland "$SYSROOT")
 	archives=("$userland/base.cpio" ${tools:+"$userland/tools.cpio"} "$KERNEL_DIR/modules.cpio")
 	cpu=${cpu:-$CPU}
-	if [[ $icount ]]; then
+	# On the host's clock, a Pi that is held up can miss its timer, and then sleeps on.
+	if [[ $icount || $MACHINE == raspi0 ]]; then
 		machine+=(-icount "shift=0,sleep=off")
 		# The ARM timer would otherwise tick once in 16 instructions.
 		[[ $MACHINE != virt* ]] || cpu+=,cntfrq=1000000000
