@@ -40,7 +40,8 @@ load()
 	echo "<7>$mark" >/dev/kmsg
 	insmod "$module.ko" isa="$isa" "$@"
 	status=$?
-	log=$(dmesg | sed -n "/$mark\$/,\$p" | sed '1d; s/^\[[^]]*\] //')
+	# A long run can push the mark out of the kernel's buffer.
+	log=$(dmesg | tac | sed "/$mark\$/,\$d"'; s/^\[[^]]*\] //' | tac)
 	return $status
 }
 
