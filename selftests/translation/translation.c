@@ -98,8 +98,13 @@ static enum outcome check_variant(struct subject *s, u32 variant)
 	snprintf(s->trial->how, sizeof(s->trial->how), "-O%u%s%s%s", variant & OPTIMISED,
 		 variant & MASKED ? ", features masked" : "", variant & OTHER_ISA ? ", A32" : "",
 		 variant & JITED ? ", JIT on" : "");
+	if (*fd < 0 && variant & JITED) {
+		kernel_jit_set(true);
+		*fd = case_load(s->c, &s->maps);
+	}
+	/* With their JIT on, some kernels refuse a program that it cannot compile. */
 	if (*fd < 0) {
-		kernel_jit_set(variant & JITED);
+		kernel_jit_set(false);
 		*fd = case_load(s->c, &s->maps);
 		if (*fd < 0)
 			return rejected(s->trial, *fd);
