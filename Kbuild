@@ -11,7 +11,7 @@ CONFIG_REJIT_ARENA_KB ?= 4096
 ccflags-y := -I$(rejit-root) -DREJIT_ARENA_KB=$(CONFIG_REJIT_ARENA_KB)
 CFLAGS_runtime/main.o := -DREJIT_VERSION='"$(strip $(shell cat $(rejit-root)VERSION))"'
 
-rejit-y := $(call rejit-objects,runtime) runtime/arch/$(SRCARCH).o
+rejit-y := $(call rejit-objects,runtime) $(addprefix runtime/arch/$(SRCARCH),.o _jit.o _frame.o)
 rejit-y += $(call rejit-objects,translate) $(call rejit-objects,arch/$(SRCARCH))
 
 ifneq ($(call rejit-objects,arch/$(SRCARCH)),)

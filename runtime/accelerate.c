@@ -9,21 +9,19 @@
  */
 DEFINE_MUTEX(rejit_translate_lock);
 
-static struct rejit_code *build(const struct bpf_prog *prog, const struct rejit_source *source,
+static struct rejit_code *build(const struct rejit_source *source,
 				const struct rejit_choice *choice, struct rejit_error *error)
 {
-	/* With subprograms, the kernel dumps their images and does not look at bpf_func. */
-	u32 readable = prog->aux->func_cnt ? 0 : prog->jited_len;
 	u32 used = rejit_arena_used();
 	struct rejit_code *code;
 
-	code = rejit_code_build(source, choice, false, readable, error);
+	code = rejit_code_build(source, choice, false, error);
 	if (PTR_ERR(code) != -ENOSPC)
 		return code;
 	rejit_release_orphans();
 	if (rejit_arena_used() == used)
 		return code;
-	return rejit_code_build(source, choice, false, readable, error);
+	return rejit_code_build(source, choice, false, error);
 }
 
 static int translate_and_swap(const struct rejit_hold *hold, const struct rejit_choice *choice,
@@ -40,7 +38,7 @@ static int translate_and_swap(const struct rejit_hold *hold, const struct rejit_
 	if (IS_ERR(source))
 		return PTR_ERR(source);
 
-	code = build(hold->prog, source, choice, error);
+	code = build(source, choice, error);
 	err = IS_ERR(code) ? PTR_ERR(code) : rejit_swap(hold, source, code, error);
 	if (err && !IS_ERR(code))
 		rejit_code_destroy(code);
@@ -60,7 +58,7 @@ int rejit_accelerate(const struct rejit_hold *hold, const struct rejit_tuning *t
 	if (mutex_lock_killable(&rejit_translate_lock))
 		return rejit_reject(error, -EINTR, REJIT_INSN_NONE, "killed");
 
-	if (rejit_is_swapped(hold->prog)) {
+	if (rejit_prog_is_accelerated(hold->prog)) {
 		err = rejit_reject(error, -EALREADY, REJIT_INSN_NONE, "it is already accelerated");
 	} else {
 		err = translate_and_swap(hold, &choice, error);

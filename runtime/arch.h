@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What each file of runtime/arch/ provides: the CPU, its caches and the stock JIT's habits. */
+/*
+ * What runtime/arch/ provides: NAME.c knows the CPU and its caches, NAME_jit.c the
+ * stock JIT's images, and NAME_frame.S that JIT's stack frame.
+ */
 #ifndef REJIT_ARCH_H
 #define REJIT_ARCH_H
 
@@ -10,6 +13,7 @@ struct rejit_isa_desc {
 	const char *name;
 	const struct rejit_target *target;
 	u32 needs;			/* features that it cannot do without */
+	bool (*shunned)(void);		/* optional: not the default on this CPU */
 };
 
 struct rejit_feature_desc {
@@ -24,12 +28,15 @@ struct rejit_feature_desc {
  * @features: its feature bits, ended likewise
  * @trap: a word that faults wherever, and in whatever mode, it is entered
  * @patchable: the stock JIT leaves a site for fentry and freplace in each function
+ * @scrubs: whether the stock JIT made this classic filter scrub the branch history;
+ *	NULL if it never does
  */
 struct rejit_arch {
 	const struct rejit_isa_desc *isas;
 	const struct rejit_feature_desc *features;
 	u32 trap;
 	bool patchable;
+	bool (*scrubs)(const void *image, u32 size);
 };
 
 extern const struct rejit_arch rejit_arch;
@@ -46,13 +53,26 @@ unsigned long rejit_arch_percpu_offset_at(void);
 /* Makes every CPU see the instructions just written to this executable range. */
 void rejit_arch_publish(unsigned long start, unsigned long end);
 
-/* Where stock tail calls enter the JITed @image; 0 if its prologue is not the known one. */
-u32 rejit_arch_tail_entry(const void *image);
+/*
+ * Makes this CPU fetch anew a word of text that was written through @alias. Interrupts
+ * are off, and @address may no longer be mapped.
+ */
+void rejit_arch_sync_word(const void *address, void *alias);
+
+/* Adds to @patch the words that lead the JITed @prog to @target, or says why it cannot. */
+const char *rejit_arch_plan_detour(const struct bpf_prog *prog, unsigned long target,
+				   struct rejit_patch *patch);
+
+/* The target of @image's detour, or 0 if it has none. */
+unsigned long rejit_arch_follow_detour(const void *image);
+
+/* Runs @image as the stock JIT's @count-th tail call would. */
+u32 rejit_arch_resume(const void *ctx, u32 count, const void *image);
 
 /* Describes the JITed function's patch site as it is when idle; false if it is not idle. */
 bool rejit_arch_guard(const void *image, struct rejit_guard *guard);
 
-/* Whether the stock JIT made this classic filter scrub the branch history. */
-bool rejit_arch_scrubs_history(const void *image, u32 size);
+/* For &rejit_arch.scrubs. */
+bool rejit_arm64_scrubs(const void *image, u32 size);
 
 #endif /* REJIT_ARCH_H */

@@ -14,6 +14,8 @@
 
 /* A cache line on most cores, so that writing one program leaves its neighbours alone. */
 #define GRANULE		64
+/* The most pages that are writable at a time. */
+#define ALIAS_PAGES	16
 
 /* Without an entry of its own, ARM's unwinder complains of each backtrace that gets here. */
 #ifdef CONFIG_ARM_UNWIND
@@ -30,8 +32,10 @@ asm(".pushsection .rejit_arena, \"ax\", %nobits\n"
 	".globl rejit_arena\n"
 	UNWIND_START
 	"rejit_arena: .space " __stringify(REJIT_ARENA_SIZE) "\n"
-	UNWIND_END
 	".size rejit_arena, . - rejit_arena\n"
+	".globl rejit_annex\n"
+	"rejit_annex: .space " __stringify(REJIT_ANNEX_SIZE) "\n"
+	UNWIND_END
 	".popsection\n");
 
 static struct gen_pool *pool;
@@ -55,47 +59,47 @@ static void fill_with_traps(u32 *to, u32 size)
 /* Copies @code to @address, or fills the range with traps if @code is NULL. */
 static int store(unsigned long address, const u8 *code, u32 size)
 {
-	u32 done, chunk;
+	struct page *pages[ALIAS_PAGES];
+	u32 done, chunk, i;
 
 	for (done = 0; done < size; done += chunk) {
 		const void *to = (const void *)address + done;
 		u32 offset = offset_in_page(to);
 		void *alias;
 
-		chunk = min_t(u32, size - done, REJIT_ALIAS_PAGES * PAGE_SIZE - offset);
-		alias = rejit_map_writable(to, DIV_ROUND_UP(offset + chunk, PAGE_SIZE));
+		chunk = min_t(u32, size - done, ALIAS_PAGES * PAGE_SIZE - offset);
+		for (i = 0; i < DIV_ROUND_UP(offset + chunk, PAGE_SIZE); i++)
+			pages[i] = vmalloc_to_page(to + i * PAGE_SIZE);
+		alias = rejit_map_writable(pages, i);
 		if (!alias)
 			return -ENOMEM;
 		if (code)
-			copy_code(alias, (const u16 *)(code + done), chunk);
+			copy_code(alias + offset, (const u16 *)(code + done), chunk);
 		else
-			fill_with_traps(alias, chunk);
+			fill_with_traps(alias + offset, chunk);
 		rejit_unmap_writable(alias);
 	}
-	/* Unmapping is lazy, and would leave the writable translations in the TLBs. */
-	vm_unmap_aliases();
 	rejit_arch_publish(address, address + size);
 	return 0;
 }
 
-/*
- * Returns 0 if there is no room. The kernel's dump of a JITed program reads the
- * stock image's length from our entry, and must not run off the module's text:
- * so @readable bytes from the result on are inside the arena, whoever owns them.
- */
-unsigned long rejit_arena_alloc(u32 size, u32 align, u32 readable)
+/* A gen_pool algorithm: the first fit that starts *@data granules into a span. */
+static unsigned long first_skewed_fit(unsigned long *map, unsigned long size, unsigned long start,
+				      unsigned int nr, void *data, struct gen_pool *unused,
+				      unsigned long start_address)
 {
-	const unsigned long end = (unsigned long)rejit_arena + REJIT_ARENA_SIZE;
-	struct genpool_data_align alignment = { .align = max_t(u32, align, GRANULE) };
-	unsigned long address;
+	const unsigned long span = REJIT_SKEW_SPAN / GRANULE;
 
-	address = gen_pool_alloc_algo(pool, size, gen_pool_first_fit_align, &alignment);
-	/* A Thumb entry is one byte further on. */
-	if (address && readable >= end - address) {
-		gen_pool_free(pool, address, size);
-		return 0;
-	}
-	return address;
+	return bitmap_find_next_zero_area_off(map, size, start, nr, span - 1, span - *(u32 *)data);
+}
+
+/* Returns an address that is @skew past a multiple of %REJIT_SKEW_SPAN, or 0 if none has room. */
+unsigned long rejit_arena_alloc(u32 size, u32 skew)
+{
+	u32 granules = skew / GRANULE, lead = skew % GRANULE;
+	unsigned long address = gen_pool_alloc_algo(pool, lead + size, first_skewed_fit, &granules);
+
+	return address ? address + lead : 0;
 }
 
 int rejit_arena_write(unsigned long address, const u8 *code, u32 size)
@@ -105,6 +109,8 @@ int rejit_arena_write(unsigned long address, const u8 *code, u32 size)
 
 void rejit_arena_free(unsigned long address, u32 size)
 {
+	size += address % GRANULE;
+	address = round_down(address, GRANULE);
 	/* Freeing cannot fail. Without memory for a mapping, unreachable code stays behind. */
 	store(address, NULL, round_up(size, GRANULE));
 	gen_pool_free(pool, address, size);
@@ -125,7 +131,7 @@ int rejit_arena_init(void)
 		return -ENOMEM;
 	err = gen_pool_add(pool, start, REJIT_ARENA_SIZE, NUMA_NO_NODE);
 	if (!err)
-		err = store(start, NULL, REJIT_ARENA_SIZE);
+		err = store(start, NULL, REJIT_ARENA_SIZE + REJIT_ANNEX_SIZE);
 	if (err)
 		gen_pool_destroy(pool);
 	return err;

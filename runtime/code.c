@@ -2,16 +2,12 @@
 /* Runs the compiler within the module's limits, and puts its output into the arena. */
 
 #include <linux/ktime.h>
+#include <linux/random.h>
 #include <linux/sched/signal.h>
 
 #include "runtime/runtime.h"
 
 static_assert(REJIT_NO_INSN == REJIT_INSN_NONE);
-
-struct placement {
-	struct rejit_code *code;
-	u32 readable;
-};
 
 bool rejit_yield(void)
 {
@@ -25,37 +21,49 @@ int rejit_compile(const struct rejit_source *source, const struct rejit_choice *
 		  struct rejit_error *error)
 {
 	struct rejit_refusal refusal = { .insn = REJIT_NO_INSN };
+	size_t limit = rejit_memory_limit(), imported = source->nr_insns * sizeof(*source->insns);
 	int err;
 
 	options->target = choice->target;
 	options->features = choice->features;
 	options->optimise = !(choice->flags & REJIT_F_NO_OPT);
-	options->max_memory = REJIT_MAX_MEMORY;
+	options->max_memory = limit - min(imported, limit);
 	options->max_stack = REJIT_MAX_STACK;
 	options->arena_start = (unsigned long)rejit_arena;
 	options->arena_size = REJIT_ARENA_SIZE;
 
 	err = rejit_translate(source, options, image, &refusal);
+	if (refusal.past_max_memory && limit < REJIT_MAX_MEMORY)
+		return rejit_scarce_memory(error, limit);
 	return err ? rejit_reject(error, err, refusal.insn, "%s", refusal.reason) : 0;
 }
+
+struct placement {
+	struct rejit_code *code;
+	u32 skew;
+};
 
 static int place_in_arena(void *data, u32 size, u32 align, u64 *address)
 {
 	struct placement *placement = data;
 	struct rejit_code *code = placement->code;
 
+	if (align > REJIT_SKEW_SPAN)
+		return -EFAULT;
 	code->size = size;
-	code->address = rejit_arena_alloc(size, align, placement->readable);
+	code->address = rejit_arena_alloc(size, placement->skew);
 	*address = code->address;
 	return code->address ? 0 : -ENOSPC;
 }
 
+/* Like the kernel's JITs, this leaves an attacker to guess where in a page the code starts. */
 static int fill(struct rejit_code *code, const struct rejit_source *source, bool wide_result,
-		u32 readable, struct rejit_error *error)
+		struct rejit_error *error)
 {
-	struct placement placement = { code, readable };
+	struct placement placement = { code, get_random_u32() & (REJIT_SKEW_SPAN - sizeof(u32)) };
 	struct rejit_options options = {
 		.wide_result = wide_result,
+		.skew = placement.skew,
 		.place = place_in_arena,
 		.data = &placement,
 	};
@@ -67,8 +75,7 @@ static int fill(struct rejit_code *code, const struct rejit_source *source, bool
 	if (err == -ENOSPC)
 		return rejit_reject(error, err, REJIT_INSN_NONE,
 				    "the code arena has no room for %u bytes (%u of %u in use)",
-				    max(code->size, readable), rejit_arena_used(),
-				    REJIT_ARENA_SIZE);
+				    code->size, rejit_arena_used(), REJIT_ARENA_SIZE);
 	if (err)
 		return err;
 
@@ -76,7 +83,8 @@ static int fill(struct rejit_code *code, const struct rejit_source *source, bool
 	code->entry = (void *)(unsigned long)image.entry;
 	code->stack = image.stack;
 	code->peak_memory = image.peak_memory;
-	if (image.address != code->address || image.size != code->size)
+	if (image.address != code->address || image.size != code->size ||
+	    image.chain_offset != (source->detoured ? REJIT_CHAIN_OFFSET : 0))
 		err = rejit_reject(error, -EFAULT, REJIT_INSN_NONE,
 				   "internal error: the code does not fit its place");
 	else if (rejit_arena_write(code->address, image.code, code->size))
@@ -85,10 +93,9 @@ static int fill(struct rejit_code *code, const struct rejit_source *source, bool
 	return err;
 }
 
-/* For @readable, see rejit_arena_alloc(). */
 struct rejit_code *rejit_code_build(const struct rejit_source *source,
 				    const struct rejit_choice *choice, bool wide_result,
-				    u32 readable, struct rejit_error *error)
+				    struct rejit_error *error)
 {
 	struct rejit_code *code = rejit_zalloc(sizeof(*code));
 	int err;
@@ -96,7 +103,7 @@ struct rejit_code *rejit_code_build(const struct rejit_source *source,
 	if (!code)
 		return ERR_PTR(rejit_no_memory(error));
 	code->choice = *choice;
-	err = fill(code, source, wide_result, readable, error);
+	err = fill(code, source, wide_result, error);
 	if (err) {
 		rejit_code_destroy(code);
 		return ERR_PTR(err);
@@ -111,7 +118,7 @@ struct rejit_code *rejit_code_create(const struct rejit_source *source,
 	struct rejit_choice choice;
 	int err = rejit_choose_target(tuning, &choice, error);
 
-	return err ? ERR_PTR(err) : rejit_code_build(source, &choice, wide_result, 0, error);
+	return err ? ERR_PTR(err) : rejit_code_build(source, &choice, wide_result, error);
 }
 EXPORT_SYMBOL_REJIT(rejit_code_create);
 

@@ -37,6 +37,14 @@
 /* It copies a register with ORR, not with ADD. */
 #define REJIT_KERNEL_MOVES_BY_ORR	REJIT_SINCE_7_3
 
+/* It packs many images into a page. */
+#define REJIT_KERNEL_PACKS_IMAGES	REJIT_SINCE_6_12
+
+/* A tail call that finds its slot empty counts towards the limit all the same. */
+#define REJIT_INTERPRETER_COUNTS_EMPTY	(!REJIT_SINCE_7_3)
+#define REJIT_JIT_COUNTS_EMPTY						\
+	(IS_ENABLED(CONFIG_ARM) || !(IS_ENABLED(CONFIG_ARM64) ? REJIT_SINCE_6_12 : REJIT_SINCE_7_3))
+
 /* The s390 JIT starts each function with a patch site. */
 #define REJIT_KERNEL_PATCHES_S390	REJIT_SINCE_6_12
 

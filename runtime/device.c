@@ -57,7 +57,7 @@ static int do_status(union request *request)
 	status->max_insns = REJIT_MAX_INSNS;
 	status->max_stack = REJIT_MAX_STACK;
 	status->max_tail_calls = REJIT_MAX_TAIL_CALLS;
-	status->max_memory = REJIT_MAX_MEMORY;
+	status->max_memory = rejit_memory_limit();
 	strscpy(status->version, rejit_version, sizeof(status->version));
 	rejit_describe_target(status);
 	rejit_describe_inline_hash(status);

@@ -63,7 +63,12 @@ static const char *find_pass(const char *wanted)
 static int translate(struct output *out, const struct rejit_source *source,
 		     const struct rejit_snapshot *snapshot)
 {
-	struct rejit_options options = { .place = place_again, .print = print_line, .data = out };
+	struct rejit_options options = {
+		.skew = snapshot->address % REJIT_SKEW_SPAN,
+		.place = place_again,
+		.print = print_line,
+		.data = out,
+	};
 	struct rejit_dump *request = out->request;
 	struct rejit_image image;
 	int err;

@@ -11,11 +11,15 @@
 #include "runtime/compat.h"
 #include "translate/source.h"
 
+/* The &rejit_image.chain_offset of detoured code: one instruction, and any landing pad. */
+#define REJIT_CHAIN_OFFSET	(IS_ENABLED(CONFIG_ARM64_BTI_KERNEL) ? 8 : 4)
+
 struct rejit_code;
 
 /* The caller keeps @prog alive until it has reverted it. */
 int rejit_prog_accelerate(struct bpf_prog *prog, const struct rejit_tuning *tuning,
 			  struct rejit_error *error);
+bool rejit_prog_is_accelerated(const struct bpf_prog *prog);
 /* Does nothing if @prog is not accelerated. */
 void rejit_prog_revert(struct bpf_prog *prog);
 

@@ -179,6 +179,11 @@ static const struct rejit_known_helper helpers[] = {
 	VARIANT(unspec, bpf_skb_get_nlattr_nest,	 U64, PTR, INT, INT),
 };
 
+const struct rejit_known_helper *rejit_helper_at(unsigned int index)
+{
+	return index < ARRAY_SIZE(helpers) ? &helpers[index] : NULL;
+}
+
 const struct rejit_known_helper *rejit_helper_by_id(u32 id)
 {
 	unsigned int i;

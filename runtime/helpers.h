@@ -16,6 +16,9 @@ struct rejit_known_helper {
 	struct rejit_helper helper;
 };
 
+/* The rows in order, and NULL past the last. */
+const struct rejit_known_helper *rejit_helper_at(unsigned int index);
+
 /* Both return NULL for a function that must be treated as the worst case. */
 const struct rejit_known_helper *rejit_helper_by_id(u32 id);
 const struct rejit_known_helper *rejit_helper_by_name(const char *symbol);

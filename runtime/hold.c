@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
-/*
- * From a file descriptor to a program that stays alive. Freeing a JITed program
- * finds its image through bpf_func, so none may be freed while it is swapped.
- */
+/* From a file descriptor to a program that stays alive for the length of a request. */
 
 #include <linux/file.h>
+#include <linux/magic.h>
 #include <linux/net.h>
+#include <linux/once.h>
+#include <linux/siphash.h>
 #include <net/sock.h>
 
 #include "runtime/runtime.h"
@@ -45,31 +45,63 @@ static bool hold_filter(struct rejit_hold *hold, struct sk_filter *filter)
 	return true;
 }
 
-static int hold_socket(struct rejit_hold *hold, int fd, struct rejit_error *error)
+/*
+ * Nothing records who attached a filter, so whoever opened the socket answers for it.
+ * That task is not asking for anything, so the security modules are not asked either.
+ */
+static bool opened_by_administrator(const struct file *file)
 {
+	return file->f_cred->user_ns == &init_user_ns &&
+	       cap_raised(file->f_cred->cap_effective, CAP_SYS_ADMIN);
+}
+
+/* An O_PATH descriptor holds only the inode, whose lock keeps the socket from being closed. */
+static bool hold_socket_inode(struct rejit_hold *hold, struct inode *inode)
+{
+	struct socket *sock = SOCKET_I(inode);
 	struct sk_filter *filter;
-	struct socket *sock;
 	bool held;
-	int err;
 
-	sock = sockfd_lookup(fd, &err);
-	if (!sock)
-		return rejit_reject(error, err, REJIT_INSN_NONE, "descriptor %d is not %s", fd,
-				    err == -EBADF ? "open" : "a socket");
-	*hold = (struct rejit_hold) {
-		.socket_inode = file_inode(sock->file)->i_ino,
-		.unprivileged = !file_ns_capable(sock->file, &init_user_ns, CAP_SYS_ADMIN),
-	};
-
+	*hold = (struct rejit_hold) { .socket_inode = inode->i_ino };
+	inode_lock_shared(inode);
 	rcu_read_lock();
 	filter = sock->sk ? rcu_dereference(sock->sk->sk_filter) : NULL;
 	held = filter && hold_filter(hold, filter);
 	rcu_read_unlock();
-	sockfd_put(sock);
+	hold->unprivileged = !held || !opened_by_administrator(sock->file);
+	inode_unlock_shared(inode);
+	return held;
+}
 
-	if (!held)
-		return rejit_reject(error, -ENODATA, REJIT_INSN_NONE, "the socket has no filter");
-	return 0;
+/* A filter's address may come again, so its instructions count too. The key hides the address. */
+static u64 make_cookie(const struct bpf_prog *prog)
+{
+	static siphash_key_t key;
+
+	get_random_once(&key, sizeof(key));
+	return siphash_3u64((unsigned long)prog, (unsigned long)prog->aux,
+			    siphash(prog->insnsi, bpf_prog_insn_size(prog), &key), &key);
+}
+
+static int hold_socket(struct rejit_hold *hold, int fd, struct rejit_error *error)
+{
+	struct file *file = fget_raw(fd);
+	struct inode *inode;
+	int err = 0;
+
+	if (!file)
+		return rejit_reject(error, -EBADF, REJIT_INSN_NONE, "descriptor %d is not open",
+				    fd);
+	inode = file_inode(file);
+	if (inode->i_sb->s_magic != SOCKFS_MAGIC || !S_ISSOCK(inode->i_mode))
+		err = rejit_reject(error, -ENOTSOCK, REJIT_INSN_NONE,
+				   "descriptor %d is not a socket", fd);
+	else if (!hold_socket_inode(hold, inode))
+		err = rejit_reject(error, -ENODATA, REJIT_INSN_NONE, "the socket has no filter");
+	else if (hold->kind == REJIT_HOLD_FILTER)
+		hold->cookie = make_cookie(hold->prog);
+	fput(file);
+	return err;
 }
 
 int rejit_hold_get(struct rejit_hold *hold, const struct rejit_subject *subject,
@@ -86,15 +118,6 @@ int rejit_hold_get(struct rejit_hold *hold, const struct rejit_subject *subject,
 	}
 }
 
-void rejit_hold_copy(struct rejit_hold *copy, const struct rejit_hold *hold)
-{
-	*copy = *hold;
-	if (hold->kind == REJIT_HOLD_PROG)
-		bpf_prog_inc(hold->prog);
-	else if (hold->kind == REJIT_HOLD_FILTER)
-		refcount_inc(&hold->filter->refcnt);
-}
-
 static void free_filter(struct rcu_head *rcu)
 {
 	struct sk_filter *filter = container_of(rcu, struct sk_filter, rcu);
@@ -104,18 +127,16 @@ static void free_filter(struct rcu_head *rcu)
 }
 
 /* The network core's way to put a filter is not exported, so the last put is ours to do. */
+void rejit_filter_put(struct sk_filter *filter)
+{
+	if (refcount_dec_and_test(&filter->refcnt))
+		call_rcu(&filter->rcu, free_filter);
+}
+
 void rejit_hold_put(struct rejit_hold *hold)
 {
 	if (hold->kind == REJIT_HOLD_PROG)
 		bpf_prog_put(hold->prog);
-	else if (hold->kind == REJIT_HOLD_FILTER && refcount_dec_and_test(&hold->filter->refcnt))
-		call_rcu(&hold->filter->rcu, free_filter);
-}
-
-/* Someone may yet find the program by its ID. They then get the stock code. */
-bool rejit_hold_is_last(const struct rejit_hold *hold)
-{
-	if (hold->kind == REJIT_HOLD_PROG)
-		return atomic64_read(&hold->prog->aux->refcnt) == 1;
-	return hold->kind == REJIT_HOLD_FILTER && refcount_read(&hold->filter->refcnt) == 1;
+	else if (hold->kind == REJIT_HOLD_FILTER)
+		rejit_filter_put(hold->filter);
 }

@@ -36,12 +36,15 @@ EXPORT_SYMBOL_REJIT(rejit_describe_kernel);
 
 static int copy_insns(struct rejit_importer *im)
 {
+	size_t limit = rejit_memory_limit();
 	u32 count = im->prog->len;
 
 	if (count > REJIT_MAX_INSNS)
 		return rejit_reject(im->error, -E2BIG, REJIT_INSN_NONE,
 				    "it has %u instructions, and the limit is %u", count,
 				    REJIT_MAX_INSNS);
+	if (count * sizeof(*im->insns) > limit)
+		return rejit_scarce_memory(im->error, limit);
 	im->insns = rejit_zalloc(count * sizeof(*im->insns));
 	if (!im->insns)
 		return rejit_no_memory(im->error);
@@ -152,6 +155,8 @@ static int (*const steps[])(struct rejit_importer *im) = {
 	rejit_import_calls,
 	rejit_import_packet_loads,
 	rejit_import_hooks,
+	rejit_import_chain,
+	rejit_import_scrub,
 };
 
 /* @original is the program's bpf_func when it is not swapped. */
@@ -167,7 +172,7 @@ struct rejit_source *rejit_import(const struct bpf_prog *prog, const void *origi
 	im->prog = prog;
 	im->flags = flags;
 	im->error = error;
-	im->source.original = (unsigned long)original;
+	im->original = original;
 	im->source.packet_fields = packet_fields(prog->type);
 	rejit_describe_kernel(&im->source.layout);
 
@@ -191,6 +196,6 @@ void rejit_import_free(struct rejit_source *source)
 	rejit_free(im->names);
 	rejit_free(im->maps);
 	rejit_free(im->map_ops);
-	rejit_free(im->guards);
+	rejit_free(im->sites);
 	rejit_free(im);
 }

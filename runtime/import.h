@@ -18,6 +18,7 @@ struct rejit_callee_name {
  * struct rejit_importer - a source, and the memory behind its pointers
  * @source: the result
  * @prog: where it comes from
+ * @original: its bpf_func when it is not accelerated
  * @flags: the REJIT_F_* of the request
  * @error: where a step explains its failure
  * @insns: start as a copy of the kernel's. Each keeps its index throughout.
@@ -26,13 +27,16 @@ struct rejit_callee_name {
  * @maps: those of the program
  * @map_ops: the operations of those maps and of the maps inside them
  * @nr_map_ops: their number
- * @guards: with room for each subprogram
+ * @sites: where hooks can patch it, with room for each subprogram
+ * @find_entry: for &rejit_source.find_entry
+ * @scrub: for &rejit_source.scrub
  * @subprogs: in order
  * @reached: the subprograms that direct calls reach from the main one
  */
 struct rejit_importer {
 	struct rejit_source source;
 	const struct bpf_prog *prog;
+	const void *original;
 	u32 flags;
 	struct rejit_error *error;
 	struct bpf_insn *insns;
@@ -41,7 +45,9 @@ struct rejit_importer {
 	struct rejit_map *maps;
 	const struct bpf_map_ops **map_ops;
 	u32 nr_map_ops;
-	struct rejit_guard *guards;
+	struct rejit_guard *sites;
+	struct rejit_helper find_entry;
+	struct rejit_helper scrub;
 	struct rejit_subprog subprogs[REJIT_MAX_SUBPROGS];
 	DECLARE_BITMAP(reached, REJIT_MAX_SUBPROGS);
 };
@@ -56,6 +62,8 @@ int rejit_import_maps(struct rejit_importer *im);
 int rejit_import_calls(struct rejit_importer *im);
 int rejit_import_packet_loads(struct rejit_importer *im);
 int rejit_import_hooks(struct rejit_importer *im);
+int rejit_import_chain(struct rejit_importer *im);
+int rejit_import_scrub(struct rejit_importer *im);
 
 u32 rejit_add_loader(struct rejit_importer *im, u32 helper, unsigned int size);
 

@@ -35,7 +35,8 @@ static void __exit rejit_exit(void)
 	rejit_device_exit();
 	rejit_swap_exit();
 	rejit_arena_exit();
-	/* rejit_hold_put() may have left callbacks behind. */
+	rejit_harden_exit();
+	/* rejit_filter_put() may have left callbacks behind. */
 	rcu_barrier();
 	WARN_ON(rejit_nr_allocations());
 }

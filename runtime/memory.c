@@ -4,6 +4,7 @@
  * on a kernel without fault injection can fail each in turn and look for leaks.
  */
 
+#include <linux/mm.h>
 #include <linux/moduleparam.h>
 #include <linux/vmalloc.h>
 
@@ -31,12 +32,20 @@ static void *counted(void *allocation)
 	return allocation;
 }
 
-/* A translation is never worth the OOM killer. */
+/* What one translation may take. Its neighbours must never miss that memory. */
+size_t rejit_memory_limit(void)
+{
+	return min_t(long, si_mem_available() / 3, REJIT_MAX_MEMORY >> PAGE_SHIFT) << PAGE_SHIFT;
+}
+
+/* kmalloc() would round a large size up to a power of two, which the limit does not count. */
 void *rejit_zalloc(size_t size)
 {
+	const gfp_t flags = GFP_KERNEL | __GFP_NOWARN | __GFP_ZERO | __GFP_RETRY_MAYFAIL;
+
 	if (must_fail())
 		return NULL;
-	return counted(kvzalloc(size, GFP_KERNEL | __GFP_NOWARN | __GFP_RETRY_MAYFAIL));
+	return counted(size > SZ_32K ? __vmalloc(size, flags) : kvmalloc(size, flags));
 }
 
 void rejit_free(const void *ptr)
@@ -47,28 +56,35 @@ void rejit_free(const void *ptr)
 }
 
 /*
- * Maps @nr_pages of read-only vmalloc or module memory a second time, writable and
- * not executable, from the page of @address on. Returns the alias of @address.
- * Where the data cache has aliases, mapping and unmapping both flush it.
+ * Maps read-only pages a second time, writable and not executable. Where the data
+ * cache has aliases, mapping and unmapping both flush it.
  */
-void *rejit_map_writable(const void *address, unsigned int nr_pages)
+void *rejit_map_writable(struct page **pages, unsigned int nr_pages)
 {
-	struct page *pages[REJIT_ALIAS_PAGES];
-	unsigned int i;
-	void *alias;
-
-	if (must_fail())
-		return NULL;
-	for (i = 0; i < nr_pages; i++)
-		pages[i] = vmalloc_to_page(address + i * PAGE_SIZE);
-	alias = counted(vmap(pages, nr_pages, VM_MAP, PAGE_KERNEL));
-	return alias ? alias + offset_in_page(address) : NULL;
+	return must_fail() ? NULL : counted(vmap(pages, nr_pages, VM_MAP, PAGE_KERNEL));
 }
 
 void rejit_unmap_writable(void *alias)
 {
 	atomic_dec(&nr_allocations);
-	vunmap(alias - offset_in_page(alias));
+	vunmap(alias);
+	/* That is lazy, and would leave the writable translations in the TLBs. */
+	vm_unmap_aliases();
+}
+
+/* Keeps the page behind a vmalloc address from being reused, even once that is freed. */
+struct page *rejit_hold_page(const void *address)
+{
+	struct page *page = vmalloc_to_page(address);
+
+	get_page(page);
+	return counted(page);
+}
+
+void rejit_release_page(struct page *page)
+{
+	atomic_dec(&nr_allocations);
+	put_page(page);
 }
 
 unsigned int rejit_nr_allocations(void)

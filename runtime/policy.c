@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Which programs may be swapped at all, whatever their instructions are. */
 
-#include "runtime/arch.h"
+#include "runtime/runtime.h"
 
 #define refuse(error, err, ...)	rejit_reject(error, err, REJIT_INSN_NONE, __VA_ARGS__)
 
@@ -49,23 +49,23 @@ static const char *foreign_type(unsigned int type)
 	}
 }
 
-/*
- * When the JIT gives up on a program's subprograms, the verifier also withdraws
- * the request for blinding. A new program shows whether all are to be blinded.
- */
+/* The kernel lets users without CAP_BPF load these, and does not record who did. */
+static bool anyone_may_load(const struct bpf_prog *prog)
+{
+	return bpf_prog_was_classic(prog) || prog->type == BPF_PROG_TYPE_SOCKET_FILTER ||
+	       prog->type == BPF_PROG_TYPE_CGROUP_SKB;
+}
+
+/* Only a JITed program shows whether the setting, if it is 1, applied to its loader. */
 static int check_blinding(const struct bpf_prog *prog, struct rejit_error *error)
 {
-	bool wanted = prog->blinding_requested || prog->blinded;
+	int harden = rejit_jit_harden();
 
-	if (!wanted && !prog->jited) {
-		struct bpf_prog *probe = bpf_prog_alloc(bpf_prog_size(1), __GFP_NOWARN);
-
-		if (!probe)
-			return rejit_no_memory(error);
-		wanted = probe->blinding_requested;
-		bpf_prog_free(probe);
-	}
-	if (wanted)
+	if (harden < 0)
+		return refuse(error, harden == -ENOMEM ? harden : -EOPNOTSUPP,
+			      "net.core.bpf_jit_harden cannot be read: error %d", -harden);
+	if (prog->blinding_requested || prog->blinded || harden > 1 ||
+	    (harden && !prog->jited && anyone_may_load(prog)))
 		return refuse(error, -EOPNOTSUPP,
 			      "net.core.bpf_jit_harden asks for constant blinding, which optimising undoes");
 	return 0;
@@ -74,14 +74,7 @@ static int check_blinding(const struct bpf_prog *prog, struct rejit_error *error
 /* Any user can attach a classic filter, and so choose code that runs in the kernel. */
 static int check_filter(const struct rejit_hold *hold, u32 flags, struct rejit_error *error)
 {
-	const struct bpf_prog *prog = hold->prog;
-
-	if (hold->kind != REJIT_HOLD_FILTER)
-		return 0;
-	if (prog->jited && rejit_arch_scrubs_history(prog->bpf_func, prog->jited_len))
-		return refuse(error, -EPERM,
-			      "the kernel's JIT guards this unprivileged filter against Spectre-BHB");
-	if (hold->unprivileged && flags & REJIT_F_AUTOMATIC)
+	if (hold->kind == REJIT_HOLD_FILTER && hold->unprivileged && flags & REJIT_F_AUTOMATIC)
 		return refuse(error, -EPERM,
 			      "an unprivileged user's classic filter is accelerated only when named");
 	return 0;

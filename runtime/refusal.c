@@ -35,11 +35,18 @@ int rejit_no_memory(struct rejit_error *error)
 	return rejit_reject(error, -ENOMEM, REJIT_INSN_NONE, "out of memory");
 }
 
+int rejit_scarce_memory(struct rejit_error *error, size_t limit)
+{
+	return rejit_reject(error, -ENOMEM, REJIT_INSN_NONE,
+			    "translation needs over %zu KiB, a third of the memory that is available",
+			    limit / SZ_1K);
+}
+
 static struct identity identify(const struct rejit_hold *hold)
 {
 	const struct bpf_prog_aux *aux = hold->prog->aux;
 
-	return (struct identity) { aux->id, aux->id ? aux->load_time : hold->socket_inode };
+	return (struct identity) { aux->id, aux->id ? aux->load_time : hold->cookie };
 }
 
 static struct memo *find_memo(struct identity identity)

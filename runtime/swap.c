@@ -1,33 +1,54 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The programs whose bpf_func points into the arena.
+ * The programs that run translated code. One is on the list exactly while its patch
+ * is in place, and its code is freed a grace period after that.
  *
- * A program is on the list exactly while it points there, and is held from before
- * the swap until a grace period after the pointer is restored. All that reverting
- * needs is allocated beforehand, so it cannot fail.
+ * The list holds no reference to an eBPF program, which therefore goes, with its maps,
+ * just when it would without us. What it holds is the program's first page. That tells
+ * the program from a later one at the same address, and shows by its count when the
+ * kernel has freed it. Nothing here may follow a pointer to such a program.
+ *
+ * A classic filter is held, since freeing a JITed one finds its image through bpf_func.
  */
 
 #define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
 
-#include <linux/highmem.h>
 #include <linux/kdebug.h>
+#include <linux/mm.h>
 #include <linux/rculist.h>
 #include <linux/workqueue.h>
 
 #include "runtime/runtime.h"
 
-/* Nothing announces that a program's owners have all let go, so we look. */
-#define POLL_INTERVAL	(HZ / 4)
+/* Nothing announces that a program has gone, so we look. Only its code waits for that. */
+#define POLL_INTERVAL	(HZ / 2)
 
+/**
+ * struct swap - an accelerated program
+ * @node: in the list
+ * @retired: in the list of those that wait for a grace period
+ * @page: the program's first
+ * @filter: if it is a socket's classic filter
+ * @by_module: another module has asked for it, and will revert it
+ * @patch: what leads to @code
+ * @code: the translation
+ * @original: its bpf_func from before
+ * @info: all that is to be said of it but its state
+ * @nr_sites: the number of @sites
+ * @sites: where hooks can patch it
+ */
 struct swap {
 	struct list_head node;
 	struct list_head retired;
-	struct rejit_hold hold;
+	struct page *page;
+	struct sk_filter *filter;
+	bool by_module;
+	struct rejit_patch patch;
 	struct rejit_code *code;
-	void *original;
-	void **slot;		/* a writable alias of bpf_func, which may be read-only */
-	u32 nr_guards;
-	struct rejit_guard guards[];
+	const void *original;
+	struct rejit_info info;
+	u32 nr_sites;
+	struct rejit_guard sites[];
 };
 
 /* The oops handler reads the list under RCU; all others take the lock. */
@@ -40,132 +61,150 @@ static DECLARE_DELAYED_WORK(orphan_work, poll_orphans);
 
 static struct swap *find_swap(const struct bpf_prog *prog)
 {
+	const struct page *page = vmalloc_to_page(prog);
 	struct swap *swap;
 
 	lockdep_assert_held(&swaps_lock);
 	list_for_each_entry(swap, &swaps, node)
-		if (swap->hold.prog == prog)
+		if (swap->page == page)
 			return swap;
 	return NULL;
 }
 
-bool rejit_is_swapped(const struct bpf_prog *prog)
+bool rejit_prog_is_accelerated(const struct bpf_prog *prog)
 {
-	bool found;
+	const struct swap *swap;
+	bool leads_there;
 
 	mutex_lock(&swaps_lock);
-	found = find_swap(prog);
+	swap = find_swap(prog);
+	leads_there = swap && rejit_destination(prog) == swap->code->entry;
 	mutex_unlock(&swaps_lock);
-	return found;
+	return leads_there;
 }
+EXPORT_SYMBOL_REJIT(rejit_prog_is_accelerated);
 
 unsigned int rejit_nr_swapped(void)
 {
 	return READ_ONCE(nr_swaps);
 }
 
-/* On ARMv6 the data cache may hold the two addresses of the pointer apart. */
-static void set_function(const struct swap *swap, void *function)
-{
-	WRITE_ONCE(*swap->slot, function);
-	flush_kernel_vmap_range(swap->slot, sizeof(*swap->slot));
-	invalidate_kernel_vmap_range(&swap->hold.prog->bpf_func, sizeof(*swap->slot));
-}
-
 /* Takes over @code if it succeeds. Every CPU can already run that code. */
 int rejit_swap(const struct rejit_hold *hold, const struct rejit_source *source,
 	       struct rejit_code *code, struct rejit_error *error)
 {
+	const struct rejit_guard *sites;
 	struct swap *swap;
+	u32 nr_sites;
+	int err;
 
 	lockdep_assert_held(&rejit_translate_lock);
-	swap = rejit_zalloc(struct_size(swap, guards, source->nr_guards));
+	sites = rejit_hook_sites(source, &nr_sites);
+	swap = rejit_zalloc(struct_size(swap, sites, nr_sites));
 	if (!swap)
 		return rejit_no_memory(error);
-	swap->slot = rejit_map_writable(&hold->prog->bpf_func, 1);
-	if (!swap->slot) {
-		rejit_free(swap);
-		return rejit_no_memory(error);
-	}
-	rejit_hold_copy(&swap->hold, hold);
+	swap->filter = hold->filter;
+	swap->by_module = hold->kind == REJIT_HOLD_CALLER;
 	swap->code = code;
 	swap->original = hold->prog->bpf_func;
-	swap->nr_guards = source->nr_guards;
-	memcpy(swap->guards, source->guards, flex_array_size(swap, guards, swap->nr_guards));
+	swap->nr_sites = nr_sites;
+	memcpy(swap->sites, sites, flex_array_size(swap, sites, nr_sites));
+	rejit_describe(hold, code, &swap->info);
+	swap->info.nr_guards = source->nr_guards;
+	swap->info.bpf_func = (unsigned long)code->entry;
 
 	mutex_lock(&swaps_lock);
-	list_add_tail_rcu(&swap->node, &swaps);
-	WRITE_ONCE(nr_swaps, nr_swaps + 1);
-	set_function(swap, code->entry);
+	err = rejit_plan_entry(hold->prog, code->entry, &swap->patch, error);
+	if (!err && rejit_patch_apply(&swap->patch))
+		err = rejit_no_memory(error);
+	if (!err) {
+		swap->page = rejit_hold_page(hold->prog);
+		if (swap->filter)
+			refcount_inc(&swap->filter->refcnt);
+		list_add_tail_rcu(&swap->node, &swaps);
+		WRITE_ONCE(nr_swaps, nr_swaps + 1);
+		queue_delayed_work(system_long_wq, &orphan_work, POLL_INTERVAL);
+	}
 	mutex_unlock(&swaps_lock);
 
-	queue_delayed_work(system_long_wq, &orphan_work, POLL_INTERVAL);
-	return 0;
+	if (err)
+		rejit_free(swap);
+	return err;
+}
+
+/* The page is ours alone. A patch of the function pointer holds it a second time. */
+static bool is_freed(const struct swap *swap)
+{
+	return page_ref_count(swap->page) == (swap->patch.is_text ? 1 : 2);
 }
 
 static void wait_for_runners(void)
 {
 	synchronize_rcu();
-	/* Stream parsers run outside RCU, and can be preempted there. */
+	/* Some stream parsers run outside RCU. Where they can be preempted, BPF selects this. */
 	if (IS_ENABLED(CONFIG_TASKS_RCU))
 		synchronize_rcu_tasks();
 }
 
 /* Reverts each program that @chosen picks. They all share one grace period. */
-static unsigned int revert_if(bool (*chosen)(const struct rejit_hold *hold, const void *arg),
+static unsigned int revert_if(bool (*chosen)(const struct swap *swap, const void *arg),
 			      const void *arg)
 {
+	unsigned int nr_reverted = 0;
 	struct swap *swap, *next;
-	unsigned int count = 0;
 	LIST_HEAD(retired);
 
 	mutex_lock(&swaps_lock);
 	list_for_each_entry_safe(swap, next, &swaps, node) {
-		if (!chosen(&swap->hold, arg))
+		if (!chosen(swap, arg))
 			continue;
-		set_function(swap, swap->original);
+		if (!is_freed(swap)) {
+			rejit_patch_undo(&swap->patch);
+			nr_reverted++;
+		}
 		list_del_rcu(&swap->node);
 		list_add(&swap->retired, &retired);
-		count++;
+		WRITE_ONCE(nr_swaps, nr_swaps - 1);
 	}
-	WRITE_ONCE(nr_swaps, nr_swaps - count);
 	mutex_unlock(&swaps_lock);
 
-	if (count)
+	if (!list_empty(&retired))
 		wait_for_runners();
 	list_for_each_entry_safe(swap, next, &retired, retired) {
 		rejit_code_destroy(swap->code);
-		rejit_unmap_writable(swap->slot);
-		rejit_hold_put(&swap->hold);
+		rejit_patch_release(&swap->patch);
+		rejit_release_page(swap->page);
+		if (swap->filter)
+			rejit_filter_put(swap->filter);
 		rejit_free(swap);
 	}
-	return count;
+	return nr_reverted;
 }
 
-static bool is_prog(const struct rejit_hold *hold, const void *prog)
+static bool has_page(const struct swap *swap, const void *page)
 {
-	return hold->prog == prog;
+	return swap->page == page;
 }
 
-static bool is_users(const struct rejit_hold *hold, const void *unused)
+static bool is_users(const struct swap *swap, const void *unused)
 {
-	return hold->kind != REJIT_HOLD_CALLER;
+	return !swap->by_module;
 }
 
-static bool is_any(const struct rejit_hold *hold, const void *unused)
+static bool is_any(const struct swap *swap, const void *unused)
 {
 	return true;
 }
 
-static bool is_orphan(const struct rejit_hold *hold, const void *unused)
+static bool is_orphan(const struct swap *swap, const void *unused)
 {
-	return rejit_hold_is_last(hold);
+	return swap->filter ? refcount_read(&swap->filter->refcnt) == 1 : is_freed(swap);
 }
 
 /* These two return how many programs they reverted. */
 unsigned int rejit_revert(const struct bpf_prog *prog)
 {
-	return revert_if(is_prog, prog);
+	return revert_if(has_page, vmalloc_to_page(prog));
 }
 
 unsigned int rejit_revert_all(void)
@@ -184,60 +223,32 @@ static void poll_orphans(struct work_struct *work)
 		queue_delayed_work(system_long_wq, &orphan_work, POLL_INTERVAL);
 }
 
-/* Frees at once the code of programs that nobody else holds. */
+/* Frees at once the code of programs that have gone. */
 void rejit_release_orphans(void)
 {
 	revert_if(is_orphan, NULL);
 	flush_work(&orphan_work.work);
 }
 
-static u32 stock_size(const struct bpf_prog *prog)
+static void describe_swap(const struct swap *swap, struct rejit_info *info)
 {
-	u32 size = prog->jited_len, i;
-
-	for (i = 1; i < prog->aux->func_cnt; i++)
-		size += prog->aux->func[i]->jited_len;
-	return size;
-}
-
-/* @info is zeroed. @swap is NULL if the program is not accelerated. */
-static void describe(const struct rejit_hold *hold, const struct swap *swap,
-		     struct rejit_info *info)
-{
-	const struct bpf_prog *prog = hold->prog;
-
-	info->id = prog->aux->id;
-	info->type = prog->type;
-	info->state = prog->jited ? REJIT_STATE_STOCK_JIT : REJIT_STATE_INTERPRETED;
-	info->flags = (prog->jited ? REJIT_INFO_JITED : 0) |
-		      (hold->kind == REJIT_HOLD_FILTER ? REJIT_INFO_CLASSIC : 0);
-	strscpy(info->name, prog->aux->name, sizeof(info->name));
-	info->socket_inode = hold->socket_inode;
-	info->nr_insns = prog->len;
-	info->stock_size = stock_size(prog);
-	info->bpf_func = (unsigned long)READ_ONCE(prog->bpf_func);
-	info->refusal.insn = REJIT_INSN_NONE;
-	if (!swap)
-		return;
-
-	info->state = rejit_guards_hold(swap->guards, swap->nr_guards) ?
-		      REJIT_STATE_ACCELERATED : REJIT_STATE_HOOKED;
-	info->size = swap->code->size;
-	info->stack = swap->code->stack;
-	info->address = swap->code->address;
-	info->peak_memory = swap->code->peak_memory;
-	info->translate_ns = swap->code->translate_ns;
-	info->isa = swap->code->choice.isa;
-	info->features = swap->code->choice.features;
-	info->tuning_flags = swap->code->choice.flags;
-	info->nr_guards = swap->nr_guards;
+	*info = swap->info;
+	if (!rejit_guards_hold(swap->sites, swap->nr_sites))
+		info->state = REJIT_STATE_HOOKED;
 }
 
 void rejit_query(const struct rejit_hold *hold, struct rejit_info *info)
 {
-	memset(info, 0, sizeof(*info));
+	const struct swap *swap;
+
 	mutex_lock(&swaps_lock);
-	describe(hold, find_swap(hold->prog), info);
+	swap = find_swap(hold->prog);
+	if (swap)
+		describe_swap(swap, info);
+	else
+		rejit_describe(hold, NULL, info);
+	info->socket_inode = hold->socket_inode;
+	info->bpf_func = (unsigned long)rejit_destination(hold->prog);
 	mutex_unlock(&swaps_lock);
 	rejit_recall(hold, &info->refusal);
 }
@@ -251,9 +262,9 @@ struct rejit_info *rejit_query_all(u32 *count)
 	*count = 0;
 	mutex_lock(&swaps_lock);
 	infos = rejit_zalloc(array_size(nr_swaps, sizeof(*infos)));
-	if (infos)
-		list_for_each_entry(swap, &swaps, node)
-			describe(&swap->hold, swap, &infos[(*count)++]);
+	list_for_each_entry(swap, &swaps, node)
+		if (infos && !is_orphan(swap, NULL))
+			describe_swap(swap, &infos[(*count)++]);
 	mutex_unlock(&swaps_lock);
 	return infos;
 }
@@ -292,14 +303,13 @@ static int explain_oops(struct notifier_block *block, unsigned long event, void 
 	rcu_read_lock();
 	list_for_each_entry_rcu(swap, &swaps, node) {
 		unsigned long offset = swap->code->address - (unsigned long)rejit_arena;
-		const struct bpf_prog_aux *aux = swap->hold.prog->aux;
 
-		if (swap->hold.kind == REJIT_HOLD_FILTER)
+		if (swap->filter)
 			pr_alert("rejit_arena+%#lx..%#lx: the filter of socket %llu\n", offset,
-				 offset + swap->code->size, swap->hold.socket_inode);
+				 offset + swap->code->size, swap->info.socket_inode);
 		else
 			pr_alert("rejit_arena+%#lx..%#lx: program %u %s\n", offset,
-				 offset + swap->code->size, aux->id, aux->name);
+				 offset + swap->code->size, swap->info.id, swap->info.name);
 	}
 	rcu_read_unlock();
 	return NOTIFY_DONE;

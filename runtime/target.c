@@ -75,9 +75,13 @@ static const struct rejit_isa_desc *find_isa(enum rejit_isa isa, u32 mask)
 
 	if (isa == REJIT_ISA_DEFAULT && desc && can_run(desc, mask))
 		return desc;
-	for_each_isa(desc)
-		if ((isa == REJIT_ISA_DEFAULT || isa == desc->isa) && can_run(desc, mask))
+	for_each_isa(desc) {
+		bool preferred = !desc->shunned || !desc->shunned();
+
+		if ((isa == REJIT_ISA_DEFAULT ? preferred : isa == desc->isa) &&
+		    can_run(desc, mask))
 			return desc;
+	}
 	return NULL;
 }
 

@@ -322,8 +322,7 @@ static bool prepare(struct allocator *a)
 	a->live_in = rejit_new(f->c, PASS, struct ra_live, f->nr_blocks);
 	if (f->c->error)
 		return false;
-	for (i = 0; i < abi->nr_registers; i++)
-		a->all |= BIT(abi->order[i]);
+	a->all = rejit_allocatable(f->c);
 	for (i = REJIT_FIRST_VIRTUAL; i < f->nr_values; i++)
 		a->values[i] = (struct ra_value){
 			.leader = i, .allowed = a->all,

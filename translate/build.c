@@ -13,9 +13,9 @@
 /* R6-R9 survive a call, so each depth of inlining has its own. */
 static u32 variable_of(const struct ir_builder *b, unsigned int reg)
 {
-	if (reg < BPF_REG_6)
-		return reg + 1;
-	return reg == REJIT_REG_AX ? 0 : reg + 1 + NR_PRESERVED * b->instance->depth;
+	if (reg == REJIT_REG_AX)
+		return IR_VARIABLE_AX;
+	return IR_VARIABLE_R0 + reg + (reg < BPF_REG_6 ? 0 : NR_PRESERVED * b->instance->depth);
 }
 
 struct ir_node *ir_read(struct ir_builder *b, unsigned int reg, enum ir_type type)

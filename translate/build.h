@@ -30,7 +30,6 @@ struct ir_instance {
  * struct ir_builder - the state of ir_build()
  * @f: the function; its cursor is NULL where no control flows
  * @instance: the one being built
- * @second_argument: the program's: its insns, or a count of tail calls
  * @value: of each register, by type, as far as it is at hand in this block. If
  *	only the i32 is, the register holds its zero extension.
  * @unsaved: the registers whose variables are out of date
@@ -38,9 +37,15 @@ struct ir_instance {
 struct ir_builder {
 	struct ir_function *f;
 	struct ir_instance *instance;
-	struct ir_node *second_argument;
 	struct ir_node *value[REJIT_NR_BPF_REGS][IR_I64 + 1];
 	u32 unsaved;
+};
+
+/* The SSA variables. The count is of the tail calls made so far. */
+enum ir_variable {
+	IR_VARIABLE_COUNT,
+	IR_VARIABLE_AX,
+	IR_VARIABLE_R0,
 };
 
 /* build.c */

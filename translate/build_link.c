@@ -62,10 +62,9 @@ static u32 test_guards(struct ir_function *f, const struct rejit_guard *guards, 
 }
 
 /* Leave for the original program if anything has been attached to it. */
-static void check_guards(struct ir_builder *b, struct ir_node *context)
+static void check_guards(struct ir_function *f, struct ir_node *context, struct ir_node *count)
 {
-	const struct rejit_source *source = b->f->c->source;
-	struct ir_function *f = b->f;
+	const struct rejit_source *source = f->c->source;
 	struct ir_block *hooked = ir_cold_block(f), *rest;
 	u32 i = 0;
 
@@ -73,26 +72,41 @@ static void check_guards(struct ir_builder *b, struct ir_node *context)
 		i += test_guards(f, &source->guards[i], source->nr_guards - i, hooked);
 	rest = f->at;
 	ir_seek_end(f, hooked);
-	ir_make(f, IR_TAIL, IR_VOID, context, b->second_argument,
+	ir_make(f, IR_TAIL, IR_VOID, context,
+		ir_binary_imm(f, IR_ADD, count, source->original_insns),
 		ir_const(f, f->word, source->original));
 	ir_seek_end(f, rest);
+}
+
+/* Where the kernel calls the code itself, it passes a pointer in place of the count. */
+static struct ir_node *count_on_entry(struct ir_function *f)
+{
+	struct ir_node *second = parameter(f, 1);
+
+	if (f->c->source->detoured)
+		return second;
+	return ir_select(f, REJIT_LEU, second, ir_const(f, f->word, REJIT_MAX_TAIL_CALLS), second,
+			 ir_const(f, f->word, 0));
 }
 
 void ir_build_entry(struct ir_builder *b)
 {
 	struct ir_function *f = b->f;
 	struct rejit_compiler *c = f->c;
-	struct ir_node *context;
+	bool guarded = c->source->nr_guards && f->routine == c->schedule[c->nr_scheduled - 1];
+	struct ir_node *context, *count;
 
 	if (!f->routine->is_entry) {
 		take_arguments(b);
 		return;
 	}
 	context = parameter(f, 0);
-	b->second_argument = parameter(f, 1);
+	count = guarded || f->routine->tail_calls ? count_on_entry(f) : NULL;
 	ir_write(b, BPF_REG_1, context);
-	if (c->source->nr_guards && f->routine == c->schedule[c->nr_scheduled - 1])
-		check_guards(b, context);
+	if (f->routine->tail_calls)
+		ir_set(f, IR_VARIABLE_COUNT, count);
+	if (guarded)
+		check_guards(f, context, count);
 }
 
 /* An unknown helper reads all five, and must not keep what they held before alive. */
@@ -162,22 +176,23 @@ static struct ir_node *array_size_of(struct ir_function *f, struct ir_node *arra
 }
 
 /*
- * A translated program is told the count so far. Any other gets its instructions,
- * as from the kernel, and since its own tail calls never come back here the chain
- * ends. The function pointer is read once: it can be swapped at any time.
+ * A translated program is told the count so far, and any other gets its instructions.
+ * Where to go is found out once, since that can change at any time.
  */
-static void enter_program(struct ir_builder *b, struct ir_node *program)
+static void enter_program(struct ir_builder *b, struct ir_node *program, struct ir_node *count)
 {
 	struct ir_function *f = b->f;
-	const struct rejit_layout *layout = &f->c->source->layout;
+	const struct rejit_source *source = f->c->source;
 	const struct rejit_options *options = f->c->options;
-	struct ir_node *function, *count = b->second_argument, *insns, *distance, *second;
+	struct ir_node *function, *insns, *distance, *second;
 
-	count = ir_select(f, REJIT_LTU, count, ir_const(f, f->word, REJIT_MAX_TAIL_CALLS), count,
-			  ir_const(f, f->word, 0));
-	count = ir_binary_imm(f, IR_ADD, count, 1);
-	insns = ir_binary_imm(f, IR_ADD, program, layout->prog_insns);
-	function = ir_load(f, program, layout->prog_func, f->c->target->word_size);
+	insns = ir_binary_imm(f, IR_ADD, program, source->layout.prog_insns);
+	if (source->find_entry) {
+		function = ir_convert(f, f->word, ir_call(f, source->find_entry, &program));
+		insns = ir_binary(f, IR_ADD, insns, count);
+	} else {
+		function = ir_load(f, program, source->layout.prog_func, f->c->target->word_size);
+	}
 	distance = ir_binary_imm(f, IR_SUB, function, options->arena_start);
 	second = ir_select(f, REJIT_LTU, distance, ir_const(f, f->word, options->arena_size), count,
 			   insns);
@@ -190,16 +205,20 @@ void ir_build_tail_call(struct ir_builder *b, struct ir_block *failed)
 	struct ir_function *f = b->f;
 	struct ir_node *array = ir_read(b, BPF_REG_2, f->word), *program;
 	struct ir_node *index = ir_read(b, BPF_REG_3, IR_I32);
+	struct ir_node *count = ir_get(f, f->word, IR_VARIABLE_COUNT);
 	struct ir_node *limit = ir_const(f, f->word, REJIT_MAX_TAIL_CALLS);
 	unsigned int word_size = f->c->target->word_size;
 
 	if (!ir_leave_if(f, REJIT_GEU, index, array_size_of(f, array), failed) ||
-	    !ir_leave_if(f, REJIT_EQ, b->second_argument, limit, failed))
+	    !ir_leave_if(f, REJIT_GEU, count, limit, failed))
 		return;
+	count = ir_binary_imm(f, IR_ADD, count, 1);
+	if (f->c->source->counts_empty_slots)
+		ir_set(f, IR_VARIABLE_COUNT, count);
 	program = ir_load(f, ir_element(f, array, index, word_size),
 			  f->c->source->layout.array_programs, word_size);
 	if (ir_leave_if(f, REJIT_EQ, program, ir_const(f, f->word, 0), failed))
-		enter_program(b, program);
+		enter_program(b, program, count);
 }
 
 static void fit_parameters(struct ir_function *f)

@@ -147,13 +147,10 @@ static void check_block(struct checker *k, const struct ir_block *b)
 
 void rejit_check(struct ir_function *f)
 {
-	const struct rejit_abi *abi = &f->c->target->abi;
 	struct checker k = { f, .nr_locations = REJIT_FIRST_SLOT + f->nr_slots };
 	struct ir_block *b;
-	unsigned int i;
 
-	for (i = 0; i < abi->nr_registers; i++)
-		k.allocatable |= BIT(abi->order[i]);
+	k.allocatable = rejit_allocatable(f->c);
 	k.contents = rejit_new(f->c, PASS, u32, k.nr_locations);
 	for (b = f->entry; b && rejit_work(f->c, k.nr_locations / 16); b = b->next)
 		check_block(&k, b);

@@ -34,6 +34,7 @@ void *rejit_alloc_counted(struct rejit_compiler *c, u64 bytes)
 	void *memory;
 
 	if (bytes > min_t(u64, c->options->max_memory - c->memory, S32_MAX)) {
+		c->refusal->past_max_memory |= !c->error;
 		rejit_refuse(c, -E2BIG, REJIT_NO_INSN, "translation needs over %zu KiB of memory",
 			     c->options->max_memory / 1024);
 		return NULL;
@@ -101,6 +102,17 @@ void rejit_end_slice(struct rejit_compiler *c)
 		rejit_refuse(c, -E2BIG, REJIT_NO_INSN, "too intricate to translate in time");
 	if (!rejit_yield())
 		rejit_refuse(c, -EINTR, REJIT_NO_INSN, "interrupted");
+}
+
+/* The registers that may be given to values. */
+u32 rejit_allocatable(const struct rejit_compiler *c)
+{
+	const struct rejit_abi *abi = &c->target->abi;
+	u32 set = 0, i;
+
+	for (i = 0; i < abi->nr_registers; i++)
+		set |= BIT(abi->order[i]);
+	return rejit_has(c, abi->reserved_by) ? set & ~abi->reserved : set;
 }
 
 const struct rejit_map *rejit_find_map(const struct rejit_compiler *c, u64 address)

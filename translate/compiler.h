@@ -86,7 +86,6 @@ struct rejit_compiler {
 	/* The finished functions' instructions, and the stand-in for a failed one. */
 	struct rejit_insn *code;
 	struct rejit_insn *spare_insn;
-	struct rejit_insn *stub;
 };
 
 __printf(4, 5)
@@ -125,6 +124,7 @@ static inline bool rejit_has(const struct rejit_compiler *c, u32 features)
 	return !(features & (~(c->options->features | c->target->baseline) | REJIT_NEVER));
 }
 
+u32 rejit_allocatable(const struct rejit_compiler *c);
 const struct rejit_map *rejit_find_map(const struct rejit_compiler *c, u64 address);
 
 #endif /* REJIT_COMPILER_H */

@@ -96,7 +96,7 @@ static unsigned int temporaries(struct plan *p, const struct rejit_insn *insn, b
 
 static bool has_room(struct plan *p, const struct ra_value *v)
 {
-	unsigned int limit = p->a->e.c->target->abi.nr_registers;
+	unsigned int limit = hweight32(p->a->all);
 	const struct ra_range *range;
 	u32 at;
 

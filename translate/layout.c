@@ -13,10 +13,12 @@ static void emit_bare(struct rejit_emitter *e, const struct rejit_form *form)
 	rejit_emit_form(e, form, NULL, 0);
 }
 
-static bool straddles(const struct rejit_target *target, const struct rejit_insn *insn, u32 offset)
+static bool straddles(const struct rejit_compiler *c, const struct rejit_insn *insn, u32 offset)
 {
-	return target->branch_boundary && insn->form->traits & REJIT_JUMPS &&
-	       (offset ^ (offset + rejit_size_of(insn) - 1)) >= target->branch_boundary;
+	u32 boundary = c->target->branch_boundary, first = c->options->skew + offset;
+
+	return boundary && insn->form->traits & REJIT_JUMPS &&
+	       (first ^ (first + rejit_size_of(insn) - 1)) >= boundary;
 }
 
 /* Return the size of the whole. */
@@ -27,7 +29,7 @@ static u32 assign_offsets(struct rejit_emitter *e)
 	u32 offset = 0;
 
 	rejit_for_each_insn(insn, e->c->code) {
-		while (straddles(target, insn, offset)) {
+		while (straddles(e->c, insn, offset)) {
 			rejit_seek(e, insn);
 			emit_bare(e, target->nop);
 			insn->prev->offset = offset;
@@ -39,26 +41,43 @@ static u32 assign_offsets(struct rejit_emitter *e)
 	return offset;
 }
 
-/* The kernel's JIT enters a tail call's target past its prologue, and must find the stub. */
-static void add_header(struct rejit_emitter *e)
+/* A label parts nothing, since control may fall through it. What jumps there needs no NOP. */
+static void part_clashes(struct rejit_emitter *e)
 {
 	const struct rejit_target *target = e->c->target;
-	const struct rejit_source *source = e->c->source;
-	struct rejit_insn *body = e->c->code->next;
+	struct rejit_insn *insn, *last = NULL;
 
-	e->at = body;
-	if (target->hooks->landing)
-		target->hooks->landing(e);
-	if (!source->stock_entry)
-		return;
-	rejit_emit_form(e, target->jump, REJIT_ARGS(rejit_label_arg(body)));
-	for (body->offset = 0, e->at = e->c->code->next; e->at != body; e->at = e->at->next)
-		body->offset += rejit_size_of(e->at);
-	for (; body->offset < source->stock_entry; body->offset += target->code_unit)
-		emit_bare(e, target->trap);
-	e->c->stub = rejit_new_label(e->c);
-	rejit_splice(body, e->c->stub);
-	target->hooks->stub(e, source->original + source->stock_entry);
+	rejit_for_each_insn(insn, e->c->code) {
+		if (rejit_is_label(insn))
+			continue;
+		if (last && target->hooks->clash(e, last, insn)) {
+			rejit_seek(e, last->next);
+			emit_bare(e, target->nop);
+		}
+		last = insn;
+	}
+}
+
+static void add_landing(struct rejit_emitter *e)
+{
+	if (e->c->target->hooks->landing)
+		e->c->target->hooks->landing(e);
+}
+
+/* Return the label at which tail calls enter. */
+static const struct rejit_insn *add_header(struct rejit_emitter *e)
+{
+	const struct rejit_target *target = e->c->target;
+	struct rejit_insn *chained = rejit_new_label(e->c);
+
+	e->at = e->c->code->next;
+	if (e->c->source->detoured) {
+		add_landing(e);
+		target->hooks->constant(e, __ffs64(rejit_fixed_register(target->abi.entry, 1)), 0);
+	}
+	rejit_splice(e->at, chained);
+	add_landing(e);
+	return chained;
 }
 
 static void branch_round_jump(struct rejit_emitter *e, struct rejit_insn *insn)
@@ -106,33 +125,29 @@ static bool lengthen_branches(struct rejit_emitter *e)
 	return changed;
 }
 
-/* Either offsets and addresses agree on where the boundaries are, or the image spans none. */
-static u32 alignment(const struct rejit_target *target, u32 size)
-{
-	return max_t(u32, IMAGE_ALIGN, min_t(u32, target->branch_boundary, BIT(fls64(size - 1))));
-}
-
 void rejit_lay_out(struct rejit_compiler *c)
 {
 	struct rejit_emitter e = { .c = c, .origin = REJIT_NO_INSN };
 	const struct rejit_options *options = c->options;
 	struct rejit_image *image = c->image;
+	const struct rejit_insn *chained = add_header(&e);
 	int error;
 
-	add_header(&e);
+	if (c->target->hooks->clash)
+		part_clashes(&e);
 	do
 		image->size = assign_offsets(&e);
 	while (lengthen_branches(&e));
-	if (c->stub && c->stub->offset != c->source->stock_entry)
-		rejit_fault(c, REJIT_NO_INSN, "no room for the stub at %u", c->source->stock_entry);
 	if (c->error)
 		return;
 
-	error = options->place(options->data, image->size, alignment(c->target, image->size),
+	error = options->place(options->data, image->size,
+			       max_t(u32, IMAGE_ALIGN, c->target->branch_boundary),
 			       &image->address);
 	if (error)
 		rejit_refuse(c, error, REJIT_NO_INSN, "no room in the arena for %u bytes of code",
 			     image->size);
 	image->entry = image->address + c->target->entry_bias;
+	image->chain_offset = chained->offset;
 	image->stack = c->schedule[c->nr_scheduled - 1]->stack;
 }

@@ -298,8 +298,11 @@ struct ir_node *ir_percpu_offset(struct ir_function *f)
 void ir_return(struct ir_function *f, struct ir_node *result)
 {
 	bool whole = !f->routine->is_entry || f->c->options->wide_result;
-	struct ir_node *low = whole && f->word == IR_I64 ? result : ir_unary(f, IR_TRUNC, result);
+	struct ir_node *low;
 
+	if (f->routine->is_entry && f->c->source->scrub)
+		result = ir_call(f, f->c->source->scrub, &result);
+	low = whole && f->word == IR_I64 ? result : ir_unary(f, IR_TRUNC, result);
 	if (whole && f->word == IR_I32)
 		ir_make(f, IR_RETURN, IR_VOID, low, ir_unary(f, IR_HIGH, result));
 	else if (f->c->target->can.free_zext)

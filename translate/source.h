@@ -235,19 +235,24 @@ struct rejit_layout {
  * @nr_maps: their number
  * @guards: if any fails, the code does nothing but jump to @original
  * @nr_guards: their number
- * @original: the function that the translation replaces
- * @stock_entry: if not 0, the kernel's JITed tail calls enter a program this
- *	many bytes past its function pointer. The code then has a stub there that
- *	goes on to the same place in @original.
+ * @original: a function that runs the program without the translation
+ * @original_insns: what @original takes for insns
  * @classic: converted from classic BPF, so it has no side effects
  * @packet_fields: see &struct rejit_packet_fields
  * @layout: see &struct rejit_layout
+ * @find_entry: if not NULL, a native ``void *(program)`` that says where a tail
+ *	call goes, in place of the program's function pointer
+ * @counts_empty_slots: a tail call that finds no program counts towards the limit
+ * @detoured: the code is entered from the middle of the kernel's, with anything
+ *	at all for insns. Tail calls then enter at &rejit_image.chain_offset.
+ * @scrub: if not NULL, a native ``u32 (u32)`` that each result passes through
  *
  * The code is called as ``u32 (*)(void *ctx, const struct bpf_insn *insns)``
  * and leaves all of R0 where a function that returns u64 would if
  * &rejit_options.wide_result is set. Translated programs pass their count of
  * tail calls to each other in place of insns, so any other caller must pass a
- * real pointer or NULL.
+ * real pointer or NULL. To @original, and to any other code that @find_entry
+ * names, they pass the count added to the address of that program's insns.
  */
 struct rejit_source {
 	const struct bpf_insn *insns;
@@ -261,10 +266,14 @@ struct rejit_source {
 	const struct rejit_guard *guards;
 	u32 nr_guards;
 	u64 original;
-	u32 stock_entry;
+	u64 original_insns;
 	bool classic;
 	struct rejit_packet_fields packet_fields;
 	struct rejit_layout layout;
+	const struct rejit_helper *find_entry;
+	bool counts_empty_slots;
+	bool detoured;
+	const struct rejit_helper *scrub;
 };
 
 #endif /* REJIT_SOURCE_H */

@@ -31,6 +31,8 @@ struct rejit_frame {
  * struct rejit_abi - registers and calling convention
  * @order: the registers to allocate, best first
  * @nr_registers: their number
+ * @reserved: those of them that are left alone,
+ * @reserved_by: given these features
  * @preserved: those that a function must give back as it found them
  * @sp: the stack pointer
  * @nr_c_arguments: C passes this many words in registers, the rest on the stack
@@ -48,6 +50,8 @@ struct rejit_frame {
 struct rejit_abi {
 	const u8 *order;
 	unsigned int nr_registers;
+	u32 reserved;
+	u32 reserved_by;
 	u32 preserved;
 	u8 sp;
 	u8 nr_c_arguments;
@@ -76,9 +80,8 @@ struct rejit_abi {
  * @tidy: optional. Improve a whole function's final instructions.
  * @widen: optional. Replace a branch that is out of reach and has no longer
  *	form, or return false to have it inverted round a jump.
- * @landing: optional. Mark the image's entry as a target of indirect calls.
- * @stub: jump to an address, keeping all that the kernel's JIT holds live
- *	across a tail call
+ * @landing: optional. Mark an entry of the image as a target of indirect calls.
+ * @clash: optional. Whether an erratum forbids that @second directly follow @first.
  *
  * Hooks insert at the emitter's position; the caller removes what they replace.
  * Those from @move to @store must keep the flags and need no other register.
@@ -98,7 +101,8 @@ struct rejit_hooks {
 	void (*tidy)(struct rejit_emitter *e, struct rejit_insn *head);
 	bool (*widen)(struct rejit_emitter *e, const struct rejit_insn *insn);
 	void (*landing)(struct rejit_emitter *e);
-	void (*stub)(struct rejit_emitter *e, u64 address);
+	bool (*clash)(const struct rejit_emitter *e, const struct rejit_insn *first,
+		      const struct rejit_insn *second);
 };
 
 /* A capability that every CPU of a target has, or that none has. */
@@ -142,7 +146,7 @@ struct rejit_abilities {
  * @nr_forms: their number
  * @jump: the shortest unconditional branch; its one operand is a label
  * @nop: one @code_unit that does nothing; needed only with @branch_boundary
- * @trap: one that must never run
+ *	or &rejit_hooks.clash
  * @abi: see &struct rejit_abi
  * @can: see &struct rejit_abilities
  * @hooks: see &struct rejit_hooks
@@ -163,7 +167,6 @@ struct rejit_target {
 	unsigned int nr_forms;
 	const struct rejit_form *jump;
 	const struct rejit_form *nop;
-	const struct rejit_form *trap;
 	struct rejit_abi abi;
 	struct rejit_abilities can;
 	const struct rejit_hooks *hooks;

@@ -70,6 +70,12 @@ static bool dumps(const struct rejit_compiler *c, const char *pass)
 	return !c->error && c->options->dump && !strcmp(c->options->dump, pass);
 }
 
+static bool is_wanted(const struct rejit_options *options, const struct pass *pass)
+{
+	return !pass->optional ||
+	       (options->optimise && !(options->skip && !strcmp(options->skip, pass->name)));
+}
+
 static void compile(struct rejit_compiler *c, struct rejit_routine *routine)
 {
 	struct ir_function *f = rejit_new(c, FUNCTION, struct ir_function, 1);
@@ -80,7 +86,7 @@ static void compile(struct rejit_compiler *c, struct rejit_routine *routine)
 	f->c = c;
 	f->routine = routine;
 	for (pass = passes; pass < passes + ARRAY_SIZE(passes) && !c->error; pass++) {
-		if (!pass->optional || c->options->optimise)
+		if (is_wanted(c->options, pass))
 			pass->run(f);
 		if (dumps(c, pass->name))
 			pass->print(f);

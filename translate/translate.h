@@ -16,13 +16,15 @@ struct rejit_target;
  * @target: the back end
  * @features: a mask of that back end's feature bits
  * @optimise: false skips the optimiser
+ * @skip: NULL, or the name of one pass of the optimiser to do without
  * @wide_result: return all 64 bits of R0, not just the 32 that Linux reads
  * @max_memory: bytes that the compiler may allocate
  * @max_stack: bytes of stack that the deepest chain of calls may take
  * @arena_start: all translated code, this program's too, lies from here
  * @arena_size: for this many bytes, and no other function does
+ * @skew: a multiple of 4; see @place
  * @place: called at most once, when the size is known, to choose an address
- *	that is a multiple of @align. Its negative errno fails the translation.
+ *	that is @skew past a multiple of @align. Its negative errno fails the translation.
  *	The caller gives the space back if the translation fails afterwards.
  * @dump: NULL, or the name of the pass after which to print the program
  * @print: receives each line of that, without a newline, and the index of the
@@ -33,11 +35,13 @@ struct rejit_options {
 	const struct rejit_target *target;
 	u32 features;
 	bool optimise;
+	const char *skip;
 	bool wide_result;
 	size_t max_memory;
 	u32 max_stack;
 	u64 arena_start;
 	u32 arena_size;
+	u32 skew;
 	int (*place)(void *data, u32 size, u32 align, u64 *address);
 	const char *dump;
 	void (*print)(void *data, u32 insn, const char *line);
@@ -50,6 +54,7 @@ struct rejit_options {
  * @size: in bytes
  * @address: where it must be copied to
  * @entry: the function pointer to call, with the Thumb bit if it needs one
+ * @chain_offset: how far past @entry tail calls enter
  * @stack: bytes that its deepest chain of calls takes, helpers not counted
  * @peak_memory: the most that the compiler had allocated at one time
  */
@@ -58,6 +63,7 @@ struct rejit_image {
 	u32 size;
 	u64 address;
 	u64 entry;
+	u32 chain_offset;
 	u32 stack;
 	size_t peak_memory;
 };
@@ -65,6 +71,7 @@ struct rejit_image {
 /* Why a program was refused, and at which instruction (or REJIT_NO_INSN). */
 struct rejit_refusal {
 	u32 insn;
+	bool past_max_memory;
 	char reason[124];
 };
 

@@ -186,7 +186,6 @@ static const struct rejit_form forms[ARM_NR_FORMS] = {
 	FORM(BLX_I,    "blx %0", blx,   0xfa000000, OPS(ADDRESS(a_blx)), CALLS),
 	FORM(BLX_R,    "blx %0", bx,    0xe12fff30, OPS(IN(rGPR)), CALLS),
 	FORM(BX,       "bx %0",	 bx,    0xe12fff10, OPS(IN(rGPR)), JUMPS),
-	FORM(UDF,      "udf #0", fixed, 0xe7f000f0, EFFECT),
 
 	ARM_PSEUDOS,
 };

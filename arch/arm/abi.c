@@ -147,13 +147,6 @@ static void expand(struct rejit_emitter *e, const struct rejit_insn *insn)
 		call(e, rejit_immediate_of(insn));
 }
 
-/* The kernel's JIT keeps nothing in ip from one BPF instruction to the next. */
-static void stub(struct rejit_emitter *e, u64 address)
-{
-	constant(e, IP, lower_32_bits(address));
-	rejit_emit(e, BX, IP);
-}
-
 const struct rejit_hooks rejit_arm_hooks = {
 	.select = rejit_arm_select,
 	.move = move,
@@ -167,5 +160,4 @@ const struct rejit_hooks rejit_arm_hooks = {
 	.expand = expand,
 	.tidy = rejit_arm_tidy,
 	.widen = rejit_arm_widen,
-	.stub = stub,
 };

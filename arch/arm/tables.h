@@ -62,7 +62,7 @@ enum arm_form {
 	STR_I, STR_R, STRH_I, STRH_R, STRB_I, STRB_R, LDRD, STRD,
 	LDREX, STREX, LDREXD, STREXD, DMB, DMB_V6, MRC_PERCPU,
 	SP_ADD, SP_SUB, PUSH, POP,
-	B, BCC, BL_LOCAL, BL, BLX_I, BLX_R, BX, UDF,
+	B, BCC, BL_LOCAL, BL, BLX_I, BLX_R, BX,
 
 	B_W, BCC_W, CBZ, NOP,
 	N_MOV_I, N_MVN, N_MOVCC_I, N_AND, N_BIC, N_ORR, N_EOR,
@@ -77,7 +77,7 @@ enum arm_form {
 	ARM_NR_FORMS
 };
 
-#define ARM_NR_FEATURES		3
+#define ARM_NR_FEATURES		4
 #define ARM_NR_ALLOCATABLE	14
 
 extern const struct rejit_class rejit_arm_classes[ARM_NR_CLASSES];
@@ -130,10 +130,11 @@ extern const struct rejit_hooks rejit_arm_hooks;
 	.forms = (table),								\
 	.nr_forms = ARM_NR_FORMS,							\
 	.jump = &(table)[B],								\
-	.trap = &(table)[UDF],								\
 	.abi = {									\
 		.order = rejit_arm_order,						\
 		.nr_registers = ARM_NR_ALLOCATABLE,					\
+		.reserved = REG(R11),							\
+		.reserved_by = REJIT_ARM_FP,						\
 		.preserved = ARM_PRESERVED,						\
 		.sp = SP,								\
 		.nr_c_arguments = 4,							\

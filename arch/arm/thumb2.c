@@ -239,7 +239,6 @@ static const struct rejit_form forms[ARM_NR_FORMS] = {
 	FORM(BLX_R,    "blx %0",	n_bx,  0x4780,	   OPS(IN(rGPR)), CALLS),
 	FORM(BX,       "bx %0",		n_bx,  0x4700,	   OPS(IN(rGPR)), JUMPS),
 	FORM(NOP,      "nop",		n_fixed, 0xbf00,   EFFECT),
-	FORM(UDF,      "udf #0",	n_fixed, 0xde00,   EFFECT),
 
 	FORM(N_MOV_I,  "movs.n %0, #%1", n_i8, 0x2000, OPS(OUT(tGPR), IMM(u8)), SETS_FLAGS),
 	FORM(N_MVN,    "mvns.n %0, %1",	 n_rr, 0x43c0, OPS(OUT(tGPR), IN(tGPR), IMM(no_shift)),

@@ -235,7 +235,7 @@ static const struct rejit_form forms[A64_NR_FORMS] = {
 	FORM(BLR,	"blr %0",		br,	0xd63f0000, OPS(IN(GPR64)), CALLS),
 	FORM(BR,	"br %0",		br,	0xd61f0000, OPS(IN(tcGPR64)), JUMPS),
 	FORM(RET,	"ret",			fixed,	0xd65f03c0, JUMPS),
-	FORM(BRK,	"brk #0x100",		fixed,	0xd4202000, EFFECT),
+	FORM(NOP,	"nop",			fixed,	0xd503201f, EFFECT),
 
 	FORM(DMB,	"dmb ish",	fixed,	0xd5033bbf, EFFECT),
 	FORM(DSB,	"dsb nsh",	fixed,	0xd503379f, EFFECT),
@@ -244,7 +244,6 @@ static const struct rejit_form forms[A64_NR_FORMS] = {
 	FORM(PACIASP,	"paciasp",	fixed,	0xd503233f, EFFECT, .needs = REJIT_ARM64_PAC),
 	FORM(AUTIASP,	"autiasp",	fixed,	0xd50323bf, EFFECT, .needs = REJIT_ARM64_PAC),
 	FORM(BTI_C,	"bti c",	fixed,	0xd503245f, EFFECT, .needs = REJIT_ARM64_BTI),
-	FORM(BTI_J,	"bti j",	fixed,	0xd503249f, EFFECT, .needs = REJIT_ARM64_BTI),
 	FORM(MRS_EL1,	"mrs %0, tpidr_el1", data, 0xd538d080, OPS(OUT(GPR64)), LOADS),
 	FORM(MRS_EL2,	"mrs %0, tpidr_el2", data, 0xd53cd040, OPS(OUT(GPR64)), LOADS,
 	     .needs = REJIT_ARM64_VHE),
@@ -271,7 +270,7 @@ const struct rejit_target rejit_arm64 = {
 	.forms = forms,
 	.nr_forms = A64_NR_FORMS,
 	.jump = &forms[B],
-	.trap = &forms[BRK],
+	.nop = &forms[NOP],
 	.abi = {
 		.order = rejit_arm64_order,
 		.nr_registers = A64_NR_ALLOCATABLE,

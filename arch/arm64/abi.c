@@ -167,14 +167,6 @@ static void landing(struct rejit_emitter *e)
 	emit_bare(e, BTI_C);
 }
 
-/* The kernel's JIT comes here by BR, and keeps nothing in x16. */
-static void stub(struct rejit_emitter *e, u64 address)
-{
-	emit_bare(e, BTI_J);
-	rejit_arm64_constant(e, X16, address);
-	jump_register(e, X16);
-}
-
 const struct rejit_hooks rejit_arm64_hooks = {
 	.select = rejit_arm64_select,
 	.combine = rejit_arm64_combine,
@@ -189,5 +181,5 @@ const struct rejit_hooks rejit_arm64_hooks = {
 	.expand = expand,
 	.tidy = rejit_arm64_tidy,
 	.landing = landing,
-	.stub = stub,
+	.clash = rejit_arm64_clash,
 };

@@ -75,6 +75,10 @@ bool rejit_arm64_is_signed_load(struct rejit_emitter *e, u32 value);
 u32 rejit_arm64_select_atomic(struct rejit_emitter *e, struct ir_node *n);
 void rejit_arm64_expand_atomic(struct rejit_emitter *e, const struct rejit_insn *insn);
 
+/* errata.c */
+bool rejit_arm64_clash(const struct rejit_emitter *e, const struct rejit_insn *first,
+		       const struct rejit_insn *second);
+
 /* tidy.c */
 void rejit_arm64_combine(struct rejit_emitter *e, struct rejit_insn *head);
 void rejit_arm64_tidy(struct rejit_emitter *e, struct rejit_insn *head);

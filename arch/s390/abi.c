@@ -132,17 +132,6 @@ static void expand(struct rejit_emitter *e, const struct rejit_insn *insn)
 		call(e, rejit_immediate_of(insn));
 }
 
-/* The kernel's JIT makes its own tail calls through r1. */
-static void stub(struct rejit_emitter *e, u64 address)
-{
-	if (rejit_reaches(e, JG_FAR, address)) {
-		rejit_emit(e, JG_FAR, address);
-	} else {
-		constant(e, R1, address);
-		jump_register(e, R1);
-	}
-}
-
 const struct rejit_hooks rejit_s390_hooks = {
 	.select = rejit_s390_select,
 	.combine = rejit_s390_combine,
@@ -155,5 +144,4 @@ const struct rejit_hooks rejit_s390_hooks = {
 	.epilogue = epilogue,
 	.jump_register = jump_register,
 	.expand = expand,
-	.stub = stub,
 };

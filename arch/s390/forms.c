@@ -335,7 +335,6 @@ static const struct rejit_form forms[S390_NR_FORMS] = {
 
 	FORM(J,	     "j %0",	RI_target,  0xa7f40000,	OPS(LABEL(rel16)), JUMPS, LONGER(JG)),
 	FORM(JG,     "jg %0",	RIL_target, 0xc0f400000000, OPS(LABEL(rel32)), JUMPS),
-	FORM(JG_FAR, "jg %0",	RIL_target, 0xc0f400000000, OPS(ADDRESS(rel32)), JUMPS),
 	FORM(BRC,    "j%0 %1",	RI,  OP_RI(0xa74),  OPS(COND(cond), LABEL(rel16)), BRANCHES,
 	     LONGER(BRCL)),
 	FORM(BRCL,   "jg%0 %1",	RIL, OP_RIL(0xc04), OPS(COND(cond), LABEL(rel32)), BRANCHES),
@@ -344,7 +343,6 @@ static const struct rejit_form forms[S390_NR_FORMS] = {
 	FORM(BRASL,	  "brasl 14, %0", RIL_target, 0xc0e500000000, OPS(ADDRESS(rel32)), CALLS),
 	FORM(BRASL_LOCAL, "brasl 14, %0", RIL_target, 0xc0e500000000, OPS(LABEL(rel32)), CALLS),
 	FORM(EXRL,	  "exrl 0, %0",	  RIL_target, 0xc60000000000, OPS(LABEL(rel32)), EFFECT),
-	FORM(TRAP,	  ".short 0",	  E, 0, EFFECT),
 
 	PSEUDO(ENTER,  OPS(ARGUMENTS(OUT)), EFFECT),
 	PSEUDO(CALL,   OPS(OUT(R2), ARGUMENTS(IN), IMM(any), LABEL(anywhere)), CALLS),
@@ -371,7 +369,6 @@ const struct rejit_target rejit_s390 = {
 	.forms = forms,
 	.nr_forms = S390_NR_FORMS,
 	.jump = &forms[J],
-	.trap = &forms[TRAP],
 	.abi = {
 		.order = rejit_s390_order,
 		.nr_registers = S390_NR_ALLOCATABLE,

@@ -9,10 +9,6 @@
 #include "arch/arm/arm.h"
 #include "runtime/arch.h"
 
-#define A32_MOV_IP_SP		0xe1a0c00d
-#define A32_MOV_R2_R0		0xe1a02000
-#define A32_PUSH_R4_R9_FP_LR	0xe92d4bf0
-
 /* UDF in A32. In Thumb, UDF and then a branch to the next halfword. */
 #define ARM_TRAP		0xe7ffdeff
 
@@ -23,9 +19,18 @@
 
 #define SYNCH_PRIM_LDREXD	2
 
+/*
+ * Erratum 430973: when code is replaced, a Cortex-A8 can take a stale prediction of a
+ * branch between A32 and Thumb, and run on in the wrong one. So it gets the kernel's.
+ */
+static bool thumb_is_hazardous(void)
+{
+	return !IS_ENABLED(CONFIG_THUMB2_KERNEL) && read_cpuid_part() == ARM_CPU_PART_CORTEX_A8;
+}
+
 const struct rejit_arch rejit_arch = {
 	.isas = (const struct rejit_isa_desc[]) {
-		{ REJIT_ISA_THUMB2, "thumb2", &rejit_thumb2, REJIT_ARM_V7 },
+		{ REJIT_ISA_THUMB2, "thumb2", &rejit_thumb2, REJIT_ARM_V7, thumb_is_hazardous },
 		{ REJIT_ISA_A32, "a32", &rejit_a32 },
 		{ }
 	},
@@ -33,6 +38,7 @@ const struct rejit_arch rejit_arch = {
 		{ "v7", REJIT_ARM_V7, true },
 		{ "div", REJIT_ARM_DIV, true },
 		{ "percpu", REJIT_ARM_PERCPU, true },
+		{ "fp", REJIT_ARM_FP },
 		{ }
 	},
 	.trap = ARM_TRAP,
@@ -67,6 +73,8 @@ u32 rejit_arch_features(enum rejit_isa isa, u32 mask)
 	/* A kernel that also runs on plain ARMv6 may leave the register unset. */
 	if (IS_ENABLED(CONFIG_SMP) && !IS_ENABLED(CONFIG_CPU_V6))
 		features |= REJIT_ARM_PERCPU;
+	if (IS_ENABLED(CONFIG_FRAME_POINTER))
+		features |= REJIT_ARM_FP;
 	return features & ~mask;
 }
 
@@ -82,25 +90,9 @@ void rejit_arch_publish(unsigned long start, unsigned long end)
 	kick_all_cpus_sync();
 }
 
-/* The stock JIT emits A32 in every kernel, and ends its prologue by moving the context. */
-u32 rejit_arch_tail_entry(const void *image)
+/* The flush survives a fault, since it also serves user space. */
+void rejit_arch_sync_word(const void *address, void *alias)
 {
-	const bool framed = IS_ENABLED(CONFIG_FRAME_POINTER);
-	const unsigned int length = framed ? 10 : 9;
-	const u32 *code = image;
-
-	if (code[0] != (framed ? A32_MOV_IP_SP : A32_PUSH_R4_R9_FP_LR) ||
-	    code[length - 1] != A32_MOV_R2_R0)
-		return 0;
-	return length * sizeof(*code);
-}
-
-bool rejit_arch_guard(const void *image, struct rejit_guard *guard)
-{
-	return false;
-}
-
-bool rejit_arch_scrubs_history(const void *image, u32 size)
-{
-	return false;
+	flush_icache_range((unsigned long)alias, (unsigned long)alias + sizeof(u32));
+	flush_icache_range((unsigned long)address, (unsigned long)address + sizeof(u32));
 }

@@ -9,20 +9,6 @@
 #include "runtime/arch.h"
 
 #define A64_BRK_FAULT		0xd4202000
-#define A64_CLEARBHB		0xd50322df
-#define A64_HVC			0xd4000002
-#define A64_ISB			0xd5033fdf
-#define A64_MOV_X9_LR		(REJIT_KERNEL_MOVES_BY_ORR ? 0xaa1e03e9 : 0x910003c9)
-#define A64_MOV_X26_SP		0x910003fa
-#define A64_MOV_X26_ZERO	0xd280001a
-#define A64_NOP			0xd503201f
-#define A64_SMC			0xd4000003
-
-/* Set in a NOP, and clear in the B or BL that replaces it. */
-#define A64_NOT_A_BRANCH	BIT(30)
-
-#define NR_BTI			IS_ENABLED(CONFIG_ARM64_BTI_KERNEL)
-#define NR_PAC			IS_ENABLED(CONFIG_ARM64_PTR_AUTH_KERNEL)
 
 const struct rejit_arch rejit_arch = {
 	.isas = (const struct rejit_isa_desc[]) {
@@ -40,6 +26,7 @@ const struct rejit_arch rejit_arch = {
 	},
 	.trap = A64_BRK_FAULT,
 	.patchable = true,
+	.scrubs = rejit_arm64_scrubs,
 };
 
 const char *rejit_arch_obstacle(void)
@@ -55,9 +42,9 @@ u32 rejit_arch_features(enum rejit_isa isa, u32 mask)
 
 	if (cpu_have_named_feature(ATOMICS))
 		features |= REJIT_ARM64_LSE;
-	if (NR_PAC)
+	if (IS_ENABLED(CONFIG_ARM64_PTR_AUTH_KERNEL))
 		features |= REJIT_ARM64_PAC;
-	if (NR_BTI)
+	if (IS_ENABLED(CONFIG_ARM64_BTI_KERNEL))
 		features |= REJIT_ARM64_BTI;
 	if (is_kernel_in_hyp_mode())
 		features |= REJIT_ARM64_VHE;
@@ -79,38 +66,10 @@ void rejit_arch_publish(unsigned long start, unsigned long end)
 	flush_icache_range(start, end);
 }
 
-/* Stock tail calls enter just after the prologue has set up the counter in x26. */
-u32 rejit_arch_tail_entry(const void *image)
+/* The instruction cache may be indexed by address, and @address must not be touched. */
+void rejit_arch_sync_word(const void *address, void *alias)
 {
-	const bool by_pointer = REJIT_KERNEL_COUNTS_BY_POINTER;
-	const unsigned int length = NR_BTI + NR_PAC + (by_pointer ? 6 : 10);
-	const u32 *code = image;
-
-	if (code[NR_BTI] != A64_MOV_X9_LR ||
-	    code[length - 1] != (by_pointer ? A64_MOV_X26_SP : A64_MOV_X26_ZERO))
-		return 0;
-	return length * sizeof(*code);
-}
-
-/* A function saves its return address in x9, and then has the NOP that a hook replaces. */
-bool rejit_arch_guard(const void *image, struct rejit_guard *guard)
-{
-	const u32 *code = (const u32 *)image + NR_BTI;
-
-	guard->address = (unsigned long)&code[1];
-	guard->value = A64_NOP;
-	guard->telltale = A64_NOT_A_BRANCH;
-	return code[0] == A64_MOV_X9_LR && READ_ONCE(code[1]) == A64_NOP;
-}
-
-/* Each form of the Spectre-BHB sequence has an instruction that no filter needs. */
-bool rejit_arch_scrubs_history(const void *image, u32 size)
-{
-	const u32 *code;
-
-	for (code = image; (const void *)code < image + size; code++)
-		if (*code == A64_CLEARBHB || *code == A64_ISB || *code == A64_HVC ||
-		    *code == A64_SMC)
-			return true;
-	return false;
+	caches_clean_inval_pou((unsigned long)alias, (unsigned long)alias + sizeof(u32));
+	icache_inval_all_pou();
+	isb();
 }

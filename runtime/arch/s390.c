@@ -9,15 +9,6 @@
 #include "arch/s390/s390.h"
 #include "runtime/arch.h"
 
-/* The first halfwords of instructions. */
-#define S390_BRC_ALWAYS		0xa7f4
-#define S390_BRCL_ALWAYS	0xc0f4
-#define S390_BRCL_NEVER		0xc004
-#define S390_XC_WORD		0xd703
-
-/* One bit of the condition mask, in the first word of a BRCL. */
-#define S390_BRCL_IF_OVERFLOW	BIT(20)
-
 const struct rejit_arch rejit_arch = {
 	.isas = (const struct rejit_isa_desc[]) {
 		{ REJIT_ISA_S390X, "s390x", &rejit_s390 },
@@ -76,30 +67,7 @@ void rejit_arch_publish(unsigned long start, unsigned long end)
 	on_each_cpu(serialise, NULL, true);
 }
 
-/* Stock tail calls skip the patch site, and the six bytes that may clear the counter. */
-u32 rejit_arch_tail_entry(const void *image)
+void rejit_arch_sync_word(const void *address, void *alias)
 {
-	const u16 *code = image;
-
-	if (!rejit_arch.patchable)
-		return code[0] == S390_XC_WORD || code[0] == S390_BRC_ALWAYS ? 6 : 0;
-	if (code[0] != S390_BRCL_NEVER && code[0] != S390_BRCL_ALWAYS)
-		return 0;
-	return code[3] == S390_XC_WORD ? 12 : 0;
-}
-
-/* A hook changes only the condition of the branch that starts the function. */
-bool rejit_arch_guard(const void *image, struct rejit_guard *guard)
-{
-	if (!IS_ALIGNED((unsigned long)image, sizeof(u32)))
-		return false;
-	guard->address = (unsigned long)image;
-	guard->value = READ_ONCE(*(const u32 *)image);
-	guard->telltale = S390_BRCL_IF_OVERFLOW;
-	return guard->value >> 16 == S390_BRCL_NEVER;
-}
-
-bool rejit_arch_scrubs_history(const void *image, u32 size)
-{
-	return false;
+	sync_core();
 }

@@ -67,6 +67,16 @@ static void endless_tail_calls(struct test_case *c)
 	emit_counted_tail_call(c, BPF_MOV64_IMM(BPF_REG_3, TAIL_SELF));
 }
 
+/* Whether the empty slot counts decides where the chain ends. */
+static void empty_slot_each_time(struct test_case *c)
+{
+	c->prepare = clear_count;
+	EMIT(c, BPF_MOV64_REG(BPF_REG_8, BPF_REG_1), BPF_MOV64_IMM(BPF_REG_3, TAIL_EMPTY));
+	emit_map(c, BPF_REG_2, MAP_PROGRAMS);
+	EMIT(c, BPF_RAW_INSN(REJIT_TAIL_CALL, 0, 0, 0, 0), BPF_MOV64_REG(BPF_REG_1, BPF_REG_8));
+	emit_counted_tail_call(c, BPF_MOV64_IMM(BPF_REG_3, TAIL_SELF));
+}
+
 static void every_tail_slot(struct test_case *c)
 {
 	c->prepare = clear_count;
@@ -240,7 +250,7 @@ static const struct {
 	PROGRAM(endless_tail_calls), PROGRAM(every_tail_slot), PROGRAM(forbidden_immediates),
 	PROGRAM(dead_code), PROGRAM(full_frame), PROGRAM(rotating_loop), PROGRAM(deep_calls),
 	PROGRAM(modified_operands), PROGRAM(tail_calls_in_subprogram), PROGRAM(throws),
-	PROGRAM(always_throws),
+	PROGRAM(always_throws), PROGRAM(empty_slot_each_time),
 };
 
 static u32 count_interface(void)

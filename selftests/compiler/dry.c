@@ -84,7 +84,7 @@ void __wrap_rejit_release(struct rejit_compiler *c, enum rejit_pool pool)
 
 static int place(void *data, u32 size, u32 align, u64 *address)
 {
-	*address = ARENA_START;
+	*address = running->options.arena_start;
 	return size > ARENA_SIZE ? -ENOSPC : running->place_error;
 }
 

@@ -43,7 +43,7 @@ u32 host_variants(const struct test_case *c)
 static int place(void *data, u32 size, u32 align, u64 *address)
 {
 	struct translation *t = data;
-	u32 offset = round_up(random_below(&t->random, 1 << 20), align);
+	u32 offset = round_up(random_below(&t->random, 1 << 20), align) + t->options.skew;
 
 	*address = t->options.arena_start + offset;
 	return offset + size > ARENA_SIZE ? -ENOSPC : 0;
@@ -110,9 +110,10 @@ static void announce(const struct translation *t)
 {
 	const struct rejit_source *source = t->source;
 
-	test_log("%s, features %#x, opt=%d, %s result, %u guards, stock entry %u, %s helpers:",
+	test_log("%s, features %#x, opt=%d, %s result, %u guards, %s, %s helpers:",
 		 target.target->name, t->options.features, t->options.optimise,
-		 t->options.wide_result ? "wide" : "narrow", source->nr_guards, source->stock_entry,
+		 t->options.wide_result ? "wide" : "narrow", source->nr_guards,
+		 source->detoured ? "detoured" : "called",
 		 t->options.arena_start == address_of(near_arena) ? "near" : "far");
 }
 
@@ -129,6 +130,7 @@ enum outcome host_translate(const struct linked *linked, const struct test_case 
 	t.options.wide_result = linked->wide_result;
 	t.options.arena_start = address_of(c->seed & 1 ? near_arena : far_arena);
 	t.options.arena_size = ARENA_SIZE;
+	t.options.skew = 4 * random_below(&t.random, 1024);
 	t.options.place = place;
 	t.options.data = &t;
 	if (trial->verbose)
@@ -148,6 +150,7 @@ enum outcome host_translate(const struct linked *linked, const struct test_case 
 	rejit_free(t.image.code);
 	native_expect(t.source, &t.options, &t.image);
 	*entry = t.image.entry;
+	world->chain_offset = t.image.chain_offset;
 	return PASSED;
 }
 

@@ -25,8 +25,11 @@ static bool run_interpreter(const struct test_case *c, u8 garbage)
 	u32 i;
 
 	world_enter(c, &input);
-	for (i = 0; i < c->nr_calls && defined; i++)
+	for (i = 0; i < c->nr_calls && defined; i++) {
 		defined = interpret(&linked.source, garbage, &result);
+		if (linked.source.scrub)
+			result = mock_scrub(result);
+	}
 	settle(c, result);
 	return defined;
 }
@@ -71,40 +74,40 @@ static enum outcome find_answers(const struct test_case *c, struct trial *trial)
 static enum outcome check_run(const struct test_case *c, u32 run, unsigned long entry,
 			      struct trial *trial)
 {
-	/* The second argument is a real pointer or NULL; the others mean nothing. */
+	/* Unless the code is detoured to, the second argument is a real pointer or NULL. */
+	const unsigned long nothing = linked.source.detoured ? REJIT_MAX_TAIL_CALLS : 0;
 	const unsigned long args[4] = {
-		address_of(&world->context), run & 1 ? 0 : address_of(linked.insns), ~run, run,
+		address_of(&world->context), run & 1 ? nothing : address_of(linked.insns), ~run,
+		run,
 	};
 	enum outcome outcome;
 
 	state_init(&input, c, run);
 	outcome = run_code(c, entry, args, c->nr_calls, trial) ?: compare(c, answer(c, run), trial);
-	if (outcome == PASSED)
-		return PASSED;
+	/* What was on the stack can explain another result, but never a crash. */
+	if (outcome != WRONG)
+		return outcome;
 	run_interpreter(c, 0xc7);
 	if (state_differs(&world->state, answer(c, run), c, NULL, 0))
 		return conclude(trial, UNFIT, "it reads unwritten stack");
 	return outcome;
 }
 
-/* Entering at @entry must do nothing but call the original, with @nr_args intact. */
-static enum outcome check_yields(const struct test_case *c, unsigned long entry, u32 nr_args,
+/* A tail call must do nothing but hand the original its context and the count. */
+static enum outcome check_yields(const struct test_case *c, unsigned long entry,
 				 struct trial *trial)
 {
-	const unsigned long args[4] = { address_of(&world->context), 0x7654320, 0x1234, 0xabcd0 };
+	const unsigned long count = c->seed & 1 ? REJIT_MAX_TAIL_CALLS : 1;
+	const unsigned long args[4] = { address_of(&world->context), count };
 	enum outcome outcome;
 
 	world_enter(c, &input);
-	settle(c, mock_original(args[0], args[1], args[2], args[3]));
+	settle(c, mock_original(args[0], linked.source.original_insns + count));
 	state_copy(&scratch, &world->state, c);
-	outcome = run_code(c, entry, args, 1, trial);
-	/* That is where the original notes its other two arguments. */
-	if (nr_args < 4)
-		scratch.memory[0] = world->state.memory[0];
-	outcome = outcome ?: compare(c, &scratch, trial);
+	outcome = run_code(c, entry + world->chain_offset, args, 1, trial) ?:
+		  compare(c, &scratch, trial);
 	if (outcome != PASSED && trial->verbose)
-		test_log("it should yield to the original %s",
-			 nr_args < 4 ? "when a guard fails" : "at the stock entry");
+		test_log("it should yield to the original when a guard fails");
 	return outcome;
 }
 
@@ -117,13 +120,11 @@ static enum outcome check_code(const struct test_case *c, unsigned long entry, s
 	world->programs[TAIL_SELF].func = entry;
 	for (i = 0; i < c->nr_runs && outcome == PASSED; i++)
 		outcome = check_run(c, i, entry, trial);
-	if (outcome == PASSED && source->stock_entry)
-		return check_yields(c, entry + source->stock_entry, 4, trial);
 	for (i = 0; i < source->nr_guards && outcome == PASSED; i++) {
 		u32 change = BIT(c->seed >> 8 * i & 31) | source->guards[i].telltale;
 
 		world->guards[i] ^= change;
-		outcome = check_yields(c, entry, 2, trial);
+		outcome = check_yields(c, entry, trial);
 		world->guards[i] ^= change;
 	}
 	return outcome;

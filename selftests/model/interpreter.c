@@ -281,14 +281,15 @@ static void tail_call(void)
 {
 	u32 slot = get(BPF_REG_3);
 
-	if (slot >= TAIL_EMPTY || m.tail_calls == REJIT_MAX_TAIL_CALLS)
+	if (slot > TAIL_EMPTY || m.tail_calls == REJIT_MAX_TAIL_CALLS)
 		return;
-	m.tail_calls++;
+	m.tail_calls += slot != TAIL_EMPTY || m.source->counts_empty_slots;
 	if (slot == TAIL_SELF)
 		enter_main();
-	else
+	else if (slot == TAIL_STOCK)
 		leave(mock_stock_program(get(BPF_REG_1),
-					 address_of(world->programs[TAIL_STOCK].insns)));
+					 address_of(world->programs[TAIL_STOCK].insns) +
+					 (m.source->find_entry ? m.tail_calls : 0)));
 }
 
 static void run_jump(const struct bpf_insn *insn)

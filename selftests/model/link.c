@@ -5,15 +5,6 @@
  */
 #include "model/model.h"
 
-/* Where the kernels' JITs enter a program from a tail call. */
-#if defined(__aarch64__)
-static const u32 stock_entries[] = { 28, 44 };
-#elif defined(__s390x__)
-static const u32 stock_entries[] = { 6, 12 };
-#else
-static const u32 stock_entries[] = { 36, 40 };
-#endif
-
 struct style {
 	u64 random;
 	bool exact;
@@ -113,7 +104,6 @@ static void describe_context(struct rejit_source *source, struct style *style)
 		};
 }
 
-/* With a stock entry it is there, rather than at its start, that the original is a function. */
 static void describe_original(struct linked *linked, struct style *style)
 {
 	struct rejit_source *source = &linked->source;
@@ -127,9 +117,29 @@ static void describe_original(struct linked *linked, struct style *style)
 		if (once_in(style, 2))
 			linked->guards[i].telltale = BIT(random_below(&style->random, 32));
 	}
-	if (!source->classic && sometimes(style))
-		source->stock_entry = stock_entries[once_in(style, 2)];
-	source->original = address_of(mock_original) - source->stock_entry;
+	source->original = address_of(mock_original);
+	source->original_insns = address_of(linked->insns);
+}
+
+/* The ways in and out that a runtime may ask for. */
+static void describe_linkage(struct linked *linked, struct style *style)
+{
+	struct rejit_source *source = &linked->source;
+
+	linked->find_entry = (struct rejit_helper){
+		"find_entry", address_of(mock_find_entry), 1,
+		{ { REJIT_POINTER, REJIT_ACCESS_NONE } }, REJIT_POINTER, true,
+	};
+	linked->scrub = (struct rejit_helper){
+		"scrub", address_of(mock_scrub), 1,
+		{ { REJIT_U32, REJIT_ACCESS_NONE } }, REJIT_U32, true,
+	};
+	source->counts_empty_slots = once_in(style, 2);
+	source->detoured = !source->classic && once_in(style, 2);
+	if (source->detoured || once_in(style, 2))
+		source->find_entry = &linked->find_entry;
+	if (source->classic && sometimes(style))
+		source->scrub = &linked->scrub;
 }
 
 static void link_context_load(struct bpf_insn *insn, enum case_kind kind)
@@ -233,4 +243,5 @@ void case_link(struct linked *linked, const struct test_case *c)
 			linked->maps[source->nr_maps++] = describe_map(c, i, &style);
 	describe_context(source, &style);
 	describe_original(linked, &style);
+	describe_linkage(linked, &style);
 }

@@ -62,6 +62,7 @@ struct world {
 	unsigned long percpu_values[TABLE_ENTRIES];
 	struct mock_keyed keyed;
 	u32 guards[2];
+	u32 chain_offset;
 	u64 *kept;
 	bool called_out;
 	u8 linear[CASE_MAX_PACKET + 8];
@@ -87,6 +88,7 @@ struct linked {
 	struct rejit_helper helpers[NR_HELPERS];
 	struct rejit_map maps[NR_MAPS];
 	struct rejit_guard guards[2];
+	struct rejit_helper find_entry, scrub;
 	struct bpf_insn insns[REJIT_MAX_INSNS];
 };
 
@@ -105,8 +107,10 @@ extern const struct mock_helper mock_helpers[NR_HELPERS];
 void world_enter(const struct test_case *c, const struct state *input);
 void world_leave(const struct test_case *c);
 void *mock_lookup(struct mock_map *map, const u32 *key);
+unsigned long mock_find_entry(const struct mock_prog *program);
+u32 mock_scrub(u32 result);
 u64 mock_stock_program(unsigned long context, unsigned long insns);
-u64 mock_original(unsigned long a, unsigned long b, unsigned long c, unsigned long d);
+u64 mock_original(unsigned long context, unsigned long insns);
 
 /* keyed.c */
 void keyed_describe(const struct test_case *c, struct rejit_map *map, u64 *style);
@@ -129,6 +133,7 @@ extern const struct engine model_engine;
  */
 /* The ways to translate that are worth trying, as a mask. Odd ones are optimised. */
 u32 host_variants(const struct test_case *c);
+/* Also sets world->chain_offset. */
 enum outcome host_translate(const struct linked *linked, const struct test_case *c, u32 variant,
 			    struct trial *trial, unsigned long *entry);
 enum outcome host_call(unsigned long entry, const unsigned long args[4], u64 *result,

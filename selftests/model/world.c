@@ -260,16 +260,29 @@ HELPER(timer)
 	return finish(trace(0));
 }
 
+unsigned long mock_find_entry(const struct mock_prog *program)
+{
+	bool translated = program == &world->programs[TAIL_SELF];
+
+	return finish(program->func + (translated ? world->chain_offset : 0));
+}
+
+/* It leaves a trace, so that a way out that goes round it is seen. */
+u32 mock_scrub(u32 result)
+{
+	trace(result);
+	return finish(result);
+}
+
 u64 mock_stock_program(unsigned long context, unsigned long insns)
 {
 	return finish(trace((context ^ address_of(&world->context)) |
-			    (insns ^ address_of(world->programs[TAIL_STOCK].insns))));
+			    (insns - address_of(world->programs[TAIL_STOCK].insns))));
 }
 
-u64 mock_original(unsigned long a, unsigned long b, unsigned long c, unsigned long d)
+u64 mock_original(unsigned long context, unsigned long insns)
 {
-	world->state.memory[0] = c ^ d << 1;
-	return finish((u32)(a ^ b << 1));
+	return finish((u32)(context ^ insns << 1));
 }
 
 #define U64		{ REJIT_U64, REJIT_ACCESS_NONE }

@@ -67,14 +67,16 @@ enum outcome host_translate(const struct linked *linked, const struct test_case 
 		return conclude(trial, PTR_ERR(code) == -EFAULT ? CRASHED : REFUSED,
 				"at instruction %d: %s", error.insn, error.reason);
 	*entry = (unsigned long)rejit_code_entry(code);
+	world->chain_offset = linked->source.detoured ? REJIT_CHAIN_OFFSET : 0;
 	return PASSED;
 }
 
 enum outcome host_call(unsigned long entry, const unsigned long args[4], u64 *result,
 		       struct trial *trial)
 {
-	typeof(mock_original) *function = (void *)entry;
+	u64 (*function)(unsigned long a, unsigned long b, unsigned long c, unsigned long d);
 
+	function = (void *)entry;
 	*result = function(args[0], args[1], args[2], args[3]);
 	cond_resched();
 	return PASSED;

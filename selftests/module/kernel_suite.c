@@ -16,14 +16,13 @@ module_param_named(translated, nr_translated, uint, 0444);
 
 static void accelerate(struct bpf_prog *prog)
 {
-	const void *stock = prog->bpf_func;
 	struct rejit_error error;
 
 	nr_programs++;
 	if (rejit_prog_accelerate(prog, &tuning, &error))
 		pr_cont("refused at %d: %s; ", error.insn, error.reason);
 	else
-		nr_translated += prog->bpf_func != stock;
+		nr_translated += rejit_prog_is_accelerated(prog);
 }
 
 static int create_and_accelerate(struct bpf_prog **prog, struct sock_fprog_kern *filter)

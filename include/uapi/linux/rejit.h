@@ -15,7 +15,7 @@
 #define REJIT_DEVICE		"/dev/rejit"
 
 /* Rises whenever something is added to this file. */
-#define REJIT_INTERFACE		1
+#define REJIT_INTERFACE		2
 
 #define REJIT_NAME_LEN		16
 #define REJIT_REASON_LEN	128
@@ -32,7 +32,8 @@ enum rejit_kind {
 /**
  * struct rejit_subject - which program is meant
  * @kind: see &enum rejit_kind
- * @fd: the caller's descriptor of the program or socket
+ * @fd: the caller's descriptor of the program or socket. For a socket it may be
+ *	one that comes from opening /proc/PID/fd/N with O_PATH.
  */
 struct rejit_subject {
 	__u32 kind;
@@ -85,7 +86,7 @@ enum rejit_state {
 	REJIT_STATE_INTERPRETED	= 0,
 	REJIT_STATE_STOCK_JIT	= 1,
 	REJIT_STATE_ACCELERATED	= 2,
-	REJIT_STATE_HOOKED	= 3,	/* accelerated, but yielding to fentry or freplace */
+	REJIT_STATE_HOOKED	= 3,	/* accelerated, but a hook may take it elsewhere */
 };
 
 #define REJIT_INFO_JITED	(1U << 0)	/* the stock engine is the kernel's JIT */
@@ -104,8 +105,8 @@ enum rejit_state {
  * @size: bytes of our code; this and all up to @refusal are 0 unless accelerated
  * @stack: bytes that its deepest chain of calls takes
  * @address: of our code; 0 for a caller who may not see kernel addresses
- * @bpf_func: the program's function pointer, as read just now; likewise, but
- *	given in every state
+ * @bpf_func: the code that a run of the program goes to: its function pointer, or
+ *	the end of a detour from there; likewise, but given in every state
  * @peak_memory: the most bytes that the compiler held at one time
  * @translate_ns: how long translation took
  * @isa: the instruction set used
@@ -113,6 +114,7 @@ enum rejit_state {
  * @tuning_flags: the REJIT_F_* given
  * @nr_guards: fentry and freplace sites that the code checks on entry
  * @refusal: the last refusal to accelerate it, if that is still remembered
+ * @cookie: tells a socket's classic filter from the one that replaces it
  */
 struct rejit_info {
 	__u32 id;
@@ -134,6 +136,7 @@ struct rejit_info {
 	__u32 tuning_flags;
 	__u32 nr_guards;
 	struct rejit_error refusal;
+	__aligned_u64 cookie;
 };
 
 /* Whether new code searches hash maps by itself. */
@@ -158,7 +161,7 @@ enum rejit_inline_hash {
  * @max_stack: limit on the bytes of stack of a chain of calls
  * @max_tail_calls: limit on tail calls in a row in translated code
  * @max_time_ms: limit on the time of one translation, or 0 if only work is limited
- * @max_memory: limit on the compiler's memory, in bytes
+ * @max_memory: limit on a translation's memory, in bytes; it follows what is available
  * @version: the module's release, NUL-terminated like the next two
  * @target: the name of @isa: "thumb2", "a32", "arm64" or "s390x"
  * @feature_names: the names of @features, with a space between them
