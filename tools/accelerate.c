@@ -19,31 +19,33 @@ struct job {
 	bool failed;
 };
 
-bool accelerate_and_report(const struct loaded *loaded, const struct rejit_tuning *tuning,
-			   json_object *report)
+bool report_acceleration(const struct loaded *loaded, const struct rejit_error *error,
+			 json_object *report)
 {
-	struct rejit_error error;
+	bool already = error->code == EALREADY;
 	struct rejit_info info;
-	int err = device_accelerate(loaded->subject, tuning, &error);
 
 	put_identity(report, loaded);
-	if (err && err != -EALREADY) {
+	if (error->code && !already) {
 		put_text(report, "result", "refused");
-		report_refusal(report, loaded->label, &error);
+		report_refusal(report, loaded->label, error);
 		return false;
 	}
 
 	device_query(loaded->subject, &info);
-	put_text(report, "result", err ? "unchanged" : "accelerated");
+	put_text(report, "result", already ? "unchanged" : "accelerated");
 	put_number(report, "native_bytes", info.size);
 	print_line("%s: %saccelerated, %u instructions in %u bytes", loaded->label,
-		   err ? "already " : "", info.nr_insns, info.size);
+		   already ? "already " : "", info.nr_insns, info.size);
 	return true;
 }
 
 static bool accelerate_one(struct job *job, const struct loaded *loaded, json_object *report)
 {
-	return accelerate_and_report(loaded, &job->tuning, report);
+	struct rejit_error error;
+
+	device_accelerate(loaded->subject, &job->tuning, &error);
+	return report_acceleration(loaded, &error, report);
 }
 
 static bool revert_one(struct job *job, const struct loaded *loaded, json_object *report)

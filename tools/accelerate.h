@@ -7,8 +7,8 @@
 /* "rejit compare" binds a map of this name to its programs, and "rejit watch" keeps off them. */
 #define PRIVATE_COPY_MARK	"rejit_compare"
 
-/* Say what happened in a line or in @report. Return false if @loaded was refused. */
-bool accelerate_and_report(const struct loaded *loaded, const struct rejit_tuning *tuning,
-			   json_object *report);
+/* Say in a line or in @report what device_accelerate() did. Return false for a refusal. */
+bool report_acceleration(const struct loaded *loaded, const struct rejit_error *error,
+			 json_object *report);
 
 #endif /* TOOLS_ACCELERATE_H */

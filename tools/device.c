@@ -12,11 +12,11 @@
 #define UPGRADE_ADVICE \
 	"install both from one release, then run \"rmmod rejit; modprobe rejit\""
 
+bool device_may_vanish;
+
 static noreturn void die_unreachable(int err)
 {
 	switch (err) {
-	case ENOENT:
-	case ENODEV:
 	case ENXIO:
 		if (!access("/sys/module/rejit", F_OK))
 			die(EXIT_NO_MODULE, "the module is loaded but %s is missing: %s",
@@ -40,8 +40,12 @@ int device_request(unsigned long request, void *argument)
 	int fd = open(REJIT_DEVICE, O_RDWR | O_CLOEXEC);
 	int err;
 
-	if (fd < 0)
-		die_unreachable(errno);
+	if (fd < 0) {
+		err = errno == ENOENT || errno == ENODEV ? ENXIO : errno;
+		if (err == ENXIO && device_may_vanish)
+			return -err;
+		die_unreachable(err);
+	}
 	err = ioctl(fd, request, argument) ? errno : 0;
 	close(fd);
 	if (err == ENOTTY)

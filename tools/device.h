@@ -7,6 +7,9 @@
 
 #include "tools/output.h"
 
+/* Once this is set, a request to a module that is not loaded fails with -ENXIO instead. */
+extern bool device_may_vanish;
+
 /* Return 0 or a negative errno. */
 int device_request(unsigned long request, void *argument);
 

@@ -64,7 +64,7 @@ static void print_row(const struct rejit_info *info, const char *name)
 		   cell(info->nr_insns).text, cell(info->stock_size).text, cell(info->size).text,
 		   *name ? name : "-");
 	if (info->state == REJIT_STATE_HOOKED)
-		print_line("%8sthe stock code runs while fentry or freplace is attached", "");
+		print_line("%8sfentry or freplace is attached, so stock code may run", "");
 	if (info->refusal.code) {
 		char *reason = refusal_text(&info->refusal);
 

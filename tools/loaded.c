@@ -50,6 +50,7 @@ static char *full_name(int fd, const struct bpf_prog_info *known)
 static void loaded_init(struct loaded *loaded, int fd)
 {
 	*loaded = (struct loaded){ .subject = prog_subject(fd) };
+	output_pause();
 	read_bpf_info(fd, &loaded->info, sizeof(loaded->info));
 	loaded->name = full_name(fd, &loaded->info);
 	loaded->label = *loaded->name ? xasprintf("program %u (%s)", loaded->info.id, loaded->name)
@@ -73,6 +74,8 @@ void loaded_close(struct loaded *loaded)
 	close(loaded->subject.fd);
 	free(loaded->label);
 	free(loaded->name);
+	if (!loaded->pid)
+		output_resume();
 }
 
 bool next_prog_id(u32 *id)
@@ -192,18 +195,13 @@ static void walk_matching(struct walk *walk, bool (*matches)(const struct loaded
 
 static void walk_all(struct walk *walk)
 {
-	u32 count, *inodes = packet_socket_inodes(&count);
-
 	walk_matching(walk, NULL);
-	visit_classic_sockets(inodes, count, walk->visit, walk->data);
-	free(inodes);
+	visit_packet_filters(walk->visit, walk->data);
 }
 
 static bool has_name(const struct loaded *loaded, const char *name)
 {
-	if (!strcmp(loaded->name, loaded->info.name))
-		return !strncmp(name, loaded->name, BPF_OBJ_NAME_LEN - 1);
-	return !strcmp(name, loaded->name) || !strcmp(name, loaded->info.name);
+	return !strcmp(name, loaded->name);
 }
 
 static void walk_name(struct walk *walk)

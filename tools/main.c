@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The rejit command: its command line and its help. */
+#include <fcntl.h>
 #include <getopt.h>
 #include <locale.h>
+#include <unistd.h>
 
 #include "tools/commands.h"
 
@@ -251,10 +253,20 @@ static enum exit_status dispatch(int argc, char **argv)
 	return run(find_command(words[0]), words + 1, argc - optind - 1, given, values);
 }
 
+/* Otherwise a message could go to whatever is opened next. Writes to these still fail. */
+static void fill_closed_streams(void)
+{
+	for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++) {
+		if (fcntl(fd, F_GETFD) < 0 && open("/", O_PATH) != fd)
+			exit(EXIT_FAILED);
+	}
+}
+
 int main(int argc, char **argv)
 {
 	enum exit_status status;
 
+	fill_closed_streams();
 	/* JSON is UTF-8 whatever the user's locale. */
 	setlocale(LC_CTYPE, "C.UTF-8");
 	status = dispatch(argc, argv);

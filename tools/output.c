@@ -8,7 +8,16 @@
 
 #include "tools/output.h"
 
+#define LAST_CODE_POINT	0x10ffff
+
 bool json_output;
+
+static struct line {
+	FILE *stream;
+	char *text;
+} *waiting;
+static size_t nr_waiting;
+static unsigned int nr_pauses;
 
 static void *allocated(void *memory)
 {
@@ -67,7 +76,8 @@ static char *escape(const char *text, bool for_terminal)
 		wchar_t wide;
 		size_t length = mbrtowc(&wide, text, left, &state);
 
-		if (length > left || (for_terminal && wide != L'\t' && !iswprint(wide))) {
+		if (length > left || wide > LAST_CODE_POINT ||
+		    (for_terminal && wide != L'\t' && !iswprint(wide))) {
 			length = 1;
 			end += sprintf(end, "\\x%02x", (u8)*text);
 		} else {
@@ -79,12 +89,41 @@ static char *escape(const char *text, bool for_terminal)
 	return escaped;
 }
 
-/* Takes over @text. */
+static void write_waiting(void)
+{
+	for (size_t i = 0; i < nr_waiting; i++) {
+		if (waiting[i].stream == stderr)
+			fflush(stdout);
+		fprintf(waiting[i].stream, "%s\n", waiting[i].text);
+		free(waiting[i].text);
+	}
+	nr_waiting = 0;
+}
+
+void output_pause(void)
+{
+	nr_pauses++;
+}
+
+void output_resume(void)
+{
+	if (!--nr_pauses)
+		write_waiting();
+}
+
+/* This and the next take over @text. */
+static void write_raw(FILE *stream, char *text)
+{
+	append(waiting, nr_waiting) = (struct line){ stream, text };
+	if (!nr_pauses)
+		write_waiting();
+}
+
 static void write_line(FILE *stream, const char *prefix, char *text)
 {
 	char *escaped = escape(text, true);
 
-	fprintf(stream, "%s%s\n", prefix, escaped);
+	write_raw(stream, xasprintf("%s%s", prefix, escaped));
 	free(escaped);
 	free(text);
 }
@@ -104,7 +143,6 @@ void complain(const char *fmt, ...)
 {
 	va_list ap;
 
-	fflush(stdout);
 	va_start(ap, fmt);
 	write_line(stderr, "rejit: ", xvasprintf(fmt, ap));
 	va_end(ap);
@@ -123,6 +161,7 @@ void die(enum exit_status status, const char *fmt, ...)
 	put_text(document, "error", message);
 	finish_json(document);
 	complain("%s", message);
+	write_waiting();
 	free(message);
 	exit(status);
 }
@@ -166,8 +205,10 @@ json_object *put_array(json_object *parent, const char *key)
 
 void finish_json(json_object *document)
 {
+	const int style = JSON_C_TO_STRING_NOSLASHESCAPE;
+
 	if (json_output)
-		puts(json_object_to_json_string_ext(document, JSON_C_TO_STRING_NOSLASHESCAPE));
+		write_raw(stdout, xasprintf("%s", json_object_to_json_string_ext(document, style)));
 	json_object_put(document);
 }
 

@@ -26,6 +26,13 @@ __printf(1, 2) void print_line(const char *fmt, ...);
 __printf(1, 2) void complain(const char *fmt, ...);
 noreturn __printf(2, 3) void die(enum exit_status status, const char *fmt, ...);
 
+/*
+ * Between these two, which nest, lines are kept back. A write can block for ever, and
+ * must not do so while the command keeps somebody's program, and its maps, alive.
+ */
+void output_pause(void);
+void output_resume(void);
+
 /* Allocations that end the command if they fail. */
 void *xcalloc(size_t count, size_t size);
 void *xreallocarray(void *array, size_t count, size_t size);

@@ -1,36 +1,25 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Sockets are found through /proc and borrowed with pidfd_getfd(). Their owners
- * may close them or exit at any step, which is no error.
+ * Sockets are found through /proc, and opened there with O_PATH. Such a descriptor only
+ * names a socket to the module: nothing can be sent through it, getting it changes
+ * nothing, and it does not keep the socket open. Owners may close a socket or exit at
+ * any step, which is no error.
  */
 #include <dirent.h>
-#include <sys/pidfd.h>
-#include <sys/socket.h>
+#include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "tools/sockets.h"
 
-enum filter_kind { NO_FILTER, CLASSIC_FILTER, EBPF_FILTER };
-
 struct search {
-	/* Either a process that the user has named, or the inodes yet to be found in any. */
-	bool named;
+	/* Either every socket of a process, or the inodes yet to be found in any. */
+	bool every;
 	u32 *inodes;
 	u32 nr_inodes;
-	visit_fn *visit;
+	void (*found)(const struct socket_place *place, void *data);
 	void *data;
-	unsigned int nr_visited;
 };
-
-static enum filter_kind filter_kind(int fd)
-{
-	socklen_t length = 0;
-
-	/* An eBPF filter has no classic form to hand out, and says so with EACCES. */
-	if (getsockopt(fd, SOL_SOCKET, SO_GET_FILTER, NULL, &length))
-		return errno == EACCES ? EBPF_FILTER : NO_FILTER;
-	return length ? CLASSIC_FILTER : NO_FILTER;
-}
 
 static char *process_name(pid_t pid)
 {
@@ -47,42 +36,42 @@ static char *process_name(pid_t pid)
 	return xasprintf("%s", name);
 }
 
-/* Return a descriptor of our own, or -1. */
-static int borrow(const struct search *search, pid_t pid, int number)
+/* The inode of the socket that the link @name in @dir leads to, or 0. */
+static u32 socket_inode(int dir, const char *name)
 {
-	int pidfd = pidfd_open(pid, 0);
-	int fd = pidfd < 0 ? -1 : pidfd_getfd(pidfd, number, 0);
+	char target[32] = "";
+	u32 inode;
 
-	if (fd < 0 && search->named && errno == EPERM)
-		die(EXIT_NO_MODULE, "no permission to reach into process %d: %s", pid,
-		    "run as root, with CAP_SYS_PTRACE");
-	if (fd < 0 && search->named && errno != EBADF)
-		die(EXIT_BAD_INPUT, "cannot reach into process %d: %m", pid);
-	if (pidfd >= 0)
-		close(pidfd);
-	return fd;
+	return readlinkat(dir, name, target, sizeof(target) - 1) > 0 &&
+	       sscanf(target, "socket:[%u]", &inode) == 1 ? inode : 0;
 }
 
-static void try_descriptor(struct search *search, pid_t pid, int number)
+int socket_open(struct loaded *loaded, const struct socket_place *place, struct rejit_info *info)
 {
-	struct loaded loaded = { .pid = pid, .pid_fd = number };
-	int fd = borrow(search, pid, number);
-	enum filter_kind kind;
+	struct stat status;
+	char path[48];
+	int fd, err;
 
+	snprintf(path, sizeof(path), "/proc/%d/fd/%d", place->pid, place->fd);
+	fd = open(path, O_PATH | O_CLOEXEC);
 	if (fd < 0)
-		return;
-	kind = filter_kind(fd);
-	/* Unless it is named, an eBPF filter is met under its ID. */
-	if (kind == NO_FILTER || (kind == EBPF_FILTER && !search->named)) {
+		return -ESTALE;
+	if (fstat(fd, &status) || !S_ISSOCK(status.st_mode) || status.st_ino != place->inode)
+		err = -ESTALE;
+	else
+		err = device_query(socket_subject(fd), info);
+	if (err) {
 		close(fd);
-		return;
+		return err;
 	}
-	loaded.subject = socket_subject(fd);
-	loaded.name = process_name(pid);
-	loaded.label = xasprintf("socket %d:%d (%s)", pid, number, loaded.name);
-	search->visit(&loaded, search->data);
-	search->nr_visited++;
-	loaded_close(&loaded);
+	*loaded = (struct loaded){
+		.subject = socket_subject(fd),
+		.pid = place->pid,
+		.pid_fd = place->fd,
+		.name = process_name(place->pid),
+	};
+	loaded->label = xasprintf("socket %d:%d (%s)", place->pid, place->fd, loaded->name);
+	return 0;
 }
 
 /* Processes share sockets, so each inode is struck off when it is first met. */
@@ -94,7 +83,7 @@ static bool is_wanted(struct search *search, u32 inode)
 			return true;
 		}
 	}
-	return search->named;
+	return search->every;
 }
 
 /* Return false, with errno set, if its descriptors cannot be listed. */
@@ -109,31 +98,66 @@ static bool search_process(struct search *search, pid_t pid)
 	if (!dir)
 		return false;
 	while ((entry = readdir(dir))) {
-		char target[32] = "";
-		u32 inode;
+		struct socket_place place = {
+			socket_inode(dirfd(dir), entry->d_name), pid, atoi(entry->d_name)
+		};
 
-		if (readlinkat(dirfd(dir), entry->d_name, target, sizeof(target) - 1) > 0 &&
-		    sscanf(target, "socket:[%u]", &inode) == 1 && is_wanted(search, inode))
-			try_descriptor(search, pid, atoi(entry->d_name));
+		if (place.inode && is_wanted(search, place.inode))
+			search->found(&place, search->data);
 	}
 	closedir(dir);
 	return true;
 }
 
+struct visitor {
+	bool named;
+	int number;
+	visit_fn *visit;
+	void *data;
+	unsigned int nr_visited;
+};
+
+static void visit_filter(const struct socket_place *place, void *data)
+{
+	struct visitor *visitor = data;
+	struct rejit_info info;
+	struct loaded loaded;
+
+	if ((visitor->number != EVERY_FD && visitor->number != place->fd) ||
+	    socket_open(&loaded, place, &info))
+		return;
+	/* Unless it is named, an eBPF filter is met under its ID. */
+	if (visitor->named || info.flags & REJIT_INFO_CLASSIC) {
+		visitor->visit(&loaded, visitor->data);
+		visitor->nr_visited++;
+	}
+	loaded_close(&loaded);
+}
+
+static noreturn void die_out_of_reach(pid_t pid)
+{
+	if (errno == EACCES)
+		die(EXIT_NO_MODULE, "no permission to reach into process %d: %s", pid,
+		    "run as root, with CAP_SYS_PTRACE");
+	die(EXIT_BAD_INPUT, "cannot reach into process %d: %s", pid,
+	    strerror(errno == ENOENT ? ESRCH : errno));
+}
+
 void visit_process_sockets(pid_t pid, int number, visit_fn *visit, void *data)
 {
-	struct search search = { .named = true, .visit = visit, .data = data };
+	struct visitor visitor = { true, number, visit, data };
+	struct search search = { .every = true, .found = visit_filter, .data = &visitor };
+	char *path = xasprintf("/proc/%d/cwd", pid), byte;
 
-	if (number != EVERY_FD)
-		try_descriptor(&search, pid, number);
-	else if (!search_process(&search, pid))
-		die(EXIT_BAD_INPUT, "cannot reach into process %d: %s", pid,
-		    strerror(errno == ENOENT ? ESRCH : errno));
+	/* Root may list the descriptors of a process whose links it may not read. */
+	if ((readlink(path, &byte, 1) < 0 && errno == EACCES) || !search_process(&search, pid))
+		die_out_of_reach(pid);
+	free(path);
 
-	if (!search.nr_visited && number != EVERY_FD)
+	if (!visitor.nr_visited && number != EVERY_FD)
 		die(EXIT_BAD_INPUT, "descriptor %d of process %d is not a socket with a filter",
 		    number, pid);
-	if (!search.nr_visited)
+	if (!visitor.nr_visited)
 		die(EXIT_BAD_INPUT, "process %d has no socket with a filter", pid);
 }
 
@@ -155,10 +179,10 @@ u32 *packet_socket_inodes(u32 *count)
 	return inodes;
 }
 
-void visit_classic_sockets(u32 *inodes, u32 count, visit_fn *visit, void *data)
+void find_sockets(u32 *inodes, u32 count,
+		  void (*found)(const struct socket_place *place, void *data), void *data)
 {
-	struct search search = { .inodes = inodes, .nr_inodes = count, .visit = visit,
-				 .data = data };
+	struct search search = { false, inodes, count, found, data };
 	DIR *processes = count ? opendir("/proc") : NULL;
 	struct dirent *entry;
 
@@ -171,4 +195,13 @@ void visit_classic_sockets(u32 *inodes, u32 count, visit_fn *visit, void *data)
 			search_process(&search, pid);
 	}
 	closedir(processes);
+}
+
+void visit_packet_filters(visit_fn *visit, void *data)
+{
+	struct visitor visitor = { false, EVERY_FD, visit, data };
+	u32 count, *inodes = packet_socket_inodes(&count);
+
+	find_sockets(inodes, count, visit_filter, &visitor);
+	free(inodes);
 }

@@ -13,7 +13,21 @@ void visit_process_sockets(pid_t pid, int number, visit_fn *visit, void *data);
 /* The inodes of this network namespace's packet sockets, which the caller frees. */
 u32 *packet_socket_inodes(u32 *count);
 
-/* Visit those of the sockets that have a classic filter and are within reach. Wipes @inodes. */
-void visit_classic_sockets(u32 *inodes, u32 count, visit_fn *visit, void *data);
+/* Where a process has a socket. */
+struct socket_place {
+	u32 inode;
+	pid_t pid;
+	int fd;
+};
+
+/* Report one place for each of the sockets that is within reach. Wipes @inodes. */
+void find_sockets(u32 *inodes, u32 count,
+		  void (*found)(const struct socket_place *place, void *data), void *data);
+
+/* Return 0, -ESTALE if the socket has left @place, or the error of querying its filter. */
+int socket_open(struct loaded *loaded, const struct socket_place *place, struct rejit_info *info);
+
+/* Visit the classic filters of this network namespace's packet sockets. */
+void visit_packet_filters(visit_fn *visit, void *data);
 
 #endif /* TOOLS_SOCKETS_H */
