@@ -35,9 +35,10 @@ completiondir	?= $(prefix)/share/bash-completion/completions
 unitdir		?= $(prefix)/lib/systemd/system
 # DKMS looks nowhere else.
 dkmsdir		:= /usr/src/rejit-$(version)
+kernel_hooks	:= /etc/kernel/postinst.d/rejit /etc/kernel/header_postinst.d/rejit
 
 installed := $(bindir)/rejit $(mandir)/man8/rejit.8 $(completiondir)/rejit \
-	     $(unitdir)/rejit-watch.service
+	     $(unitdir)/rejit-watch.service $(kernel_hooks)
 module_tree := COPYING Kbuild Kconfig VERSION arch include runtime translate
 
 # $(call fill_in,TEMPLATE,DESTINATION)
@@ -61,6 +62,7 @@ install-sources:
 	rm -rf "$(DESTDIR)$(dkmsdir)"
 	$(call copy_tree,$(module_tree),$(DESTDIR)$(dkmsdir))
 	$(call fill_in,dkms.conf,$(dkmsdir)/dkms.conf)
+	for hook in $(kernel_hooks); do install -D packaging/kernel-hook "$(DESTDIR)$$hook"; done
 
 dkms-remove:
 	if [ -d /var/lib/dkms/rejit/$(version) ]; then dkms remove rejit/$(version) --all; fi
@@ -85,12 +87,13 @@ uninstall: $(if $(DESTDIR),,dkms-remove)
 deb_tree := $(O)/deb/rejit-$(version)
 
 deb:
-	@command -v dh_dkms >/dev/null || \
-		{ echo "Install debhelper and dh-dkms, and try again." >&2; exit 1; }
+	@command -v dh >/dev/null || \
+		{ echo "Install build-essential and debhelper, and try again." >&2; exit 1; }
 	rm -rf $(O)/deb $(O)/rejit-*.deb
 	$(call copy_tree,$(module_tree) tools,$(deb_tree))
 	cp -r packaging/debian $(deb_tree)/
-	sed -i "s/@VERSION@/$(version)/; s/@DATE@/$$(date -R)/" $(deb_tree)/debian/changelog
+	sed -i "s/@VERSION@/$(version)/; s/@DATE@/$$(date -R)/" \
+		$(deb_tree)/debian/changelog $(deb_tree)/debian/*.prerm
 	cd $(deb_tree) && MAKEFLAGS= dpkg-buildpackage --build=binary --no-sign \
 		$(if $(CROSS_COMPILE),--no-check-builddeps --host-type=$(shell $(CC) -dumpmachine))
 	mv $(O)/deb/rejit-dkms_*.deb $(O)/deb/rejit-tools_*.deb $(O)/
