@@ -35,11 +35,9 @@ int rejit_ioctl(unsigned long request, void *argument)
 
 const char *rejit_missing(void)
 {
-	struct rejit_status status;
-
 	if (geteuid())
 		return "the tests need root";
-	if (rejit_ioctl(REJIT_IOC_STATUS, &status))
+	if (access("/sys/module/rejit", F_OK))
 		return "rejit.ko is not loaded";
 	return NULL;
 }
@@ -112,26 +110,49 @@ struct rejit_subject prog_subject(int fd)
 	return (struct rejit_subject){ is_socket ? REJIT_KIND_SOCKET : REJIT_KIND_PROG, fd };
 }
 
+static bool leads_to_translation(const struct rejit_info *info)
+{
+	return info->address && info->bpf_func - info->address < info->size;
+}
+
 bool prog_is_translated(int fd)
 {
 	struct rejit_query query = { .subject = prog_subject(fd) };
 
 	return !rejit_ioctl(REJIT_IOC_QUERY, &query) &&
-	       query.info.state == REJIT_STATE_ACCELERATED &&
-	       query.info.bpf_func - query.info.address < query.info.size && query.info.address;
+	       query.info.state == REJIT_STATE_ACCELERATED && leads_to_translation(&query.info);
+}
+
+/* What the module has just done must be what @tuning asked for. */
+static const char *find_disobedience(int fd, const struct rejit_tuning *tuning)
+{
+	struct rejit_query query = { .subject = prog_subject(fd) };
+	const struct rejit_info *info = &query.info;
+	struct rejit_status status;
+
+	if (rejit_ioctl(REJIT_IOC_QUERY, &query) || rejit_ioctl(REJIT_IOC_STATUS, &status) ||
+	    !leads_to_translation(info))
+		return "a run does not lead to translated code";
+	if (tuning->isa ? info->isa != tuning->isa :
+			  !tuning->mask_features && info->isa != status.isa)
+		return "the code is for another instruction set";
+	if ((info->bpf_func & 1) != (info->isa == REJIT_ISA_THUMB2))
+		return "the code is not entered in its own instruction set";
+	if (info->features & status.optional_features & tuning->mask_features)
+		return "the code has features that were masked";
+	if (tuning->flags & ~info->tuning_flags)
+		return "a flag was lost";
+	return NULL;
 }
 
 int prog_accelerate_with(int fd, const struct rejit_tuning *tuning)
 {
 	struct rejit_accelerate request = { .subject = prog_subject(fd), .tuning = *tuning };
 	int err = rejit_ioctl(REJIT_IOC_ACCELERATE, &request);
+	const char *fault = err ? NULL : find_disobedience(fd, tuning);
 
-	if (!err && !prog_is_translated(fd)) {
-		strcpy(request.error.reason, "the function pointer is not seen in translated code");
-		err = -EPROTO;
-	}
-	strcpy(error_text, request.error.reason);
-	return err;
+	strcpy(error_text, fault ?: request.error.reason);
+	return fault ? -EPROTO : err;
 }
 
 int prog_accelerate(int fd, __u32 flags)

@@ -12,6 +12,9 @@
 
 #define PACKET_MAX	2048
 
+/* The kernel's answer where its JIT, or the lack of one, cannot do what is asked. */
+#define ENOTSUPP	524
+
 struct packet {
 	__u32 size;
 	__u8 data[PACKET_MAX];
@@ -39,7 +42,7 @@ int prog_load_with(enum bpf_prog_type type, const struct bpf_insn *insns, size_t
 
 /*
  * In these four, @fd is a program or a socket with a filter. Accelerating succeeds
- * only if the program's function pointer then lies in translated code.
+ * only if a run of the program then leads to translated code of the kind that was asked for.
  */
 int prog_accelerate(int fd, __u32 flags);
 int prog_accelerate_with(int fd, const struct rejit_tuning *tuning);

@@ -1,9 +1,10 @@
 # SPDX-License-Identifier: GPL-2.0
-# The module's dealings with the kernel. The script uses ../tool/tool_lib.sh.
+# The module's dealings with the kernel. The scripts use ../tool/tool_lib.sh.
 
-TEST_GEN_PROGS := $(filter-out runtime_soak,$(basename $(wildcard runtime_*.c)))
-TEST_GEN_PROGS_EXTENDED := runtime_soak
-TEST_PROGS := runtime_tools.sh
+TEST_GEN_PROGS_EXTENDED := runtime_soak runtime_unload
+TEST_GEN_PROGS := $(filter-out $(TEST_GEN_PROGS_EXTENDED),$(basename $(wildcard runtime_*.c)))
+TEST_PROGS := runtime_tools.sh runtime_libxdp.sh
+TEST_FILES := network_lib.sh
 TEST_GEN_FILES := $(patsubst %.bpf.c,runtime_%.o,$(wildcard *.bpf.c))
 
 include ../common.mk

@@ -5,6 +5,14 @@
 
 __u32 hook_runs;
 
+/* Never set, so the verifier removes this function, and gives the next its number. */
+const volatile int never;
+
+static __noinline int dead(int length)
+{
+	return length * 3;
+}
+
 __noinline int slot(int length)
 {
 	return length + 1;
@@ -13,6 +21,8 @@ __noinline int slot(int length)
 SEC("tc")
 int target(struct __sk_buff *skb)
 {
+	if (never)
+		return dead(skb->len);
 	return slot(skb->len) + 1;
 }
 
@@ -21,6 +31,13 @@ int replacement(int length)
 {
 	hook_runs++;
 	return length + 1;
+}
+
+SEC("freplace")
+int new_target(struct __sk_buff *skb)
+{
+	hook_runs++;
+	return skb->len + 2;
 }
 
 SEC("fentry")

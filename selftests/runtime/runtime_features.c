@@ -6,7 +6,6 @@
 #include "kselftest_harness.h"
 #include "support.h"
 
-#define ENOTSUPP	524
 #define RUNS		100000
 #define MAY_GOTO(offset)	BPF_RAW_INSN(BPF_JMP | 0xe0, 0, 0, offset, 0)
 
@@ -32,7 +31,10 @@ static int load_feature(const char *name)
 	return object_load(object) ?: object_prog(object, name);
 }
 
-/* Without a JIT that has them, the kernel itself refuses callbacks, kfuncs and more. */
+/*
+ * Without a JIT that has them, the kernel itself refuses callbacks, kfuncs and more. Its
+ * errors do not tell that from a broken test, so the guests' list of skips does.
+ */
 #define LOAD_OR_SKIP(name) do {							\
 	self->prog = load_feature(name);					\
 	if (self->prog < 0)							\
@@ -133,8 +135,9 @@ TEST_F(feature, may_goto)
 	__u64 *bounds;
 
 	self->prog = load_may_goto(shared_value(2 * sizeof(*bounds), &bounds));
-	if (self->prog < 0)
+	if (self->prog == -EINVAL && strstr(prog_error(), "opcode e"))
 		SKIP(return, "this kernel has no may_goto");
+	ASSERT_OK(self->prog);
 	bounds[0] = 70000;
 	EXPECT_BOTH_GIVE(70000);
 	/* Only the budget ends this one. */

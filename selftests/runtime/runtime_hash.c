@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Lookups that translated code does by itself, against what the kernel has in the map. */
 #include <sched.h>
+#include <sys/utsname.h>
 
 #include "kselftest_harness.h"
 #include "support.h"
@@ -91,13 +92,19 @@ static void close_table(const struct table *table)
 	close(table->map);
 }
 
-/* The expansion is the only thing that the flag changes. */
+/* The code that runs has a loop where it had a call. Also reverts the program. */
 static bool is_expanded(int prog)
 {
-	int size = prog_info(prog).size;
+	static char listing[1 << 17];
+	struct rejit_dump dump = {
+		.subject = prog_subject(prog), .pass = "sink",
+		.buffer = (unsigned long)listing, .size = sizeof(listing) - 1,
+	};
 
-	return !prog_revert(prog) &&
-	       size != prog_dump(prog, REJIT_F_NO_INLINE_HASH, REJIT_DUMP_CODE, NULL);
+	memset(listing, 0, sizeof(listing));
+	if (rejit_ioctl(REJIT_IOC_DUMP, &dump) || dump.size >= sizeof(listing) || prog_revert(prog))
+		abort();
+	return !strstr(listing, "lookup") && strstr(listing, "in loop");
 }
 
 /* Each CPU's value is another. */
@@ -175,8 +182,11 @@ static const char *opt_in(void)
 static const char *percpu_offset_missing(enum bpf_map_type type)
 {
 #ifdef __arm__
+	struct utsname system;
+
+	uname(&system);
 	if ((type == BPF_MAP_TYPE_PERCPU_HASH || type == BPF_MAP_TYPE_LRU_PERCPU_HASH) &&
-	    !strstr(module_status().feature_names, "percpu"))
+	    (!strstr(system.version, "SMP") || !strncmp(system.machine, "armv6", 5)))
 		return "this kernel keeps no per-CPU offset in a register";
 #endif
 	return NULL;

@@ -189,16 +189,79 @@ TEST_F(ioctl, other_types_are_refused_by_name)
 	}
 }
 
-TEST_F(ioctl, blinded_programs_are_refused)
+TEST_F(ioctl, arena_is_refused)
 {
-	int blinded;
+	const enum bpf_map_type arena_type = 33;
+
+	LIBBPF_OPTS(bpf_map_create_opts, opts, .map_flags = BPF_F_MMAPABLE,
+		    .map_extra = 1ULL << 32);
+	int arena = bpf_map_create(arena_type, NULL, 0, 0, 1, &opts), prog;
 
 	NEED(engine_missing(true));
-	ASSERT_EQ(0, setting_change("/proc/sys/net/core/bpf_jit_harden", "2"));
-	blinded = LOAD(BPF_PROG_TYPE_SCHED_CLS, RETURN(ANSWER));
-	settings_restore();
-	ASSERT_REFUSED(blinded, 0, EOPNOTSUPP, "blinding");
-	EXPECT_EQ(ANSWER, verdict_of(blinded));
+	if (arena == -EINVAL || arena == -EOPNOTSUPP)
+		SKIP(return, "this kernel has no BPF arenas");
+	prog = LOAD(BPF_PROG_TYPE_SCHED_CLS, BPF_LD_MAP_FD(BPF_REG_1, arena), RETURN(ANSWER));
+	ASSERT_OK(prog);
+	ASSERT_REFUSED(prog, 0, EOPNOTSUPP, "a BPF arena");
 }
+
+/* Uses what each architecture has an optional instruction for. */
+static int load_demanding(void)
+{
+	int map = bpf_map_create(BPF_MAP_TYPE_ARRAY, NULL, 4, 8, 1, NULL);
+
+	return LOAD(BPF_PROG_TYPE_SCHED_CLS,
+		    BPF_LD_MAP_VALUE(BPF_REG_2, map, 0),
+		    BPF_LDX_MEM(BPF_W, BPF_REG_0, BPF_REG_1, offsetof(struct __sk_buff, len)),
+		    BPF_LDX_MEM(BPF_W, BPF_REG_3, BPF_REG_2, 4),
+		    BPF_ATOMIC_OP(BPF_W, BPF_ADD | BPF_FETCH, BPF_REG_2, BPF_REG_0, 0),
+		    BPF_ALU32_REG(BPF_DIV, BPF_REG_0, BPF_REG_3),
+		    BPF_EXIT_INSN());
+}
+
+#if defined(__aarch64__)
+#define OPTIONAL_INSN	"ldaddal "
+#define CPU_HAS_IT	count_lines("/proc/cpuinfo", " atomics")
+#elif defined(__s390x__)
+#define OPTIONAL_INSN	"laa "
+#define CPU_HAS_IT	count_lines("/proc/cpuinfo", " 45 ")
+#else
+#define OPTIONAL_INSN	"udiv "
+#define CPU_HAS_IT	count_lines("/proc/cpuinfo", " idiva")
+#endif
+
+/* The listing is that of the code that runs, whatever the module says of it. */
+static int uses_optional_insn(int prog, __u32 mask)
+{
+	char *listing;
+	int err = prog_accelerate_with(prog, &(struct rejit_tuning){ .mask_features = mask });
+
+	err = err ?: prog_dump(prog, 0, REJIT_DUMP_TEXT, &listing);
+	prog_revert(prog);
+	return err < 0 ? err : !!strstr(listing, OPTIONAL_INSN);
+}
+
+TEST_F(ioctl, masked_features_are_not_used)
+{
+	int prog;
+
+	if (!CPU_HAS_IT)
+		SKIP(return, "this CPU has only the baseline");
+	kernel_jit_set(false);
+	prog = load_demanding();
+	EXPECT_EQ(true, uses_optional_insn(prog, 0));
+	EXPECT_EQ(false, uses_optional_insn(prog, ~0U));
+	ASSERT_EQ(0, setting_change(PARAMETER("mask_features"), "4294967295"));
+	EXPECT_EQ(false, uses_optional_insn(prog, 0));
+}
+
+#ifdef __arm__
+TEST_F(ioctl, parameter_chooses_the_instruction_set)
+{
+	ASSERT_EQ(0, setting_change(PARAMETER("isa"), "a32"));
+	ASSERT_OK(prog_accelerate(self->prog, 0));
+	EXPECT_EQ(REJIT_ISA_A32, prog_info(self->prog).isa);
+}
+#endif
 
 TEST_HARNESS_MAIN

@@ -47,16 +47,38 @@ static int fail_allocation(unsigned int nth)
 	return setting_change(PARAMETER("fail_nth"), text);
 }
 
-TEST_F(lifetime, closed_program_disappears)
+/* The ID goes with the last reference, and the maps follow as they do without us. */
+TEST_F(lifetime, closed_program_disappears_at_once)
 {
 	__u32 id = prog_info(self->prog).id;
-	unsigned long long deadline;
 
 	ASSERT_OK(prog_accelerate(self->prog, 0));
 	close(self->prog);
-	for (deadline = now_ms() + RELEASE_MS; prog_id_exists(id) && now_ms() < deadline;)
-		usleep(10000);
 	EXPECT_FALSE(prog_id_exists(id));
+	EXPECT_TRUE(module_becomes_idle(RELEASE_MS));
+}
+
+/* The kernel gives the places of programs that have gone to new ones, before we have noticed. */
+TEST_F_TIMEOUT(lifetime, successors_are_left_alone, 120)
+{
+	struct rejit_revert all = { .subject.kind = REJIT_KIND_ALL };
+	int progs[16];
+
+	for (int round = 0; round < 6; round++) {
+		for (int i = 0; i < ARRAY_SIZE(progs); i++) {
+			progs[i] = LOAD(BPF_PROG_TYPE_SCHED_CLS, RETURN(100 * round + i));
+			ASSERT_FALSE(prog_is_translated(progs[i]));
+			if (i % 2)
+				ASSERT_OK(prog_accelerate(progs[i], 0));
+		}
+		if (round % 2)
+			ASSERT_EQ(0, rejit_ioctl(REJIT_IOC_REVERT, &all));
+		for (int i = 0; i < ARRAY_SIZE(progs); i++) {
+			EXPECT_EQ(100 * round + i, verdict_of(progs[i]));
+			close(progs[i]);
+		}
+		usleep(30000 * round);
+	}
 	EXPECT_TRUE(module_becomes_idle(RELEASE_MS));
 }
 
@@ -109,7 +131,7 @@ TEST_F_TIMEOUT(lifetime, each_allocation_of_a_dump_may_fail, 120)
 	EXPECT_LT(5, nth);
 }
 
-TEST_F(lifetime, revert_needs_no_memory)
+TEST_F(lifetime, revert_outlasts_a_lack_of_memory)
 {
 	ASSERT_OK(prog_accelerate(self->prog, 0));
 	ASSERT_EQ(0, fail_allocation(1));
@@ -119,33 +141,39 @@ TEST_F(lifetime, revert_needs_no_memory)
 	EXPECT_TRUE(module_becomes_idle(0));
 }
 
-static int read_stock_code(int prog, char *code, __u32 room)
+static __u64 stock_address(int prog)
 {
-	struct bpf_prog_info info = {
-		.jited_prog_insns = (unsigned long)code, .jited_prog_len = room,
-	};
+	__u64 address = 0;
+	struct bpf_prog_info info = { .nr_jited_ksyms = 1, .jited_ksyms = (unsigned long)&address };
 	__u32 size = sizeof(info);
 
-	return bpf_obj_get_info_by_fd(prog, &info, &size) ?: info.jited_prog_len;
+	bpf_obj_get_info_by_fd(prog, &info, &size);
+	return address;
 }
 
-/* The kernel copies the stock image's length from wherever the function pointer leads. */
-TEST_F(lifetime, kernels_dump_is_harmless)
+/* What the kernel tells profilers stays true: its own image, with one instruction changed. */
+TEST_F(lifetime, kernel_still_describes_its_own_code)
 {
 	static char before[1 << 17], during[1 << 17], after[1 << 17];
 	static struct bpf_insn insns[2000];
-	int prog, size;
+	int prog, size, nr_changed = 0;
+	__u64 address;
 
 	for (unsigned int i = 0; i < ARRAY_SIZE(insns); i++)
 		insns[i] = BPF_MOV64_IMM(BPF_REG_0, ANSWER);
 	insns[ARRAY_SIZE(insns) - 1] = BPF_EXIT_INSN();
 	prog = prog_load(BPF_PROG_TYPE_SCHED_CLS, insns, ARRAY_SIZE(insns));
 	size = read_stock_code(prog, before, sizeof(before));
-	ASSERT_LE(0, size);
+	address = stock_address(prog);
+	ASSERT_EQ(variant->jit, size > 0);
 
 	ASSERT_OK(prog_accelerate(prog, 0));
 	EXPECT_EQ(size, read_stock_code(prog, during, sizeof(during)));
-	EXPECT_EQ(variant->jit, size > prog_info(prog).size);
+	for (int i = 0; i < size; i++)
+		nr_changed += before[i] != during[i];
+	EXPECT_GE(6, nr_changed);
+	if (variant->jit)
+		EXPECT_EQ(address, stock_address(prog));
 	ASSERT_EQ(0, prog_revert(prog));
 	EXPECT_EQ(size, read_stock_code(prog, after, sizeof(after)));
 	EXPECT_EQ(0, memcmp(before, after, sizeof(before)));

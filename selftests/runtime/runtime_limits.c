@@ -1,10 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Large programs, deep ones, and too many of them. Time is judged only if ICOUNT is set. */
+#include <sys/mman.h>
+
 #include "kselftest_harness.h"
 #include "support.h"
 
 #define WORDS		64
 #define MAX_PROGS	1024
+#define SCARCE		(30 << 20)
+#define MOST_BALLAST	(400 << 20)
 
 FIXTURE(limits) { int map; };
 
@@ -84,6 +88,7 @@ TEST_F_TIMEOUT(limits, tenfold_program_costs_about_tenfold, 600)
 		long long expected = verdict_of(prog);
 
 		ASSERT_OK(prog);
+		ASSERT_LE(0, expected);
 		ASSERT_OK(prog_accelerate(prog, 0));
 		EXPECT_EQ(expected, verdict_of(prog));
 		infos[i] = prog_info(prog);
@@ -104,8 +109,44 @@ TEST_F_TIMEOUT(limits, too_long_is_refused_at_once, 600)
 	unsigned long long start = now_ms();
 
 	ASSERT_OK(prog);
+	ASSERT_LE(0, expected);
 	ASSERT_REFUSED(prog, 0, E2BIG, "the limit is");
 	EXPECT_GT(1000, now_ms() - start);
+	EXPECT_EQ(expected, verdict_of(prog));
+}
+
+static size_t available_memory(void)
+{
+	FILE *file = fopen("/proc/meminfo", "r");
+	size_t kib = 0;
+	char line[80];
+
+	while (fgets(line, sizeof(line), file) && sscanf(line, "MemAvailable: %zu", &kib) != 1)
+		;
+	fclose(file);
+	return kib << 10;
+}
+
+/* This process is the neighbour that the OOM killer would choose. */
+TEST_F_TIMEOUT(limits, scarce_memory_is_left_to_others, 600)
+{
+	int prog = load_long(self->map, 100000, mixing_insn);
+	size_t size = available_memory() - SCARCE;
+	long long expected = verdict_of(prog);
+	void *ballast;
+
+	if (size > MOST_BALLAST)
+		SKIP(return, "this machine has too much memory to fill");
+	ASSERT_LE(0, expected);
+	ballast = mmap(NULL, size, PROT_READ | PROT_WRITE,
+		       MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
+	ASSERT_NE(MAP_FAILED, ballast);
+	EXPECT_GE(SCARCE * 11 / 10 / 3, module_status().max_memory);
+	ASSERT_REFUSED(prog, 0, ENOMEM, "a third of the memory");
+	EXPECT_EQ(expected, verdict_of(prog));
+
+	munmap(ballast, size);
+	ASSERT_OK(prog_accelerate(prog, 0));
 	EXPECT_EQ(expected, verdict_of(prog));
 }
 
@@ -120,14 +161,17 @@ TEST_F_TIMEOUT(limits, full_arena, 1200)
 		if (!i)
 			first = prog;
 		expected = verdict_of(prog);
+		ASSERT_LE(0, expected);
 		err = prog_accelerate(prog, REJIT_F_NO_OPT);
 		ASSERT_EQ(expected, verdict_of(prog));
 	}
 	ASSERT_REFUSED(prog, REJIT_F_NO_OPT, ENOSPC, "arena has no room");
 	EXPECT_TRUE(prog_is_translated(first));
 
-	/* The room of a program that has just been closed is found without waiting. */
+	/* The room of a program that has gone is free again, though not at every offset. */
 	close(first);
+	close(first + 1);
+	usleep(RELEASE_MS * 1000);
 	ASSERT_OK(prog_accelerate(prog, REJIT_F_NO_OPT));
 	EXPECT_EQ(expected, verdict_of(prog));
 }

@@ -11,7 +11,6 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <sys/socket.h>
-#include <sys/syscall.h>
 #include <linux/if_link.h>
 #include <linux/pkt_cls.h>
 
@@ -51,12 +50,7 @@ static void check(int result, const char *what)
 
 static int load_jump(int slot)
 {
-	return LOAD(BPF_PROG_TYPE_XDP,
-		    WHOLE_FRAME,
-		    BPF_LD_MAP_FD(BPF_REG_2, array),
-		    BPF_MOV64_IMM(BPF_REG_3, slot),
-		    CALL(tail_call),
-		    RETURN(XDP_DROP));
+	return LOAD(BPF_PROG_TYPE_XDP, WHOLE_FRAME, TAIL_CALL(array, slot), RETURN(XDP_DROP));
 }
 
 static int load_leaf(void)
@@ -162,17 +156,10 @@ static void close_accelerated_socket(void)
 
 static void reload_module(void)
 {
-	int file = open(goal.module, O_RDONLY);
-
-	check(file, goal.module);
 	for (enum subject which = 0; which < NR_SUBJECTS; which++)
 		accelerate(subjects[which]);
-	check(syscall(SYS_delete_module, "rejit", O_NONBLOCK), "rmmod");
-	check(syscall(SYS_finit_module, file, "inline_hash=on", 0), "insmod");
-	close(file);
-	/* Something else may have to make the device's node. */
-	for (int tries = 0; tries < 100 && rejit_missing(); tries++)
-		usleep(10000);
+	check(module_unload(), "rmmod");
+	check(module_load(goal.module, "inline_hash=on"), "insmod");
 	done.reloads++;
 }
 
@@ -227,20 +214,6 @@ static unsigned int count_programs(void)
 
 	for (__u32 id = 0; !bpf_prog_get_next_id(id, &id);)
 		count++;
-	return count;
-}
-
-/* Counts the lines of a file that hold @words. */
-static unsigned int count_lines(const char *path, const char *words)
-{
-	FILE *file = fopen(path, "r");
-	unsigned int count = 0;
-	char line[256];
-
-	while (file && fgets(line, sizeof(line), file))
-		count += !!strstr(line, words);
-	if (file)
-		fclose(file);
 	return count;
 }
 

@@ -122,20 +122,55 @@ TEST_F(chain, follows_updates_of_the_array)
 	EXPECT_EQ(0x12, self->trail->digits);
 }
 
-TEST_F_TIMEOUT(chain, every_cycle_ends, 120)
+/* Returns how many links run in the cycle, or -1 unless every mix of engines agrees on that. */
+static long long runs_in_every_mix(const FIXTURE_DATA(chain) *self)
 {
-	const unsigned int limit = module_status().max_tail_calls, all = (1 << NR_LINKS) - 1;
+	__u64 stock = 0;
 
-	ASSERT_EQ(0, put(self, EMPTY, self->links[0]));
-	for (unsigned int step = 0; step <= all; step++) {
-		unsigned int mix = step ^ step >> 1, ours = __builtin_ctz(~mix);
+	for (unsigned int step = 0; step < 1 << NR_LINKS; step++) {
+		unsigned int mix = step ^ step >> 1;
 
-		ASSERT_OK(translate_only(self->links, NR_LINKS, mix));
-		ASSERT_LT(0, follow(self, self->links[0]));
-		/* The first stock member starts to count afresh, and nothing leaves stock code. */
-		EXPECT_EQ(mix == all ? 1 + limit : ours + 1 + STOCK_LIMIT, self->trail->runs)
-			TH_LOG("mix %#x", mix);
+		if (translate_only(self->links, NR_LINKS, mix) || follow(self, self->links[0]) <= 0)
+			return -1;
+		stock = mix ? stock : self->trail->runs;
+		if (self->trail->runs != stock) {
+			ksft_print_msg("mix %#x: %llu runs, not %llu\n", mix, self->trail->runs,
+				       stock);
+			return -1;
+		}
 	}
+	return stock;
+}
+
+TEST_F_TIMEOUT(chain, cycle_ends_at_the_kernels_count, 120)
+{
+	ASSERT_EQ(0, put(self, EMPTY, self->links[0]));
+	EXPECT_EQ(1 + STOCK_LIMIT, runs_in_every_mix(self));
+	EXPECT_EQ(STOCK_LIMIT, module_status().max_tail_calls);
+}
+
+/* Some engines count such a call, and some do not. */
+TEST_F_TIMEOUT(chain, empty_slots_count_as_the_kernel_counts_them, 120)
+{
+	const int last = NR_LINKS - 1;
+
+	self->links[last] = LOAD(BPF_PROG_TYPE_SCHED_CLS,
+				 WHOLE_FRAME,
+				 BPF_MOV64_REG(BPF_REG_6, BPF_REG_1),
+				 TAIL_CALL(self->array, EMPTY),
+				 BPF_MOV64_REG(BPF_REG_1, BPF_REG_6),
+				 TAIL_CALL(self->array, 0),
+				 RETURN(1));
+	ASSERT_EQ(0, put(self, last, self->links[last]));
+	EXPECT_LT(STOCK_LIMIT / 2, runs_in_every_mix(self));
+}
+
+static const char *subprogram_tail_calls_missing(bool jit)
+{
+#ifdef __arm__
+	jit = false;
+#endif
+	return jit ? NULL : "this engine has no tail calls in subprograms";
 }
 
 TEST_F(chain, from_a_subprogram)
@@ -143,8 +178,8 @@ TEST_F(chain, from_a_subprogram)
 	struct bpf_object *object = object_open("nested", NULL);
 	int root, other, slot = 0;
 
-	if (object_load(object))
-		SKIP(return, "this engine has no tail calls in subprograms");
+	NEED(subprogram_tail_calls_missing(variant->jit));
+	ASSERT_EQ(0, object_load(object));
 	root = object_prog(object, "returns_after");
 	other = object_prog(object, "goes_on_after");
 	ASSERT_OK(prog_accelerate(root, 0));
@@ -164,9 +199,7 @@ TEST_F(chain, from_a_subprogram)
 TEST_F(chain, callee_gets_its_whole_frame)
 {
 	int root = LOAD(BPF_PROG_TYPE_SCHED_CLS,
-			BPF_LD_MAP_FD(BPF_REG_2, self->array),
-			BPF_MOV64_IMM(BPF_REG_3, EMPTY),
-			CALL(tail_call),
+			TAIL_CALL(self->array, EMPTY),
 			RETURN(0));
 	int callee = LOAD(BPF_PROG_TYPE_SCHED_CLS,
 			  BPF_ST_MEM(BPF_DW, BPF_REG_10, -8, 7),

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <err.h>
 #include <fcntl.h>
 #include <libgen.h>
 #include <limits.h>
@@ -56,9 +57,11 @@ const char *idle_module_missing(void)
 {
 	const char *missing = rejit_missing();
 
-	if (!missing && !module_becomes_idle(5 * RELEASE_MS))
-		return "other programs are accelerated";
-	return missing;
+	if (missing || module_becomes_idle(5 * RELEASE_MS))
+		return missing;
+	if (!module_status().nr_accelerated)
+		errx(1, "the module has leaked memory or code");
+	return "other programs are accelerated";
 }
 
 struct rejit_status module_status(void)
@@ -119,6 +122,16 @@ long long verdict_of(int fd)
 	__u32 verdict;
 
 	return prog_run(fd, NULL, &verdict) ? -1 : (long long)verdict;
+}
+
+int read_stock_code(int prog, void *code, __u32 room)
+{
+	struct bpf_prog_info info = {
+		.jited_prog_insns = (unsigned long)code, .jited_prog_len = room,
+	};
+	__u32 size = sizeof(info);
+
+	return bpf_obj_get_info_by_fd(prog, &info, &size) ?: info.jited_prog_len;
 }
 
 int prog_repeat(int fd, unsigned int count)
@@ -370,4 +383,35 @@ int attach_classic(int fd, __u8 byte)
 	struct sock_fprog filter = { sizeof(insns) / sizeof(*insns), insns };
 
 	return setsockopt(fd, SOL_SOCKET, SO_ATTACH_FILTER, &filter, sizeof(filter)) ? -errno : 0;
+}
+
+unsigned int count_lines(const char *path, const char *words)
+{
+	FILE *file = fopen(path, "r");
+	unsigned int count = 0;
+	char line[256];
+
+	if (!file)
+		err(1, "%s", path);
+	while (fgets(line, sizeof(line), file))
+		count += !!strstr(line, words);
+	fclose(file);
+	return count;
+}
+
+int module_load(const char *path, const char *parameters)
+{
+	int file = open(path, O_RDONLY);
+	int err = file < 0 || syscall(SYS_finit_module, file, parameters, 0) ? -errno : 0;
+
+	close(file);
+	/* Something else may have to make the device's node. */
+	for (int tries = 0; !err && tries < 100 && access(REJIT_DEVICE, F_OK); tries++)
+		usleep(10000);
+	return err;
+}
+
+int module_unload(void)
+{
+	return syscall(SYS_delete_module, "rejit", O_NONBLOCK) ? -errno : 0;
 }

@@ -41,6 +41,8 @@
 })
 
 #define CALL(helper)	BPF_RAW_INSN(BPF_JMP | BPF_CALL, 0, 0, 0, BPF_FUNC_##helper)
+#define TAIL_CALL(array, slot)	\
+	BPF_LD_MAP_FD(BPF_REG_2, array), BPF_MOV64_IMM(BPF_REG_3, slot), CALL(tail_call)
 #define RETURN(value)	BPF_MOV64_IMM(BPF_REG_0, value), BPF_EXIT_INSN()
 
 /* Stock engines share one frame along a chain of tail calls, so its root asks for all of it. */
@@ -62,6 +64,8 @@ int prog_dump(int fd, __u32 flags, enum rejit_dump_format format, char **output)
 
 /* The result of one run on zeros, or -1. */
 long long verdict_of(int fd);
+/* Copies the kernel's own code for a program, and returns its whole size. */
+int read_stock_code(int prog, void *code, __u32 room);
 int prog_repeat(int fd, unsigned int count);
 
 /* Profiles runs of @fd, and returns how many samples hit the translation of @observed. */
@@ -95,6 +99,13 @@ int bound_socket(int type);
 int connect_to(int fd, int server);
 /* A classic filter that drops a UDP datagram whose first byte is @byte. */
 int attach_classic(int fd, __u8 byte);
+
+/* Counts the lines of a file that hold @words. */
+unsigned int count_lines(const char *path, const char *words);
+
+/* Loads the module from @path, and waits for its device. */
+int module_load(const char *path, const char *parameters);
+int module_unload(void);
 
 unsigned long long now_ms(void);
 

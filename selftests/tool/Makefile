@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 
-TEST_PROGS := tool_control.sh tool_compare.sh tool_manual.sh
+TEST_PROGS := tool_control.sh tool_compare.sh tool_manual.sh tool_watch.sh
 TEST_GEN_PROGS_EXTENDED := tool_fixture
 TEST_GEN_FILES := $(patsubst %.bpf.c,tool_%.o,$(wildcard *.bpf.c)) tool_other_version.so \
 		  tool_manual.txt

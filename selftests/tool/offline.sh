@@ -175,4 +175,6 @@ test_options
 test_input
 test_text
 test_usage
+expect "JSON escapes what is past the last code point" 4 'no\\\\xf4\\\\x90\\\\x80\\\\x80\.o' \
+	rejit translate --json --target arm64 $'no\xf4\x90\x80\x80.o'
 finish

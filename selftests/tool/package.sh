@@ -74,11 +74,38 @@ test_packages()
 	for dir in arch include runtime translate; do
 		check "rejit-dkms has $dir/" diff -r "clone/$dir" "$root/usr/src/rejit-$version/$dir"
 	done
+	dpkg-deb --control clone/build/host/tools/rejit-dkms_*.deb control
 	rm -rf clone
 	PATH=$root/usr/bin:$PATH
 	expect "the packaged command works alone" 0 'BPF instructions in [1-9]' \
 		rejit translate --target thumb2 tcp
 	check "the manual page" man_page_is_whole
+}
+
+# as_installed SCRIPT ARGUMENT...: run it in the unpacked package, with a dkms that cannot build.
+as_installed()
+{
+	sed -Ei "s#([ \"\t])(/usr/src|/lib/modules|/etc/kernel)#\\1$root\\2#g; s|#/usr/src|#$root/usr/src|" \
+		"$root"/etc/kernel/*/rejit "$1"
+	PATH=$work/fake:$PATH "$@"
+}
+
+test_kernel_hooks()
+{
+	local hook
+
+	mkdir -p fake "$root/lib/modules/9.9/build/include"
+	printf '#!/bin/sh\necho "dkms $*" >&2\nexit 10\n' >fake/dkms
+	chmod +x fake/dkms
+	# shellcheck disable=SC2016 # the inner shell expands it
+	check "DKMS is not asked to build by itself" \
+		bash -ec '. "$0"; [ -z "$AUTOINSTALL" ]' "$root/usr/src/rejit-$version/dkms.conf"
+	for hook in /etc/kernel/{,header_}postinst.d/rejit; do
+		expect "$hook survives a failed build" 0 "^dkms install rejit/$version -k 9.9$" \
+			as_installed "$root$hook" 9.9
+	done
+	expect "and so does the package's own installation" 0 'no module was built for 9.9' \
+		as_installed "$work/control/postinst" configure
 }
 
 test_completion()
@@ -104,6 +131,7 @@ test_manual()
 cd "$work" || exit
 test_clone
 test_packages
+test_kernel_hooks
 test_completion
 test_manual
 finish

@@ -2,28 +2,13 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=dash
 #
-# rejit accelerate, revert, list, status, dump and watch, against the module.
+# rejit accelerate, revert, list, status and dump, against the module.
 
 # shellcheck source=selftests/tool/tool_lib.sh
 . "$(dirname "$0")/tool_lib.sh"
 need_module
 
 firewall=$pins/xdp_firewall
-
-# runs PROGRAM VERDICT ENGINE
-runs()
-{
-	[ "$(fixture run "$pins/$1")" = "$2 $3" ]
-}
-
-# field KEY PROG...: its value in "rejit list --json".
-field()
-{
-	local key="$1"
-
-	shift
-	rejit list "$@" --json | sed -n "s/.*\"$key\":\"\?\([^\",}]*\).*/\1/p"
-}
 
 # switches PROG...: accelerate and revert reach the firewall by this name.
 switches()
@@ -35,11 +20,6 @@ switches()
 holds_nothing()
 {
 	rejit status | grep -q '^accelerated: *0$'
-}
-
-socket_is_accelerated()
-{
-	[ "$(field state socket "$1")" = accelerated ]
 }
 
 test_selection()
@@ -61,6 +41,21 @@ test_selection()
 	expect "a missing pin" 4 'No such file' rejit accelerate pinned "$pins/nothing"
 	expect "a pinned map" 4 'not a program' rejit accelerate pinned "$pins/verdicts"
 	expect "a file outside bpffs" 4 'not a pinned' rejit accelerate pinned "$0"
+}
+
+# count_named NAME: how many programs it stands for.
+count_named()
+{
+	rejit list name "$1" --json | grep -o '"id"' | wc -l
+}
+
+test_names()
+{
+	fixture pin "$here/tool_names.o" "$pins/names"
+	expect "a name of 15 characters is no prefix" 0 '^1$' count_named xdp_filter_ipv4
+	expect "a longer one is not cut short" 0 '^1$' count_named xdp_filter_ipv4_frag
+	expect "nor is a mistake in it" 4 'no loaded program' rejit accelerate name xdp_filter_ipv4_typo
+	rm -r "$pins/names"
 }
 
 test_states()
@@ -137,6 +132,9 @@ test_sockets()
 		rejit dump socket "$pid:9"
 	expect "one socket" 0 "^socket $pid:9 .*: reverted" rejit revert socket "$pid:9"
 	expect "is stock again" 0 'classic +(interpreted|stock JIT)' rejit list socket "$pid:9"
+	check "the socket is never borrowed" fixture no-borrowing rejit accelerate socket "$pid"
+	expect "a closed stream is an error, and no descriptor's number" 0 '^1$' \
+		eval "rejit revert socket $pid >&- 2>&-; echo \$?"
 	expect "a descriptor with no filter" 4 'not a socket with a filter' \
 		rejit accelerate socket "$pid:0"
 	expect "a process with none" 4 'no socket with a filter' rejit accelerate socket $$
@@ -189,6 +187,7 @@ test_all()
 
 	pid=$(fixture hold packet)
 	children="$children $pid"
+	check "list borrows no socket" fixture no-borrowing rejit list
 	expect "all goes on after a refusal" 0 'tool_tracer.*refused' rejit accelerate all
 	also "and takes packet sockets" "^socket $pid:9 .*: accelerated"
 	check "to those loaded later" runs xdp_firewall 2 translated
@@ -197,36 +196,13 @@ test_all()
 	expect "and no socket" 0 '^(interpreted|stock_jit)$' field state socket "$pid"
 }
 
-test_watch()
-{
-	local watcher pid
-
-	rejit watch >"$work/log" 2>&1 &
-	watcher=$! children="$children $!"
-	check "watch takes what is loaded" eventually runs xdp_firewall 2 translated
-	rejit revert pinned "$firewall" >/dev/null
-	fixture pin "$here/tool_firewall.o" "$pins/later"
-	check "and what comes later" eventually runs later/xdp_firewall 2 translated
-	pid=$(fixture hold packet)
-	children="$children $pid"
-	check "a new packet socket too" eventually socket_is_accelerated "$pid"
-	check "but not what was reverted" runs xdp_firewall 2 stock
-
-	fixture capture pcap 3000 >"$work/capture"
-	expect "nor the copies that compare makes" 0 '^no difference' \
-		rejit compare "$here/tool_firewall.o" --pcap "$work/capture"
-	kill $watcher
-	wait $watcher
-	conclude "watch ends well on SIGTERM" $?
-	expect "and logged the refusal once" 0 '^1$' grep -c 'tool_tracer.*refused' "$work/log"
-}
-
 kernel_is_ours && ours=1 || ours=''
 for object in tracer firewall chain; do
 	fixture pin "$here/tool_$object.o" "$pins" || ktap_exit_fail_msg "cannot load $object"
 done
 
 test_selection
+test_names
 test_states
 test_refusal
 test_members
@@ -237,8 +213,7 @@ test_advice
 if [ "$ours" ]; then
 	eventually holds_nothing
 	test_all
-	test_watch
 else
-	ktap_test_skip "all and watch: other programs are loaded"
+	ktap_test_skip "other programs are loaded"
 fi
 finish

@@ -3,13 +3,17 @@
 #include <byteswap.h>
 #include <err.h>
 #include <fcntl.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/prctl.h>
 #include <sys/socket.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 #include <bpf/libbpf.h>
 #include <linux/filter.h>
+#include <linux/seccomp.h>
 
 #include "lib/prog.h"
 
@@ -61,34 +65,81 @@ static int tag(char **argv)
 	return 0;
 }
 
-/*
- * Print the PID of a process that holds one socket with a filter, FILTER_FD, and one
- * without. KIND is "unix" or "packet"; neither ever receives anything.
- */
-static int hold(char **argv)
+/* Each call attaches another filter. */
+static void attach_filter(int signal)
 {
+	static __u32 ethertype = 0x0800;
 	struct sock_filter code[] = {
 		BPF_STMT(BPF_LD | BPF_H | BPF_ABS, 12),
-		BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, 0x0800, 0, 1),
+		BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, ethertype++, 0, 1),
 		BPF_STMT(BPF_RET | BPF_K, 0xffff),
 		BPF_STMT(BPF_RET | BPF_K, 0),
 	};
 	struct sock_fprog filter = { sizeof(code) / sizeof(*code), code };
-	int family = strcmp(argv[0], "packet") ? AF_UNIX : AF_PACKET;
+
+	if (setsockopt(FILTER_FD, SOL_SOCKET, SO_ATTACH_FILTER, &filter, sizeof(filter)))
+		_exit(1);
+}
+
+/*
+ * Print the PID of a process that holds one socket with a filter, FILTER_FD, and one
+ * without. KIND is "unix" or "packet", or "bare" for a packet socket that has no filter
+ * yet. None ever receives anything. SIGUSR1 gives FILTER_FD a new filter.
+ */
+static int hold(char **argv)
+{
+	int family = strcmp(argv[0], "unix") ? AF_PACKET : AF_UNIX;
 	int fd = socket(family, SOCK_DGRAM, 0);
 	pid_t pid;
 
-	if (fd < 0 || dup2(fd, FILTER_FD) < 0 || socket(family, SOCK_DGRAM, 0) < 0 ||
-	    setsockopt(FILTER_FD, SOL_SOCKET, SO_ATTACH_FILTER, &filter, sizeof(filter)))
+	if (fd < 0 || dup2(fd, FILTER_FD) < 0 || socket(family, SOCK_DGRAM, 0) < 0)
 		err(1, "socket");
 	close(fd);
+	if (strcmp(argv[0], "bare"))
+		attach_filter(0);
+	signal(SIGUSR1, attach_filter);
 	pid = fork();
 	if (pid)
 		return pid < 0 || printf("%d\n", pid) < 0;
 	close(STDOUT_FILENO);
 	close(STDERR_FILENO);
-	sleep(600);
+	for (unsigned int left = 600; left;)
+		left = sleep(left);
 	return 0;
+}
+
+/* Run a command that is killed if it takes a descriptor from another process, or tries to. */
+static int no_borrowing(char **argv)
+{
+	struct sock_filter code[] = {
+		BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
+		BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_pidfd_getfd, 1, 0),
+		BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_ptrace, 0, 1),
+		BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_KILL_PROCESS),
+		BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
+	};
+	struct sock_fprog filter = { sizeof(code) / sizeof(*code), code };
+
+	if (prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &filter))
+		err(1, "seccomp");
+	execvp(argv[0], argv);
+	err(1, "%s", argv[0]);
+}
+
+/* Run a command whose output goes to a pipe that is full, and that nobody reads. */
+static int blocked(char **argv)
+{
+	int ends[2];
+
+	if (pipe(ends) || fcntl(ends[1], F_SETFL, O_NONBLOCK))
+		err(1, "pipe");
+	while (write(ends[1], ends, sizeof(ends)) > 0)
+		;
+	fcntl(ends[1], F_SETFL, 0);
+	dup2(ends[1], STDOUT_FILENO);
+	dup2(ends[1], STDERR_FILENO);
+	execvp(argv[0], argv);
+	return 1;
 }
 
 static int as_nobody(char **argv)
@@ -184,7 +235,12 @@ int main(int argc, char **argv)
 		return hold(argv + 2);
 	if (argc >= 3 && !strcmp(argv[1], "as-nobody"))
 		return as_nobody(argv + 2);
+	if (argc >= 3 && !strcmp(argv[1], "no-borrowing"))
+		return no_borrowing(argv + 2);
+	if (argc >= 3 && !strcmp(argv[1], "blocked"))
+		return blocked(argv + 2);
 	if (argc == 4 && !strcmp(argv[1], "capture"))
 		return capture(argv + 2);
-	errx(2, "pin OBJECT DIR, run PIN, tag PIN, hold KIND, as-nobody CMD or capture STYLE N");
+	errx(2, "pin OBJECT DIR, run PIN, tag PIN, hold KIND, capture STYLE N, or %s",
+	     "as-nobody, no-borrowing or blocked COMMAND");
 }

@@ -29,7 +29,9 @@ skip_all()
 need_module()
 {
 	command -v rejit >/dev/null || skip_all "the rejit command is not on PATH"
-	rejit status >/dev/null 2>"$work/err" || skip_all "$(cat "$work/err")"
+	[ "$(id -u)" = 0 ] || skip_all "the tests need root"
+	[ -d /sys/module/rejit ] || skip_all "rejit.ko is not loaded"
+	rejit status >/dev/null || ktap_exit_fail_msg "rejit status fails"
 	grep -q ' /sys/fs/bpf bpf ' /proc/mounts || skip_all "bpffs is not mounted"
 	pins=$(mktemp -d /sys/fs/bpf/rejit-XXXXXX)
 }
@@ -37,12 +39,35 @@ need_module()
 # "all" and "watch" would reach other people's programs too.
 kernel_is_ours()
 {
-	[ "$(rejit list --json)" = '[]' ]
+	local programs
+
+	programs=$(rejit list --json) || ktap_exit_fail_msg "rejit list fails"
+	[ "$programs" = '[]' ]
 }
 
 fixture()
 {
 	"$here/tool_fixture" "$@"
+}
+
+# runs PROGRAM VERDICT ENGINE
+runs()
+{
+	[ "$(fixture run "$pins/$1")" = "$2 $3" ]
+}
+
+# field KEY PROG...: its value in "rejit list --json".
+field()
+{
+	local key="$1"
+
+	shift
+	rejit list "$@" --json | sed -n "s/.*\"$key\":\"\?\([^\",}]*\).*/\1/p"
+}
+
+socket_is_accelerated()
+{
+	[ "$(field state socket "$1")" = accelerated ]
 }
 
 conclude()

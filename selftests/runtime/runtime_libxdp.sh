@@ -1,0 +1,95 @@
+#!/bin/sh
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=dash disable=SC2317
+#
+# libxdp links its programs by freplace, and xdpdump traces them by fentry and fexit.
+# Neither may notice rejit. LOADS is how often each loader runs beside each rival.
+
+# shellcheck source=selftests/runtime/network_lib.sh
+. "$(dirname "$0")/network_lib.sh"
+
+: "${LOADS:=2}"
+
+xdpdump_captures()
+{
+	timeout 60 xdpdump -i veth0 --rx-capture entry,exit >"$work/seen" 2>&1 &
+	local xdpdump=$!
+
+	eventually grep -Eq 'listening|ERROR' "$work/seen"
+	answered -I $FRIEND
+	# It prints when it ends, but only what it has been woken for.
+	sleep 2
+	kill -INT $xdpdump
+	wait $xdpdump
+	cat "$work/seen"
+	grep -q '@entry: packet size' "$work/seen" && grep -q '@exit.PASS.: packet' "$work/seen"
+}
+
+# It would settle for a direct attachment if its dispatcher failed.
+has_dispatcher()
+{
+	xdp-loader status veth0 | grep -q xdp_dispatcher
+}
+
+by_xdp_filter()
+{
+	load_xdp_filter && has_dispatcher && drops_pest && xdp-filter unload veth0
+}
+
+by_xdp_loader()
+{
+	xdp-loader load --prog-name rejit_xdp veth0 "$here/runtime_by_length.o" && has_dispatcher &&
+		answered && unanswered -s 1000 && xdp-loader unload --all veth0
+}
+
+every_time()
+{
+	for _ in $(seq "$LOADS"); do
+		"$@" || return
+	done
+}
+
+accelerate_for_ever()
+{
+	while :; do
+		rejit accelerate all
+	done
+}
+
+# beside NAME COMMAND...
+beside()
+{
+	local name="$1" rival
+
+	shift
+	"$@" >"$work/rival" 2>&1 &
+	rival=$! children="$peer $!"
+	check "xdp-filter loads and filters beside $name" every_time by_xdp_filter
+	check "xdp-loader loads and filters beside $name" every_time by_xdp_loader
+	check "$name ran meanwhile" grep -q xdp_dispatcher "$work/rival"
+	kill $rival
+	wait $rival 2>/dev/null
+}
+
+command -v xdp-filter >/dev/null || skip_all "xdp-filter is not installed"
+eventually kernel_is_ours || skip_all "other programs are loaded"
+[ -e /sys/kernel/btf/vmlinux ] || skip_all "this kernel has no BTF"
+load_xdp_filter >/dev/null 2>&1
+has_dispatcher || { xdp-filter unload veth0; skip_all "libxdp cannot use its dispatcher here"; }
+
+expect "the dispatcher is refused" 1 "freplace program is attached" \
+	rejit accelerate name xdp_dispatcher
+expect "so is the filter in it" 1 "ext \(freplace\)" rejit accelerate name $FILTER
+check "filtering goes on" drops_pest
+xdp-filter unload veth0
+eventually kernel_is_ours
+
+LIBXDP_SKIP_DISPATCHER=1 load_xdp_filter >/dev/null 2>&1
+check "a filter that is attached directly is accelerated" accelerated_and $FILTER drops_pest
+check "xdpdump captures from it" xdpdump_captures
+check "and leaves it accelerated" eventually in_state $FILTER accelerated
+xdp-filter unload veth0
+
+beside "a loop of accelerate all" accelerate_for_ever
+beside "watch" rejit watch
+finish
