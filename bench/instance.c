@@ -100,18 +100,22 @@ static void make_maps_private(struct bpf_object *object)
 	}
 }
 
-/* Returns false if the kernel refuses the object. */
+/* Returns false if the kernel insists on a JIT that cannot compile the object. */
 static bool load_object(struct instance *instance)
 {
 	const struct workload *workload = instance->workload;
 	struct bpf_object *object = bpf_object__open(workload->file);
+	int error;
 
 	if (!object)
 		err(1, "%s", workload->file);
 	make_maps_private(object);
 	if (workload->configure)
 		workload->configure(object);
-	if (bpf_object__load(object)) {
+	error = bpf_object__load(object);
+	if (error && error != -ENOTSUPP)
+		errx(1, "the kernel refuses to load %s: %s", workload->name, strerror(-error));
+	if (error) {
 		bpf_object__close(object);
 		return false;
 	}
@@ -191,6 +195,8 @@ static bool load_inlined(struct instance *instance)
 	rejit_request(REJIT_IOC_STATUS, &status);
 	if (status.inline_hash == REJIT_INLINE_HASH_ON)
 		return true;
+	if (status.inline_hash == REJIT_INLINE_HASH_DOUBTED)
+		errx(1, "hash lookups are not inlined: %s", status.inline_hash_note);
 	instance_unload(instance);
 	return false;
 }

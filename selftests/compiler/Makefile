@@ -53,7 +53,9 @@ $(eval $(call flavour,checked,$(ARCHES)))
 $(OUTPUT)/arm/selftests/model/world.c.o: CFLAGS += -marm
 
 $(OUTPUT)/checked/fuzz: LDFLAGS += -fsanitize=fuzzer
-$(addprefix $(OUTPUT)/checked/,fuzz limits promises): \
+$(OUTPUT)/checked/passes: LDFLAGS += $(call wrap,rejit_place_blocks)
+$(OUTPUT)/checked/prototypes: $(call objects,checked,runtime/helpers.c)
+$(addprefix $(OUTPUT)/checked/,fuzz limits passes promises prototypes): \
 		$(OUTPUT)/checked/%: $(OUTPUT)/checked/selftests/compiler/%.c.o \
 		$(common_checked) $(filter-out %/check.c.o,$(model_checked)) \
 		$(call here,checked,dry.c)

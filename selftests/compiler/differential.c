@@ -7,6 +7,7 @@
  */
 #include <err.h>
 
+#include "arch/arm/arm.h"
 #include "compiler/runner.h"
 #include "translate/passes.h"
 
@@ -36,13 +37,28 @@ void __wrap_rejit_check(struct ir_function *f)
 	struct ir_block *b;
 
 	__real_rejit_check(f);
+	if (target->word_size == 4 && rejit_has(f->c, REJIT_ARM_FP) && f->used_registers & BIT(11))
+		rejit_fault(f->c, REJIT_NO_INSN, "the frame pointer is used");
 	ir_for_each_block(b, f)
 		count_rows(b->label, true);
+}
+
+/* Cortex-A53 erratum 835769, judged by the bytes: an access, then a 64-bit multiply-accumulate. */
+static void check_errata(struct rejit_compiler *c)
+{
+	const u32 *code = (const u32 *)c->image->code;
+	u32 i;
+
+	for (i = 1; !c->error && !strcmp(target->name, "arm64") && i < c->image->size / 4; i++)
+		if ((code[i - 1] & 0x0a000000) == 0x08000000 &&
+		    (code[i] & 0xff400000) == 0x9b000000 && (code[i] >> 10 & 31) != 31)
+			rejit_fault(c, REJIT_NO_INSN, "erratum 835769 at %#x", 4 * i);
 }
 
 void __wrap_rejit_encode(struct rejit_compiler *c)
 {
 	__real_rejit_encode(c);
+	check_errata(c);
 	count_rows(c->code, false);
 	if (code_file && !c->error && fwrite(c->image->code, c->image->size, 1, code_file) != 1)
 		err(1, "%s", choices.code_file);

@@ -32,6 +32,7 @@ struct sample {
 };
 
 static const struct rejit_target *target;
+static const struct test_level *levels;
 static regex_t sets_flags;
 static FILE *image;
 static u64 seed;
@@ -255,12 +256,24 @@ static bool has_right_flags(const struct rejit_form *form)
 	return false;
 }
 
+/* The assembler is to know nothing that the row does not ask for. */
+static void print_level(const struct rejit_form *form)
+{
+	const struct test_level *level = levels;
+
+	while (level->features & ~form->needs)
+		level++;
+	puts(level->directive);
+}
+
 static bool try_row(const struct rejit_form *form)
 {
 	struct sample s = { .insn.form = form };
 	u32 first_slot = nr_slots, i, reg;
 
 	nr_wrong = 0;
+	if (!image)
+		print_level(form);
 	for (i = 0; i < form->nr_operands; i++) {
 		if (!rejit_is_register(&form->operands[i])) {
 			try_immediates(&s, i);
@@ -288,6 +301,7 @@ int main(int argc, char **argv)
 	if (regcomp(&sets_flags, tested->sets_flags, REG_EXTENDED | REG_NOSUB))
 		errx(1, "not a regular expression: %s", tested->sets_flags);
 	target = tested->target;
+	levels = tested->levels;
 	end = target->forms + target->nr_forms;
 	image = argv[2] ? fopen(argv[2], "r") : NULL;
 	if (argv[2] && !image)

@@ -22,6 +22,13 @@ size_t LLVMFuzzerCustomMutator(u8 *data, size_t size, size_t max_size, unsigned 
 int LLVMFuzzerTestOneInput(const u8 *data, size_t size);
 
 static struct test_case the_case;
+static u32 nr_inputs, nr_translated;
+
+/* Inputs that are all refused would try nothing but the decoder. */
+static void __attribute__((destructor)) report_share(void)
+{
+	fprintf(stderr, "translated %u of %u\n", nr_translated, nr_inputs);
+}
 
 static bool unpack(struct test_case *c, const struct input *input, size_t size)
 {
@@ -46,6 +53,7 @@ int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 	const struct input *input = (const struct input *)data;
 	const struct test_target *target;
 	struct dry_run run;
+	int error;
 
 	if (!unpack(&the_case, input, size))
 		return -1;
@@ -57,7 +65,10 @@ int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 	run.options.print = print_line;
 	if (run.options.data)
 		case_print(&the_case);
-	if (dry_translate(&run) != -EFAULT)
+	error = dry_translate(&run);
+	nr_inputs++;
+	nr_translated += !error;
+	if (error != -EFAULT)
 		return 0;
 	fprintf(stderr, "%s -O%d -f%#x: at instruction %d: %s\n", target->target->name,
 		run.options.optimise, run.options.features, run.refusal.insn, run.refusal.reason);

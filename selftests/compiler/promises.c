@@ -45,6 +45,8 @@
  * @targets: the names of those that it is for; NULL for all
  * @with: it is for sets of features that have all of these
  * @without: and none of these
+ * @far: the code is out of direct reach of the helpers
+ * @optimised: it is for optimised code only
  */
 struct promise {
 	const char *name;
@@ -53,6 +55,7 @@ struct promise {
 	const char *pass;
 	const char *targets;
 	u32 with, without;
+	bool far, optimised;
 };
 
 #define ON_ARM		.targets = "thumb2 a32"
@@ -136,17 +139,30 @@ static const struct promise promises[] = {
 	{ "the verifier's mask does not become a branch",
 	  { OP_K(MOV, R2, 99), OP(SUB, R2, R1), OP(OR, R2, R1), OP_K(NEG, R2, 0),
 	    OP_K(ARSH, R2, 63), OP(AND, R1, R2) }, "!branch|select", IR },
-	{ "an array lookup masks its index", { LOOKUP(MAP_ARRAY) }, "and v[0-9]+, 3\n|call", IR },
+	{ "an array lookup masks its index", { LOOKUP(MAP_ARRAY) }, "and v[0-9]+, 3\n", IR,
+	  .optimised = true },
 	{ "a hash search notices that it has strayed into another bucket", { LOOKUP(MAP_KEYED) },
-	  "phi(" LINE ",){2}|call", IR },
+	  "phi(" LINE ",){2}", IR, .optimised = true },
 	{ "no load passes NOSPEC", { STORE(B, P, 64, R1), NOSPEC, LOAD(B, R1, P, 64) },
 	  "store.u8.*nospec.*load.u8", IR },
 	{ "NOSPEC is SB", { NOSPEC }, " sb\n", ON_ARM64,
 	  .with = REJIT_ARM64_NOSPEC | REJIT_ARM64_SB },
 	{ "NOSPEC is DSB and ISB", { NOSPEC }, "dsb nsh" NEXT "isb", ON_ARM64,
 	  .with = REJIT_ARM64_NOSPEC, .without = REJIT_ARM64_SB },
-	{ "no bare indirect branch", { CALL(HELPER_MIX0), OP(MOV, R1, R0) },
-	  "exrl" NEXT " j " NEXT " br ", ON_S390, .with = REJIT_S390_EXPOLINE },
+	{ "a far call goes through an expoline", { CALL(HELPER_MIX0), OP(MOV, R1, R0) },
+	  "larl" LINE "14" NEXT "exrl" NEXT " j " NEXT " br " LINE "1\n", ON_S390,
+	  .with = REJIT_S390_EXPOLINE, .far = true },
+	{ "no indirect call is bare", { CALL(HELPER_MIX0), OP(MOV, R1, R0) }, "!basr", ON_S390,
+	  .with = REJIT_S390_EXPOLINE, .far = true },
+	{ "nor is a tail call or a return",
+	  { INSN(LD_IMM64, R2, BPF_PSEUDO_MAP_IDX, 0, MAP_PROGRAMS), INSN(0),
+	    OP(MOV, BPF_REG_3, R0), INSN(REJIT_TAIL_CALL) },
+	  "![0-9a-f]  +[a-ik-z][a-z]* " NEXT " br ", ON_S390, .with = REJIT_S390_EXPOLINE },
+	{ "no hint is used that the kernel does not", { CALL(HELPER_MIX0), OP(MOV, R1, R0) },
+	  "!paciasp|autiasp|bti", ON_ARM64, .without = REJIT_ARM64_PAC | REJIT_ARM64_BTI },
+	{ "erratum 835769: no multiply-accumulate follows an access",
+	  { STORE(DW, P, 24, R0), OP(MUL, R1, R2), OP(ADD, R1, R0) }, "str " NEXT "nop" NEXT "madd x",
+	  ON_ARM64, .optimised = true },
 	{ "the entry is a landing pad", { NOSPEC }, "^ *0:" LINE "(bti c|paciasp)", ON_ARM64,
 	  .with = REJIT_ARM64_BTI },
 	{ "a saved return address is signed", { CALL(HELPER_MIX0), OP(MOV, R1, R0) },
@@ -200,6 +216,8 @@ static bool is_kept_in(const struct promise *promise, struct dry_run *run)
 	*listing = '\0';
 	run->options.dump = promise->pass ?: "encode";
 	run->options.print = append_line;
+	if (promise->far)
+		run->options.arena_start += BIT_ULL(40);
 	if (!dry_translate(run) && *listing &&
 	    listing_matches(promise->pattern + forbidden) != forbidden)
 		return true;
@@ -224,7 +242,8 @@ static bool is_kept(const struct promise *promise)
 		for (variant = 0; variant < 2 * target->nr_sets; variant++) {
 			dry_prepare(&run, target, variant);
 			if (promise->with & ~run.options.features ||
-			    promise->without & run.options.features)
+			    promise->without & run.options.features ||
+			    (promise->optimised && !run.options.optimise))
 				continue;
 			if (!is_kept_in(promise, &run))
 				return false;

@@ -1,9 +1,9 @@
 # SPDX-License-Identifier: GPL-2.0
 # Test modules, built against the kernel in KDIR and the symbols of rejit.ko.
 
-TEST_PROGS := module_cases.sh test_bpf.sh
+TEST_PROGS := module_cases.sh module_refusals.sh test_bpf.sh
 TEST_FILES := module_lib.sh
-TEST_GEN_FILES := rejit_cases.ko rejit_test_bpf.ko
+TEST_GEN_FILES := rejit_cases.ko rejit_refusals.ko rejit_test_bpf.ko
 
 include ../common.mk
 
@@ -15,8 +15,9 @@ endif
 KDIR ?= $(or $(O),$(KBUILD_OUTPUT),$(KSRC))
 TEST_BPF ?= $(KSRC)/lib/test_bpf.c
 
-interface := $(addprefix $(REJIT)/,translate/source.h runtime/export.h include/uapi/linux/rejit.h)
-own := Kbuild cases.c kernel_suite.c tuning.h
+interface := $(addprefix $(REJIT)/,translate/source.h runtime/export.h runtime/policy.c \
+			include/uapi/linux/rejit.h)
+own := Kbuild cases.c kernel_suite.c refusals.c tuning.h
 shared := $(filter-out %/command.c %/conformance.c,$(wildcard ../cases/* ../model/*))
 
 # Before Linux 6.13 Kbuild writes beside the sources, so it gets a tree of links.

@@ -14,6 +14,8 @@
 #include "kselftest.h"
 
 #define GOAL_PERCENT	95
+/* Each stock kernel loads more than this. */
+#define LEAST_TRANSLATED	250
 /* Newer than the libbpf of Debian 12. */
 #define PROG_TYPE_NETFILTER	32
 #define ATTACH_NETFILTER	45
@@ -118,7 +120,7 @@ int main(int argc, char **argv)
 	}
 	ksft_print_msg("%u translated, %u refused, %u not loaded by this kernel\n", nr_translated,
 		       nr_refused, nr_unloadable);
-	ksft_test_result(nr_translated &&
+	ksft_test_result(nr_translated >= LEAST_TRANSLATED &&
 			 100 * nr_translated >= GOAL_PERCENT * (nr_translated + nr_refused),
 			 "%d%% translate\n", GOAL_PERCENT);
 	ksft_test_result(!nr_internal, "each refusal is for a stated limit\n");

@@ -23,6 +23,7 @@ enum {
 };
 
 static u32 possible = OPTIMISED;
+static u32 nr_jit_loads, nr_jited;
 static struct state got, expected;
 
 struct subject {
@@ -85,6 +86,25 @@ static enum outcome compare_runs(const struct subject *s, int fd)
 	return PASSED;
 }
 
+/* What the JIT cannot compile, some kernels interpret and some refuse. Both are counted. */
+static int load_for(const struct subject *s, bool jit)
+{
+	struct rejit_query query = { };
+	int fd;
+
+	kernel_jit_set(jit);
+	fd = case_load(s->c, &s->maps);
+	if (jit && fd == -ENOTSUPP) {
+		kernel_jit_set(false);
+		fd = case_load(s->c, &s->maps);
+	}
+	query.subject = prog_subject(fd);
+	rejit_ioctl(REJIT_IOC_QUERY, &query);
+	nr_jit_loads += jit;
+	nr_jited += jit && query.info.flags & REJIT_INFO_JITED;
+	return fd;
+}
+
 static enum outcome check_variant(struct subject *s, u32 variant)
 {
 	const struct rejit_tuning tuning = {
@@ -98,17 +118,11 @@ static enum outcome check_variant(struct subject *s, u32 variant)
 	snprintf(s->trial->how, sizeof(s->trial->how), "-O%u%s%s%s", variant & OPTIMISED,
 		 variant & MASKED ? ", features masked" : "", variant & OTHER_ISA ? ", A32" : "",
 		 variant & JITED ? ", JIT on" : "");
-	if (*fd < 0 && variant & JITED) {
-		kernel_jit_set(true);
-		*fd = case_load(s->c, &s->maps);
-	}
-	/* With their JIT on, some kernels refuse a program that it cannot compile. */
-	if (*fd < 0) {
-		kernel_jit_set(false);
-		*fd = case_load(s->c, &s->maps);
-		if (*fd < 0)
-			return rejected(s->trial, *fd);
-	}
+	if (*fd < 0)
+		*fd = load_for(s, variant & JITED);
+	if (*fd < 0)
+		return conclude(s->trial, CRASHED, "its second copy does not load: %s",
+				strerror(-*fd));
 	err = prog_accelerate_with(*fd, &tuning);
 	if (err)
 		return conclude(s->trial, err == -EFAULT ? CRASHED : REFUSED, "%s: %s",
@@ -213,6 +227,13 @@ int main(int argc, char **argv)
 		engine.abilities = ISA_V4;
 	if (!kernel_jit_set(true))
 		possible |= JITED;
-	run_suites(names, &engine, status.target, 0);
+	run_suites(names, &engine, status.target, 1);
+
+	test_log("%u of %u programs that were loaded with the JIT on were JITed", nr_jited,
+		 nr_jit_loads);
+	if (!(possible & JITED))
+		ksft_test_result_skip("this kernel has no JIT\n");
+	else
+		report(nr_jited >= nr_jit_loads / 3, status.target, "the JIT takes its share");
 	finish_tests();
 }
