@@ -48,6 +48,7 @@ function skip(text,	i)
 }
 
 BEGIN {
+	deepest = 0
 	while (skips && (getline <skips) > 0) {
 		if (split($0, fields, /\t+/) == 2 && run ~ "(^|:)(" fields[1] ")$")
 			expected[++nr_expected] = fields[2]

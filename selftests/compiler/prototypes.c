@@ -14,8 +14,8 @@
 #include "cases/suite.h"
 #include "runtime/helpers.h"
 
-#define SOURCES	"{net/core/{filter,bpf_sk_storage,sock_map}.c,kernel/bpf/{helpers,core,ringbuf}.c," \
-		"kernel/bpf/{cgroup,hashtab}.c,kernel/trace/bpf_trace.c}"
+#define SOURCES	"{net/core/{filter,bpf_sk_storage,sock_map}.c," \
+		"kernel/bpf/{helpers,core,ringbuf,cgroup,hashtab}.c,kernel/trace/bpf_trace.c}"
 #define SPACE	"[[:space:]]*"
 
 static char *source;
@@ -131,7 +131,7 @@ static bool proto_agrees(const struct rejit_helper *helper, const char *proto)
 		if (!access_suffices(&helper->args[i], types[i], types[i + 1]))
 			return wrong(i, "the row has another use of memory", types[i]);
 	}
-	if (gives_pointer == (helper->result == REJIT_POINTER) || helper->result == REJIT_U64)
+	if (helper->result == REJIT_U64 || (helper->result != REJIT_POINTER) ^ gives_pointer)
 		return true;
 	test_log("%s: the row has another kind of result", symbol);
 	return false;

@@ -136,7 +136,7 @@ static const char *find_disobedience(int fd, const struct rejit_tuning *tuning)
 	if (tuning->isa ? info->isa != tuning->isa :
 			  !tuning->mask_features && info->isa != status.isa)
 		return "the code is for another instruction set";
-	if ((info->bpf_func & 1) != (info->isa == REJIT_ISA_THUMB2))
+	if (info->bpf_func % 2 != (info->isa == REJIT_ISA_THUMB2 ? 1 : 0))
 		return "the code is not entered in its own instruction set";
 	if (info->features & status.optional_features & tuning->mask_features)
 		return "the code has features that were masked";

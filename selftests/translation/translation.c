@@ -22,6 +22,9 @@ enum {
 	NR_VARIANTS	= BIT(4),
 };
 
+/* The JIT of 32-bit ARM leaves any program with an atomic or a subprogram. */
+#define JITED_PERCENT	(sizeof(long) == 4 ? 15 : 90)
+
 static u32 possible = OPTIMISED;
 static u32 nr_jit_loads, nr_jited;
 static struct state got, expected;
@@ -227,13 +230,13 @@ int main(int argc, char **argv)
 		engine.abilities = ISA_V4;
 	if (!kernel_jit_set(true))
 		possible |= JITED;
-	run_suites(names, &engine, status.target, 1);
+	run_suites(names, &engine, status.target, !!(possible & JITED));
 
-	test_log("%u of %u programs that were loaded with the JIT on were JITed", nr_jited,
-		 nr_jit_loads);
-	if (!(possible & JITED))
-		ksft_test_result_skip("this kernel has no JIT\n");
-	else
-		report(nr_jited >= nr_jit_loads / 3, status.target, "the JIT takes its share");
+	if (possible & JITED) {
+		test_log("%u of %u programs that were loaded with the JIT on were JITed", nr_jited,
+			 nr_jit_loads);
+		report(100 * nr_jited >= JITED_PERCENT * nr_jit_loads, status.target,
+		       "the JIT takes its share");
+	}
 	finish_tests();
 }
