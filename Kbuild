@@ -1,7 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0
 
 rejit-root := $(dir $(lastword $(MAKEFILE_LIST)))
-rejit-objects = $(sort $(patsubst $(rejit-root)%.c,%.o,$(wildcard $(rejit-root)$(1)/*.c)))
+rejit-sources = $(sort $(wildcard $(addprefix $(rejit-root),$(1:=/*.[cS]))))
+rejit-objects = $(patsubst $(rejit-root)%,%.o,$(basename $(rejit-sources)))
 
 ifneq ($(KBUILD_EXTMOD),)
 CONFIG_REJIT := m
@@ -11,8 +12,8 @@ CONFIG_REJIT_ARENA_KB ?= 4096
 ccflags-y := -I$(rejit-root) -DREJIT_ARENA_KB=$(CONFIG_REJIT_ARENA_KB)
 CFLAGS_runtime/main.o := -DREJIT_VERSION='"$(strip $(shell cat $(rejit-root)VERSION))"'
 
-rejit-y := $(call rejit-objects,runtime) $(addprefix runtime/arch/$(SRCARCH),.o _jit.o _frame.o)
-rejit-y += $(call rejit-objects,translate) $(call rejit-objects,arch/$(SRCARCH))
+rejit-y := $(call rejit-objects,runtime runtime/* runtime/arch/$(SRCARCH) arch/$(SRCARCH))
+rejit-y += $(call rejit-objects,translate translate/* translate/*/*)
 
 ifneq ($(call rejit-objects,arch/$(SRCARCH)),)
 obj-$(CONFIG_REJIT) += rejit.o

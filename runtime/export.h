@@ -8,7 +8,7 @@
 #define REJIT_EXPORT_H
 
 #include "include/uapi/linux/rejit.h"
-#include "runtime/compat.h"
+#include "runtime/kernel/compat.h"
 #include "translate/source.h"
 
 /* The &rejit_image.chain_offset of detoured code: one instruction, and any landing pad. */

@@ -3,7 +3,7 @@
 
 #define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
 
-#include "runtime/arch.h"
+#include "runtime/arch/arch.h"
 
 const char rejit_version[] = REJIT_VERSION;
 

@@ -16,7 +16,7 @@ rejit_flags := -std=gnu11 -Wall -Wmissing-prototypes -fno-strict-aliasing -D_GNU
 	       -I$(root) -I$(root)/include/uapi
 libs	:= -lbpf -lelf -lz -lpcap -ljson-c
 
-sources	:= $(wildcard $(addprefix $(root)/,tools/*.c translate/*.c arch/*/*.c runtime/helpers.c))
+sources	:= $(sort $(shell find $(addprefix $(root)/,tools translate arch) -name '*.c'))
 objects	:= $(sources:$(root)/%.c=$(O)/obj/%.o)
 
 $(O)/rejit: $(objects)

@@ -5,7 +5,7 @@
 #include <locale.h>
 #include <unistd.h>
 
-#include "tools/commands.h"
+#include "tools/commands/commands.h"
 
 enum option_id {
 	OPT_MEMBERS,

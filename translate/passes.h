@@ -3,7 +3,7 @@
 #ifndef REJIT_PASSES_H
 #define REJIT_PASSES_H
 
-#include "translate/machine.h"
+#include "translate/machine/insn.h"
 
 /*
  * The most values that a pass moves out of loops into one block. Any more could get no

@@ -4,7 +4,7 @@
 #define REJIT_ARM_BACKEND_H
 
 #include "arch/arm/tables.h"
-#include "translate/select.h"
+#include "translate/machine/select.h"
 
 /* The flexible second operand of a data-processing instruction. */
 struct arm_operand {

@@ -7,7 +7,7 @@
 #define REJIT_ARM_TABLES_H
 
 #include "arch/arm/arm.h"
-#include "translate/table.h"
+#include "arch/table.h"
 
 enum arm_register {
 	R0, R1, R2, R3, R4, R5, R6, R7, R8, R9, R10, R11, IP, SP, LR, PC,

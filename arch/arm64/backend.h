@@ -4,7 +4,7 @@
 #define REJIT_ARM64_BACKEND_H
 
 #include "arch/arm64/tables.h"
-#include "translate/select.h"
+#include "translate/machine/select.h"
 
 /* The W row @row, or the X row after it, as the type of @n says. */
 static inline enum a64_form sized(enum a64_form row, const struct ir_node *n)

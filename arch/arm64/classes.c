@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What an arm64 operand may be: the register classes and the kinds of immediate. */
 #include "arch/arm64/tables.h"
-#include "translate/select.h"
+#include "translate/machine/select.h"
 
 #define TEN(prefix, first)								\
 	{ prefix "0", (first) + 0 }, { prefix "1", (first) + 1 }, { prefix "2", (first) + 2 },	\

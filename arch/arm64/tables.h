@@ -4,7 +4,7 @@
 #define REJIT_ARM64_TABLES_H
 
 #include "arch/arm64/arm64.h"
-#include "translate/table.h"
+#include "arch/table.h"
 
 /* SP and ZR are both encoded as 31; an operand's class says which of them it may be. */
 enum a64_register {

@@ -4,7 +4,7 @@
 #define REJIT_S390_TABLES_H
 
 #include "arch/s390/s390.h"
-#include "translate/table.h"
+#include "arch/table.h"
 
 /* NONE is the 0 in a base or an index field, which names no register. */
 enum s390_register {

@@ -6,6 +6,7 @@ include ../paths.mk
 TOP := $(abspath $(REJIT))
 OUTPUT ?= $(TOP)/build/compiler
 ARCHES := $(patsubst $(TOP)/arch/%/,%,$(sort $(dir $(wildcard $(TOP)/arch/*/*.c))))
+COMPILER := translate/*.c translate/*/*.c translate/*/*/*.c
 
 CFLAGS := -std=gnu11 -O1 -g1 -Wall -Wmissing-prototypes -fno-strict-aliasing -D_GNU_SOURCE \
 	  -MMD -MP -I$(TOP) -I$(SELFTESTS) -I$(KSELFTEST) -iquote $(abspath $(KSRC))/tools/include
@@ -27,7 +28,7 @@ $(OUTPUT)/$(1)/%.o: $(TOP)/%
 	@mkdir -p $$(@D)
 	$$(CC_$(1)) $$(CFLAGS) $(2:%=-DWITH_%) -c -o $$@ $$<
 
-common_$(1) := $(call objects,$(1),translate/*.c $(2:%=arch/%/*.c) selftests/cases/*.c) \
+common_$(1) := $(call objects,$(1),$(COMPILER) $(2:%=arch/%/*.c) selftests/cases/*.c) \
 	       $(call here,$(1),targets.c)
 model_$(1) := $(call objects,$(1),selftests/model/*.c)
 endef
@@ -54,7 +55,6 @@ $(OUTPUT)/arm/selftests/model/world.c.o: CFLAGS += -marm
 
 $(OUTPUT)/checked/fuzz: LDFLAGS += -fsanitize=fuzzer
 $(OUTPUT)/checked/passes: LDFLAGS += $(call wrap,rejit_place_blocks)
-$(OUTPUT)/checked/prototypes: $(call objects,checked,runtime/helpers.c)
 $(addprefix $(OUTPUT)/checked/,fuzz limits passes promises prototypes): \
 		$(OUTPUT)/checked/%: $(OUTPUT)/checked/selftests/compiler/%.c.o \
 		$(common_checked) $(filter-out %/check.c.o,$(model_checked)) \

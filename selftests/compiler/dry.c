@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "compiler/dry.h"
-#include "translate/compiler.h"
+#include "translate/base/base.h"
 
 #define ARENA_START	0x02000000
 #define ARENA_SIZE	(16 << 20)

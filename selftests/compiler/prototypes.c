@@ -12,7 +12,7 @@
 #include <regex.h>
 
 #include "cases/suite.h"
-#include "runtime/helpers.h"
+#include "translate/helpers/helpers.h"
 
 #define SOURCES	"{net/core/{filter,bpf_sk_storage,sock_map}.c," \
 		"kernel/bpf/{helpers,core,ringbuf,cgroup,hashtab}.c,kernel/trace/bpf_trace.c}"

@@ -3,7 +3,7 @@
 #ifndef SELFTESTS_TARGETS_H
 #define SELFTESTS_TARGETS_H
 
-#include "translate/target.h"
+#include "translate/target/target.h"
 #include "translate/translate.h"
 
 /* What makes the assembler accept a row that needs these features, and nothing newer. */

@@ -64,7 +64,7 @@ check_effect()
 
 # This root lacks what only compiling the command needs, so keep make from doing that again.
 find build -exec touch {} +
-rm build/host/tools/obj/*/*.d build/host/tools/obj/*/*/*.d
+find build/host/tools/obj -name "*.d" -delete
 touch build/host/tools/rejit
 
 while read -r line; do

@@ -23,7 +23,7 @@ man_page_is_whole()
 	MANWIDTH=200 man --warnings -l "$root/usr/share/man/man8/rejit.8.gz" >page 2>warnings
 	[[ ! -s warnings ]] || { cat warnings; return 1; }
 	for word in $(commands) $(commands | xargs -I{} rejit {} --help | grep -o '^  --[a-z-]*') \
-		$(sed -n 's/^\tEXIT_[A-Z_]*\s*= \([0-9]\).*/\1/p' "$top/tools/output.h"); do
+		$(sed -n 's/^\tEXIT_[A-Z_]*\s*= \([0-9]\).*/\1/p' "$top/tools/base/base.h"); do
 		grep -Eq "^ {7}(-., )?$word( |$)" page || { echo "no $word"; return 1; }
 	done
 }

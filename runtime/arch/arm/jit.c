@@ -1,0 +1,68 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The images of the stock JIT for 32-bit ARM, which are A32 in every kernel. */
+
+#include "runtime/arch/arch.h"
+
+/* ldr pc, [pc, #-12]: through the word before this instruction, to A32 or to Thumb. */
+#define A32_DETOUR	0xe51ff00c
+/* In place of the instruction that makes room for this program's own stack. */
+#define ANY_INSN	0
+
+/* What rejit_arm_enter() does in its own way. Tail calls enter just after it. */
+static const u32 prologue[] = {
+#ifdef CONFIG_FRAME_POINTER
+	0xe1a0c00d,	/* mov ip, sp */
+	0xe92ddbf0,	/* push {r4-r9, fp, ip, lr, pc} */
+	0xe24cb004,	/* sub fp, ip, #4 */
+#else
+	0xe92d4bf0,	/* push {r4-r9, fp, lr} */
+	0xe1a0b00d,	/* mov fp, sp */
+#endif
+	0xe3a03000,	/* mov r3, #0 */
+	0xe24d2050,	/* sub r2, sp, #80 */
+	ANY_INSN,
+	/* strd r2, r3, to the slot of BPF's frame pointer */
+	IS_ENABLED(CONFIG_FRAME_POINTER) ? 0xe14b26f4 : 0xe14b24f0,
+	0xe3a02000,	/* mov r2, #0 */
+	/* strd r2, r3, to the slot of the count */
+	IS_ENABLED(CONFIG_FRAME_POINTER) ? 0xe14b26fc : 0xe14b24f8,
+	0xe1a02000,	/* mov r2, r0 */
+};
+
+asmlinkage u32 rejit_arm_enter(const void *ctx, u32 count, const void *entry);
+
+/* The word before an image is the padding of its header, or of the gap that follows that. */
+const char *rejit_arch_plan_detour(const struct bpf_prog *prog, unsigned long target,
+				   struct rejit_patch *patch)
+{
+	const u32 *code = (const u32 *)prog->bpf_func;
+	unsigned int i;
+
+	for (i = 0; i < ARRAY_SIZE(prologue); i++)
+		if (prologue[i] != ANY_INSN && code[i] != prologue[i])
+			return "its JIT emits another prologue";
+	if (offset_in_page(code) < offsetofend(struct bpf_binary_header, size) + sizeof(*code))
+		return "its JIT leaves no room for a detour";
+
+	rejit_patch_add(patch, code - 1, target);
+	patch->nr_lasting = patch->nr_words;
+	rejit_patch_add(patch, code, A32_DETOUR);
+	return NULL;
+}
+
+unsigned long rejit_arch_follow_detour(const void *image)
+{
+	const u32 *code = image;
+
+	return code[0] == A32_DETOUR ? code[-1] : 0;
+}
+
+u32 rejit_arch_resume(const void *ctx, u32 count, const void *image)
+{
+	return rejit_arm_enter(ctx, count, image + sizeof(prologue));
+}
+
+bool rejit_arch_guard(const void *image, struct rejit_guard *guard)
+{
+	return false;
+}

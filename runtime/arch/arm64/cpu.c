@@ -1,0 +1,75 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The runtime's glue for arm64. */
+
+#include <linux/cacheflush.h>
+#include <asm/cpufeature.h>
+#include <asm/virt.h>
+
+#include "arch/arm64/arm64.h"
+#include "runtime/arch/arch.h"
+
+#define A64_BRK_FAULT		0xd4202000
+
+const struct rejit_arch rejit_arch = {
+	.isas = (const struct rejit_isa_desc[]) {
+		{ REJIT_ISA_ARM64, "arm64", &rejit_arm64 },
+		{ }
+	},
+	.features = (const struct rejit_feature_desc[]) {
+		{ "lse", REJIT_ARM64_LSE, true },
+		{ "pac", REJIT_ARM64_PAC },
+		{ "bti", REJIT_ARM64_BTI },
+		{ "vhe", REJIT_ARM64_VHE },
+		{ "nospec", REJIT_ARM64_NOSPEC },
+		{ "sb", REJIT_ARM64_SB, true },
+		{ }
+	},
+	.trap = A64_BRK_FAULT,
+	.patchable = true,
+	.scrubs = rejit_arm64_scrubs,
+};
+
+const char *rejit_arch_obstacle(void)
+{
+	if (IS_ENABLED(CONFIG_CPU_BIG_ENDIAN))
+		return "only little-endian kernels are supported";
+	return NULL;
+}
+
+u32 rejit_arch_features(enum rejit_isa isa, u32 mask)
+{
+	u32 features = 0;
+
+	if (cpu_have_named_feature(ATOMICS))
+		features |= REJIT_ARM64_LSE;
+	if (IS_ENABLED(CONFIG_ARM64_PTR_AUTH_KERNEL))
+		features |= REJIT_ARM64_PAC;
+	if (IS_ENABLED(CONFIG_ARM64_BTI_KERNEL))
+		features |= REJIT_ARM64_BTI;
+	if (is_kernel_in_hyp_mode())
+		features |= REJIT_ARM64_VHE;
+	if (REJIT_KERNEL_NEEDS_NOSPEC) {
+		features |= REJIT_ARM64_NOSPEC;
+		if (cpu_have_named_feature(SB))
+			features |= REJIT_ARM64_SB;
+	}
+	return features & ~mask;
+}
+
+unsigned long rejit_arch_percpu_offset_at(void)
+{
+	return 0;
+}
+
+void rejit_arch_publish(unsigned long start, unsigned long end)
+{
+	flush_icache_range(start, end);
+}
+
+/* The instruction cache may be indexed by address, and @address must not be touched. */
+void rejit_arch_sync_word(const void *address, void *alias)
+{
+	caches_clean_inval_pou((unsigned long)alias, (unsigned long)alias + sizeof(u32));
+	icache_inval_all_pou();
+	isb();
+}

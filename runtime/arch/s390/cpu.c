@@ -1,0 +1,73 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The runtime's glue for s390x. */
+
+#include <linux/smp.h>
+#include <asm/facility.h>
+#include <asm/lowcore.h>
+#include <asm/text-patching.h>
+
+#include "arch/s390/s390.h"
+#include "runtime/arch/arch.h"
+
+const struct rejit_arch rejit_arch = {
+	.isas = (const struct rejit_isa_desc[]) {
+		{ REJIT_ISA_S390X, "s390x", &rejit_s390 },
+		{ }
+	},
+	.features = (const struct rejit_feature_desc[]) {
+		{ "z196", REJIT_S390_Z196, true },
+		{ "misc1", REJIT_S390_MISC1, true },
+		{ "z13", REJIT_S390_Z13, true },
+		{ "misc2", REJIT_S390_MISC2, true },
+		{ "misc3", REJIT_S390_MISC3, true },
+		{ "expoline", REJIT_S390_EXPOLINE },
+		{ }
+	},
+	.trap = 0,
+	.patchable = REJIT_KERNEL_PATCHES_S390,
+};
+
+const char *rejit_arch_obstacle(void)
+{
+	return NULL;
+}
+
+u32 rejit_arch_features(enum rejit_isa isa, u32 mask)
+{
+	u32 features = 0;
+
+	if (test_facility(45))
+		features |= REJIT_S390_Z196;
+	if (test_facility(49))
+		features |= REJIT_S390_MISC1;
+	if (test_facility(53))
+		features |= REJIT_S390_Z13;
+	if (test_facility(58))
+		features |= REJIT_S390_MISC2;
+	if (test_facility(61))
+		features |= REJIT_S390_MISC3;
+	/* Whether they were switched off at boot is not exported. */
+	if (IS_ENABLED(CONFIG_EXPOLINE))
+		features |= REJIT_S390_EXPOLINE;
+	return features & ~mask;
+}
+
+unsigned long rejit_arch_percpu_offset_at(void)
+{
+	return (unsigned long)rejit_lowcore() + offsetof(struct lowcore, percpu_offset);
+}
+
+static void serialise(void *unused)
+{
+	sync_core();
+}
+
+void rejit_arch_publish(unsigned long start, unsigned long end)
+{
+	on_each_cpu(serialise, NULL, true);
+}
+
+void rejit_arch_sync_word(const void *address, void *alias)
+{
+	sync_core();
+}

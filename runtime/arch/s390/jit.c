@@ -1,0 +1,74 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The images of the stock JIT for s390x. After any site for hooks, six bytes clear the
+ * count of tail calls, or are skipped if there are none. A detour takes their place,
+ * and tail calls enter just after them.
+ */
+
+#include "runtime/arch/arch.h"
+
+/* The first halfwords of instructions. */
+#define S390_BRC_ALWAYS		0xa7f4
+#define S390_BRCL_ALWAYS	0xc0f4
+#define S390_BRCL_NEVER		0xc004
+
+/* One bit of the condition mask, in the first word of a BRCL. */
+#define S390_BRCL_IF_OVERFLOW	BIT(20)
+
+struct brcl {
+	u16 opcode;
+	s32 halfwords;
+} __packed;
+
+#define DETOUR_SITE		(REJIT_KERNEL_PATCHES_S390 ? sizeof(struct brcl) : 0)
+
+/* xc 64(4,%r15),64(%r15), where rejit_s390_enter() puts the count too. */
+static const u16 clear_count[] = { 0xd703, 0xf040, 0xf040 };
+
+asmlinkage u32 rejit_s390_enter(const void *ctx, u32 count, const void *entry);
+
+const char *rejit_arch_plan_detour(const struct bpf_prog *prog, unsigned long target,
+				   struct rejit_patch *patch)
+{
+	const u16 *site = (const void *)prog->bpf_func + DETOUR_SITE;
+	const u32 *first = (const u32 *)round_down((unsigned long)site, sizeof(u32));
+	long halfwords = (long)(target - (unsigned long)site) / 2;
+	const struct brcl detour = { S390_BRCL_ALWAYS, halfwords };
+	u32 words[2];
+
+	if (memcmp(site, clear_count, sizeof(clear_count)) &&
+	    (rejit_arch.patchable || *site != S390_BRC_ALWAYS))
+		return "its JIT emits another prologue";
+	if (detour.halfwords != halfwords)
+		return "its JIT's code is out of the module's reach";
+
+	/* The other two bytes of these words are ones that no hook changes. */
+	memcpy(words, first, sizeof(words));
+	memcpy((void *)words + ((const void *)site - (const void *)first), &detour, sizeof(detour));
+	rejit_patch_add(patch, first, words[0]);
+	rejit_patch_add(patch, first + 1, words[1]);
+	return NULL;
+}
+
+unsigned long rejit_arch_follow_detour(const void *image)
+{
+	const struct brcl *site = image + DETOUR_SITE;
+
+	return site->opcode == S390_BRCL_ALWAYS ? (unsigned long)site + 2L * site->halfwords : 0;
+}
+
+u32 rejit_arch_resume(const void *ctx, u32 count, const void *image)
+{
+	return rejit_s390_enter(ctx, count, image + DETOUR_SITE + sizeof(clear_count));
+}
+
+/* A hook changes only the condition of the branch that starts the function. */
+bool rejit_arch_guard(const void *image, struct rejit_guard *guard)
+{
+	if (!IS_ALIGNED((unsigned long)image, sizeof(u32)))
+		return false;
+	guard->address = (unsigned long)image;
+	guard->value = READ_ONCE(*(const u32 *)image);
+	guard->telltale = S390_BRCL_IF_OVERFLOW;
+	return guard->value >> 16 == S390_BRCL_NEVER;
+}

@@ -1,0 +1,52 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * How a run of a program gets to its translation.
+ *
+ * For a JITed eBPF program, the kernel takes bpf_func for the identity of the image:
+ * it attaches hooks there, dumps from there, and frees what it finds there. So that
+ * pointer stays as it is, and the image gets a detour: a branch to the translation, just
+ * past the site that hooks patch and before the place where tail calls enter.
+ *
+ * Nothing looks at the pointer of an interpreted program or of a classic filter but to
+ * call it, or to free the filter. There the pointer itself is replaced.
+ */
+
+#include "runtime/arch/arch.h"
+
+bool rejit_is_detoured(const struct bpf_prog *prog)
+{
+	return prog->jited && !bpf_prog_was_classic(prog);
+}
+
+/* Fills in the zeroed @patch that would make @prog run @entry. */
+int rejit_plan_entry(const struct bpf_prog *prog, const void *entry, struct rejit_patch *patch,
+		     struct rejit_error *error)
+{
+	const char *obstacle;
+
+	patch->is_text = rejit_is_detoured(prog);
+	if (!patch->is_text) {
+		rejit_patch_add(patch, &prog->bpf_func, (unsigned long)entry);
+		return 0;
+	}
+	obstacle = rejit_arch_plan_detour(prog, (unsigned long)entry, patch);
+	if (obstacle)
+		return rejit_reject(error, -EPROTO, REJIT_INSN_NONE,
+				    "this kernel is not as expected: %s", obstacle);
+	return 0;
+}
+
+/* The code that a run of @prog goes to just now, hooks apart. */
+const void *rejit_destination(const struct bpf_prog *prog)
+{
+	const void *function = READ_ONCE(prog->bpf_func);
+	unsigned long target;
+
+	if (!rejit_is_detoured(prog))
+		return function;
+	/* A detour is made with all CPUs stopped, so this sees all of it or nothing. */
+	preempt_disable();
+	target = rejit_arch_follow_detour(function);
+	preempt_enable();
+	return target ? (const void *)target : function;
+}

@@ -1,0 +1,204 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Tests a layout against live hash tables. The layout may be wrong, so each read
+ * that depends on it is one that may fault, and each walk is bounded.
+ */
+
+#include <linux/jhash.h>
+#include <linux/uaccess.h>
+
+#include "runtime/maps/maps.h"
+
+/* Full enough for chains of several elements. As many keys again are missing. */
+#define PROBE_ENTRIES	32
+#define PROBE_KEYS	24
+
+#define peek(into, address) \
+	(!copy_from_kernel_nofault(into, (const void *)(unsigned long)(address), sizeof(*(into))))
+
+static unsigned long end_marker(u32 bucket)
+{
+	return 2UL * bucket + 1;
+}
+
+/* Whatever other CPUs are doing, a bucket is empty or leads to an element. */
+static bool is_bucket(const struct rejit_hash_table *table, u32 bucket)
+{
+	unsigned long link;
+
+	return peek(&link, table->buckets + bucket * table->bucket_size) &&
+	       (link == end_marker(bucket) || (IS_ALIGNED(link, sizeof(u32)) && peek(&link, link)));
+}
+
+static u32 expected_elem_size(const struct bpf_map *map, const struct rejit_hash_table *table)
+{
+	return table->elem_key + round_up(map->key_size, 8) +
+	       (rejit_hash_is_percpu(map) ? sizeof(void *) : round_up(map->value_size, 8));
+}
+
+/* Fills in @table, and checks all of it that follows from the map's public fields. */
+int rejit_hash_read(const struct rejit_hash_layout *layout, const struct bpf_map *map,
+		    struct rejit_hash_table *table)
+{
+	const unsigned long base = (unsigned long)map;
+	const u32 *facts = layout->facts;
+	unsigned long buckets;
+	u32 elem_size;
+
+	*table = (struct rejit_hash_table) {
+		.bucket_size = facts[REJIT_BUCKET_SIZE],
+		.by_words = REJIT_KERNEL_HASHES_WORDS && map->key_size % sizeof(u32) == 0,
+		.elem_hash = facts[REJIT_ELEM_HASH],
+		.elem_key = facts[REJIT_ELEM_KEY],
+		.elem_value = facts[REJIT_ELEM_KEY] +
+			      round_up(map->key_size, layout->packs_pointer ? 1 : 8),
+		.elem_ref = rejit_hash_is_lru(map) ? facts[REJIT_ELEM_REF] : 0,
+	};
+	if (!peek(&buckets, base + facts[REJIT_TABLE_BUCKETS]) ||
+	    !peek(&table->nr_buckets, base + facts[REJIT_TABLE_NR_BUCKETS]) ||
+	    !peek(&elem_size, base + facts[REJIT_TABLE_ELEM_SIZE]) ||
+	    !peek(&table->seed, base + facts[REJIT_TABLE_SEED]))
+		return -EPROTO;
+	table->buckets = buckets;
+
+	if (table->nr_buckets != roundup_pow_of_two(map->max_entries) ||
+	    elem_size != expected_elem_size(map, table) ||
+	    (map->map_flags & BPF_F_ZERO_SEED && table->seed))
+		return -EPROTO;
+	return is_bucket(table, 0) && is_bucket(table, table->nr_buckets - 1) ? 0 : -EPROTO;
+}
+
+struct probe {
+	struct bpf_map *map;
+	struct rejit_hash_table table;
+	u32 key[REJIT_MAX_HASH_KEY / sizeof(u32)];
+	unsigned int nr_hits;
+};
+
+/* No two keys are equal, even in their first byte. */
+static void set_key(struct probe *probe, unsigned int number)
+{
+	u8 *bytes = (u8 *)probe->key;
+	unsigned int i;
+
+	for (i = 0; i < sizeof(probe->key); i++)
+		bytes[i] = number * 149 + i * 23;
+}
+
+static u32 hash_key(const struct probe *probe)
+{
+	u32 size = probe->map->key_size, seed = probe->table.seed;
+
+	return probe->table.by_words ? jhash2(probe->key, size / sizeof(u32), seed) :
+				       jhash(probe->key, size, seed);
+}
+
+/* Searches as translated code would, but on to the end of the chain, which must be right too. */
+static bool search(const struct probe *probe, unsigned long *found)
+{
+	const struct rejit_hash_table *table = &probe->table;
+	u32 hash = hash_key(probe), bucket = hash & (table->nr_buckets - 1), its_hash;
+	unsigned long link = table->buckets + bucket * table->bucket_size;
+	u8 its_key[REJIT_MAX_HASH_KEY];
+	unsigned int length;
+
+	*found = 0;
+	for (length = 0; length <= PROBE_KEYS && peek(&link, link); length++) {
+		if (link & 1)
+			return link == end_marker(bucket);
+		if (!peek(&its_hash, link + table->elem_hash) ||
+		    copy_from_kernel_nofault(its_key, (const void *)link + table->elem_key,
+					     probe->map->key_size))
+			return false;
+		if (its_hash == hash && !memcmp(its_key, probe->key, probe->map->key_size))
+			*found = link;
+	}
+	return false;
+}
+
+static bool has_ref(const struct probe *probe, unsigned long elem, u8 wanted)
+{
+	u8 ref;
+
+	return !probe->table.elem_ref ||
+	       (peek(&ref, elem + probe->table.elem_ref) && ref == wanted);
+}
+
+static bool has_value_at(const struct probe *probe, unsigned long elem, const void *value)
+{
+	unsigned long address = elem + probe->table.elem_value;
+	void __percpu *pointer;
+
+	if (!rejit_hash_is_percpu(probe->map))
+		return value == (const void *)address;
+	return peek(&pointer, address) && value == this_cpu_ptr(pointer);
+}
+
+/* Compares one search with the kernel's first lookup of the same key. */
+static bool lookups_agree(struct probe *probe)
+{
+	unsigned long elem;
+	const void *value;
+
+	if (!search(probe, &elem) || (elem && !has_ref(probe, elem, 0)))
+		return false;
+	value = probe->map->ops->map_lookup_elem(probe->map, probe->key);
+	if (!elem)
+		return !value;
+	probe->nr_hits++;
+	return has_value_at(probe, elem, value) && has_ref(probe, elem, 1);
+}
+
+/* Like a packet filter, this runs under RCU and stays on one CPU. */
+static int populate_and_compare(struct probe *probe)
+{
+	bool agree = true;
+	u64 value = 0;
+	unsigned int i;
+
+	local_bh_disable();
+	rcu_read_lock();
+	/* An update may find no memory, or evict another. Either only adds a miss. */
+	for (i = 0; i < PROBE_KEYS; i++) {
+		set_key(probe, i);
+		probe->map->ops->map_update_elem(probe->map, probe->key, &value, BPF_NOEXIST);
+	}
+	for (i = 0; i < 2 * PROBE_KEYS && agree; i++) {
+		set_key(probe, i);
+		agree = lookups_agree(probe);
+	}
+	rcu_read_unlock();
+	local_bh_enable();
+
+	if (!agree)
+		return -EPROTO;
+	return probe->nr_hits ? 0 : -ENOMEM;
+}
+
+/*
+ * The probe is a private map of the type, key size and allocator of @model. It is
+ * made by that map's own operations, so it has no ID and nobody else can reach it.
+ */
+int rejit_hash_probe(const struct rejit_hash_layout *layout, const struct bpf_map *model)
+{
+	union bpf_attr attr;
+	struct probe probe = { };
+	int err;
+
+	memset(&attr, 0, sizeof(attr));
+	attr.map_type = model->map_type;
+	attr.key_size = model->key_size;
+	attr.value_size = sizeof(u64);
+	attr.max_entries = PROBE_ENTRIES;
+	attr.map_flags = model->map_flags & BPF_F_NO_PREALLOC;
+	probe.map = model->ops->map_alloc(&attr);
+	if (IS_ERR(probe.map))
+		return PTR_ERR(probe.map);
+	rejit_finish_map(probe.map, model->ops);
+
+	err = rejit_hash_read(layout, probe.map, &probe.table) ?: populate_and_compare(&probe);
+	migrate_disable();
+	model->ops->map_free(probe.map);
+	migrate_enable();
+	return err;
+}

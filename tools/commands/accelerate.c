@@ -1,0 +1,175 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * "rejit accelerate" and "rejit revert". Both ask for a state, so a program that
+ * is in it already counts as done.
+ */
+#include "tools/commands/accelerate.h"
+#include "tools/commands/targets.h"
+
+/* One command's progress through the programs named and, with --members, their members. */
+struct job {
+	const struct args *args;
+	bool (*act)(struct job *job, const struct loaded *loaded, json_object *report);
+	struct rejit_tuning tuning;
+	json_object *reports;
+	u32 *ids;		/* each program met, so that cycles of tail calls end */
+	u32 nr_ids;
+	u32 *members;		/* in the order found */
+	u32 nr_members;
+	bool failed;
+};
+
+bool report_acceleration(const struct loaded *loaded, const struct rejit_error *error,
+			 json_object *report)
+{
+	bool already = error->code == EALREADY;
+	struct rejit_info info;
+
+	put_identity(report, loaded);
+	if (error->code && !already) {
+		put_text(report, "result", "refused");
+		report_refusal(report, loaded->label, error);
+		return false;
+	}
+
+	device_query(loaded->subject, &info);
+	put_text(report, "result", already ? "unchanged" : "accelerated");
+	put_number(report, "native_bytes", info.size);
+	print_line("%s: %saccelerated, %u instructions in %u bytes", loaded->label,
+		   already ? "already " : "", info.nr_insns, info.size);
+	return true;
+}
+
+static bool accelerate_one(struct job *job, const struct loaded *loaded, json_object *report)
+{
+	struct rejit_error error;
+
+	device_accelerate(loaded->subject, &job->tuning, &error);
+	return report_acceleration(loaded, &error, report);
+}
+
+static bool revert_one(struct job *job, const struct loaded *loaded, json_object *report)
+{
+	u32 count;
+	int err = device_revert(loaded->subject, &count);
+
+	if (err)
+		die(EXIT_FAILED, "cannot revert %s: %s", loaded->label, strerror(-err));
+	put_identity(report, loaded);
+	put_text(report, "result", count ? "reverted" : "unchanged");
+	print_line("%s: %s", loaded->label, count ? "reverted" : "was not accelerated");
+	return true;
+}
+
+static bool id_is_accelerated(u32 id)
+{
+	struct rejit_info info;
+	struct loaded loaded;
+
+	if (!loaded_open(&loaded, id))
+		return false;
+	device_query(loaded.subject, &info);
+	loaded_close(&loaded);
+	return is_accelerated(&info);
+}
+
+/* A chain leaves our code for good at its first stock member, so point those out. */
+static void offer_members(const struct loaded *root, const u32 *members, u32 count,
+			  json_object *report)
+{
+	json_object *ids = put_array(report, "stock_members");
+	u32 nr_stock = 0;
+
+	for (u32 i = 0; i < count; i++) {
+		if (id_is_accelerated(members[i]))
+			continue;
+		put_number(ids, NULL, members[i]);
+		nr_stock++;
+	}
+	if (nr_stock)
+		print_line("  it tail-calls %u more; to take them too: %s id %u --members",
+			   nr_stock, "rejit accelerate", root->info.id);
+}
+
+static void visit(const struct loaded *loaded, void *data)
+{
+	struct job *job = data;
+	json_object *report;
+	u32 count, *members;
+	bool done;
+
+	if (!loaded->pid && !add_id(&job->ids, &job->nr_ids, loaded->info.id))
+		return;
+	report = put_object(job->reports, NULL);
+	done = job->act(job, loaded, report);
+	if (selects_all(job->args))
+		return;
+	job->failed |= !done;
+
+	members = loaded_members(loaded, &count);
+	if (job->args->members) {
+		for (u32 i = 0; i < count; i++)
+			add_id(&job->members, &job->nr_members, members[i]);
+	} else if (done && count && job->act == accelerate_one) {
+		offer_members(loaded, members, count, report);
+	}
+	free(members);
+}
+
+static enum exit_status run_job(struct job *job)
+{
+	struct loaded member;
+
+	job->reports = json_object_new_array();
+	visit_selected(job->args, visit, job);
+	/* The list grows as it is walked, by the members of members. */
+	for (u32 i = 0; i < job->nr_members; i++) {
+		if (!loaded_open(&member, job->members[i]))
+			continue;
+		visit(&member, job);
+		loaded_close(&member);
+	}
+	if (!json_object_array_length(job->reports))
+		print_line("no BPF program is loaded");
+	finish_json(job->reports);
+	free(job->members);
+	free(job->ids);
+	return job->failed ? EXIT_FAILED : EXIT_DONE;
+}
+
+enum exit_status cmd_accelerate(const struct args *args)
+{
+	struct job job = { .args = args, .act = accelerate_one };
+
+	check_selection(args);
+	job.tuning = module_tuning(args);
+	if (selects_all(args))
+		job.tuning.flags |= REJIT_F_AUTOMATIC;
+	return run_job(&job);
+}
+
+/* One request: it reaches socket filters too, and waits for all the CPUs just once. */
+static enum exit_status revert_all(void)
+{
+	struct rejit_subject all = { .kind = REJIT_KIND_ALL };
+	json_object *document;
+	u32 count;
+	int err = device_revert(all, &count);
+
+	if (err)
+		die(EXIT_FAILED, "cannot revert: %s", strerror(-err));
+	print_line("reverted %u program%s", count, count == 1 ? "" : "s");
+	document = json_object_new_object();
+	put_number(document, "reverted", count);
+	finish_json(document);
+	return EXIT_DONE;
+}
+
+enum exit_status cmd_revert(const struct args *args)
+{
+	struct job job = { .args = args, .act = revert_one };
+
+	check_selection(args);
+	device_status();
+	return selects_all(args) ? revert_all() : run_job(&job);
+}

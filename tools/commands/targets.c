@@ -1,0 +1,143 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The command's one list of targets, and --target, --features and --pass. */
+#include "arch/arm/arm.h"
+#include "arch/arm64/arm64.h"
+#include "arch/s390/s390.h"
+#include "tools/commands/targets.h"
+
+#define CORTEX_A15	(REJIT_ARM_V7 | REJIT_ARM_DIV | REJIT_ARM_PERCPU)
+#define Z15		(REJIT_S390_Z196 | REJIT_S390_MISC1 | REJIT_S390_Z13 | \
+			 REJIT_S390_MISC2 | REJIT_S390_MISC3)
+
+static const struct target targets[] = {
+	{ &rejit_thumb2, REJIT_ISA_THUMB2, CORTEX_A15, { 0xc0512340, 0xc2a43000 } },
+	{ &rejit_a32, REJIT_ISA_A32, CORTEX_A15, { 0xc0512340, 0xc2a43000 } },
+	{ &rejit_arm64, REJIT_ISA_ARM64, REJIT_ARM64_LSE,
+	  { 0xffff800080212340, 0xffff000004a43000 } },
+	{ &rejit_s390, REJIT_ISA_S390X, Z15, { 0x3ffe0212340, 0x82a43000 } },
+};
+
+#if defined(__arm__)
+#define HOST_ISA	REJIT_ISA_THUMB2
+#elif defined(__aarch64__)
+#define HOST_ISA	REJIT_ISA_ARM64
+#elif defined(__s390x__)
+#define HOST_ISA	REJIT_ISA_S390X
+#else
+#define HOST_ISA	REJIT_ISA_DEFAULT
+#endif
+
+static const struct target *target_of(enum rejit_isa isa)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(targets); i++) {
+		if (targets[i].isa == isa)
+			return &targets[i];
+	}
+	return NULL;
+}
+
+const char *isa_name(enum rejit_isa isa)
+{
+	return target_of(isa) ? target_of(isa)->backend->name : NULL;
+}
+
+const struct target *choose_target(const struct args *args)
+{
+	char *names = NULL;
+
+	if (!args->target && target_of(HOST_ISA))
+		return target_of(HOST_ISA);
+	for (size_t i = 0; args->target && i < ARRAY_SIZE(targets); i++) {
+		if (!strcasecmp(targets[i].backend->name, args->target))
+			return &targets[i];
+	}
+
+	for (size_t i = 0; i < ARRAY_SIZE(targets); i++)
+		join(&names, targets[i].backend->name);
+	if (args->target)
+		die(EXIT_USAGE, "\"%s\" is not a target: choose from %s", args->target, names);
+	die(EXIT_USAGE, "choose a --target from %s", names);
+}
+
+char *name_features(const struct rejit_target *backend, u32 features, json_object *array)
+{
+	char *names = NULL;
+
+	for (unsigned int i = 0; i < backend->nr_features; i++) {
+		if (!(features & BIT(i)))
+			continue;
+		join(&names, backend->feature_names[i]);
+		if (array)
+			put_text(array, NULL, backend->feature_names[i]);
+	}
+	return names ?: xasprintf("none");
+}
+
+static u32 find_feature(const struct rejit_target *backend, const char *name)
+{
+	for (unsigned int i = 0; i < backend->nr_features; i++) {
+		if (!strcasecmp(backend->feature_names[i], name))
+			return BIT(i);
+	}
+	die(EXIT_USAGE, "%s has no feature \"%s\": choose from %s", backend->name, name,
+	    name_features(backend, U32_MAX, NULL));
+}
+
+u32 choose_features(const struct args *args, const struct rejit_target *backend, u32 features)
+{
+	char *list = xasprintf("%s", args->features ?: ""), *rest = list, *name;
+
+	while ((name = strsep(&rest, ", "))) {
+		if (!strcasecmp(name, "none"))
+			features = 0;
+		else if (*name == '-')
+			features &= ~find_feature(backend, name + 1);
+		else if (*name)
+			features |= find_feature(backend, name + (*name == '+'));
+	}
+	free(list);
+	return features;
+}
+
+void check_pass(const struct args *args)
+{
+	char *names = NULL;
+
+	if (!args->pass)
+		return;
+	for (unsigned int i = 0; rejit_pass_name(i); i++) {
+		if (!strcmp(rejit_pass_name(i), args->pass))
+			return;
+	}
+	for (unsigned int i = 0; rejit_pass_name(i); i++)
+		join(&names, rejit_pass_name(i));
+	die(EXIT_USAGE, "\"%s\" is not a pass: choose from %s", args->pass, names);
+}
+
+struct rejit_tuning module_tuning(const struct args *args)
+{
+	const struct target *target = args->target ? choose_target(args) : NULL;
+	struct rejit_tuning tuning = { .flags = args->no_opt ? REJIT_F_NO_OPT : 0 };
+	const struct rejit_status *status = device_status();
+	u32 wanted;
+
+	if (target && !(status->isas & BIT(target->isa)))
+		die(EXIT_USAGE, "this machine runs %s, not %s; see \"rejit translate --help\"",
+		    status->target, target->backend->name);
+	if (args->no_inline_hash)
+		tuning.flags |= REJIT_F_NO_INLINE_HASH;
+	tuning.isa = target ? target->isa : REJIT_ISA_DEFAULT;
+	if (!args->features)
+		return tuning;
+
+	target = target ?: target_of(status->isa);
+	if (!target)
+		die(EXIT_NO_MODULE, "this command is too old to know the features of %s",
+		    status->target);
+	wanted = choose_features(args, target->backend, status->features);
+	if (wanted & ~status->features)
+		die(EXIT_USAGE, "this machine does not offer %s; see \"rejit status\"",
+		    name_features(target->backend, wanted & ~status->features, NULL));
+	tuning.mask_features = status->features & ~wanted;
+	return tuning;
+}

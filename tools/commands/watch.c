@@ -1,0 +1,321 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * "rejit watch". The kernel hands out program IDs in rising order, so one system call
+ * tells whether anything is new. Nothing announces a socket's filter, so each packet
+ * socket is looked at once a round.
+ *
+ * A program or a filter is taken once: what somebody reverts stays reverted. Only a
+ * refusal whose reason may pass is tried again. A new module starts everything afresh.
+ */
+#include <signal.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "tools/commands/accelerate.h"
+#include "tools/kernel/sockets.h"
+#include "tools/commands/targets.h"
+
+/*
+ * A program is taken one period after it is first seen. By then the probes that
+ * loaders make have gone, and a real program's maps are filled and frozen.
+ */
+static const struct timespec period = { .tv_nsec = 250 * 1000 * 1000 };
+
+/* Filters go likewise by rounds: libpcap sets a stopgap before the real one. */
+#define PERIODS_PER_ROUND	8
+/* What is costly to try waits twice as many rounds after each failure, up to this many. */
+#define LONGEST_WAIT		16
+
+struct backoff {
+	u32 wait;
+	u32 due;		/* a round */
+};
+
+/* How the last try at a program or a filter ended. */
+struct attempt {
+	int error;		/* a positive errno, if the reason may pass; otherwise 0 */
+	struct backoff backoff;
+};
+
+struct pending_program {
+	u32 id;
+	struct attempt attempt;
+};
+
+struct watched_socket {
+	struct socket_place place;	/* with no PID while no holder is known */
+	struct backoff search;
+	u64 seen;			/* the cookies of its filter in the last round, */
+	u64 taken;			/* and of the last that was tried */
+	struct attempt attempt;
+};
+
+struct watcher {
+	struct rejit_tuning tuning;
+	ino_t module;
+	u32 periods;
+	u32 arena_used;
+	bool more_room;		/* than in the round before */
+	u32 taken_id;
+	u32 seen_id;
+	struct pending_program *pending;
+	u32 nr_pending;
+	struct watched_socket *sockets;
+	u32 nr_sockets;
+};
+
+static u32 this_round(const struct watcher *watcher)
+{
+	return watcher->periods / PERIODS_PER_ROUND;
+}
+
+static void back_off(const struct watcher *watcher, struct backoff *backoff)
+{
+	backoff->wait = min_t(u32, 2 * backoff->wait ?: 1, LONGEST_WAIT);
+	backoff->due = this_round(watcher) + backoff->wait;
+}
+
+static bool is_due(const struct watcher *watcher, const struct attempt *attempt)
+{
+	switch (attempt->error) {
+	case 0:
+		return false;
+	case ENOSPC:
+		return watcher->more_room;
+	case ENOMEM:
+		return this_round(watcher) >= attempt->backoff.due;
+	default:
+		return true;
+	}
+}
+
+static bool is_private_copy(const struct loaded *loaded)
+{
+	u32 count, *ids = loaded_map_ids(loaded, &count);
+	bool marked = false;
+
+	for (u32 i = 0; i < count && !marked; i++) {
+		struct bpf_map_info map;
+		int fd = open_map(ids[i], &map);
+
+		if (fd < 0)
+			continue;
+		marked = !strcmp(map.name, PRIVATE_COPY_MARK);
+		close(fd);
+	}
+	free(ids);
+	return marked;
+}
+
+/* ENXIO means that the module is coming or going, which is not worth a line. */
+static void take(struct watcher *watcher, const struct loaded *loaded, struct attempt *attempt)
+{
+	struct rejit_error error;
+	int err = -device_accelerate(loaded->subject, &watcher->tuning, &error);
+	bool may_pass = err == EBUSY || err == ENOMEM || err == ENOSPC || err == ENXIO;
+
+	if (err != ENXIO && (!may_pass || err != attempt->error)) {
+		json_object *report = json_object_new_object();
+
+		report_acceleration(loaded, &error, report);
+		finish_json(report);
+	}
+	attempt->error = may_pass ? err : 0;
+	back_off(watcher, &attempt->backoff);
+}
+
+static void take_program(struct watcher *watcher, struct pending_program *program)
+{
+	struct loaded loaded;
+
+	if (!loaded_open(&loaded, program->id)) {
+		program->attempt.error = 0;
+		return;
+	}
+	if (!is_private_copy(&loaded))
+		take(watcher, &loaded, &program->attempt);
+	loaded_close(&loaded);
+}
+
+static u32 newest_id(u32 id)
+{
+	while (next_prog_id(&id))
+		;
+	return id;
+}
+
+static void take_new_programs(struct watcher *watcher)
+{
+	for (u32 id = watcher->taken_id; next_prog_id(&id) && id <= watcher->seen_id;) {
+		struct pending_program program = { id };
+
+		take_program(watcher, &program);
+		if (program.attempt.error)
+			append(watcher->pending, watcher->nr_pending) = program;
+	}
+	watcher->taken_id = watcher->seen_id;
+	watcher->seen_id = newest_id(watcher->seen_id);
+}
+
+static void retry_programs(struct watcher *watcher)
+{
+	u32 kept = 0;
+
+	for (u32 i = 0; i < watcher->nr_pending; i++) {
+		struct pending_program *program = &watcher->pending[i];
+
+		if (is_due(watcher, &program->attempt))
+			take_program(watcher, program);
+		if (program->attempt.error)
+			watcher->pending[kept++] = *program;
+	}
+	watcher->nr_pending = kept;
+}
+
+static struct watched_socket *find_socket(const struct watcher *watcher, u32 inode)
+{
+	for (u32 i = 0; i < watcher->nr_sockets; i++) {
+		if (watcher->sockets[i].place.inode == inode)
+			return &watcher->sockets[i];
+	}
+	return NULL;
+}
+
+static void note_place(const struct socket_place *place, void *watcher)
+{
+	struct watched_socket *socket = find_socket(watcher, place->inode);
+
+	socket->place = *place;
+	socket->search = (struct backoff){};
+}
+
+/* Reading every process's descriptors is costly, so that is done only for sockets that need it. */
+static void list_sockets(struct watcher *watcher)
+{
+	u32 count, nr_lost = 0, *inodes = packet_socket_inodes(&count);
+	struct watched_socket *sockets = xcalloc(count, sizeof(*sockets));
+
+	for (u32 i = 0; i < count; i++) {
+		const struct watched_socket *known = find_socket(watcher, inodes[i]);
+
+		sockets[i] = known ? *known : (struct watched_socket){ .place.inode = inodes[i] };
+		if (sockets[i].place.pid || this_round(watcher) < sockets[i].search.due)
+			continue;
+		back_off(watcher, &sockets[i].search);
+		inodes[nr_lost++] = inodes[i];
+	}
+	free(watcher->sockets);
+	watcher->sockets = sockets;
+	watcher->nr_sockets = count;
+	find_sockets(inodes, nr_lost, note_place, watcher);
+	free(inodes);
+}
+
+static void take_filter(struct watcher *watcher, struct watched_socket *socket)
+{
+	struct rejit_info info;
+	struct loaded loaded;
+	int err = socket_open(&loaded, &socket->place, &info);
+	bool settled;
+
+	if (err == -ESTALE)
+		socket->place.pid = 0;
+	if (err)
+		return;
+	settled = info.cookie == socket->seen || !this_round(watcher);
+	socket->seen = info.cookie;
+	if (info.flags & REJIT_INFO_CLASSIC && settled) {
+		if (info.cookie != socket->taken)
+			socket->attempt = (struct attempt){};
+		if (info.cookie != socket->taken || is_due(watcher, &socket->attempt))
+			take(watcher, &loaded, &socket->attempt);
+		socket->taken = info.cookie;
+	}
+	loaded_close(&loaded);
+}
+
+static bool waits_for_room(const struct watcher *watcher)
+{
+	bool waits = false;
+
+	for (u32 i = 0; i < watcher->nr_pending; i++)
+		waits |= watcher->pending[i].attempt.error == ENOSPC;
+	for (u32 i = 0; i < watcher->nr_sockets; i++)
+		waits |= watcher->sockets[i].attempt.error == ENOSPC;
+	return waits;
+}
+
+/* Room may have come before the first look, so that one counts as finding more. */
+static void look_for_room(struct watcher *watcher)
+{
+	struct rejit_status status = { .arena_used = U32_MAX };
+
+	if (waits_for_room(watcher))
+		device_request(REJIT_IOC_STATUS, &status);
+	watcher->more_room = status.arena_used < watcher->arena_used;
+	watcher->arena_used = status.arena_used;
+}
+
+static void do_round(struct watcher *watcher)
+{
+	look_for_room(watcher);
+	retry_programs(watcher);
+	list_sockets(watcher);
+	for (u32 i = 0; i < watcher->nr_sockets; i++) {
+		if (watcher->sockets[i].place.pid)
+			take_filter(watcher, &watcher->sockets[i]);
+	}
+}
+
+/* Differs for each loading of the module. Unlike a request, it cannot get in rmmod's way. */
+static ino_t module_instance(void)
+{
+	struct stat status;
+
+	return stat("/sys/module/rejit", &status) ? 0 : status.st_ino;
+}
+
+static void start_afresh(struct watcher *watcher, ino_t module)
+{
+	free(watcher->pending);
+	free(watcher->sockets);
+	*watcher = (struct watcher){
+		.tuning = watcher->tuning,
+		.module = module,
+		.arena_used = U32_MAX,
+		.seen_id = newest_id(0),
+	};
+}
+
+/* It may come while a write is blocked, and there is nothing to clean up. */
+static void stop(int signal)
+{
+	_exit(EXIT_DONE);
+}
+
+enum exit_status cmd_watch(const struct args *args)
+{
+	struct watcher watcher = { .tuning = module_tuning(args) };
+
+	watcher.tuning.flags |= REJIT_F_AUTOMATIC;
+	device_may_vanish = true;
+	setlinebuf(stdout);
+	signal(SIGINT, stop);
+	signal(SIGTERM, stop);
+
+	start_afresh(&watcher, module_instance());
+	for (;; watcher.periods++) {
+		ino_t module = module_instance();
+
+		if (module != watcher.module) {
+			complain(module ? "the module has been loaded: starting afresh" :
+					  "the module has been unloaded: waiting for it");
+			start_afresh(&watcher, module);
+		}
+		take_new_programs(&watcher);
+		if (!(watcher.periods % PERIODS_PER_ROUND))
+			do_round(&watcher);
+		nanosleep(&period, NULL);
+	}
+}

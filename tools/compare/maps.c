@@ -1,0 +1,137 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The maps of one copy against those of the other, entry by entry. */
+#include <bpf/bpf.h>
+#include <bpf/libbpf.h>
+
+#include "tools/compare/compare.h"
+
+/* One map on both sides, and room for an entry of each. */
+struct map_pair {
+	const char *name;
+	int fds[NR_SIDES];
+	size_t key_size;
+	size_t value_size;	/* for all the CPUs together */
+	u8 *key;
+	u8 *values[NR_SIDES];
+};
+
+void format_bytes(char *text, size_t room, const u8 *bytes, size_t size)
+{
+	size_t shown = min(size, (room - sizeof("...")) / 2);
+
+	for (size_t i = 0; i < shown; i++)
+		text += sprintf(text, "%02x", bytes[i]);
+	sprintf(text, "%s", shown < size ? "..." : "");
+}
+
+/* 0 for a map whose values are kernel objects, or that reading would empty. */
+static size_t readable_size(const struct bpf_map *map)
+{
+	switch (bpf_map__type(map)) {
+	case BPF_MAP_TYPE_ARRAY:
+	case BPF_MAP_TYPE_HASH:
+	case BPF_MAP_TYPE_LRU_HASH:
+	case BPF_MAP_TYPE_LPM_TRIE:
+		return bpf_map__value_size(map);
+	case BPF_MAP_TYPE_PERCPU_ARRAY:
+	case BPF_MAP_TYPE_PERCPU_HASH:
+	case BPF_MAP_TYPE_LRU_PERCPU_HASH:
+		return round_up(bpf_map__value_size(map), 8) * libbpf_num_possible_cpus();
+	default:
+		return 0;
+	}
+}
+
+static void compare_entry(const struct map_pair *pair, struct difference *difference)
+{
+	bool found[NR_SIDES];
+	size_t at = 0;
+	char key[80];
+
+	for (enum side side = STOCK; side < NR_SIDES; side++)
+		found[side] = !bpf_map_lookup_elem(pair->fds[side], pair->key, pair->values[side]);
+	if (found[STOCK] && found[REJIT]) {
+		while (at < pair->value_size && pair->values[STOCK][at] == pair->values[REJIT][at])
+			at++;
+		if (at == pair->value_size)
+			return;
+	}
+
+	at &= ~(size_t)7;
+	difference->kind = DIFFERENT_MAP;
+	format_bytes(key, sizeof(key), pair->key, pair->key_size);
+	snprintf(difference->where, sizeof(difference->where), "map %.32s, key %s, from byte %zu",
+		 pair->name, key, at);
+	for (enum side side = STOCK; side < NR_SIDES; side++) {
+		char *text = difference->values[side];
+
+		if (found[side])
+			format_bytes(text, sizeof(difference->values[side]),
+				     pair->values[side] + at, pair->value_size - at);
+		else
+			sprintf(text, "no entry");
+	}
+}
+
+/* Look up on both sides each key that @side has. */
+static u64 compare_keys(const struct map_pair *pair, enum side side, struct difference *difference)
+{
+	u64 count = 0;
+
+	while (!difference->kind &&
+	       !bpf_map_get_next_key(pair->fds[side], count ? pair->key : NULL, pair->key)) {
+		compare_entry(pair, difference);
+		count++;
+	}
+	return count;
+}
+
+static u64 compare_map(const struct bpf_map *stock, const struct bpf_map *twin,
+		       struct difference *difference)
+{
+	enum bpf_map_type type = bpf_map__type(stock);
+	struct map_pair pair = {
+		.name = bpf_map__name(stock),
+		.fds = { bpf_map__fd(stock), bpf_map__fd(twin) },
+		.key_size = bpf_map__key_size(stock),
+		.value_size = readable_size(stock),
+	};
+	u64 count;
+
+	pair.key = xcalloc(1, pair.key_size);
+	pair.values[STOCK] = xcalloc(NR_SIDES, pair.value_size);
+	pair.values[REJIT] = pair.values[STOCK] + pair.value_size;
+	count = compare_keys(&pair, STOCK, difference);
+	if (type != BPF_MAP_TYPE_ARRAY && type != BPF_MAP_TYPE_PERCPU_ARRAY)
+		compare_keys(&pair, REJIT, difference);
+	free(pair.values[STOCK]);
+	free(pair.key);
+	return count;
+}
+
+u64 compare_maps(const struct copies *copies, struct difference *difference)
+{
+	struct bpf_map *map, *twin = NULL;
+	u64 count = 0;
+
+	if (!copies->path)
+		return 0;
+	bpf_object__for_each_map(map, copies->objects[STOCK]) {
+		twin = bpf_object__next_map(copies->objects[REJIT], twin);
+		if (readable_size(map))
+			count += compare_map(map, twin, difference);
+	}
+	return count;
+}
+
+void put_unreadable_maps(const struct copies *copies, json_object *names)
+{
+	struct bpf_map *map;
+
+	if (!copies->path)
+		return;
+	bpf_object__for_each_map(map, copies->objects[STOCK]) {
+		if (!readable_size(map))
+			put_text(names, NULL, bpf_map__name(map));
+	}
+}

@@ -1,0 +1,140 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * /dev/rejit. It is open only for the length of a request, so that a running
+ * "rejit watch" never stands in the way of rmmod.
+ */
+#include <fcntl.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include "tools/kernel/device.h"
+
+#define UPGRADE_ADVICE \
+	"install both from one release, then run \"rmmod rejit; modprobe rejit\""
+
+bool device_may_vanish;
+
+static noreturn void die_unreachable(int err)
+{
+	switch (err) {
+	case ENXIO:
+		if (!access("/sys/module/rejit", F_OK))
+			die(EXIT_NO_MODULE, "the module is loaded but %s is missing: %s",
+			    REJIT_DEVICE, "mount devtmpfs, or pass the device into this container");
+		die(EXIT_NO_MODULE,
+		    "the module is not loaded: run \"modprobe rejit\" or \"insmod rejit.ko\"");
+	case EACCES:
+	case EPERM:
+		die(EXIT_NO_MODULE, "no permission to use %s: run as root, with CAP_SYS_ADMIN",
+		    REJIT_DEVICE);
+	case ENOTTY:
+		die(EXIT_NO_MODULE, "the module does not know a request of rejit %s: %s",
+		    REJIT_VERSION, UPGRADE_ADVICE);
+	default:
+		die(EXIT_NO_MODULE, "cannot use %s: %s", REJIT_DEVICE, strerror(err));
+	}
+}
+
+int device_request(unsigned long request, void *argument)
+{
+	int fd = open(REJIT_DEVICE, O_RDWR | O_CLOEXEC);
+	int err;
+
+	if (fd < 0) {
+		err = errno == ENOENT || errno == ENODEV ? ENXIO : errno;
+		if (err == ENXIO && device_may_vanish)
+			return -err;
+		die_unreachable(err);
+	}
+	err = ioctl(fd, request, argument) ? errno : 0;
+	close(fd);
+	if (err == ENOTTY)
+		die_unreachable(err);
+	return -err;
+}
+
+const struct rejit_status *device_status(void)
+{
+	static struct rejit_status status;
+	int err;
+
+	if (status.interface)
+		return &status;
+	err = device_request(REJIT_IOC_STATUS, &status);
+	if (err)
+		die_unreachable(-err);
+
+	/* The interface only grows, so any module that is new enough will do. */
+	if (status.interface < REJIT_INTERFACE)
+		die(EXIT_NO_MODULE, "the module (version %s) is too old for rejit %s: %s",
+		    status.version, REJIT_VERSION, UPGRADE_ADVICE);
+	if (strcmp(status.version, REJIT_VERSION))
+		complain("warning: the module is version %s and this command %s: %s",
+			 status.version, REJIT_VERSION, UPGRADE_ADVICE);
+	return &status;
+}
+
+int device_accelerate(struct rejit_subject subject, const struct rejit_tuning *tuning,
+		      struct rejit_error *error)
+{
+	struct rejit_accelerate request = { .subject = subject, .tuning = *tuning };
+	int err = device_request(REJIT_IOC_ACCELERATE, &request);
+
+	*error = request.error;
+	refusal_complete(error, err);
+	return err;
+}
+
+int device_revert(struct rejit_subject subject, u32 *count)
+{
+	struct rejit_revert request = { .subject = subject };
+	int err = device_request(REJIT_IOC_REVERT, &request);
+
+	*count = err ? 0 : request.count;
+	return err == -ENOENT ? 0 : err;
+}
+
+int device_query(struct rejit_subject subject, struct rejit_info *info)
+{
+	struct rejit_query request = { .subject = subject };
+	int err = device_request(REJIT_IOC_QUERY, &request);
+
+	*info = request.info;
+	return err;
+}
+
+void refusal_complete(struct rejit_error *error, int err)
+{
+	if (!err || error->code)
+		return;
+	error->code = -err;
+	error->insn = REJIT_INSN_NONE;
+	snprintf(error->reason, sizeof(error->reason), "%s", strerror(-err));
+}
+
+char *refusal_text(const struct rejit_error *error)
+{
+	if (error->insn == REJIT_INSN_NONE)
+		return xasprintf("%s", error->reason);
+	return xasprintf("%s (instruction %u)", error->reason, error->insn);
+}
+
+void put_refusal(json_object *parent, const struct rejit_error *error)
+{
+	json_object *refusal = put_object(parent, "refusal");
+
+	put_text(refusal, "reason", error->reason);
+	put_text(refusal, "errno", strerrorname_np(error->code));
+	if (error->insn != REJIT_INSN_NONE)
+		put_number(refusal, "insn", error->insn);
+}
+
+void report_refusal(json_object *parent, const char *label, const struct rejit_error *error)
+{
+	char *reason = refusal_text(error);
+
+	put_refusal(parent, error);
+	if (!json_output)
+		complain("%s: refused: %s", label, reason);
+	free(reason);
+}

@@ -1,0 +1,239 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The sections, symbols and relocations of an object file. Nothing in it is trusted. */
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "tools/offline/object.h"
+
+void die_damaged(const struct object *object, const char *what)
+{
+	die(EXIT_BAD_INPUT, "%s is truncated or damaged: %s", object->path, what);
+}
+
+static void check_elf(const struct object *object, bool ok)
+{
+	if (!ok)
+		die_damaged(object, elf_errmsg(-1) ?: "libelf cannot read it");
+}
+
+u32 object_word(const struct object *object, const u8 *bytes)
+{
+	u32 word;
+
+	memcpy(&word, bytes, sizeof(word));
+	return object->big_endian ? be32toh(word) : le32toh(word);
+}
+
+struct bpf_insn object_insn(const struct object *object, const struct section *section, u32 index)
+{
+	const u8 *bytes = section->data + index * INSN_SIZE;
+	u32 head = object_word(object, bytes);
+
+	return (struct bpf_insn){
+		.code		= bytes[0],
+		.dst_reg	= object->big_endian ? bytes[1] >> 4 : bytes[1] & 0xf,
+		.src_reg	= object->big_endian ? bytes[1] & 0xf : bytes[1] >> 4,
+		.off		= object->big_endian ? head : head >> 16,
+		.imm		= object_word(object, bytes + 4),
+	};
+}
+
+struct section *object_section(const struct object *object, const char *name)
+{
+	for (size_t i = 1; i < object->nr_sections; i++) {
+		if (!strcmp(object->sections[i].name, name))
+			return &object->sections[i];
+	}
+	return NULL;
+}
+
+static void read_header(struct object *object)
+{
+	struct stat file;
+	GElf_Ehdr header;
+
+	object->fd = open(object->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+	if (object->fd < 0 || fstat(object->fd, &file))
+		die(EXIT_BAD_INPUT, "cannot open %s: %m", object->path);
+	if (!S_ISREG(file.st_mode))
+		die(EXIT_BAD_INPUT, "%s is not a BPF object: it is not a regular file",
+		    object->path);
+
+	elf_version(EV_CURRENT);
+	object->elf = elf_begin(object->fd, ELF_C_READ, NULL);
+	check_elf(object, object->elf);
+	if (!gelf_getehdr(object->elf, &header))
+		die(EXIT_BAD_INPUT, "%s is not a BPF object: it has no ELF header; %s",
+		    object->path, "make one with \"clang -O2 -g --target=bpf -c\"");
+	if (header.e_machine != EM_BPF)
+		die(EXIT_BAD_INPUT, "%s is not a BPF object: it is for another machine; %s",
+		    object->path, "compile with \"--target=bpf\"");
+	object->big_endian = header.e_ident[EI_DATA] == ELFDATA2MSB;
+
+	check_elf(object, !elf_getshdrnum(object->elf, &object->nr_sections));
+	if (!object->nr_sections)
+		die_damaged(object, "its table of sections is missing");
+}
+
+static Elf_Data *get_section(const struct object *object, size_t index, GElf_Shdr *header)
+{
+	Elf_Scn *scn = elf_getscn(object->elf, index);
+	Elf_Data *data;
+
+	check_elf(object, gelf_getshdr(scn, header));
+	data = elf_getdata(scn, NULL);
+	check_elf(object, data);
+	return data;
+}
+
+static void read_section(struct object *object, size_t index)
+{
+	struct section *section = &object->sections[index];
+	GElf_Shdr header;
+	Elf_Data *data = get_section(object, index, &header);
+	size_t names;
+
+	check_elf(object, !elf_getshdrstrndx(object->elf, &names));
+	section->name = elf_strptr(object->elf, names, header.sh_name);
+	check_elf(object, section->name);
+	section->data = data->d_buf;
+	section->size = data->d_size;
+	if (header.sh_type != SHT_PROGBITS || !(header.sh_flags & SHF_EXECINSTR))
+		return;
+	section->nr_insns = section->size / INSN_SIZE;
+	section->relocations = xcalloc(section->nr_insns, sizeof(*section->relocations));
+	section->origins = xcalloc(section->nr_insns, sizeof(*section->origins));
+}
+
+static void read_symbols(struct object *object, const GElf_Shdr *header, Elf_Data *data)
+{
+	object->nr_symbols = data->d_size / sizeof(Elf64_Sym);
+	object->symbols = xcalloc(object->nr_symbols, sizeof(*object->symbols));
+
+	for (size_t i = 0; i < object->nr_symbols; i++) {
+		struct symbol *symbol = &object->symbols[i];
+		GElf_Sym sym;
+
+		check_elf(object, gelf_getsym(data, i, &sym));
+		symbol->name = elf_strptr(object->elf, header->sh_link, sym.st_name);
+		check_elf(object, symbol->name);
+		if (sym.st_shndx && sym.st_shndx < object->nr_sections)
+			symbol->section = &object->sections[sym.st_shndx];
+		symbol->offset = sym.st_value;
+		symbol->size = sym.st_size;
+		symbol->type = GELF_ST_TYPE(sym.st_info);
+		if (symbol->type != STT_FUNC || !symbol->section)
+			continue;
+		if (symbol->offset / INSN_SIZE + symbol->size / INSN_SIZE >
+		    symbol->section->nr_insns)
+			die_damaged(object, "a function lies outside its section");
+		symbol->is_program = GELF_ST_BIND(sym.st_info) != STB_LOCAL;
+	}
+}
+
+static void read_relocations(struct object *object, const GElf_Shdr *header, Elf_Data *data)
+{
+	struct section *section;
+	GElf_Rel rel;
+
+	if (header->sh_info >= object->nr_sections)
+		die_damaged(object, "it has relocations for no section");
+	section = &object->sections[header->sh_info];
+	for (int i = 0; section->nr_insns && gelf_getrel(data, i, &rel); i++) {
+		if (rel.r_offset / INSN_SIZE >= section->nr_insns ||
+		    GELF_R_SYM(rel.r_info) >= object->nr_symbols)
+			die_damaged(object, "a relocation is out of range");
+		section->relocations[rel.r_offset / INSN_SIZE] = GELF_R_SYM(rel.r_info);
+	}
+}
+
+static void read_tables(struct object *object, u32 type,
+			void (*read_table)(struct object *, const GElf_Shdr *, Elf_Data *))
+{
+	for (size_t i = 1; i < object->nr_sections; i++) {
+		GElf_Shdr header;
+		Elf_Data *data = get_section(object, i, &header);
+
+		if (header.sh_type == type)
+			read_table(object, &header, data);
+	}
+}
+
+static char *program_names(const struct object *object)
+{
+	char *names = NULL;
+
+	for (size_t i = 0; i < object->nr_symbols; i++) {
+		if (object->symbols[i].is_program)
+			join(&names, object->symbols[i].name);
+	}
+	return names;
+}
+
+const char *object_only_program(const struct object *object)
+{
+	const char *name = NULL;
+
+	for (size_t i = 0; i < object->nr_symbols; i++) {
+		if (!object->symbols[i].is_program)
+			continue;
+		if (name)
+			die(EXIT_USAGE, "%s has several programs: choose a --program from %s",
+			    object->path, program_names(object));
+		name = object->symbols[i].name;
+	}
+	return name;
+}
+
+/* Global functions in .text are subprograms, unless the object has nothing else. */
+static void choose_programs(struct object *object, const char *wanted)
+{
+	const struct section *text = object_section(object, ".text");
+	struct symbol *end = object->symbols + object->nr_symbols;
+	bool any_outside = false, found = false;
+	char *names;
+
+	for (struct symbol *symbol = object->symbols; symbol < end; symbol++)
+		any_outside |= symbol->is_program && symbol->section != text;
+	for (struct symbol *symbol = object->symbols; symbol < end; symbol++)
+		symbol->is_program &= !any_outside || symbol->section != text;
+
+	names = program_names(object);
+	if (!names)
+		die(EXIT_BAD_INPUT, "%s holds no BPF program", object->path);
+	for (struct symbol *symbol = object->symbols; symbol < end; symbol++) {
+		symbol->is_program &= !wanted || !strcmp(symbol->name, wanted);
+		found |= symbol->is_program;
+	}
+	if (!found)
+		die(EXIT_BAD_INPUT, "%s has no program \"%s\"; it has %s", object->path, wanted,
+		    names);
+	free(names);
+}
+
+void object_open(struct object *object, const char *path, const char *wanted)
+{
+	*object = (struct object){ .path = path };
+	read_header(object);
+	object->sections = xcalloc(object->nr_sections, sizeof(*object->sections));
+	for (size_t i = 1; i < object->nr_sections; i++)
+		read_section(object, i);
+	read_tables(object, SHT_SYMTAB, read_symbols);
+	read_tables(object, SHT_REL, read_relocations);
+	choose_programs(object, wanted);
+	object_read_btf(object);
+}
+
+void object_close(struct object *object)
+{
+	for (size_t i = 0; i < object->nr_sections; i++) {
+		free(object->sections[i].relocations);
+		free(object->sections[i].origins);
+	}
+	free(object->sections);
+	free(object->symbols);
+	btf__free(object->btf);
+	elf_end(object->elf);
+	close(object->fd);
+}

@@ -1,0 +1,174 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Stand-ins for what the kernel and its verifier would tell the compiler. */
+#include "translate/helpers/helpers.h"
+#include "tools/offline/offline.h"
+
+#define MAX_FRAME	512
+#define FUNCTION_SIZE	0x140
+
+/* Only the size of an offset shows in the code, so these serve for every target. */
+const struct rejit_layout offline_layout = {
+	.array_max_entries	= 36,
+	.array_programs		= 264,
+	.prog_func		= 48,
+	.prog_insns		= 72,
+	.skb_data		= 200,
+	.skb_len		= 112,
+	.skb_data_len		= 116,
+	.xdp_data		= 0,
+	.xdp_data_end		= 8,
+	.task_cpu		= 16,
+};
+
+void offline_emit(struct offline *program, struct bpf_insn insn, struct origin origin)
+{
+	if (program->nr_insns == program->room) {
+		program->room = 2 * program->room ?: 256;
+		program->insns = xreallocarray(program->insns, program->room, sizeof(insn));
+		program->origins = xreallocarray(program->origins, program->room, sizeof(origin));
+	}
+	program->insns[program->nr_insns] = insn;
+	program->origins[program->nr_insns++] = origin;
+}
+
+void offline_begin_subprog(struct offline *program)
+{
+	struct rejit_subprog subprog = { .start = program->nr_insns };
+
+	append(program->subprogs, program->nr_subprogs) = subprog;
+}
+
+u64 offline_text_address(struct offline *program)
+{
+	return program->free.text += FUNCTION_SIZE;
+}
+
+u64 offline_data_address(struct offline *program, u64 size)
+{
+	u64 address = program->free.data;
+
+	program->free.data += round_up(size + 1, 64);
+	return address;
+}
+
+u32 offline_helper(struct offline *program, const struct rejit_helper *helper)
+{
+	u32 index;
+
+	for (index = 0; index < program->nr_helpers; index++) {
+		if (!strcmp(program->helpers[index].name, helper->name))
+			return index;
+	}
+	append(program->helpers, program->nr_helpers) = *helper;
+	program->helpers[index].name = xasprintf("%s", helper->name);
+	program->helpers[index].address = offline_text_address(program);
+	return index;
+}
+
+u32 offline_unknown_helper(struct offline *program, const char *name)
+{
+	struct rejit_helper worst_case = { .name = name, .nr_args = REJIT_MAX_ARGS };
+
+	return offline_helper(program, &worst_case);
+}
+
+u32 offline_packet_helper(struct offline *program, u8 load_opcode)
+{
+	const char *name = "bpf_skb_load_helper_32_no_cache";
+
+	if (BPF_SIZE(load_opcode) == BPF_B)
+		name = "bpf_skb_load_helper_8_no_cache";
+	if (BPF_SIZE(load_opcode) == BPF_H)
+		name = "bpf_skb_load_helper_16_no_cache";
+	return offline_helper(program, &rejit_helper_by_name(name)->helper);
+}
+
+/* A register's distance from the frame pointer, while it is known to have one. */
+struct frame_ref {
+	bool known;
+	s64 offset;
+};
+
+/* Follow @insn in @regs, and return the frame offset that it forms or touches, or 0. */
+static s64 frame_reach(const struct bpf_insn *insn, struct frame_ref *regs)
+{
+	struct frame_ref *dst = &regs[insn->dst_reg], src = regs[insn->src_reg];
+
+	switch (insn->code) {
+	case BPF_ALU64 | BPF_MOV | BPF_X:
+		*dst = src;
+		return 0;
+	case BPF_ALU64 | BPF_ADD | BPF_K:
+		dst->offset += insn->imm;
+		return dst->known ? dst->offset : 0;
+	case BPF_ALU64 | BPF_ADD | BPF_X:
+		if (!dst->known)
+			*dst = src;
+		return 0;
+	}
+
+	switch (BPF_CLASS(insn->code)) {
+	case BPF_ST:
+	case BPF_STX:
+		return dst->known ? dst->offset + insn->off : 0;
+	case BPF_LDX:
+		dst->known = false;
+		return src.known ? src.offset + insn->off : 0;
+	case BPF_LD:
+	case BPF_ALU:
+	case BPF_ALU64:
+		dst->known = false;
+	}
+	return 0;
+}
+
+/* The verifier would know. Clang forms each address next to its use, so one sweep finds them. */
+static u32 stack_depth(const struct bpf_insn *insn, const struct bpf_insn *end)
+{
+	struct frame_ref regs[16] = {};
+	s64 lowest = 0;
+
+	for (; insn < end; insn++) {
+		regs[BPF_REG_10] = (struct frame_ref){ .known = true };
+		lowest = min(lowest, frame_reach(insn, regs));
+	}
+	return min_t(u64, -lowest, MAX_FRAME);
+}
+
+struct rejit_source offline_finish(struct offline *program)
+{
+	u32 end = program->nr_insns;
+
+	for (u32 i = program->nr_subprogs; i--;) {
+		struct rejit_subprog *subprog = &program->subprogs[i];
+
+		subprog->stack_depth = stack_depth(program->insns + subprog->start,
+						   program->insns + end);
+		end = subprog->start;
+	}
+	return (struct rejit_source){
+		.insns		= program->insns,
+		.nr_insns	= program->nr_insns,
+		.subprogs	= program->subprogs,
+		.nr_subprogs	= program->nr_subprogs,
+		.helpers	= program->helpers,
+		.nr_helpers	= program->nr_helpers,
+		.maps		= program->maps,
+		.nr_maps	= program->nr_maps,
+		.original	= offline_text_address(program),
+		.classic	= program->classic,
+		.packet_fields	= program->packet_fields,
+		.layout		= offline_layout,
+	};
+}
+
+void offline_free(struct offline *program)
+{
+	for (u32 i = 0; i < program->nr_helpers; i++)
+		free((char *)program->helpers[i].name);
+	free(program->insns);
+	free(program->origins);
+	free(program->subprogs);
+	free(program->helpers);
+	free(program->maps);
+}

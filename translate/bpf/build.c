@@ -1,0 +1,266 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * From bytecode to a flow graph, with the planned subprograms inlined.
+ *
+ * BPF registers are variables, for ir_build_ssa(). Between one jump target and the
+ * next their values are simply remembered, so few reads and writes become nodes.
+ */
+#include "translate/bpf/build.h"
+#include "translate/passes.h"
+
+#define NR_PRESERVED	(BPF_REG_9 - BPF_REG_6 + 1)
+
+/* R6-R9 survive a call, so each depth of inlining has its own. */
+static u32 variable_of(const struct ir_builder *b, unsigned int reg)
+{
+	if (reg == REJIT_REG_AX)
+		return IR_VARIABLE_AX;
+	return IR_VARIABLE_R0 + reg + (reg < BPF_REG_6 ? 0 : NR_PRESERVED * b->instance->depth);
+}
+
+struct ir_node *ir_read(struct ir_builder *b, unsigned int reg, enum ir_type type)
+{
+	struct ir_node **value = b->value[reg];
+
+	if (!value[IR_I32] && !value[IR_I64])
+		value[IR_I64] = reg == BPF_REG_10 ? ir_frame(b->f, IR_I64, b->instance->area, 0) :
+						    ir_get(b->f, IR_I64, variable_of(b, reg));
+	if (!value[type])
+		value[type] = ir_convert(b->f, type, value[IR_I32] ?: value[IR_I64]);
+	return value[type];
+}
+
+/* An i32 is zero-extended. */
+void ir_write(struct ir_builder *b, unsigned int reg, struct ir_node *value)
+{
+	b->value[reg][IR_I32] = value->type == IR_I32 ? value : NULL;
+	b->value[reg][IR_I64] = value->type == IR_I32 ? NULL : value;
+	b->unsaved |= BIT(reg);
+}
+
+static void save_registers(struct ir_builder *b)
+{
+	for (; b->unsaved; b->unsaved &= b->unsaved - 1) {
+		unsigned int reg = __ffs64(b->unsaved);
+
+		ir_set(b->f, variable_of(b, reg), ir_read(b, reg, IR_I64));
+	}
+}
+
+/* Go on in @block, which may be NULL, with nothing known of the registers. */
+static void resume_in(struct ir_builder *b, struct ir_block *block)
+{
+	memset(b->value, 0, sizeof(b->value));
+	b->unsaved = 0;
+	ir_seek_end(b->f, block);
+}
+
+static struct ir_block *block_at(struct ir_builder *b, u32 at)
+{
+	struct ir_block **block = &b->instance->blocks[at - b->instance->routine->start];
+
+	if (!*block)
+		*block = ir_block(b->f);
+	return *block;
+}
+
+static void jump_to(struct ir_builder *b, struct ir_block *to)
+{
+	save_registers(b);
+	ir_jump(b->f, to);
+	ir_seek_end(b->f, NULL);
+}
+
+static void enter_instance(struct ir_builder *b, const struct rejit_routine *routine)
+{
+	struct ir_function *f = b->f;
+	struct ir_instance *caller = b->instance;
+	struct ir_instance *instance = rejit_new(f->c, PASS, struct ir_instance, 1);
+
+	if (!instance)
+		return;
+	*instance = (struct ir_instance){
+		.routine = routine,
+		.caller = caller,
+		.depth = caller ? caller->depth + 1 : 0,
+		.area = f->nr_areas++,
+		.at = routine->start,
+		.blocks = rejit_new(f->c, PASS, struct ir_block *, routine->end - routine->start),
+		.after = caller && routine->returns ? ir_block(f) : NULL,
+	};
+	f->areas[instance->area] = (struct ir_area){
+		.depth = routine->stack_depth,
+		.parent = caller ? caller->area : IR_SCRATCH_AREA,
+		.escaped = true,
+	};
+	save_registers(b);
+	memset(b->value[BPF_REG_6], 0, (NR_PRESERVED + 1) * sizeof(b->value[0]));
+	b->instance = instance;
+}
+
+static void leave_function(struct ir_builder *b, unsigned int result)
+{
+	ir_return(b->f, ir_read(b, result, IR_I64));
+	ir_seek_end(b->f, NULL);
+}
+
+static void build_exit(struct ir_builder *b)
+{
+	if (b->instance->caller) {
+		b->unsaved &= BIT(BPF_REG_0);
+		jump_to(b, b->instance->after);
+	} else {
+		leave_function(b, BPF_REG_0);
+	}
+}
+
+static void build_branch(struct ir_builder *b, const struct bpf_insn *insn, struct ir_block *to)
+{
+	static const enum rejit_cond conds[] = {
+		[BPF_JEQ >> 4] = REJIT_EQ,	[BPF_JNE >> 4] = REJIT_NE,
+		[BPF_JLT >> 4] = REJIT_LTU,	[BPF_JGE >> 4] = REJIT_GEU,
+		[BPF_JLE >> 4] = REJIT_LEU,	[BPF_JGT >> 4] = REJIT_GTU,
+		[BPF_JSLT >> 4] = REJIT_LT,	[BPF_JSGE >> 4] = REJIT_GE,
+		[BPF_JSLE >> 4] = REJIT_LE,	[BPF_JSGT >> 4] = REJIT_GT,
+		[BPF_JSET >> 4] = REJIT_NE,
+	};
+	enum ir_type type = BPF_CLASS(insn->code) == BPF_JMP ? IR_I64 : IR_I32;
+	struct ir_node *left = ir_read(b, insn->dst_reg, type);
+	struct ir_node *right = ir_read_operand(b, insn, type);
+
+	if (BPF_OP(insn->code) == BPF_JSET) {
+		left = ir_binary(b->f, IR_AND, left, right);
+		right = ir_const(b->f, type, 0);
+	}
+	save_registers(b);
+	ir_leave_if(b->f, conds[BPF_OP(insn->code) >> 4], left, right, to);
+}
+
+static void build_jump(struct ir_builder *b, const struct bpf_insn *insn)
+{
+	s32 distance = rejit_insn_distance(insn);
+	struct ir_block *to;
+
+	if (!distance)
+		return;
+	to = block_at(b, b->instance->at + distance);
+	if (BPF_OP(insn->code) == BPF_JA)
+		jump_to(b, to);
+	else
+		build_branch(b, insn, to);
+}
+
+static void build_call(struct ir_builder *b, const struct bpf_insn *insn)
+{
+	struct rejit_compiler *c = b->f->c;
+	struct rejit_routine *callee;
+
+	if (!rejit_is_local_call(insn)) {
+		ir_build_helper_call(b, &c->source->helpers[insn->imm]);
+		return;
+	}
+	callee = rejit_callee(c, b->f->origin);
+	if (callee->inlined)
+		enter_instance(b, callee);
+	else
+		ir_build_local_call(b, callee);
+}
+
+static void build_tail_call(struct ir_builder *b)
+{
+	struct ir_block *failed = ir_block(b->f);
+
+	save_registers(b);
+	ir_build_tail_call(b, failed);
+	resume_in(b, failed);
+}
+
+/* A load that fails ends its subprogram, with 0. */
+static void build_packet_load(struct ir_builder *b, const struct bpf_insn *insn)
+{
+	struct ir_function *f = b->f;
+	struct ir_node *skb = ir_read(b, BPF_REG_6, f->word), *zero = ir_const(f, IR_I64, 0);
+	struct ir_node *offset = ir_const(f, IR_I32, insn->imm), *load;
+	struct ir_block *failed = ir_cold_block(f), *rest;
+
+	if (BPF_MODE(insn->code) == BPF_IND)
+		offset = ir_binary(f, IR_ADD, ir_read(b, insn->src_reg, IR_I32), offset);
+	load = ir_make(f, IR_PACKET, IR_I64, skb, offset);
+	load->helper = &f->c->source->helpers[insn->off];
+	load->size = rejit_access_size(insn);
+	if (!ir_leave_if(f, REJIT_LT, load, zero, failed))
+		return;
+
+	rest = f->at;
+	ir_seek_end(f, failed);
+	if (b->instance->caller) {
+		ir_set(f, variable_of(b, BPF_REG_0), zero);
+		ir_jump(f, b->instance->after);
+	} else {
+		ir_return(f, zero);
+	}
+	ir_seek_end(f, rest);
+	ir_write(b, BPF_REG_0, ir_convert(f, IR_I32, load));
+}
+
+static void build_insn(struct ir_builder *b, const struct bpf_insn *insn)
+{
+	u8 class = BPF_CLASS(insn->code);
+
+	if (class == BPF_ALU || class == BPF_ALU64)
+		ir_build_alu(b, insn);
+	else if (rejit_is_packet_load(insn))
+		build_packet_load(b, insn);
+	else if (class != BPF_JMP && class != BPF_JMP32)
+		ir_build_access(b, insn);
+	else if (insn->code == REJIT_TAIL_CALL)
+		build_tail_call(b);
+	else if (insn->code == REJIT_THROW)
+		leave_function(b, BPF_REG_1);
+	else if (BPF_OP(insn->code) == BPF_CALL)
+		build_call(b, insn);
+	else if (BPF_OP(insn->code) == BPF_EXIT)
+		build_exit(b);
+	else
+		build_jump(b, insn);
+}
+
+static void build_next(struct ir_builder *b)
+{
+	struct ir_function *f = b->f;
+	u32 at = b->instance->at;
+	const struct bpf_insn *insn = &f->c->source->insns[at];
+
+	if (rejit_is_jump_target(f->c, at)) {
+		if (f->at)
+			jump_to(b, block_at(b, at));
+		resume_in(b, block_at(b, at));
+	}
+	f->origin = at;
+	b->instance->at += rejit_insn_length(insn);
+	if (f->at)
+		build_insn(b, insn);
+}
+
+void ir_build(struct ir_function *f)
+{
+	struct ir_builder b = { .f = f };
+
+	f->origin = f->routine->start;
+	f->areas = rejit_new(f->c, FUNCTION, struct ir_area, 1 + f->routine->nr_areas);
+	if (!ir_init(f, f->routine->size) || !f->areas)
+		return;
+	f->areas[f->nr_areas++].escaped = true;
+	enter_instance(&b, f->routine);
+	if (!f->c->error)
+		ir_build_entry(&b);
+	while (rejit_work(f->c, 4) && b.instance) {
+		if (b.instance->at < b.instance->routine->end) {
+			build_next(&b);
+		} else {
+			resume_in(&b, b.instance->after);
+			b.instance = b.instance->caller;
+		}
+	}
+	ir_order(f);
+}

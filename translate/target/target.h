@@ -1,0 +1,175 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* All that the portable compiler knows of a back end. */
+#ifndef REJIT_TARGET_H
+#define REJIT_TARGET_H
+
+#include "translate/target/form.h"
+
+struct ir_node;
+struct rejit_emitter;
+struct rejit_insn;
+
+/**
+ * struct rejit_frame - a function's stack frame
+ * @saved: the preserved registers that the function writes
+ * @locals: bytes that it uses from the stack pointer up, a multiple of 8: the
+ *	area that callees are owed, BPF stack, and spill slots
+ * @calls: it calls other functions
+ * @size: set by the prologue: all the bytes by which the stack grows
+ */
+struct rejit_frame {
+	u32 saved;
+	u32 locals;
+	bool calls;
+	u32 size;
+};
+
+/* No frame's locals are larger, so that one short offset reaches any of them. */
+#define REJIT_MAX_LOCALS	4080
+
+/**
+ * struct rejit_abi - registers and calling convention
+ * @order: the registers to allocate, best first
+ * @nr_registers: their number
+ * @reserved: those of them that are left alone,
+ * @reserved_by: given these features
+ * @preserved: those that a function must give back as it found them
+ * @sp: the stack pointer
+ * @nr_c_arguments: C passes this many words in registers, the rest on the stack
+ * @call_area: bytes at the stack pointer that belong to any callee
+ * @entry: defines each argument word, in order, in a class of one register
+ * @call: result words, argument words, then an address and a label, of which
+ *	the label is NULL for a C function. Subprograms use all the argument
+ *	registers, so there must be enough for five 64-bit values.
+ * @ret: reads the result words
+ * @tail: reads two argument words, then has a register and a label, of which
+ *	one says where to go once the frame is dropped
+ *
+ * The four rows are pseudo-instructions.
+ */
+struct rejit_abi {
+	const u8 *order;
+	unsigned int nr_registers;
+	u32 reserved;
+	u32 reserved_by;
+	u32 preserved;
+	u8 sp;
+	u8 nr_c_arguments;
+	u16 call_area;
+	const struct rejit_form *entry;
+	const struct rejit_form *call;
+	const struct rejit_form *ret;
+	const struct rejit_form *tail;
+};
+
+/**
+ * struct rejit_hooks - the code that a back end supplies
+ * @select: emit one IR node and return the value that holds its result; see
+ *	select.h for the nodes that reach it
+ * @combine: optional. Improve one block's instructions before allocation, when
+ *	dead ones are gone and each value's uses are counted.
+ * @move: copy a whole register
+ * @constant: set a whole register
+ * @frame_address: set a register to the stack pointer plus an offset
+ * @load: load a word from that address
+ * @store: store one there. Before allocation, @src is a virtual register.
+ * @prologue: build the frame
+ * @epilogue: drop it, and if @and_return is set, return
+ * @jump_register: leave for the function that a register points to
+ * @expand: replace &rejit_abi.call, or a pseudo-instruction of the back end's own
+ * @tidy: optional. Improve a whole function's final instructions.
+ * @widen: optional. Replace a branch that is out of reach and has no longer
+ *	form, or return false to have it inverted round a jump.
+ * @landing: optional. Mark an entry of the image as a target of indirect calls.
+ * @clash: optional. Whether an erratum forbids that @second directly follow @first.
+ *
+ * Hooks insert at the emitter's position; the caller removes what they replace.
+ * Those from @move to @store must keep the flags and need no other register.
+ */
+struct rejit_hooks {
+	u32 (*select)(struct rejit_emitter *e, struct ir_node *node);
+	void (*combine)(struct rejit_emitter *e, struct rejit_insn *head);
+	void (*move)(struct rejit_emitter *e, u32 dst, u32 src);
+	void (*constant)(struct rejit_emitter *e, u32 dst, u64 value);
+	void (*frame_address)(struct rejit_emitter *e, u32 dst, u32 offset);
+	void (*load)(struct rejit_emitter *e, u32 dst, u32 offset);
+	void (*store)(struct rejit_emitter *e, u32 src, u32 offset);
+	void (*prologue)(struct rejit_emitter *e, struct rejit_frame *frame);
+	void (*epilogue)(struct rejit_emitter *e, const struct rejit_frame *frame, bool and_return);
+	void (*jump_register)(struct rejit_emitter *e, u32 reg);
+	void (*expand)(struct rejit_emitter *e, const struct rejit_insn *insn);
+	void (*tidy)(struct rejit_emitter *e, struct rejit_insn *head);
+	bool (*widen)(struct rejit_emitter *e, const struct rejit_insn *insn);
+	void (*landing)(struct rejit_emitter *e);
+	bool (*clash)(const struct rejit_emitter *e, const struct rejit_insn *first,
+		      const struct rejit_insn *second);
+};
+
+/* A capability that every CPU of a target has, or that none has. */
+#define REJIT_ALWAYS	0
+#define REJIT_NEVER	BIT(31)
+
+/**
+ * struct rejit_abilities - what the IR may ask of a back end
+ * @divide: features needed to divide words; otherwise a routine is called
+ * @select: features that make a select no dearer than a branch
+ * @percpu: features needed for %IR_PERCPU_OFFSET
+ * @current_task: features needed for %IR_CURRENT_TASK
+ * @divide_traps: division by zero, or of the least number by -1, must not run
+ * @free_zext: a 32-bit result is zero-extended at no cost
+ * @speculate: how many operations are worth running in vain to save a branch
+ */
+struct rejit_abilities {
+	u32 divide;
+	u32 select;
+	u32 percpu;
+	u32 current_task;
+	bool divide_traps;
+	bool free_zext;
+	u8 speculate;
+};
+
+/**
+ * struct rejit_target - a back end
+ * @name: as a user spells it
+ * @word_size: of a register and a pointer: 4 or 8
+ * @big_endian: the order of data, and of the bytes in a @code_unit
+ * @code_unit: instructions are stored in pieces this large, the highest first
+ * @entry_bias: added to an address to make a function pointer
+ * @branch_boundary: if not 0, no branch may straddle a multiple of this
+ * @feature_names: by bit number
+ * @nr_features: their number
+ * @baseline: those that every CPU with this instruction set has
+ * @classes: all register classes
+ * @nr_classes: their number
+ * @forms: the table of forms, which emitters index
+ * @nr_forms: their number
+ * @jump: the shortest unconditional branch; its one operand is a label
+ * @nop: one @code_unit that does nothing; needed only with @branch_boundary
+ *	or &rejit_hooks.clash
+ * @abi: see &struct rejit_abi
+ * @can: see &struct rejit_abilities
+ * @hooks: see &struct rejit_hooks
+ */
+struct rejit_target {
+	const char *name;
+	u8 word_size;
+	bool big_endian;
+	u8 code_unit;
+	u8 entry_bias;
+	u32 branch_boundary;
+	const char *const *feature_names;
+	unsigned int nr_features;
+	u32 baseline;
+	const struct rejit_class *classes;
+	unsigned int nr_classes;
+	const struct rejit_form *forms;
+	unsigned int nr_forms;
+	const struct rejit_form *jump;
+	const struct rejit_form *nop;
+	struct rejit_abi abi;
+	struct rejit_abilities can;
+	const struct rejit_hooks *hooks;
+};
+
+#endif /* REJIT_TARGET_H */
