@@ -10,10 +10,10 @@ endif
 CONFIG_REJIT_ARENA_KB ?= 4096
 
 ccflags-y := -I$(rejit-root) -DREJIT_ARENA_KB=$(CONFIG_REJIT_ARENA_KB)
-CFLAGS_runtime/main.o := -DREJIT_VERSION='"$(strip $(shell cat $(rejit-root)VERSION))"'
+ccflags-y += -DREJIT_VERSION='"$(strip $(shell cat $(rejit-root)VERSION))"'
 
 rejit-y := $(call rejit-objects,runtime runtime/* runtime/arch/$(SRCARCH) arch/$(SRCARCH))
-rejit-y += $(call rejit-objects,translate translate/* translate/*/*)
+rejit-y += $(filter-out %/verify.o,$(call rejit-objects,translate translate/* translate/*/*))
 
 ifneq ($(call rejit-objects,arch/$(SRCARCH)),)
 obj-$(CONFIG_REJIT) += rejit.o

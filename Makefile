@@ -20,7 +20,9 @@
 
 MAKEFLAGS += --no-print-directory
 
-ARCH	?= $(shell uname -m | sed -e 's/^arm.*/arm/; s/^aarch64$$/arm64/; s/^s390x$$/s390/')
+include arch/machines.mk
+
+ARCH	?= $(or $(HOST_ARCH),$(shell uname -m))
 KDIR	?= /lib/modules/$(shell uname -r)/build
 BUILD	:= build/$(if $(CROSS_COMPILE),cross-$(ARCH),host)
 out	:= $(abspath $(BUILD))
@@ -28,9 +30,9 @@ out	:= $(abspath $(BUILD))
 # Fetched only if a goal needs it.
 KSRC	?= $(shell scripts/kernel-source)
 
-ifeq ($(filter arm arm64 s390,$(ARCH)),)
+ifeq ($(filter $(ARCHES),$(ARCH)),)
 all: tool
-	@echo "Built $(BUILD)/tools/rejit. The module is for arm, arm64 and s390, not $(ARCH):"
+	@echo "Built $(BUILD)/tools/rejit. The module is for $(ARCHES), not $(ARCH):"
 	@echo "try it under QEMU with 'make demo', or set KDIR, ARCH and CROSS_COMPILE."
 else ifneq ($(CROSS_COMPILE),)
 all: module

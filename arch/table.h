@@ -70,4 +70,7 @@
 #define JUMPS		.traits = REJIT_EFFECT | REJIT_JUMPS
 #define BRANCHES	.traits = REJIT_EFFECT | REJIT_JUMPS | REJIT_READS_FLAGS
 
+/* For a &struct rejit_target: the names of its feature bits, in order. */
+#define FEATURES(...)	.feature_names = (const char *const[]){ __VA_ARGS__, NULL }
+
 #endif /* REJIT_TABLE_H */

@@ -32,7 +32,8 @@ NATIVE_CC := $(CLANG) --target=$(TRIPLET) $(native_$(TRIPLET)) -nostdlibinc $(IN
 	     -fno-vectorize -fno-slp-vectorize -fomit-frame-pointer
 
 CFLAGS += -std=gnu11 -O2 -g -Wall -Wmissing-prototypes -Werror
-CFLAGS += -I../include/uapi -I../selftests -iquote $(KSRC)/tools/include
+CFLAGS += -I.. -I../include/uapi -I../selftests
+CFLAGS += -I$(KSRC)/tools/testing/selftests -iquote $(KSRC)/tools/include
 
 filter_headers := $(wildcard filters/*.h)
 products := rejit-bench xdpfilt_alw_all.o $(CLASSIC:=.cbpf) $(KERNEL_PROGRAMS:=.bpf.o) \

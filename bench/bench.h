@@ -130,7 +130,7 @@ static inline struct rejit_subject subject_of(const struct bpf_program *program)
 }
 
 /* instance.c; these exit on errors that are no fault of rejit's. */
-void rejit_open(struct rejit_status *status);
+void rejit_request(unsigned long request, void *argument);
 struct rejit_info rejit_query(struct rejit_subject subject);
 bool instance_load(struct instance *instance, const struct workload *workload, enum engine engine);
 void instance_load_empty(struct instance *empty, const struct instance *like);

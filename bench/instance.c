@@ -1,13 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Load a workload for one engine, and run it. */
 #include <err.h>
-#include <errno.h>
-#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
-#include <unistd.h>
-#include <sys/ioctl.h>
 #include <sys/socket.h>
 #include <linux/filter.h>
 
@@ -23,8 +19,6 @@ const char *const engine_names[NR_ENGINES] = {
 	[ENGINE_NATIVE]		= "clang",
 };
 
-static int device;
-
 static __u64 now(void)
 {
 	struct timespec time;
@@ -33,18 +27,14 @@ static __u64 now(void)
 	return time.tv_sec * NSEC_PER_SEC + time.tv_nsec;
 }
 
-static void rejit_request(unsigned long request, void *argument)
+void rejit_request(unsigned long request, void *argument)
 {
-	if (ioctl(device, request, argument))
-		err(1, "request %lu to " REJIT_DEVICE, _IOC_NR(request));
-}
+	int error = rejit_ioctl(request, argument);
 
-void rejit_open(struct rejit_status *status)
-{
-	device = open(REJIT_DEVICE, O_RDWR | O_CLOEXEC);
-	if (device < 0)
+	if (error == -ENXIO)
 		err(1, "load rejit.ko and run as root: " REJIT_DEVICE);
-	rejit_request(REJIT_IOC_STATUS, status);
+	if (error)
+		errx(1, "request %lu to " REJIT_DEVICE ": %s", _IOC_NR(request), strerror(-error));
 }
 
 struct rejit_info rejit_query(struct rejit_subject subject)
@@ -152,7 +142,7 @@ static struct rejit_error accelerate(struct rejit_subject subject, enum engine e
 		.tuning.flags = engine == ENGINE_INLINE ? 0 : REJIT_F_NO_INLINE_HASH,
 	};
 
-	if (ioctl(device, REJIT_IOC_ACCELERATE, &request) && !request.error.code)
+	if (rejit_ioctl(REJIT_IOC_ACCELERATE, &request) && !request.error.code)
 		err(1, "accelerating");
 	return request.error;
 }

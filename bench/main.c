@@ -147,7 +147,7 @@ int main(int argc, char **argv)
 
 	parse_options(argc, argv);
 	choose_workloads(&report, argv + optind);
-	rejit_open(&report.status);
+	rejit_request(REJIT_IOC_STATUS, &report.status);
 	settle();
 	libbpf_set_print(print_warnings);
 

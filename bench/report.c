@@ -4,6 +4,7 @@
 #include <sys/utsname.h>
 
 #include "bench.h"
+#include "kselftest.h"
 
 #define JSON_FORMAT	1
 
@@ -140,13 +141,14 @@ void report_table(const struct report *report)
 
 void report_tap(const struct report *report)
 {
-	printf("TAP version 13\n1..%u\n", report->nr_results);
+	ksft_print_header();
+	ksft_set_plan(report->nr_results);
 	for (unsigned int i = 0; i < report->nr_results; i++) {
 		const struct result *result = &report->results[i];
 
 		if (*result->failure)
-			printf("# %s\nnot ", result->failure);
-		printf("ok %u %s\n", i + 1, result->workload->name);
+			ksft_print_msg("%s\n", result->failure);
+		ksft_test_result(!*result->failure, "%s\n", result->workload->name);
 	}
 }
 

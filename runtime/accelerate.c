@@ -3,12 +3,6 @@
 
 #include "runtime/runtime.h"
 
-/*
- * One translation at a time: that bounds the module's memory, and only the holder
- * swaps a program. Reverting does not wait for this lock.
- */
-DEFINE_MUTEX(rejit_translate_lock);
-
 static struct rejit_code *build(const struct rejit_source *source,
 				const struct rejit_choice *choice, struct rejit_error *error)
 {
@@ -27,8 +21,10 @@ static struct rejit_code *build(const struct rejit_source *source,
 static int translate_and_swap(const struct rejit_hold *hold, const struct rejit_choice *choice,
 			      struct rejit_error *error)
 {
+	const struct rejit_guard *sites;
 	struct rejit_source *source;
 	struct rejit_code *code;
+	u32 nr_sites;
 	int err;
 
 	err = rejit_check_policy(hold, choice->flags, error);
@@ -39,9 +35,10 @@ static int translate_and_swap(const struct rejit_hold *hold, const struct rejit_
 		return PTR_ERR(source);
 
 	code = build(source, choice, error);
-	err = IS_ERR(code) ? PTR_ERR(code) : rejit_swap(hold, source, code, error);
+	sites = rejit_hook_sites(source, &nr_sites);
+	err = IS_ERR(code) ? PTR_ERR(code) : rejit_swap(hold, sites, nr_sites, code, error);
 	if (err && !IS_ERR(code))
-		rejit_code_destroy(code);
+		rejit_code_free(code);
 	rejit_import_free(source);
 	return err;
 }
@@ -56,10 +53,10 @@ int rejit_accelerate(const struct rejit_hold *hold, const struct rejit_tuning *t
 	if (err)
 		return err;
 	if (mutex_lock_killable(&rejit_translate_lock))
-		return rejit_reject(error, -EINTR, REJIT_INSN_NONE, "killed");
+		return rejit_fail(error, -EINTR, "killed");
 
-	if (rejit_prog_is_accelerated(hold->prog)) {
-		err = rejit_reject(error, -EALREADY, REJIT_INSN_NONE, "it is already accelerated");
+	if (rejit_is_swapped(hold->prog)) {
+		err = rejit_fail(error, -EALREADY, "it is already accelerated");
 	} else {
 		err = translate_and_swap(hold, &choice, error);
 		if (!err)
@@ -70,18 +67,3 @@ int rejit_accelerate(const struct rejit_hold *hold, const struct rejit_tuning *t
 	mutex_unlock(&rejit_translate_lock);
 	return err;
 }
-
-int rejit_prog_accelerate(struct bpf_prog *prog, const struct rejit_tuning *tuning,
-			  struct rejit_error *error)
-{
-	struct rejit_hold hold = { .kind = REJIT_HOLD_CALLER, .prog = prog };
-
-	return rejit_accelerate(&hold, tuning, error);
-}
-EXPORT_SYMBOL_REJIT(rejit_prog_accelerate);
-
-void rejit_prog_revert(struct bpf_prog *prog)
-{
-	rejit_revert(prog);
-}
-EXPORT_SYMBOL_REJIT(rejit_prog_revert);

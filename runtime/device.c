@@ -5,12 +5,12 @@
 #include <linux/compat.h>
 #include <linux/miscdevice.h>
 #include <linux/nospec.h>
-#include <linux/security.h>
 #include <linux/uaccess.h>
 
 #include "runtime/runtime.h"
 
 union request {
+	struct rejit_subject subject;	/* comes first in those that have one */
 	struct rejit_status status;
 	struct rejit_accelerate accelerate;
 	struct rejit_revert revert;
@@ -19,11 +19,6 @@ union request {
 	struct rejit_dump dump;
 	struct rejit_run run;
 };
-
-bool rejit_may_see_addresses(void)
-{
-	return capable(CAP_SYSLOG) && !security_locked_down(LOCKDOWN_BPF_READ_KERNEL);
-}
 
 static void hide_addresses(struct rejit_info *infos, u32 count)
 {
@@ -45,7 +40,7 @@ static int copy_out(void __user *to, size_t user_size, const void *from, size_t 
 	return user_size > size && clear_user(to + size, user_size - size) ? -EFAULT : 0;
 }
 
-static int do_status(union request *request)
+static int do_status(union request *request, const struct rejit_hold *hold)
 {
 	struct rejit_status *status = &request->status;
 
@@ -58,65 +53,33 @@ static int do_status(union request *request)
 	status->max_stack = REJIT_MAX_STACK;
 	status->max_tail_calls = REJIT_MAX_TAIL_CALLS;
 	status->max_memory = rejit_memory_limit();
-	strscpy(status->version, rejit_version, sizeof(status->version));
+	strscpy(status->version, REJIT_VERSION, sizeof(status->version));
 	rejit_describe_target(status);
 	rejit_describe_inline_hash(status);
 	return 0;
 }
 
-static int do_accelerate(union request *request)
+static int do_accelerate(union request *request, const struct rejit_hold *hold)
 {
-	struct rejit_accelerate *accelerate = &request->accelerate;
-	struct rejit_hold hold;
-	int err;
-
-	err = rejit_hold_get(&hold, &accelerate->subject, &accelerate->error);
-	if (err)
-		return err;
-	err = rejit_accelerate(&hold, &accelerate->tuning, &accelerate->error);
-	rejit_hold_put(&hold);
-	return err;
+	return rejit_accelerate(hold, &request->accelerate.tuning, &request->accelerate.error);
 }
 
-static int do_revert(union request *request)
+static int do_revert(union request *request, const struct rejit_hold *hold)
 {
-	struct rejit_revert *revert = &request->revert;
-	struct rejit_error unused;
-	struct rejit_hold hold;
-	int err;
-
-	revert->count = 0;
-	if (revert->flags)
+	if (request->revert.flags)
 		return -EINVAL;
-	if (revert->subject.kind == REJIT_KIND_ALL) {
-		revert->count = rejit_revert_all();
-		return 0;
-	}
-	err = rejit_hold_get(&hold, &revert->subject, &unused);
-	if (err)
-		return err;
-	revert->count = rejit_revert(hold.prog);
-	rejit_hold_put(&hold);
-	return revert->count ? 0 : -ENOENT;
+	request->revert.count = hold ? rejit_revert(hold->prog) : rejit_revert_all();
+	return hold && !request->revert.count ? -ENOENT : 0;
 }
 
-static int do_query(union request *request)
+static int do_query(union request *request, const struct rejit_hold *hold)
 {
-	struct rejit_query *query = &request->query;
-	struct rejit_error unused;
-	struct rejit_hold hold;
-	int err;
-
-	err = rejit_hold_get(&hold, &query->subject, &unused);
-	if (err)
-		return err;
-	rejit_query(&hold, &query->info);
-	hide_addresses(&query->info, 1);
-	rejit_hold_put(&hold);
+	rejit_query(hold, &request->query.info);
+	hide_addresses(&request->query.info, 1);
 	return 0;
 }
 
-static int do_list(union request *request)
+static int do_list(union request *request, const struct rejit_hold *hold)
 {
 	struct rejit_list *list = &request->list;
 	u8 __user *to = u64_to_user_ptr(list->infos);
@@ -136,52 +99,56 @@ static int do_list(union request *request)
 	return err;
 }
 
-static int do_dump(union request *request)
+static int do_dump(union request *request, const struct rejit_hold *hold)
 {
-	struct rejit_dump *dump = &request->dump;
-	struct rejit_hold hold;
-	int err;
-
-	dump->error = (struct rejit_error) { .insn = REJIT_INSN_NONE };
-	err = rejit_hold_get(&hold, &dump->subject, &dump->error);
-	if (err)
-		return err;
-	err = rejit_dump(&hold, dump);
-	rejit_hold_put(&hold);
-	return err;
+	request->dump.error = (struct rejit_error) { .insn = REJIT_INSN_NONE };
+	return rejit_dump(hold, &request->dump);
 }
 
-static int do_run(union request *request)
+static int do_run(union request *request, const struct rejit_hold *hold)
+{
+	return rejit_run(hold, &request->run);
+}
+
+/* @last is the last member that the structure had in the first release. */
+#define COMMAND(number, name, last, ...) \
+	[_IOC_NR(number)] = { number, offsetofend(struct rejit_##name, last), do_##name, \
+			      __VA_ARGS__ }
+
+static const struct command {
+	unsigned int number;
+	size_t min_size;
+	int (*handle)(union request *request, const struct rejit_hold *hold);
+	bool has_subject;
+	size_t error;		/* the offset of its &struct rejit_error, if it has one */
+} commands[] = {
+	COMMAND(REJIT_IOC_STATUS, status, inline_hash_note),
+	COMMAND(REJIT_IOC_ACCELERATE, accelerate, error, true,
+		offsetof(struct rejit_accelerate, error)),
+	COMMAND(REJIT_IOC_REVERT, revert, count, true),
+	COMMAND(REJIT_IOC_QUERY, query, info.refusal, true),
+	COMMAND(REJIT_IOC_LIST, list, count),
+	COMMAND(REJIT_IOC_DUMP, dump, error, true, offsetof(struct rejit_dump, error)),
+	COMMAND(REJIT_IOC_RUN, run, duration_ns, true),
+};
+
+static int handle(const struct command *command, union request *request)
 {
 	struct rejit_error unused;
 	struct rejit_hold hold;
 	int err;
 
-	err = rejit_hold_get(&hold, &request->run.subject, &unused);
+	if (!command->has_subject ||
+	    (command->number == REJIT_IOC_REVERT && request->subject.kind == REJIT_KIND_ALL))
+		return command->handle(request, NULL);
+	err = rejit_hold_get(&hold, &request->subject,
+			     command->error ? (void *)request + command->error : &unused);
 	if (err)
 		return err;
-	err = rejit_run(&hold, &request->run);
+	err = command->handle(request, &hold);
 	rejit_hold_put(&hold);
 	return err;
 }
-
-/* @last is the last member that the structure had in the first release. */
-#define COMMAND(number, name, last) \
-	[_IOC_NR(number)] = { number, offsetofend(struct rejit_##name, last), do_##name }
-
-static const struct command {
-	unsigned int number;
-	size_t min_size;
-	int (*handle)(union request *request);
-} commands[] = {
-	COMMAND(REJIT_IOC_STATUS,	status,		inline_hash_note),
-	COMMAND(REJIT_IOC_ACCELERATE,	accelerate,	error),
-	COMMAND(REJIT_IOC_REVERT,	revert,		count),
-	COMMAND(REJIT_IOC_QUERY,	query,		info.refusal),
-	COMMAND(REJIT_IOC_LIST,		list,		count),
-	COMMAND(REJIT_IOC_DUMP,		dump,		error),
-	COMMAND(REJIT_IOC_RUN,		run,		duration_ns),
-};
 
 static const struct command *find_command(unsigned int number)
 {
@@ -217,7 +184,7 @@ static long device_ioctl(struct file *file, unsigned int number, unsigned long a
 			return err;
 	}
 	/* A failed request goes back too: it holds the reason. */
-	err = command->handle(&request);
+	err = handle(command, &request);
 	return copy_out(user, user_size, &request, size) ?: err;
 }
 

@@ -46,20 +46,6 @@ static int place_again(void *data, u32 size, u32 align, u64 *address)
 	return 0;
 }
 
-/* An empty name stands for the last pass. */
-static const char *find_pass(const char *wanted)
-{
-	const char *name, *last = NULL;
-	unsigned int i;
-
-	for (i = 0; (name = rejit_pass_name(i)); i++) {
-		if (!strcmp(name, wanted))
-			return name;
-		last = name;
-	}
-	return *wanted ? NULL : last;
-}
-
 static int translate(struct output *out, const struct rejit_source *source,
 		     const struct rejit_snapshot *snapshot)
 {
@@ -74,10 +60,9 @@ static int translate(struct output *out, const struct rejit_source *source,
 	int err;
 
 	if (request->format == REJIT_DUMP_TEXT) {
-		options.dump = find_pass(request->pass);
-		if (!options.dump)
-			return rejit_reject(&request->error, -EINVAL, REJIT_INSN_NONE,
-					    "no pass has that name");
+		options.dump = *request->pass ? request->pass : REJIT_LAST_PASS;
+		if (!rejit_is_pass(options.dump))
+			return rejit_fail(&request->error, -EINVAL, "no pass has that name");
 	}
 	err = rejit_compile(source, &snapshot->choice, &options, &image, &request->error);
 	if (err)
@@ -87,8 +72,8 @@ static int translate(struct output *out, const struct rejit_source *source,
 		emit(out, image.code, image.size);
 	if (snapshot->code &&
 	    (image.size != snapshot->size || memcmp(image.code, snapshot->code, image.size)))
-		err = rejit_reject(&request->error, -ESTALE, REJIT_INSN_NONE,
-				   "its maps or inline_hash have changed since it was accelerated");
+		err = rejit_fail(&request->error, -ESTALE,
+				 "its maps or inline_hash have changed since it was accelerated");
 	rejit_free(image.code);
 	return err;
 }
@@ -139,12 +124,12 @@ int rejit_dump(const struct rejit_hold *hold, struct rejit_dump *request)
 	int err;
 
 	if (!rejit_may_see_addresses())
-		return rejit_reject(error, -EPERM, REJIT_INSN_NONE,
-				    "code shows kernel addresses: that needs CAP_SYSLOG, and no lockdown");
+		return rejit_fail(error, -EPERM,
+				  "code shows kernel addresses: that needs CAP_SYSLOG, and no lockdown");
 	if (request->format > REJIT_DUMP_INSNS || request->pass[sizeof(request->pass) - 1])
-		return rejit_reject(error, -EINVAL, REJIT_INSN_NONE, "unknown format or pass");
+		return rejit_fail(error, -EINVAL, "unknown format or pass");
 	if (mutex_lock_killable(&rejit_translate_lock))
-		return rejit_reject(error, -EINTR, REJIT_INSN_NONE, "killed");
+		return rejit_fail(error, -EINTR, "killed");
 	err = take_snapshot(hold, request, &snapshot) ?: show(&out, hold->prog, &snapshot);
 	mutex_unlock(&rejit_translate_lock);
 	rejit_free(snapshot.code);
@@ -152,6 +137,6 @@ int rejit_dump(const struct rejit_hold *hold, struct rejit_dump *request)
 	request->size = out.length;
 	request->address = out.address;
 	if (!err && out.faulted)
-		return rejit_reject(error, -EFAULT, REJIT_INSN_NONE, "the buffer is not writable");
+		return rejit_fail(error, -EFAULT, "the buffer is not writable");
 	return err;
 }

@@ -7,12 +7,7 @@
 #ifndef REJIT_EXPORT_H
 #define REJIT_EXPORT_H
 
-#include "include/uapi/linux/rejit.h"
-#include "runtime/kernel/compat.h"
-#include "translate/source.h"
-
-/* The &rejit_image.chain_offset of detoured code: one instruction, and any landing pad. */
-#define REJIT_CHAIN_OFFSET	(IS_ENABLED(CONFIG_ARM64_BTI_KERNEL) ? 8 : 4)
+#include "runtime/arch/arch.h"
 
 struct rejit_code;
 

@@ -3,15 +3,17 @@
 
 #define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
 
-#include "runtime/arch/arch.h"
+#include <linux/kdebug.h>
 
-const char rejit_version[] = REJIT_VERSION;
+#include "runtime/runtime.h"
 
 static int __init rejit_init(void)
 {
-	const char *obstacle = rejit_arch_obstacle();
+	const char *obstacle = rejit_arch.obstacle ? rejit_arch.obstacle() : NULL;
 	int err;
 
+	if (IS_ENABLED(CONFIG_CPU_BIG_ENDIAN) != rejit_arch.isas->target->big_endian)
+		obstacle = "kernels of this byte order are not supported";
 	if (obstacle) {
 		pr_err("%s\n", obstacle);
 		return -ENODEV;
@@ -20,13 +22,11 @@ static int __init rejit_init(void)
 	err = rejit_arena_init();
 	if (err)
 		return err;
-	rejit_swap_init();
-
 	err = rejit_device_init();
-	if (err) {
-		rejit_swap_exit();
+	if (err)
 		rejit_arena_exit();
-	}
+	else
+		register_die_notifier(&rejit_oops_notifier);
 	return err;
 }
 
@@ -34,6 +34,7 @@ static void __exit rejit_exit(void)
 {
 	rejit_device_exit();
 	rejit_swap_exit();
+	unregister_die_notifier(&rejit_oops_notifier);
 	rejit_arena_exit();
 	rejit_harden_exit();
 	/* rejit_filter_put() may have left callbacks behind. */

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Which programs may be swapped at all, whatever their instructions are. */
+/* Which programs may be swapped at all, whatever their instructions are, and who sees what. */
+
+#include <linux/security.h>
 
 #include "runtime/runtime.h"
-
-#define refuse(error, err, ...)	rejit_reject(error, err, REJIT_INSN_NONE, __VA_ARGS__)
 
 /*
  * Networking programs never sleep, and are called through bpf_func each time.
@@ -62,12 +62,12 @@ static int check_blinding(const struct bpf_prog *prog, struct rejit_error *error
 	int harden = rejit_jit_harden();
 
 	if (harden < 0)
-		return refuse(error, harden == -ENOMEM ? harden : -EOPNOTSUPP,
-			      "net.core.bpf_jit_harden cannot be read: error %d", -harden);
+		return rejit_fail(error, harden == -ENOMEM ? harden : -EOPNOTSUPP,
+				  "net.core.bpf_jit_harden cannot be read: error %d", -harden);
 	if (prog->blinding_requested || prog->blinded || harden > 1 ||
 	    (harden && !prog->jited && anyone_may_load(prog)))
-		return refuse(error, -EOPNOTSUPP,
-			      "net.core.bpf_jit_harden asks for constant blinding, which optimising undoes");
+		return rejit_fail(error, -EOPNOTSUPP,
+				  "net.core.bpf_jit_harden asks for constant blinding, which optimising undoes");
 	return 0;
 }
 
@@ -75,8 +75,8 @@ static int check_blinding(const struct bpf_prog *prog, struct rejit_error *error
 static int check_filter(const struct rejit_hold *hold, u32 flags, struct rejit_error *error)
 {
 	if (hold->kind == REJIT_HOLD_FILTER && hold->unprivileged && flags & REJIT_F_AUTOMATIC)
-		return refuse(error, -EPERM,
-			      "an unprivileged user's classic filter is accelerated only when named");
+		return rejit_fail(error, -EPERM,
+				  "an unprivileged user's classic filter is accelerated only when named");
 	return 0;
 }
 
@@ -87,20 +87,27 @@ int rejit_check_policy(const struct rejit_hold *hold, u32 flags, struct rejit_er
 	const char *what;
 
 	if (!REJIT_KERNEL_IS_KNOWN)
-		return refuse(error, -EOPNOTSUPP, "this module knows Linux %s, but not %d.%d",
-			      REJIT_KNOWN_SERIES, LINUX_VERSION_MAJOR, LINUX_VERSION_PATCHLEVEL);
+		return rejit_fail(error, -EOPNOTSUPP, "this module knows Linux %s, but not %d.%d",
+				  REJIT_KNOWN_SERIES, LINUX_VERSION_MAJOR,
+				  LINUX_VERSION_PATCHLEVEL);
 	if (REJIT_KERNEL_CHECKS_CFI)
-		return refuse(error, -EOPNOTSUPP,
-			      "this kernel wants a kCFI type hash in front of a program's code");
+		return rejit_fail(error, -EOPNOTSUPP,
+				  "this kernel wants a kCFI type hash in front of a program's code");
 
 	what = bpf_prog_was_classic(prog) ? NULL : foreign_type(prog->type);
 	if (what)
-		return refuse(error, -EOPNOTSUPP, "its type is %s, not a networking type", what);
+		return rejit_fail(error, -EOPNOTSUPP, "its type is %s, not a networking type",
+				  what);
 	if (prog->aux->offload_requested)
-		return refuse(error, -EOPNOTSUPP, "it is offloaded to a device");
+		return rejit_fail(error, -EOPNOTSUPP, "it is offloaded to a device");
 	what = rejit_hidden_dependency(prog);
 	if (what)
-		return refuse(error, -EOPNOTSUPP, "it depends on %s", what);
+		return rejit_fail(error, -EOPNOTSUPP, "it depends on %s", what);
 
 	return check_filter(hold, flags, error) ?: check_blinding(prog, error);
+}
+
+bool rejit_may_see_addresses(void)
+{
+	return capable(CAP_SYSLOG) && !security_locked_down(LOCKDOWN_BPF_READ_KERNEL);
 }

@@ -17,7 +17,7 @@ $(TEST_GEN_PROGS) $(TEST_GEN_PROGS_EXTENDED): $(wildcard $(SELFTESTS)/lib/*.c)
 
 # NAME.bpf.c becomes PART_NAME.o, in the byte order of the machine under test.
 BPF_CLANG ?= clang-19
-bpf_target = $(if $(findstring s390,$(shell $(CC) -dumpmachine)),bpfeb,bpfel)
+bpf_target = $(if $(shell $(CC) -dM -E - </dev/null | grep 'BYTE_ORDER__.*BIG'),bpfeb,bpfel)
 
 $(OUTPUT)/$(notdir $(CURDIR))_%.o: %.bpf.c
 	$(BPF_CLANG) --target=$(bpf_target) -O2 -g -Wall -Werror \

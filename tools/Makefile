@@ -6,6 +6,8 @@ root	:= $(abspath $(CURDIR)/..)
 O	?= $(root)/build/host/tools
 version	:= $(file < $(root)/VERSION)
 
+include $(root)/arch/machines.mk
+
 ifeq ($(origin CC),default)
 CC	:= $(CROSS_COMPILE)gcc
 endif
@@ -26,6 +28,10 @@ $(O)/obj/%.o: $(root)/%.c $(root)/VERSION
 	@mkdir -p $(@D)
 	$(CC) $(rejit_flags) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
 
+$(O)/obj/tools/commands/targets.o: rejit_flags += $(foreach a,$(ARCHES),-include arch/$a/$a.h) \
+	-DOFFLINE_TARGETS='$(ARCHES:%=OFFLINE_%)' \
+	-DOWN_TARGETS=$(addprefix OFFLINE_,$(call arch_of,$(shell $(CC) -dumpmachine | cut -d- -f1)))
+
 -include $(objects:.o=.d)
 
 prefix		?= /usr/local
@@ -41,13 +47,16 @@ installed := $(bindir)/rejit $(mandir)/man8/rejit.8 $(completiondir)/rejit \
 	     $(unitdir)/rejit-watch.service $(kernel_hooks)
 module_tree := COPYING Kbuild Kconfig VERSION arch include runtime translate
 
+machines := $(subst $() ,|,$(subst %,.*,$(foreach a,$(ARCHES),$(call uname_of,$a))))
+debian_arches := $(foreach a,$(ARCHES),$(wordlist 2,9,$(machine_$a)))
+
 # $(call fill_in,TEMPLATE,DESTINATION)
-fill_in = sed 's|@VERSION@|$(version)|g; s|@BINDIR@|$(bindir)|g' packaging/$(1) | \
-	  install -D -m 644 /dev/stdin "$(DESTDIR)$(2)"
+fill_in = sed 's|@VERSION@|$(version)|g; s|@BINDIR@|$(bindir)|g; s/@MACHINES@/$(machines)/' \
+	  packaging/$(1) | install -D -m 644 /dev/stdin "$(DESTDIR)$(2)"
 
 # $(call copy_tree,PATHS,DESTINATION), without what a build in place has left there.
-copy_tree = install -d "$(2)" && tar -C $(root) -c --exclude='*.o' --exclude='.*' $(1) | \
-	    tar -C "$(2)" -x --no-same-owner
+copy_tree = install -d "$(2)" && tar -C $(root) -c --exclude='*.o' --exclude='.*' \
+	    --exclude=selftests $(1) | tar -C "$(2)" -x --no-same-owner
 
 # A staged tree gets the module's sources too. Otherwise they come with dkms-install.
 install: install-tools $(if $(DESTDIR),install-sources)
@@ -67,9 +76,9 @@ install-sources:
 dkms-remove:
 	if [ -d /var/lib/dkms/rejit/$(version) ]; then dkms remove rejit/$(version) --all; fi
 
-ifeq ($(filter arm% aarch64 s390x,$(shell uname -m)),)
+ifeq ($(HOST_ARCH),)
 dkms-install:
-	@echo "The module is for arm, arm64 and s390x, so only the command is installed here."
+	@echo "The module is for $(ARCHES), so only the command is installed here."
 else
 dkms-install: dkms-remove
 	@command -v dkms >/dev/null || \
@@ -92,8 +101,8 @@ deb:
 	rm -rf $(O)/deb $(O)/rejit-*.deb
 	$(call copy_tree,$(module_tree) tools,$(deb_tree))
 	cp -r packaging/debian $(deb_tree)/
-	sed -i "s/@VERSION@/$(version)/; s/@DATE@/$$(date -R)/" \
-		$(deb_tree)/debian/changelog $(deb_tree)/debian/*.prerm
+	sed -i "s/@VERSION@/$(version)/; s/@DATE@/$$(date -R)/; s/@ARCHES@/$(debian_arches)/" \
+		$(addprefix $(deb_tree)/debian/,changelog control *.prerm)
 	cd $(deb_tree) && MAKEFLAGS= dpkg-buildpackage --build=binary --no-sign \
 		$(if $(CROSS_COMPILE),--no-check-builddeps --host-type=$(shell $(CC) -dumpmachine))
 	mv $(O)/deb/rejit-dkms_*.deb $(O)/deb/rejit-tools_*.deb $(O)/

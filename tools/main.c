@@ -39,7 +39,7 @@ static const struct {
 	[OPT_PCAP]	= { "pcap", "CAPTURE", "the packets: a pcap or pcapng file, or -" },
 	[OPT_PROGRAM]	= { "program", "NAME", "one program of an object that has several" },
 	[OPT_TYPE]	= { "type", "TYPE", "xdp, tc, socket...: if its section does not say" },
-	[OPT_TARGET]	= { "target", "TARGET", "thumb2, a32, arm64 or s390x" },
+	[OPT_TARGET]	= { "target", "TARGET", NULL },
 	[OPT_FEATURES]	= { "features", "LIST", "CPU features: none, NAME or -NAME, with commas" },
 	[OPT_OPT]	= { "opt", "0|1", "0 skips the optimiser" },
 	[OPT_NO_INLINE]	= { "no-inline-hash", NULL, "call the kernel for every hash lookup" },
@@ -121,6 +121,8 @@ static void print_help(void)
 
 static void print_command_help(const struct command *command)
 {
+	char *targets = target_names();
+
 	printf("Usage: rejit %s%s%s [OPTION]...\n\n  %s\n", command->name,
 	       *command->operands ? " " : "", command->operands, command->summary);
 	if (strstr(command->operands, "PROG"))
@@ -132,11 +134,12 @@ static void print_command_help(const struct command *command)
 		if ((command->options | OPT(JSON)) & BIT(i))
 			printf("  --%s %-*s %s\n", options[i].name,
 			       15 - (int)strlen(options[i].name), options[i].value ?: "",
-			       options[i].help);
+			       options[i].help ?: targets);
 	}
 	puts("\nExamples:");
 	for (size_t i = 0; i < ARRAY_SIZE(command->examples) && command->examples[i]; i++)
 		print_example(command, command->examples[i]);
+	free(targets);
 }
 
 static void print_version(void)

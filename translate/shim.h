@@ -123,4 +123,8 @@ static inline u64 ror64(u64 word, unsigned int shift)
 #define BPF_STORE_REL		0x110
 #endif
 
+/* Add to the string in @text, which has room for @size bytes. What does not fit is cut off. */
+#define rejit_append(text, size, ...) \
+	snprintf((text) + strlen(text), (size) - strlen(text), __VA_ARGS__)
+
 #endif /* REJIT_SHIM_H */

@@ -1,68 +1,84 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The list of passes, and the driver that runs it on each function. */
-#include "translate/passes.h"
+#include "translate/bpf/bpf.h"
+#include "translate/check/check.h"
+#include "translate/emit/emit.h"
+#include "translate/legalise/legalise.h"
+#include "translate/opt/intrinsics/intrinsics.h"
+#include "translate/opt/memory/memory.h"
+#include "translate/opt/opt.h"
+#include "translate/regalloc/regalloc.h"
 
-#define LAST_PASS	"encode"
-
-/* @print is NULL where there is nothing new to see. Names are unique. */
 struct pass {
 	const char *name;
 	void (*run)(struct ir_function *f);
-	void (*print)(struct ir_function *f);
 	bool optional;
+	bool on_machine;
 };
 
-#define IR(name, run)		{ name, run, ir_print, false }
-#define OPTIMISE(name, run)	{ name, run, ir_print, true }
-#define MACHINE(name, run)	{ name, run, rejit_print_function, false }
-#define IMPROVE(name, run)	{ name, run, rejit_print_function, true }
+/* The pass NAME is the function rejit_pass_NAME(), in the file NAME.c. */
+#define IR(name)	{ #name, rejit_pass_##name }
+#define OPTIMISE(name)	{ #name, rejit_pass_##name, .optional = true }
+#define MACHINE(name)	{ #name, rejit_pass_##name, .on_machine = true }
+#define IMPROVE(name)	{ #name, rejit_pass_##name, .on_machine = true, .optional = true }
+/* The simplifier runs five times, and each run needs a name by which to ask for it. */
+#define SIMPLIFY(run)	{ #run, rejit_pass_simplify, .optional = true }
 
 static const struct pass passes[] = {
-	IR("build",		ir_build),
-	IR("ssa",		ir_build_ssa),
+	IR(build),
+	IR(ssa),
 
-	OPTIMISE("fold",	ir_simplify),
-	IR("packets",		ir_lower_packet_loads),
-	OPTIMISE("intrinsics",	ir_expand_intrinsics),
-	OPTIMISE("refold",	ir_simplify),
-	OPTIMISE("promote",	ir_promote),
-	OPTIMISE("thread",	ir_thread),
-	OPTIMISE("straighten",	ir_straighten),
-	OPTIMISE("forward",	ir_forward),
-	OPTIMISE("infer",	ir_infer),
-	OPTIMISE("simplify",	ir_simplify),
-	OPTIMISE("gather",	ir_gather),
-	OPTIMISE("scatter",	ir_scatter),
-	OPTIMISE("ranges",	ir_narrow_branches),
-	OPTIMISE("narrow",	ir_narrow),
-	OPTIMISE("resimplify",	ir_simplify),
-	OPTIMISE("choose",	ir_convert_branches),
+	SIMPLIFY(fold),
+	IR(packets),
+	OPTIMISE(intrinsics),
+	SIMPLIFY(refold),
+	OPTIMISE(promote),
+	OPTIMISE(thread),
+	OPTIMISE(straighten),
+	OPTIMISE(forward),
+	OPTIMISE(infer),
+	SIMPLIFY(simplify),
+	OPTIMISE(merge_loads),
+	OPTIMISE(merge_stores),
+	OPTIMISE(ranges),
+	OPTIMISE(narrow),
+	SIMPLIFY(resimplify),
+	OPTIMISE(if_convert),
 
-	IR("divisions",		ir_lower_divisions),
-	IR("split",		ir_split_wide),
-	OPTIMISE("polish",	ir_simplify_legal),
-	OPTIMISE("stores",	ir_drop_dead_stores),
-	IR("signature",		ir_fit_signature),
-	IR("sweep",		ir_sweep),
-	OPTIMISE("hoist",	ir_hoist),
-	OPTIMISE("sink",	ir_sink),
+	IR(divisions),
+	IR(split),
+	SIMPLIFY(polish),
+	OPTIMISE(stores),
+	IR(signature),
+	IR(sweep),
+	OPTIMISE(hoist),
+	OPTIMISE(sink),
 
-	MACHINE("select",	rejit_select),
-	MACHINE("prune",	rejit_prune),
-	IMPROVE("constants",	rejit_hoist_constants),
-	MACHINE("allocate",	rejit_allocate),
-	MACHINE("check",	rejit_check),
-	IMPROVE("tails",	rejit_merge_tails),
-	MACHINE("lower",	rejit_lower),
-	MACHINE("place",	rejit_place_blocks),
-	MACHINE("shorten",	rejit_shorten),
+	MACHINE(select),
+	MACHINE(prune),
+	IMPROVE(constants),
+	MACHINE(allocate),
+	MACHINE(check),
+	IMPROVE(tails),
+	MACHINE(lower),
+	MACHINE(place),
+	MACHINE(shorten),
 };
 
 const char *rejit_pass_name(unsigned int index)
 {
 	if (index < ARRAY_SIZE(passes))
 		return passes[index].name;
-	return index == ARRAY_SIZE(passes) ? LAST_PASS : NULL;
+	return index == ARRAY_SIZE(passes) ? REJIT_LAST_PASS : NULL;
+}
+
+bool rejit_is_pass(const char *name)
+{
+	unsigned int i = 0;
+
+	while (rejit_pass_name(i) && strcmp(rejit_pass_name(i), name))
+		i++;
+	return rejit_pass_name(i);
 }
 
 static bool dumps(const struct rejit_compiler *c, const char *pass)
@@ -89,7 +105,9 @@ static void compile(struct rejit_compiler *c, struct rejit_routine *routine)
 		if (is_wanted(c->options, pass))
 			pass->run(f);
 		if (dumps(c, pass->name))
-			pass->print(f);
+			(pass->on_machine ? rejit_print_function : ir_print)(f);
+		if (!pass->on_machine)
+			ir_verify(f, pass->name);
 		rejit_release(c, REJIT_POOL_PASS);
 	}
 	/* Callers go before callees, which leaves the program's entry first. */
@@ -114,7 +132,7 @@ static void compile_program(struct rejit_compiler *c)
 		compile(c, c->schedule[i]);
 	for (i = 0; i < ARRAY_SIZE(finishing) && !c->error; i++)
 		finishing[i](c);
-	if (dumps(c, LAST_PASS))
+	if (dumps(c, REJIT_LAST_PASS))
 		rejit_print_image(c);
 }
 

@@ -8,6 +8,8 @@
 #define REJIT_MAX_INSNS		200000
 #define REJIT_MAX_SUBPROGS	256
 #define REJIT_NO_INSN		U32_MAX
+/* A dump after this one is of machine code. */
+#define REJIT_LAST_PASS		"encode"
 
 struct rejit_target;
 
@@ -95,7 +97,8 @@ struct rejit_refusal {
 int rejit_translate(const struct rejit_source *source, const struct rejit_options *options,
 		    struct rejit_image *image, struct rejit_refusal *refusal);
 
-/* The name of pass @index, or NULL past the last. The last one prints machine code. */
+/* The name of pass @index, or NULL past the last. */
 const char *rejit_pass_name(unsigned int index);
+bool rejit_is_pass(const char *name);
 
 #endif /* REJIT_TRANSLATE_H */

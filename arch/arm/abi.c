@@ -158,6 +158,6 @@ const struct rejit_hooks rejit_arm_hooks = {
 	.epilogue = epilogue,
 	.jump_register = jump_register,
 	.expand = expand,
-	.tidy = rejit_arm_tidy,
+	.peephole = rejit_arm_peephole,
 	.widen = rejit_arm_widen,
 };

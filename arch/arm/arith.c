@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Instruction selection for 32-bit arithmetic, and the dispatch to the rest. */
+/* Instruction selection for 32-bit arithmetic. */
 #include "arch/arm/backend.h"
 
 static u32 shift_operand(const struct rejit_shift *shift)
@@ -236,11 +236,8 @@ static u32 select_multiply_high(struct rejit_emitter *e, struct ir_node *n)
 	return high;
 }
 
-u32 rejit_arm_select(struct rejit_emitter *e, struct ir_node *n)
+u32 rejit_arm_select_arith(struct rejit_emitter *e, struct ir_node *n)
 {
-	if (n->type == IR_I64 && ir_has(n, IR_PURE))
-		return rejit_arm_select_wide(e, n);
-
 	switch (n->op) {
 	case IR_ADD:
 		return select_add(e, n->arg[0], n->arg[1]);
@@ -263,18 +260,6 @@ u32 rejit_arm_select(struct rejit_emitter *e, struct ir_node *n)
 	case IR_BSWAP:
 	case IR_SWAP16:
 		return rejit_define(e, n->op == IR_BSWAP ? REV : REV16, rejit_use(e, n->arg[0]));
-	case IR_SELECT:
-	case IR_BRANCH:
-		return rejit_arm_select_conditional(e, n);
-	case IR_PERCPU_OFFSET:
-		return rejit_define_form(e, rejit_row(e, MRC_PERCPU), NULL, 0);
-	case IR_LOAD ... IR_RELEASE:
-		return rejit_arm_select_access(e, n);
-	case IR_UPDATE ... IR_CMPXCHG:
-		return rejit_arm_select_atomic(e, n);
-	case IR_NOSPEC:
-		/* As in the kernel's own JIT for ARM. */
-		return REJIT_NO_REG;
 	default:
 		return rejit_cannot_select(e, n);
 	}

@@ -15,4 +15,10 @@ enum rejit_arm_feature {
 extern const struct rejit_target rejit_thumb2;
 extern const struct rejit_target rejit_a32;
 
+/* For "rejit translate": a typical CPU, and where a typical kernel has its text and its data. */
+#define REJIT_CORTEX_A15	(REJIT_ARM_V7 | REJIT_ARM_DIV | REJIT_ARM_PERCPU)
+#define OFFLINE_arm									\
+	{ &rejit_thumb2, REJIT_ISA_THUMB2, REJIT_CORTEX_A15, { 0xc0512340, 0xc2a43000 } },	\
+	{ &rejit_a32, REJIT_ISA_A32, REJIT_CORTEX_A15, { 0xc0512340, 0xc2a43000 } },
+
 #endif /* REJIT_ARM_H */

@@ -54,8 +54,6 @@ const u8 rejit_arm_order[ARM_NR_ALLOCATABLE] = {
 	R0, R1, R2, R3, IP, R4, R5, R6, R7, LR, R8, R9, R10, R11,
 };
 
-const char *const rejit_arm_features[ARM_NR_FEATURES] = { "v7", "div", "percpu", "fp" };
-
 static const struct {
 	const char *suffix;
 	u8 bits;

@@ -29,7 +29,7 @@ static bool branch_on_zero(struct rejit_emitter *e, struct rejit_insn *insn)
 			      rejit_label_arg(branch->op[1].label));
 }
 
-void rejit_arm_tidy(struct rejit_emitter *e, struct rejit_insn *head)
+void rejit_arm_peephole(struct rejit_emitter *e, struct rejit_insn *head)
 {
 	struct rejit_insn *insn;
 

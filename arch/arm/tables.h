@@ -77,12 +77,10 @@ enum arm_form {
 	ARM_NR_FORMS
 };
 
-#define ARM_NR_FEATURES		4
 #define ARM_NR_ALLOCATABLE	14
 
 extern const struct rejit_class rejit_arm_classes[ARM_NR_CLASSES];
 extern const struct rejit_immediate rejit_arm_kinds[ARM_NR_KINDS];
-extern const char *const rejit_arm_features[ARM_NR_FEATURES];
 extern const u8 rejit_arm_order[ARM_NR_ALLOCATABLE];
 extern const struct rejit_hooks rejit_arm_hooks;
 
@@ -123,8 +121,7 @@ extern const struct rejit_hooks rejit_arm_hooks;
 /* The members of struct rejit_target that are the same for both. */
 #define ARM_TARGET(table)								\
 	.word_size = 4,									\
-	.feature_names = rejit_arm_features,						\
-	.nr_features = ARM_NR_FEATURES,							\
+	FEATURES("v7", "div", "percpu", "fp"),						\
 	.classes = rejit_arm_classes,							\
 	.nr_classes = ARM_NR_CLASSES,							\
 	.forms = (table),								\

@@ -179,7 +179,7 @@ const struct rejit_hooks rejit_arm64_hooks = {
 	.epilogue = epilogue,
 	.jump_register = jump_register,
 	.expand = expand,
-	.tidy = rejit_arm64_tidy,
+	.peephole = rejit_arm64_peephole,
 	.landing = landing,
 	.clash = rejit_arm64_clash,
 };

@@ -16,4 +16,9 @@ enum rejit_arm64_feature {
 
 extern const struct rejit_target rejit_arm64;
 
+/* For "rejit translate": a typical CPU, and where a typical kernel has its text and its data. */
+#define OFFLINE_arm64 \
+	{ &rejit_arm64, REJIT_ISA_ARM64, REJIT_ARM64_LSE, \
+	  { 0xffff800080212340, 0xffff000004a43000 } },
+
 #endif /* REJIT_ARM64_H */

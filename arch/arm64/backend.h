@@ -4,7 +4,7 @@
 #define REJIT_ARM64_BACKEND_H
 
 #include "arch/arm64/tables.h"
-#include "translate/machine/select.h"
+#include "translate/machine/machine.h"
 
 /* The W row @row, or the X row after it, as the type of @n says. */
 static inline enum a64_form sized(enum a64_form row, const struct ir_node *n)
@@ -58,10 +58,10 @@ unsigned int rejit_arm64_constant_cost(struct rejit_emitter *e, u64 value);
 void rejit_arm64_constant(struct rejit_emitter *e, u32 dst, u64 value);
 bool rejit_arm64_is_near_word(struct rejit_emitter *e, u64 address);
 void rejit_arm64_load_near(struct rejit_emitter *e, u32 dst, u64 address);
+u32 rejit_arm64_add(struct rejit_emitter *e, enum ir_type type, u32 base, s64 addend);
 
 /* select.c */
 u32 rejit_arm64_select(struct rejit_emitter *e, struct ir_node *n);
-u32 rejit_arm64_add(struct rejit_emitter *e, enum ir_type type, u32 base, s64 addend);
 
 /* bits.c and compare.c */
 u32 rejit_arm64_select_bits(struct rejit_emitter *e, struct ir_node *n);
@@ -79,8 +79,8 @@ void rejit_arm64_expand_atomic(struct rejit_emitter *e, const struct rejit_insn 
 bool rejit_arm64_clash(const struct rejit_emitter *e, const struct rejit_insn *first,
 		       const struct rejit_insn *second);
 
-/* tidy.c */
+/* peephole.c */
 void rejit_arm64_combine(struct rejit_emitter *e, struct rejit_insn *head);
-void rejit_arm64_tidy(struct rejit_emitter *e, struct rejit_insn *head);
+void rejit_arm64_peephole(struct rejit_emitter *e, struct rejit_insn *head);
 
 #endif /* REJIT_ARM64_BACKEND_H */

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What an arm64 operand may be: the register classes and the kinds of immediate. */
 #include "arch/arm64/tables.h"
-#include "translate/machine/select.h"
+#include "translate/machine/machine.h"
 
 #define TEN(prefix, first)								\
 	{ prefix "0", (first) + 0 }, { prefix "1", (first) + 1 }, { prefix "2", (first) + 2 },	\
@@ -47,10 +47,6 @@ const u8 rejit_arm64_order[A64_NR_ALLOCATABLE] = {
 	8, 9, 10, 11, 12, 13, 14, 15, 5, 6, 7, 17, 16,
 	4, 3, 2, 1, 0,
 	19, 20, 21, 22, 23, 24, 25, 26, 27, 28,
-};
-
-const char *const rejit_arm64_features[A64_NR_FEATURES] = {
-	"lse", "pac", "bti", "vhe", "nospec", "sb",
 };
 
 /* In the order of enum rejit_cond. */

@@ -85,3 +85,19 @@ void rejit_arm64_load_near(struct rejit_emitter *e, u32 dst, u64 address)
 	rejit_emit(e, ADRP, dst, address & ~PAGE_OFFSET_BITS);
 	rejit_emit(e, LDRW_I, dst, dst, address & PAGE_OFFSET_BITS);
 }
+
+/* @base is a value or the stack pointer. */
+u32 rejit_arm64_add(struct rejit_emitter *e, enum ir_type type, u32 base, s64 addend)
+{
+	bool wide = type == IR_I64;
+	enum a64_form row = (addend < 0 ? SUB_I_W : ADD_I_W) + wide;
+	u64 magnitude = addend < 0 ? -(u64)addend : addend, constant = addend & ir_ones(type);
+	u64 low = magnitude & 0xfff;
+
+	if (rejit_fits(e, row, magnitude))
+		return rejit_define(e, row, base, magnitude);
+	if (rejit_fits(e, row, magnitude - low) &&
+	    (base == SP || rejit_arm64_constant_cost(e, constant) > 1))
+		return rejit_define(e, row, rejit_define(e, row, base, magnitude - low), low);
+	return rejit_define(e, ADD_R_W + wide, base, rejit_use_constant(e, constant), 0);
+}

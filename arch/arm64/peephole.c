@@ -162,7 +162,7 @@ static void chain_branches(struct rejit_emitter *e, struct rejit_insn *first)
 	}
 }
 
-void rejit_arm64_tidy(struct rejit_emitter *e, struct rejit_insn *head)
+void rejit_arm64_peephole(struct rejit_emitter *e, struct rejit_insn *head)
 {
 	struct rejit_insn *insn;
 

@@ -95,7 +95,6 @@ enum a64_form {
 	A64_NR_FORMS
 };
 
-#define A64_NR_FEATURES		6
 #define A64_NR_ALLOCATABLE	28
 
 /* fp and lr, which a function that calls keeps at the bottom of its frame. */
@@ -103,7 +102,6 @@ enum a64_form {
 
 extern const struct rejit_class rejit_arm64_classes[A64_NR_CLASSES];
 extern const struct rejit_immediate rejit_arm64_kinds[A64_NR_KINDS];
-extern const char *const rejit_arm64_features[A64_NR_FEATURES];
 extern const u8 rejit_arm64_order[A64_NR_ALLOCATABLE];
 extern const struct rejit_hooks rejit_arm64_hooks;
 

@@ -11,7 +11,7 @@
 #define REJIT_S390_BACKEND_H
 
 #include "arch/s390/tables.h"
-#include "translate/machine/select.h"
+#include "translate/machine/machine.h"
 
 /* The sum of two values, either of which may be NONE, and a displacement. */
 struct s390_address {

@@ -44,10 +44,6 @@ const u8 rejit_s390_order[S390_NR_ALLOCATABLE] = {
 	R1, R2, R3, R4, R5, R0, R14, R13, R12, R11, R10, R9, R8, R7, R6,
 };
 
-const char *const rejit_s390_features[S390_NR_FEATURES] = {
-	"z196", "misc1", "z13", "misc2", "misc3", "expoline",
-};
-
 /*
  * A mask has a bit for each condition code, 0 the highest. The comparison, not
  * the mask, is signed or logical. Only a test under mask gives code 3.

@@ -16,4 +16,9 @@ enum rejit_s390_feature {
 
 extern const struct rejit_target rejit_s390;
 
+/* For "rejit translate": a typical CPU, and where a typical kernel has its text and its data. */
+#define REJIT_Z15	(REJIT_S390_Z196 | REJIT_S390_MISC1 | REJIT_S390_Z13 | REJIT_S390_MISC2 | \
+			 REJIT_S390_MISC3)
+#define OFFLINE_s390	{ &rejit_s390, REJIT_ISA_S390X, REJIT_Z15, { 0x3ffe0212340, 0x82a43000 } },
+
 #endif /* REJIT_S390_H */

@@ -67,12 +67,10 @@ enum s390_form {
 	S390_NR_FORMS
 };
 
-#define S390_NR_FEATURES	6
 #define S390_NR_ALLOCATABLE	15
 
 extern const struct rejit_class rejit_s390_classes[S390_NR_CLASSES];
 extern const struct rejit_immediate rejit_s390_kinds[S390_NR_KINDS];
-extern const char *const rejit_s390_features[S390_NR_FEATURES];
 extern const u8 rejit_s390_order[S390_NR_ALLOCATABLE];
 extern const struct rejit_hooks rejit_s390_hooks;
 

@@ -1,31 +1,58 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * What runtime/arch/ provides: NAME.c knows the CPU and its caches, NAME_jit.c the
- * stock JIT's images, and NAME_frame.S that JIT's stack frame.
+ * What each folder here provides: cpu.c knows the CPU and its caches, jit.c the stock
+ * JIT's images, and frame.S that JIT's stack frame.
  */
 #ifndef REJIT_ARCH_H
 #define REJIT_ARCH_H
 
-#include "runtime/runtime.h"
+#include "runtime/kernel/kernel.h"
+#include "translate/target/target.h"
+
+/* The &rejit_image.chain_offset of detoured code: one instruction, and any landing pad. */
+#define REJIT_CHAIN_OFFSET	(IS_ENABLED(CONFIG_ARM64_BTI_KERNEL) ? 8 : 4)
+
+#define REJIT_PATCH_WORDS	5
+
+/**
+ * struct rejit_patch - some words of a JITed image, or one pointer
+ * @is_text: the words are aligned u32s of code; otherwise there is one unsigned long
+ * @nr_words: their number
+ * @nr_lasting: so many of the first are never taken back. They fill spare room, and
+ *	a preempted task may be about to use them.
+ * @words: where they are and what to write. rejit_patch_apply() adds the rest.
+ */
+struct rejit_patch {
+	bool is_text;
+	unsigned int nr_words;
+	unsigned int nr_lasting;
+	struct rejit_word {
+		const void *address;
+		unsigned long value;
+		unsigned long before;
+		struct page *page;
+	} words[REJIT_PATCH_WORDS];
+};
+
+static inline void rejit_patch_add(struct rejit_patch *patch, const void *address,
+				   unsigned long value)
+{
+	patch->words[patch->nr_words++] = (struct rejit_word) { address, value };
+}
 
 struct rejit_isa_desc {
 	enum rejit_isa isa;
-	const char *name;
 	const struct rejit_target *target;
 	u32 needs;			/* features that it cannot do without */
 	bool (*shunned)(void);		/* optional: not the default on this CPU */
 };
 
-struct rejit_feature_desc {
-	const char *name;
-	u32 bit;
-	bool optional;			/* code without it is still right, and as safe */
-};
-
 /**
  * struct rejit_arch - the fixed facts of an architecture
- * @isas: its instruction sets, best first, ended by one without a name
- * @features: its feature bits, ended likewise
+ * @isas: its instruction sets, best first, ended by one without a target
+ * @optional: the features without which code is still right, and as safe
+ * @obstacle: optional. Why this machine cannot be served, or NULL.
+ * @percpu_offset_at: optional; see &struct rejit_layout
  * @trap: a word that faults wherever, and in whatever mode, it is entered
  * @patchable: the stock JIT leaves a site for fentry and freplace in each function
  * @scrubs: whether the stock JIT made this classic filter scrub the branch history;
@@ -33,7 +60,9 @@ struct rejit_feature_desc {
  */
 struct rejit_arch {
 	const struct rejit_isa_desc *isas;
-	const struct rejit_feature_desc *features;
+	u32 optional;
+	const char *(*obstacle)(void);
+	unsigned long (*percpu_offset_at)(void);
 	u32 trap;
 	bool patchable;
 	bool (*scrubs)(const void *image, u32 size);
@@ -41,14 +70,8 @@ struct rejit_arch {
 
 extern const struct rejit_arch rejit_arch;
 
-/* Why this machine cannot be served, or NULL. */
-const char *rejit_arch_obstacle(void);
-
 /* The features that code in @isa can use here, without those in @mask. */
 u32 rejit_arch_features(enum rejit_isa isa, u32 mask);
-
-/* See &rejit_layout.percpu_offset_at. */
-unsigned long rejit_arch_percpu_offset_at(void);
 
 /* Makes every CPU see the instructions just written to this executable range. */
 void rejit_arch_publish(unsigned long start, unsigned long end);

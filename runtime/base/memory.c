@@ -8,7 +8,7 @@
 #include <linux/moduleparam.h>
 #include <linux/vmalloc.h>
 
-#include "runtime/runtime.h"
+#include "runtime/base/base.h"
 
 static atomic_t nr_allocations;
 

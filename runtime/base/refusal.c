@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Reasons for refusals, and a memory of the latest ones that holds no program alive. */
 
-#include "runtime/runtime.h"
+#include "runtime/base/base.h"
 
 #define NR_REMEMBERED	256
 
@@ -32,14 +32,14 @@ int rejit_reject(struct rejit_error *error, int err, u32 insn, const char *fmt, 
 
 int rejit_no_memory(struct rejit_error *error)
 {
-	return rejit_reject(error, -ENOMEM, REJIT_INSN_NONE, "out of memory");
+	return rejit_fail(error, -ENOMEM, "out of memory");
 }
 
 int rejit_scarce_memory(struct rejit_error *error, size_t limit)
 {
-	return rejit_reject(error, -ENOMEM, REJIT_INSN_NONE,
-			    "translation needs over %zu KiB, a third of the memory that is available",
-			    limit / SZ_1K);
+	return rejit_fail(error, -ENOMEM,
+			  "translation needs over %zu KiB, a third of the memory that is available",
+			  limit / SZ_1K);
 }
 
 static struct identity identify(const struct rejit_hold *hold)

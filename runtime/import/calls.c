@@ -8,8 +8,8 @@
 #include <linux/kallsyms.h>
 #include <linux/ktime.h>
 
-#include "translate/helpers/helpers.h"
 #include "runtime/import/importer.h"
+#include "translate/helpers/helpers.h"
 
 /* How long a loop around a timed may_goto may run, and how often it looks at the clock. */
 #define LOOP_BUDGET_NS	(NSEC_PER_SEC / 4)

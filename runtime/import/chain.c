@@ -8,7 +8,6 @@
  * interpreter ignores bpf_func and a JIT enters an image behind its detour.
  */
 
-#include "runtime/arch/arch.h"
 #include "runtime/import/importer.h"
 
 #define TAIL_CALL	BPF_RAW_INSN(BPF_JMP | BPF_TAIL_CALL, 0, 0, 0, 0)

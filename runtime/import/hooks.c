@@ -7,25 +7,7 @@
  * each such site on entry, and yields to the stock image while one is in use.
  */
 
-#include <linux/uaccess.h>
-
-#include "runtime/arch/arch.h"
 #include "runtime/import/importer.h"
-
-/* The answer is only for show, so it does no harm that the program may have gone. */
-bool rejit_guards_hold(const struct rejit_guard *guards, u32 nr_guards)
-{
-	u32 word, i;
-
-	for (i = 0; i < nr_guards; i++) {
-		const void *address = (const void *)(unsigned long)guards[i].address;
-
-		if (!copy_from_kernel_nofault(&word, address, sizeof(word)) &&
-		    word != guards[i].value)
-			return false;
-	}
-	return true;
-}
 
 /* The guards of an imported program, after one for its main function if that can be hooked. */
 const struct rejit_guard *rejit_hook_sites(const struct rejit_source *source, u32 *count)

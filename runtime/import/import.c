@@ -7,7 +7,6 @@
 
 #include <net/xdp.h>
 
-#include "runtime/arch/arch.h"
 #include "runtime/import/importer.h"
 
 /* Since Linux 7.3, a jump to the address in a register. */
@@ -16,7 +15,7 @@
 /* On 32-bit ARM, the last megabyte of the address space is kept for the vectors. */
 #define HIGHEST_PACKET	(U32_MAX - SZ_1M + 1)
 
-void rejit_describe_kernel(struct rejit_layout *layout)
+void rejit_import_layout(struct rejit_layout *layout)
 {
 	*layout = (struct rejit_layout) {
 		.array_max_entries = offsetof(struct bpf_array, map.max_entries),
@@ -29,10 +28,9 @@ void rejit_describe_kernel(struct rejit_layout *layout)
 		.xdp_data = offsetof(struct xdp_buff, data),
 		.xdp_data_end = offsetof(struct xdp_buff, data_end),
 		.task_cpu = offsetof(struct task_struct, thread_info.cpu),
-		.percpu_offset_at = rejit_arch_percpu_offset_at(),
+		.percpu_offset_at = rejit_arch.percpu_offset_at ? rejit_arch.percpu_offset_at() : 0,
 	};
 }
-EXPORT_SYMBOL_REJIT(rejit_describe_kernel);
 
 static int copy_insns(struct rejit_importer *im)
 {
@@ -40,9 +38,8 @@ static int copy_insns(struct rejit_importer *im)
 	u32 count = im->prog->len;
 
 	if (count > REJIT_MAX_INSNS)
-		return rejit_reject(im->error, -E2BIG, REJIT_INSN_NONE,
-				    "it has %u instructions, and the limit is %u", count,
-				    REJIT_MAX_INSNS);
+		return rejit_fail(im->error, -E2BIG, "it has %u instructions, and the limit is %u",
+				  count, REJIT_MAX_INSNS);
 	if (count * sizeof(*im->insns) > limit)
 		return rejit_scarce_memory(im->error, limit);
 	im->insns = rejit_zalloc(count * sizeof(*im->insns));
@@ -174,7 +171,7 @@ struct rejit_source *rejit_import(const struct bpf_prog *prog, const void *origi
 	im->error = error;
 	im->original = original;
 	im->source.packet_fields = packet_fields(prog->type);
-	rejit_describe_kernel(&im->source.layout);
+	rejit_import_layout(&im->source.layout);
 
 	for (i = 0; i < ARRAY_SIZE(steps) && !err; i++) {
 		err = steps[i](im);

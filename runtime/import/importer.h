@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* The steps that turn a struct bpf_prog into a struct rejit_source. */
-#ifndef REJIT_IMPORT_H
-#define REJIT_IMPORT_H
+#ifndef REJIT_IMPORTER_H
+#define REJIT_IMPORTER_H
 
-#include "runtime/runtime.h"
+#include "runtime/import/import.h"
 
 /* The kernel has about 200 helpers, and allows a program 256 kfuncs. */
 #define REJIT_MAX_HELPERS	512
@@ -67,4 +67,4 @@ int rejit_import_scrub(struct rejit_importer *im);
 
 u32 rejit_add_loader(struct rejit_importer *im, u32 helper, unsigned int size);
 
-#endif /* REJIT_IMPORT_H */
+#endif /* REJIT_IMPORTER_H */

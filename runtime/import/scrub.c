@@ -12,7 +12,6 @@
 
 #include <linux/cred.h>
 
-#include "runtime/arch/arch.h"
 #include "runtime/import/importer.h"
 
 /* Under rejit_translate_lock. */
@@ -40,8 +39,8 @@ static int copy_scrub(struct rejit_importer *im)
 	int err = 0;
 
 	if (!IS_ENABLED(CONFIG_BPF_JIT))
-		return rejit_reject(im->error, -EOPNOTSUPP, REJIT_INSN_NONE,
-				    "only the kernel's JIT knows how to guard a filter against Spectre-BHB");
+		return rejit_fail(im->error, -EOPNOTSUPP,
+				  "only the kernel's JIT knows how to guard a filter against Spectre-BHB");
 	probe = probe_unprivileged();
 	if (!probe)
 		return rejit_no_memory(im->error);

@@ -10,7 +10,7 @@
 #include <linux/stringify.h>
 #include <linux/vmalloc.h>
 
-#include "runtime/arch/arch.h"
+#include "runtime/install/install.h"
 
 /* A cache line on most cores, so that writing one program leaves its neighbours alone. */
 #define GRANULE		64
@@ -57,7 +57,7 @@ static void fill_with_traps(u32 *to, u32 size)
 }
 
 /* Copies @code to @address, or fills the range with traps if @code is NULL. */
-static int store(unsigned long address, const u8 *code, u32 size)
+int rejit_arena_write(unsigned long address, const u8 *code, u32 size)
 {
 	struct page *pages[ALIAS_PAGES];
 	u32 done, chunk, i;
@@ -102,17 +102,12 @@ unsigned long rejit_arena_alloc(u32 size, u32 skew)
 	return address ? address + lead : 0;
 }
 
-int rejit_arena_write(unsigned long address, const u8 *code, u32 size)
-{
-	return store(address, code, size);
-}
-
 void rejit_arena_free(unsigned long address, u32 size)
 {
 	size += address % GRANULE;
 	address = round_down(address, GRANULE);
 	/* Freeing cannot fail. Without memory for a mapping, unreachable code stays behind. */
-	store(address, NULL, round_up(size, GRANULE));
+	rejit_arena_write(address, NULL, round_up(size, GRANULE));
 	gen_pool_free(pool, address, size);
 }
 
@@ -131,7 +126,7 @@ int rejit_arena_init(void)
 		return -ENOMEM;
 	err = gen_pool_add(pool, start, REJIT_ARENA_SIZE, NUMA_NO_NODE);
 	if (!err)
-		err = store(start, NULL, REJIT_ARENA_SIZE + REJIT_ANNEX_SIZE);
+		err = rejit_arena_write(start, NULL, REJIT_ARENA_SIZE + REJIT_ANNEX_SIZE);
 	if (err)
 		gen_pool_destroy(pool);
 	return err;

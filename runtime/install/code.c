@@ -3,17 +3,10 @@
 
 #include <linux/ktime.h>
 #include <linux/random.h>
-#include <linux/sched/signal.h>
 
-#include "runtime/runtime.h"
+#include "runtime/install/install.h"
 
 static_assert(REJIT_NO_INSN == REJIT_INSN_NONE);
-
-bool rejit_yield(void)
-{
-	cond_resched();
-	return !fatal_signal_pending(current);
-}
 
 /* The caller has set those @options that say what to do with the output. */
 int rejit_compile(const struct rejit_source *source, const struct rejit_choice *choice,
@@ -73,9 +66,9 @@ static int fill(struct rejit_code *code, const struct rejit_source *source, bool
 
 	err = rejit_compile(source, &code->choice, &options, &image, error);
 	if (err == -ENOSPC)
-		return rejit_reject(error, err, REJIT_INSN_NONE,
-				    "the code arena has no room for %u bytes (%u of %u in use)",
-				    code->size, rejit_arena_used(), REJIT_ARENA_SIZE);
+		return rejit_fail(error, err,
+				  "the code arena has no room for %u bytes (%u of %u in use)",
+				  code->size, rejit_arena_used(), REJIT_ARENA_SIZE);
 	if (err)
 		return err;
 
@@ -85,8 +78,7 @@ static int fill(struct rejit_code *code, const struct rejit_source *source, bool
 	code->peak_memory = image.peak_memory;
 	if (image.address != code->address || image.size != code->size ||
 	    image.chain_offset != (source->detoured ? REJIT_CHAIN_OFFSET : 0))
-		err = rejit_reject(error, -EFAULT, REJIT_INSN_NONE,
-				   "internal error: the code does not fit its place");
+		err = rejit_fail(error, -EFAULT, "internal error: the code does not fit its place");
 	else if (rejit_arena_write(code->address, image.code, code->size))
 		err = rejit_no_memory(error);
 	rejit_free(image.code);
@@ -105,33 +97,15 @@ struct rejit_code *rejit_code_build(const struct rejit_source *source,
 	code->choice = *choice;
 	err = fill(code, source, wide_result, error);
 	if (err) {
-		rejit_code_destroy(code);
+		rejit_code_free(code);
 		return ERR_PTR(err);
 	}
 	return code;
 }
 
-struct rejit_code *rejit_code_create(const struct rejit_source *source,
-				     const struct rejit_tuning *tuning, bool wide_result,
-				     struct rejit_error *error)
-{
-	struct rejit_choice choice;
-	int err = rejit_choose_target(tuning, &choice, error);
-
-	return err ? ERR_PTR(err) : rejit_code_build(source, &choice, wide_result, error);
-}
-EXPORT_SYMBOL_REJIT(rejit_code_create);
-
-void *rejit_code_entry(const struct rejit_code *code)
-{
-	return code->entry;
-}
-EXPORT_SYMBOL_REJIT(rejit_code_entry);
-
-void rejit_code_destroy(struct rejit_code *code)
+void rejit_code_free(struct rejit_code *code)
 {
 	if (code->address)
 		rejit_arena_free(code->address, code->size);
 	rejit_free(code);
 }
-EXPORT_SYMBOL_REJIT(rejit_code_destroy);

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* A program and its translation, in the terms of struct rejit_info. */
 
-#include "runtime/runtime.h"
+#include "runtime/install/install.h"
 
 static u32 stock_size(const struct bpf_prog *prog)
 {

@@ -11,7 +11,7 @@
  * call it, or to free the filter. There the pointer itself is replaced.
  */
 
-#include "runtime/arch/arch.h"
+#include "runtime/install/install.h"
 
 bool rejit_is_detoured(const struct bpf_prog *prog)
 {
@@ -31,8 +31,7 @@ int rejit_plan_entry(const struct bpf_prog *prog, const void *entry, struct reji
 	}
 	obstacle = rejit_arch_plan_detour(prog, (unsigned long)entry, patch);
 	if (obstacle)
-		return rejit_reject(error, -EPROTO, REJIT_INSN_NONE,
-				    "this kernel is not as expected: %s", obstacle);
+		return rejit_fail(error, -EPROTO, "this kernel is not as expected: %s", obstacle);
 	return 0;
 }
 

@@ -16,7 +16,7 @@
 #include <linux/mm.h>
 #include <linux/stop_machine.h>
 
-#include "runtime/arch/arch.h"
+#include "runtime/install/install.h"
 
 #define RETRY_MS	20
 

@@ -3,12 +3,11 @@
 
 #include <linux/moduleparam.h>
 
-#include "runtime/arch/arch.h"
+#include "runtime/install/install.h"
 
 #define KNOWN_FLAGS	(REJIT_F_NO_OPT | REJIT_F_AUTOMATIC | REJIT_F_NO_INLINE_HASH)
 
-#define for_each_isa(desc)	for (desc = rejit_arch.isas; desc->name; desc++)
-#define for_each_feature(desc)	for (desc = rejit_arch.features; desc->name; desc++)
+#define for_each_isa(desc)	for (desc = rejit_arch.isas; desc->target; desc++)
 
 static bool optimise = true;
 module_param_named(opt, optimise, bool, 0644);
@@ -35,7 +34,7 @@ static int set_isa(const char *value, const struct kernel_param *param)
 		return 0;
 	}
 	for_each_isa(desc) {
-		if (sysfs_streq(value, desc->name) && can_run(desc, 0)) {
+		if (sysfs_streq(value, desc->target->name) && can_run(desc, 0)) {
 			WRITE_ONCE(forced_isa, desc);
 			return 0;
 		}
@@ -45,27 +44,16 @@ static int set_isa(const char *value, const struct kernel_param *param)
 
 static int get_isa(char *buffer, const struct kernel_param *param)
 {
-	return sysfs_emit(buffer, "%s\n", forced_isa ? forced_isa->name : "auto");
+	return sysfs_emit(buffer, "%s\n", forced_isa ? forced_isa->target->name : "auto");
 }
 
 static const struct kernel_param_ops isa_ops = { .set = set_isa, .get = get_isa };
 module_param_cb(isa, &isa_ops, NULL, 0644);
 MODULE_PARM_DESC(isa, "Instruction set of new code: auto, or on 32-bit ARM thumb2 or a32");
 
-static u32 optional_features(void)
-{
-	const struct rejit_feature_desc *feature;
-	u32 optional = 0;
-
-	for_each_feature(feature)
-		if (feature->optional)
-			optional |= feature->bit;
-	return optional;
-}
-
 static u32 effective_mask(u32 requested)
 {
-	return (requested | READ_ONCE(mask_features)) & optional_features();
+	return (requested | READ_ONCE(mask_features)) & rejit_arch.optional;
 }
 
 /* There is always a default: the last instruction set needs nothing. */
@@ -92,11 +80,11 @@ int rejit_choose_target(const struct rejit_tuning *tuning, struct rejit_choice *
 	const struct rejit_isa_desc *desc = find_isa(tuning->isa, mask);
 
 	if (tuning->flags & ~KNOWN_FLAGS || tuning->reserved)
-		return rejit_reject(error, -EINVAL, REJIT_INSN_NONE,
-				    "the request has flags that this module does not know");
+		return rejit_fail(error, -EINVAL,
+				  "the request has flags that this module does not know");
 	if (!desc)
-		return rejit_reject(error, -ENODEV, REJIT_INSN_NONE,
-				    "this CPU, less its masked features, lacks that instruction set");
+		return rejit_fail(error, -ENODEV,
+				  "this CPU, less its masked features, lacks that instruction set");
 	*choice = (struct rejit_choice) {
 		.target = desc->target,
 		.isa = desc->isa,
@@ -110,19 +98,18 @@ void rejit_describe_target(struct rejit_status *status)
 {
 	u32 mask = effective_mask(0);
 	const struct rejit_isa_desc *desc = find_isa(REJIT_ISA_DEFAULT, mask);
-	const struct rejit_feature_desc *feature;
 	char *names = status->feature_names;
-	size_t length = 0;
+	unsigned int i;
 
 	status->isa = desc->isa;
-	strscpy(status->target, desc->name, sizeof(status->target));
+	strscpy(status->target, desc->target->name, sizeof(status->target));
 	status->features = rejit_arch_features(desc->isa, mask);
-	status->optional_features = status->features & optional_features();
+	status->optional_features = status->features & rejit_arch.optional;
 
-	for_each_feature(feature)
-		if (status->features & feature->bit)
-			length += scnprintf(names + length, sizeof(status->feature_names) - length,
-					    "%s%s", length ? " " : "", feature->name);
+	for (i = 0; desc->target->feature_names[i]; i++)
+		if (status->features & BIT(i))
+			rejit_append(names, sizeof(status->feature_names), "%s%s",
+				     *names ? " " : "", desc->target->feature_names[i]);
 	for_each_isa(desc)
 		if (can_run(desc, mask))
 			status->isas |= BIT(desc->isa);

@@ -4,7 +4,6 @@
 #include <linux/fs.h>
 
 #include "runtime/kernel/kernel.h"
-#include "runtime/runtime.h"
 
 struct rejit_btf {
 	void *file;

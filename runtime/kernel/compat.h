@@ -7,9 +7,6 @@
 #ifndef REJIT_COMPAT_H
 #define REJIT_COMPAT_H
 
-#include <linux/bpf.h>
-#include <linux/filter.h>
-#include <linux/module.h>
 #include <linux/version.h>
 
 #define REJIT_SERIES(major, minor)	((major) * 100 + (minor))

@@ -10,7 +10,7 @@
 #include <linux/mount.h>
 #include <linux/workqueue.h>
 
-#include "runtime/runtime.h"
+#include "runtime/kernel/kernel.h"
 
 /* Made at first use, under rejit_translate_lock like the rest of this file's state. */
 static struct vfsmount *proc;

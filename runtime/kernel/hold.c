@@ -8,7 +8,7 @@
 #include <linux/siphash.h>
 #include <net/sock.h>
 
-#include "runtime/runtime.h"
+#include "runtime/kernel/kernel.h"
 
 /* The exported way to get a program wants its type, so each is tried. */
 static int hold_prog(struct rejit_hold *hold, int fd, struct rejit_error *error)
@@ -19,15 +19,13 @@ static int hold_prog(struct rejit_hold *hold, int fd, struct rejit_error *error)
 		struct bpf_prog *prog = bpf_prog_get_type_dev(fd, type, true);
 
 		if (PTR_ERR(prog) == -EBADF)
-			return rejit_reject(error, -EBADF, REJIT_INSN_NONE,
-					    "descriptor %d is not open", fd);
+			return rejit_fail(error, -EBADF, "descriptor %d is not open", fd);
 		if (!IS_ERR(prog)) {
 			*hold = (struct rejit_hold) { .kind = REJIT_HOLD_PROG, .prog = prog };
 			return 0;
 		}
 	}
-	return rejit_reject(error, -EINVAL, REJIT_INSN_NONE,
-			    "descriptor %d is not a BPF program", fd);
+	return rejit_fail(error, -EINVAL, "descriptor %d is not a BPF program", fd);
 }
 
 /* A classic program has no count of its own: it dies with its sk_filter. */
@@ -90,14 +88,12 @@ static int hold_socket(struct rejit_hold *hold, int fd, struct rejit_error *erro
 	int err = 0;
 
 	if (!file)
-		return rejit_reject(error, -EBADF, REJIT_INSN_NONE, "descriptor %d is not open",
-				    fd);
+		return rejit_fail(error, -EBADF, "descriptor %d is not open", fd);
 	inode = file_inode(file);
 	if (inode->i_sb->s_magic != SOCKFS_MAGIC || !S_ISSOCK(inode->i_mode))
-		err = rejit_reject(error, -ENOTSOCK, REJIT_INSN_NONE,
-				   "descriptor %d is not a socket", fd);
+		err = rejit_fail(error, -ENOTSOCK, "descriptor %d is not a socket", fd);
 	else if (!hold_socket_inode(hold, inode))
-		err = rejit_reject(error, -ENODATA, REJIT_INSN_NONE, "the socket has no filter");
+		err = rejit_fail(error, -ENODATA, "the socket has no filter");
 	else if (hold->kind == REJIT_HOLD_FILTER)
 		hold->cookie = make_cookie(hold->prog);
 	fput(file);
@@ -113,8 +109,7 @@ int rejit_hold_get(struct rejit_hold *hold, const struct rejit_subject *subject,
 	case REJIT_KIND_SOCKET:
 		return hold_socket(hold, subject->fd, error);
 	default:
-		return rejit_reject(error, -EINVAL, REJIT_INSN_NONE,
-				    "the subject is neither a program nor a socket");
+		return rejit_fail(error, -EINVAL, "the subject is neither a program nor a socket");
 	}
 }
 

@@ -1,10 +1,27 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Where the running kernel's BTF says that the members of its structures are. */
-#ifndef REJIT_BTF_H
-#define REJIT_BTF_H
+/* What differs from one kernel to the next, and how the module finds it out. */
+#ifndef REJIT_KERNEL_H
+#define REJIT_KERNEL_H
 
 #include <linux/btf.h>
 
+#include "runtime/base/base.h"
+#include "runtime/kernel/compat.h"
+
+/* hold.c */
+int rejit_hold_get(struct rejit_hold *hold, const struct rejit_subject *subject,
+		   struct rejit_error *error);
+void rejit_hold_put(struct rejit_hold *hold);
+void rejit_filter_put(struct sk_filter *filter);
+
+/* probe.c */
+struct bpf_prog *rejit_probe_identity(bool jit);
+
+/* harden.c */
+int rejit_jit_harden(void);
+void rejit_harden_exit(void);
+
+/* btf.c: where the running kernel's BTF says that the members of its structures are */
 struct rejit_btf;
 
 /* Returns an ERR_PTR() of -ENOENT if the kernel has no BTF, or of -EPROTO if it is malformed. */
@@ -18,4 +35,4 @@ u32 rejit_btf_offset(const struct rejit_btf *btf, const struct btf_type *type, c
 const struct btf_type *rejit_btf_follow(const struct rejit_btf *btf, const struct btf_type *type,
 					const char *member);
 
-#endif /* REJIT_BTF_H */
+#endif /* REJIT_KERNEL_H */

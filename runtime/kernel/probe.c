@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* A program of the module's own, from which it learns what the kernel's engines do. */
 
-#include "runtime/runtime.h"
+#include "runtime/kernel/kernel.h"
 
 /*
  * Makes a program that returns its argument, for the JIT or for the interpreter,

@@ -9,7 +9,6 @@
 #include <linux/bpf_mem_alloc.h>
 #include <linux/percpu_counter.h>
 
-#include "runtime/kernel/kernel.h"
 #include "runtime/maps/maps.h"
 
 #if REJIT_SINCE_7_3

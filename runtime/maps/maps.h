@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* The kernel's hash tables, whose structures are private to it. */
-#ifndef REJIT_HASH_H
-#define REJIT_HASH_H
+#ifndef REJIT_MAPS_H
+#define REJIT_MAPS_H
 
-#include "runtime/runtime.h"
+#include "runtime/kernel/kernel.h"
 
 /* Longer keys keep the call: little of their lookup is overhead. */
 #define REJIT_MAX_HASH_KEY	64
@@ -52,4 +52,8 @@ int rejit_hash_read(const struct rejit_hash_layout *layout, const struct bpf_map
 		    struct rejit_hash_table *table);
 int rejit_hash_probe(const struct rejit_hash_layout *layout, const struct bpf_map *model);
 
-#endif /* REJIT_HASH_H */
+/* hash.c */
+int rejit_describe_hash(const struct bpf_map *map, struct rejit_map *shape);
+void rejit_describe_inline_hash(struct rejit_status *status);
+
+#endif /* REJIT_MAPS_H */

@@ -181,3 +181,15 @@ int case_cut(struct test_case *to, const struct test_case *from, struct span cut
 	rejit_free(moved);
 	return 0;
 }
+
+void case_print(const struct test_case *c)
+{
+	u32 at;
+
+	for (at = 0; at < c->nr_insns && at < CASE_MAX_PRINTED; at++) {
+		test_log("%5u: %s", at, disassemble(&c->insns[at], at, NULL).text);
+		at += c->insns[at].code == LD_IMM64;
+	}
+	if (at < c->nr_insns)
+		test_log("and %u more instructions", c->nr_insns - at);
+}

@@ -11,9 +11,9 @@
 #ifndef SELFTESTS_CASE_H
 #define SELFTESTS_CASE_H
 
+#include "tools/bytecode/bytecode.h"
 #include "translate/translate.h"
 
-#include <linux/filter.h>
 #ifndef __KERNEL__
 #include "linux/filter.h"
 #endif
@@ -187,6 +187,7 @@ u32 span_open(struct test_case *c);
 void span_close(struct test_case *c, u32 span);
 bool insn_target(const struct bpf_insn *insns, u32 at, u32 *target);
 bool insn_needs_v4(const struct bpf_insn *insn);
+void case_print(const struct test_case *c);
 int case_cut(struct test_case *to, const struct test_case *from, struct span cut);
 
 #define EMIT(c, ...) do {						\
@@ -200,7 +201,6 @@ int case_cut(struct test_case *to, const struct test_case *from, struct span cut
 #define CALL_SUBPROG		BPF_RAW_INSN(BPF_JMP | BPF_CALL, 0, BPF_PSEUDO_CALL, 0, 0)
 #define GOTO			BPF_RAW_INSN(BPF_JMP | BPF_JA, 0, 0, 0, 0)
 #define LONG_GOTO		BPF_RAW_INSN(BPF_JMP32 | BPF_JA, 0, 0, 0, 0)
-#define LD_IMM64		(BPF_LD | BPF_IMM | BPF_DW)
 
 /* Point a forward jump at the next instruction. */
 static inline void land(struct test_case *c, u32 jump)
@@ -226,10 +226,6 @@ void state_init(struct state *state, const struct test_case *c, u32 run);
 void state_copy(struct state *to, const struct state *from, const struct test_case *c);
 bool state_differs(const struct state *got, const struct state *want, const struct test_case *c,
 		   char *why, size_t size);
-
-/* print.c */
-void insn_format(const struct bpf_insn *insn, char *text, size_t size);
-void case_print(const struct test_case *c);
 
 /* Provided by each program that runs cases: one line of diagnostics. */
 __printf(1, 2) void test_log(const char *format, ...);

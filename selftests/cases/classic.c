@@ -2,9 +2,6 @@
 /* Generate classic filters, each with the eBPF that does the same. */
 #include "cases/suite.h"
 
-#define A		BPF_REG_0
-#define X		BPF_REG_7
-#define SAVED_A		BPF_REG_2
 #define SCRATCH_WORDS	3
 
 static u32 packet_offset(struct test_case *c, bool indexed)
@@ -81,90 +78,28 @@ static struct sock_filter random_insn(struct test_case *c, u32 room)
 	}
 }
 
-static void convert_load(struct test_case *c, struct sock_filter f)
-{
-	u8 reg = BPF_CLASS(f.code) == BPF_LD ? A : X;
-
-	switch (BPF_MODE(f.code)) {
-	case BPF_IMM:
-		EMIT(c, BPF_MOV32_IMM(reg, f.k));
-		break;
-	case BPF_MEM:
-		EMIT(c, BPF_LDX_MEM(BPF_W, reg, BPF_REG_10, -4 - 4 * f.k));
-		break;
-	case BPF_LEN:
-		EMIT(c, BPF_RAW_INSN(BPF_LDX | BPF_MEM | BPF_W, reg, BPF_REG_6,
-				     offsetof(struct __sk_buff, len), CONTEXT_LOAD));
-		break;
-	case BPF_MSH:
-		EMIT(c, BPF_MOV64_REG(SAVED_A, A), BPF_LD_ABS(BPF_B, f.k),
-		     BPF_ALU32_IMM(BPF_AND, A, 15), BPF_ALU32_IMM(BPF_LSH, A, 2),
-		     BPF_MOV64_REG(X, A), BPF_MOV64_REG(A, SAVED_A));
-		break;
-	default:
-		EMIT(c, BPF_RAW_INSN(f.code, 0, BPF_MODE(f.code) == BPF_IND ? X : 0, 0, f.k));
-	}
-}
-
-/* A jump becomes one instruction or two, which are aimed later. */
-static void convert(struct test_case *c, struct sock_filter f)
-{
-	bool by_x = BPF_SRC(f.code) == BPF_X;
-
-	switch (BPF_CLASS(f.code)) {
-	case BPF_LD:
-	case BPF_LDX:
-		convert_load(c, f);
-		break;
-	case BPF_ST:
-	case BPF_STX:
-		EMIT(c, BPF_STX_MEM(BPF_W, BPF_REG_10, f.code == BPF_ST ? A : X, -4 - 4 * f.k));
-		break;
-	case BPF_ALU:
-		if (by_x && (BPF_OP(f.code) == BPF_DIV || BPF_OP(f.code) == BPF_MOD))
-			EMIT(c, BPF_JMP_IMM(BPF_JNE, X, 0, 2), BPF_MOV32_IMM(A, 0),
-			     BPF_EXIT_INSN());
-		EMIT(c, BPF_RAW_INSN(f.code, A, by_x ? X : 0, 0, f.k));
-		break;
-	case BPF_JMP:
-		if (BPF_OP(f.code) != BPF_JA)
-			EMIT(c, BPF_RAW_INSN(f.code - BPF_JMP + BPF_JMP32, A, by_x ? X : 0, 0,
-					     by_x ? 0 : f.k));
-		EMIT(c, GOTO);
-		break;
-	case BPF_RET:
-		if (BPF_RVAL(f.code) == BPF_K)
-			EMIT(c, BPF_MOV32_IMM(A, f.k));
-		EMIT(c, BPF_EXIT_INSN());
-		break;
-	default:
-		EMIT(c, BPF_MISCOP(f.code) == BPF_TAX ? BPF_MOV64_REG(X, A) : BPF_MOV64_REG(A, X));
-	}
-}
-
 static void append(struct test_case *c, struct sock_filter f)
 {
+	struct conversion done = convert_classic(&f);
 	u32 span = span_open(c);
 
+	if (BPF_CLASS(f.code) <= BPF_LDX && BPF_MODE(f.code) == BPF_LEN)
+		done.insns[0].imm = CONTEXT_LOAD;
 	c->filter[c->nr_filter++] = f;
-	convert(c, f);
+	append_insns(c, done.insns, done.count);
 	span_close(c, span);
 }
 
 static void aim_jumps(struct test_case *c)
 {
-	u32 i;
+	u32 i, at;
 
 	for (i = 0; i < c->nr_filter; i++) {
-		const struct span *next = &c->spans[i + 1];
-		struct sock_filter f = c->filter[i];
+		const struct sock_filter *f = &c->filter[i];
+		const struct span *span = &c->spans[i];
 
-		if (f.code == (BPF_JMP | BPF_JA)) {
-			aim(c, next->start - 1, next[f.k].start);
-		} else if (BPF_CLASS(f.code) == BPF_JMP) {
-			aim(c, next->start - 2, next[f.jt].start);
-			aim(c, next->start - 1, next[f.jf].start);
-		}
+		for (at = span->start; BPF_CLASS(f->code) == BPF_JMP && at < span->end; at++)
+			aim(c, at, span[1 + classic_distance(f, &c->insns[at])].start);
 	}
 }
 
@@ -180,7 +115,7 @@ static bool build_classic(struct test_case *c, u32 number)
 	c->kind = CASE_CLASSIC;
 	c->nr_runs = 6;
 	c->memory_size = 8;
-	EMIT(c, BPF_MOV32_IMM(A, 0), BPF_MOV32_IMM(X, 0), BPF_MOV64_REG(BPF_REG_6, BPF_REG_1));
+	append_insns(c, classic_prologue.insns, classic_prologue.count);
 	for (i = 0; i < SCRATCH_WORDS; i++)
 		append(c, (struct sock_filter)BPF_STMT(BPF_ST, i));
 	while (room--)

@@ -138,7 +138,7 @@ static bool build_offsets(struct test_case *c, u32 number)
 
 	if (op.code == (BPF_LDX | BPF_MEMSX | BPF_DW))
 		return false;
-	insn_format(&op, c->name, sizeof(c->name));
+	name_case(c, "%s", disassemble(&op, 0, NULL).text);
 	c->memory_size = MIDDLE + 32768 + 64;
 	emit_base(c, kind);
 	for (i = 0; i < 2 * ARRAY_SIZE(edges); i++)

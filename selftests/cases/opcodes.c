@@ -106,7 +106,7 @@ static struct bpf_insn any_op(struct test_case *c, u32 number)
 		op = unary_op(number - NR_TWO_OPERAND_OPS);
 	else
 		op = atomic_op(number - NR_REGISTER_OPS);
-	insn_format(&op, c->name, sizeof(c->name));
+	name_case(c, "%s", disassemble(&op, 0, NULL).text);
 	return op;
 }
 
@@ -303,7 +303,7 @@ static bool build_bounds(struct test_case *c, u32 number)
 					  0, 0, bounds[number / 2].imm);
 	u32 row;
 
-	insn_format(&op, c->name, sizeof(c->name));
+	name_case(c, "%s", disassemble(&op, 0, NULL).text);
 	emit_next_record(c, NR_OPERANDS, 3 * NR_COMPARISONS);
 	for (row = 0; row < 3 * NR_COMPARISONS; row++) {
 		s32 limit = bounds[number / 2].max + row % 3 - 1;

@@ -5,15 +5,12 @@ include ../paths.mk
 
 TOP := $(abspath $(REJIT))
 OUTPUT ?= $(TOP)/build/compiler
-ARCHES := $(patsubst $(TOP)/arch/%/,%,$(sort $(dir $(wildcard $(TOP)/arch/*/*.c))))
-COMPILER := translate/*.c translate/*/*.c translate/*/*/*.c
+include $(TOP)/arch/machines.mk
+COMPILER := translate/*.c translate/*/*.c translate/*/*/*.c tools/bytecode/*.c
 
 CFLAGS := -std=gnu11 -O1 -g1 -Wall -Wmissing-prototypes -fno-strict-aliasing -D_GNU_SOURCE \
 	  -MMD -MP -I$(TOP) -I$(SELFTESTS) -I$(KSELFTEST) -iquote $(abspath $(KSRC))/tools/include
 
-CC_arm := arm-linux-gnueabihf-gcc
-CC_arm64 := aarch64-linux-gnu-gcc -ffixed-x18
-CC_s390 := s390x-linux-gnu-gcc
 # Programs with sanitizers lie below 4 GiB, so that their addresses suit every target.
 CC_checked := clang-19 -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all -fno-pie
 
@@ -26,7 +23,10 @@ wrap = $(1:%=-Wl,--wrap=%)
 define flavour
 $(OUTPUT)/$(1)/%.o: $(TOP)/%
 	@mkdir -p $$(@D)
-	$$(CC_$(1)) $$(CFLAGS) $(2:%=-DWITH_%) -c -o $$@ $$<
+	$$(or $$(CC_$(1)),$$(CROSS_CC)) $$(CFLAGS) -c -o $$@ $$<
+
+$(call here,$(1),targets.c): CFLAGS += $(2:%=-include arch/%/selftests/targets.h) \
+				       -DTEST_TARGETS='$(2:%=TESTED_%)'
 
 common_$(1) := $(call objects,$(1),$(COMPILER) $(2:%=arch/%/*.c) selftests/cases/*.c) \
 	       $(call here,$(1),targets.c)
@@ -34,17 +34,20 @@ model_$(1) := $(call objects,$(1),selftests/model/*.c)
 endef
 
 define emulated
-runner_$(1) := $(common_$(1)) $(model_$(1)) $(call here,$(1),runner.c native.c call.S)
+runner_$(1) := $(common_$(1)) $(model_$(1)) $(call here,$(1),runner.c native.c) \
+	       $(call objects,$(1),arch/$(1)/selftests/call.S)
 
-$(OUTPUT)/$(1)/differential: LDFLAGS += $(call wrap,rejit_check rejit_encode)
+$(call here,$(1),native.c): CFLAGS += -DNATIVE_CPU='"arch/$(1)/selftests/cpu.h"'
+
+$(OUTPUT)/$(1)/differential: LDFLAGS += $(call wrap,rejit_pass_check rejit_encode)
 $(OUTPUT)/$(1)/differential: $$(runner_$(1))
-$(OUTPUT)/$(1)/checker: LDFLAGS += $(call wrap,rejit_check rejit_check_image)
+$(OUTPUT)/$(1)/checker: LDFLAGS += $(call wrap,rejit_pass_check rejit_check_image)
 $(OUTPUT)/$(1)/checker: $$(runner_$(1))
 $(OUTPUT)/$(1)/forms: $(common_$(1))
 
 $(addprefix $(OUTPUT)/$(1)/,differential checker forms): \
 		$(OUTPUT)/$(1)/%: $(OUTPUT)/$(1)/selftests/compiler/%.c.o
-	$$(CC_$(1)) -static $$(LDFLAGS) -o $$@ $$^
+	$$(CROSS_CC) -static $$(LDFLAGS) -o $$@ $$^
 endef
 
 $(foreach arch,$(ARCHES),$(eval $(call flavour,$(arch),$(arch)))$(eval $(call emulated,$(arch))))
@@ -54,7 +57,7 @@ $(eval $(call flavour,checked,$(ARCHES)))
 $(OUTPUT)/arm/selftests/model/world.c.o: CFLAGS += -marm
 
 $(OUTPUT)/checked/fuzz: LDFLAGS += -fsanitize=fuzzer
-$(OUTPUT)/checked/passes: LDFLAGS += $(call wrap,rejit_place_blocks)
+$(OUTPUT)/checked/passes: LDFLAGS += $(call wrap,rejit_pass_place)
 $(addprefix $(OUTPUT)/checked/,fuzz limits passes promises prototypes): \
 		$(OUTPUT)/checked/%: $(OUTPUT)/checked/selftests/compiler/%.c.o \
 		$(common_checked) $(filter-out %/check.c.o,$(model_checked)) \

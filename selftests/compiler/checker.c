@@ -9,11 +9,11 @@
 #include <err.h>
 
 #include "compiler/runner.h"
-#include "translate/passes.h"
+#include "translate/check/check.h"
 
 #define NR_CASES	60
 
-typeof(rejit_check) __real_rejit_check, __wrap_rejit_check;
+typeof(rejit_pass_check) __real_rejit_pass_check, __wrap_rejit_pass_check;
 typeof(rejit_check_image) __real_rejit_check_image, __wrap_rejit_check_image;
 
 /* Returns whether the instruction lends itself to this, and corrupts it if @really. */
@@ -175,7 +175,7 @@ static bool missing_feature(struct rejit_insn *insn, bool really)
 		return false;
 	if (really) {
 		newer = *insn->form;
-		newer.needs |= BIT(target->nr_features);
+		newer.needs |= REJIT_NEVER >> 1;
 		insn->form = &newer;
 	}
 	return true;
@@ -191,7 +191,7 @@ static void choose(struct rejit_insn *head, struct rejit_insn **chosen, u32 *cou
 			*chosen = insn;
 }
 
-void __wrap_rejit_check(struct ir_function *f)
+void __wrap_rejit_pass_check(struct ir_function *f)
 {
 	struct rejit_insn *chosen = NULL;
 	struct ir_block *b;
@@ -200,7 +200,7 @@ void __wrap_rejit_check(struct ir_function *f)
 	for (b = f->entry; b && corruption->kind != IN_FINAL_CODE; b = b->next)
 		choose(b->label, &chosen, &count);
 	applied |= chosen && corruption->apply(chosen, true);
-	__real_rejit_check(f);
+	__real_rejit_pass_check(f);
 	refused |= chosen && f->c->error == -EFAULT;
 }
 

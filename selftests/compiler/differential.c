@@ -9,12 +9,12 @@
 
 #include "arch/arm/arm.h"
 #include "compiler/runner.h"
-#include "translate/passes.h"
+#include "translate/check/check.h"
 
 #define MAX_FORMS	1024
 
-void __real_rejit_check(struct ir_function *f);
-void __wrap_rejit_check(struct ir_function *f);
+void __real_rejit_pass_check(struct ir_function *f);
+void __wrap_rejit_pass_check(struct ir_function *f);
 void __real_rejit_encode(struct rejit_compiler *c);
 void __wrap_rejit_encode(struct rejit_compiler *c);
 
@@ -32,11 +32,11 @@ static void count_rows(const struct rejit_insn *head, bool pseudo)
 }
 
 /* Pseudo-instructions are gone from the final list. */
-void __wrap_rejit_check(struct ir_function *f)
+void __wrap_rejit_pass_check(struct ir_function *f)
 {
 	struct ir_block *b;
 
-	__real_rejit_check(f);
+	__real_rejit_pass_check(f);
 	if (target->word_size == 4 && rejit_has(f->c, REJIT_ARM_FP) && f->used_registers & BIT(11))
 		rejit_fault(f->c, REJIT_NO_INSN, "the frame pointer is used");
 	ir_for_each_block(b, f)

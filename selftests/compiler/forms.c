@@ -12,7 +12,7 @@
 
 #include "cases/suite.h"
 #include "compiler/targets.h"
-#include "translate/machine/insn.h"
+#include "translate/emit/emit.h"
 
 #define BASE		0x40000000
 /* Each sample lies in a slot of its own, so that a wrong length spoils no other. */

@@ -8,30 +8,35 @@
 OUTPUT=$TOP/build/compiler
 KSRC=${KSRC:-$("$TOP/scripts/kernel-source")}
 
-# Sets arch, binutils, emulator, and the assembler's preamble, and installs what they name.
+# for_each_target COMMAND...: run it with each instruction set in turn, and exit.
+for_each_target()
+{
+	local tools status=0
+
+	for tools in "$TOP"/arch/*/selftests/*.sh; do
+		"$@" "$(basename "$tools" .sh)" || status=1
+	done
+	exit $status
+}
+
+# Read arch/*/selftests/TARGET.sh, and install what it names. It sets:
+#   packages    a group of scripts/packages
+#   triplet     of the compiler and binutils; cflags, if set, are for that compiler
+#   emulator    the command that runs a program
+#   preamble    for the assembler
+#   machine     objdump's options for raw code
+#   reserved    a class of registers that no code may touch,
+#   forbidden   an expression that finds them in objdump's output,
+#   examples    and some instructions that it must find
 choose_target()
 {
-	case $1 in
-	thumb2 | a32)
-		need test armhf
-		arch=arm binutils=arm-linux-gnueabihf emulator=(qemu-arm -cpu cortex-a15)
-		preamble='.syntax unified; .cpu cortex-a15; .fpu neon; .arm'
-		[[ $1 == a32 ]] || preamble+='; .thumb'
-		;;
-	arm64)
-		need test arm64
-		arch=arm64 binutils=aarch64-linux-gnu preamble='.arch armv8.5-a'
-		emulator=(qemu-aarch64 -cpu 'max,pauth-impdef=on,sve=off,sme=off')
-		;;
-	s390)
-		need test s390x
-		arch=s390 binutils=s390x-linux-gnu preamble='.machine z15'
-		emulator=(qemu-s390x -cpu max)
-		;;
-	*)
-		die "no target $1: choose thumb2, a32, arm64 or s390"
-		;;
-	esac
+	local tools=("$TOP"/arch/*/selftests/"$1"*.sh)
+
+	[[ -e ${tools[0]} ]] || die "no target $1: choose from $(for_each_target echo | xargs)"
+	arch=$(basename "${tools[0]%/selftests/*}")
+	# shellcheck source=arch/arm/selftests/a32.sh
+	. "${tools[0]}"
+	need test "$packages"
 }
 
 # emulate PROGRAM ARGUMENT...: build one of this folder's programs, and run it.
@@ -45,9 +50,9 @@ emulate()
 assemble()
 {
 	{ echo "$preamble; .globl _start; _start:"; cat; } >"$1.s"
-	"$binutils-as" -o "$1.o" "$1.s"
-	"$binutils-ld" -Ttext=0x40000000 -o "$1.elf" "$1.o"
-	"$binutils-objcopy" -O binary -j .text "$1.elf" "$1"
+	"$triplet-as" -o "$1.o" "$1.s"
+	"$triplet-ld" -Ttext=0x40000000 -o "$1.elf" "$1.o"
+	"$triplet-objcopy" -O binary -j .text "$1.elf" "$1"
 }
 
 # Several runs may share the objects.
@@ -55,5 +60,5 @@ build()
 {
 	mkdir -p "$OUTPUT"
 	flock "$OUTPUT" make -sj"$(nproc)" -C "$TOP/selftests/compiler" KSRC="$KSRC" REJIT="$TOP" \
-		OUTPUT="$OUTPUT" "${@/#/$OUTPUT/}" >&2
+		OUTPUT="$OUTPUT" CROSS_CC="${triplet-}-gcc ${cflags-}" "${@/#/$OUTPUT/}" >&2
 }

@@ -10,7 +10,6 @@
 #include <sys/time.h>
 #include <ucontext.h>
 
-#include "arch/arm64/arm64.h"
 #include "compiler/native.h"
 
 #define CPU			5
@@ -19,13 +18,6 @@
 /* Painted beyond what the code says it needs. */
 #define STACK_MARGIN		128
 #define CPU_SECONDS		60
-
-/* Bytes between the top of the stack and the stack pointer at entry: see call.S. */
-#ifdef __s390x__
-#define CALLER_FRAME		176
-#else
-#define CALLER_FRAME		(2 * sizeof(long))
-#endif
 
 struct call {
 	unsigned long args[4];
@@ -67,61 +59,17 @@ u32 host_cpu(void)
 	return CPU;
 }
 
+/*
+ * This defines PC(), read_system_register(), PERCPU_OFFSET_AT for the layout, and
+ * CALLER_FRAME, the bytes between the top of the stack and the stack pointer at entry.
+ */
+#include NATIVE_CPU
+
 void host_describe(struct rejit_layout *layout)
 {
 	layout->task_cpu = address_of(sizeof(long) == 4 ? &thread_cpu : &task[9]) - host_task();
-#ifdef __s390x__
-	layout->percpu_offset_at = address_of(&percpu_offset);
-#endif
+	layout->percpu_offset_at = PERCPU_OFFSET_AT;
 }
-
-#if defined(__arm__)
-
-#define PC(context)	((context)->arm_pc)
-
-static bool read_system_register(mcontext_t *context)
-{
-	const u16 *at = pointer_to(PC(context));
-	bool thumb = context->arm_cpsr & BIT(5);
-	u32 insn = (u32)at[!thumb] << 16 | at[thumb];
-
-	/* mrc p15, 0, Rt, c13, c0, 4 */
-	if ((insn & 0xffff0fff) != 0xee1d0f90)
-		return false;
-	(&context->arm_r0)[insn >> 12 & 15] = percpu_offset;
-	return true;
-}
-
-#elif defined(__aarch64__)
-
-#define PC(context)	((context)->pc)
-#define MRS_SP_EL0	0xd5384100
-#define MRS_TPIDR_EL1	0xd538d080
-#define MRS_TPIDR_EL2	0xd53cd040
-
-static bool read_system_register(mcontext_t *context)
-{
-	u32 insn = *(u32 *)PC(context), reg = insn & 31;
-
-	if (insn - reg == MRS_SP_EL0)
-		context->regs[reg] = host_task();
-	else if (insn - reg == (features & REJIT_ARM64_VHE ? MRS_TPIDR_EL2 : MRS_TPIDR_EL1))
-		context->regs[reg] = percpu_offset;
-	else
-		return false;
-	return true;
-}
-
-#else
-
-#define PC(context)	((context)->psw.addr)
-
-static bool read_system_register(mcontext_t *context)
-{
-	return false;
-}
-
-#endif
 
 /* The timer ticks slowly and all the time: two ticks in one call are too many. */
 static bool overdue(void)

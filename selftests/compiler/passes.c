@@ -7,13 +7,13 @@
 #include <err.h>
 
 #include "compiler/dry.h"
-#include "translate/passes.h"
+#include "translate/emit/emit.h"
 
 /* Named here, so that one which drops out of the compiler's list is missed. */
 static const char * const passes[] = {
 	"fold", "intrinsics", "refold", "promote", "thread", "straighten", "forward", "infer",
-	"simplify", "gather", "scatter", "ranges", "narrow", "resimplify", "choose", "polish",
-	"stores", "hoist", "sink", "constants", "tails",
+	"simplify", "merge_loads", "merge_stores", "ranges", "narrow", "resimplify", "if_convert",
+	"polish", "stores", "hoist", "sink", "constants", "tails",
 };
 
 static const struct {
@@ -27,8 +27,8 @@ static const struct {
 #define CALL_COST	30
 #define BRANCH_COST	2
 
-void __real_rejit_place_blocks(struct ir_function *f);
-void __wrap_rejit_place_blocks(struct ir_function *f);
+void __real_rejit_pass_place(struct ir_function *f);
+void __wrap_rejit_pass_place(struct ir_function *f);
 
 static double cost;
 
@@ -40,7 +40,7 @@ static u32 cost_of(const struct rejit_insn *insn)
 }
 
 /* Each block counts by how often the compiler expects it to run, and once for its size. */
-void __wrap_rejit_place_blocks(struct ir_function *f)
+void __wrap_rejit_pass_place(struct ir_function *f)
 {
 	const struct rejit_insn *insn;
 	struct ir_block *b;
@@ -49,7 +49,7 @@ void __wrap_rejit_place_blocks(struct ir_function *f)
 		rejit_for_each_insn(insn, b->label)
 			cost += 1 + cost_of(insn) * (double)b->frequency / IR_ENTRY_FREQUENCY;
 	}
-	__real_rejit_place_blocks(f);
+	__real_rejit_pass_place(f);
 }
 
 static double cost_without(const char *pass, const struct test_target *target)

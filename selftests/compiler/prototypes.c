@@ -131,7 +131,8 @@ static bool proto_agrees(const struct rejit_helper *helper, const char *proto)
 		if (!access_suffices(&helper->args[i], types[i], types[i + 1]))
 			return wrong(i, "the row has another use of memory", types[i]);
 	}
-	if (helper->result == REJIT_U64 || (helper->result != REJIT_POINTER) ^ gives_pointer)
+	if (helper->result == REJIT_U64 ||
+	    (gives_pointer ? helper->result == REJIT_POINTER : helper->result != REJIT_POINTER))
 		return true;
 	test_log("%s: the row has another kind of result", symbol);
 	return false;

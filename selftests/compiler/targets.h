@@ -29,7 +29,7 @@ struct test_target {
 	u32 sets[6];
 };
 
-/* Those that are linked in, in the order thumb2, a32, arm64, s390. Ends with a NULL target. */
+/* Those that are linked in, and then one with a NULL target. */
 extern const struct test_target test_targets[];
 extern const u32 nr_test_targets;
 

@@ -1,11 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <errno.h>
-#include <fcntl.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/ioctl.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 #include "lib/prog.h"
 
@@ -18,19 +14,6 @@ static pid_t first_process;
 const char *prog_error(void)
 {
 	return error_text;
-}
-
-int rejit_ioctl(unsigned long request, void *argument)
-{
-	int device = open(REJIT_DEVICE, O_RDWR | O_CLOEXEC), result;
-
-	if (device < 0)
-		return -errno;
-	result = ioctl(device, request, argument);
-	if (result < 0)
-		result = -errno;
-	close(device);
-	return result;
 }
 
 const char *rejit_missing(void)

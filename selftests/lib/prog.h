@@ -5,7 +5,8 @@
 
 #include <stdbool.h>
 #include <bpf/bpf.h>
-#include <linux/rejit.h>
+
+#include "tools/ioctl/ioctl.h"
 
 /* The kernel's instruction macros: BPF_MOV64_IMM() and the rest. */
 #include "linux/filter.h"
@@ -31,9 +32,6 @@ const char *rejit_missing(void);
  * -EOPNOTSUPP if this kernel lacks it. The setting is put back at exit.
  */
 int kernel_jit_set(bool on);
-
-/* An ioctl on /dev/rejit, which is open only meanwhile so that the module can be removed. */
-int rejit_ioctl(unsigned long request, void *argument);
 
 /* Return a file descriptor. */
 int prog_load(enum bpf_prog_type type, const struct bpf_insn *insns, size_t nr_insns);

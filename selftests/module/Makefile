@@ -2,7 +2,7 @@
 # Test modules, built against the kernel in KDIR and the symbols of rejit.ko.
 
 TEST_PROGS := module_cases.sh module_refusals.sh test_bpf.sh
-TEST_FILES := module_lib.sh
+TEST_FILES = module_lib.sh ../lib/tap.sh $(KSELFTEST)/kselftest/ktap_helpers.sh
 TEST_GEN_FILES := rejit_cases.ko rejit_refusals.ko rejit_test_bpf.ko
 
 include ../common.mk
@@ -17,7 +17,7 @@ TEST_BPF ?= $(KSRC)/lib/test_bpf.c
 
 interface := $(addprefix $(REJIT)/,translate/source.h runtime/export.h runtime/policy.c \
 			include/uapi/linux/rejit.h)
-own := Kbuild cases.c kernel_suite.c refusals.c tuning.h
+own := Kbuild cases.c kernel_suite.c refusals.c tuning.h $(wildcard $(REJIT)/tools/bytecode/*.c)
 shared := $(filter-out %/command.c %/conformance.c,$(wildcard ../cases/* ../model/*))
 
 # Before Linux 6.13 Kbuild writes beside the sources, so it gets a tree of links.

@@ -6,7 +6,7 @@
  */
 #define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
 
-#include "runtime/kernel/compat.h"
+#include "runtime/kernel/kernel.h"
 
 static bool kernel_is_known = true, kernel_checks_cfi;
 

@@ -145,7 +145,8 @@ TEST_F(ioctl, needs_sys_admin_even_with_a_descriptor)
 	struct rejit_status status;
 
 	ASSERT_EQ(0, set_capabilities(~(1ULL << CAP_SYS_ADMIN)));
-	EXPECT_EQ(-EPERM, rejit_ioctl(REJIT_IOC_STATUS, &status));
+	EXPECT_EQ(-ENXIO, rejit_ioctl(REJIT_IOC_STATUS, &status));
+	EXPECT_EQ(EPERM, errno);
 	EXPECT_EQ(-1, ioctl(device, REJIT_IOC_STATUS, &status));
 	EXPECT_EQ(EPERM, errno);
 	close(device);

@@ -4,7 +4,7 @@ TEST_PROGS := tool_control.sh tool_compare.sh tool_manual.sh tool_watch.sh
 TEST_GEN_PROGS_EXTENDED := tool_fixture
 TEST_GEN_FILES := $(patsubst %.bpf.c,tool_%.o,$(wildcard *.bpf.c)) tool_other_version.so \
 		  tool_manual.txt
-TEST_FILES = tool_lib.sh $(KSELFTEST)/kselftest/ktap_helpers.sh
+TEST_FILES = tool_lib.sh ../lib/tap.sh $(KSELFTEST)/kselftest/ktap_helpers.sh
 
 include ../common.mk
 

@@ -6,6 +6,7 @@
 top=$PWD
 : "${KSRC:=$(scripts/kernel-source)}" "${REJIT:=$top/build/host/tools/rejit}"
 KTAP_HELPERS=$KSRC/tools/testing/selftests/kselftest/ktap_helpers.sh
+TAP_LIB=selftests/lib/tap.sh
 # shellcheck source=selftests/tool/tool_lib.sh
 . selftests/tool/tool_lib.sh
 PATH=$(dirname "$REJIT"):$PATH

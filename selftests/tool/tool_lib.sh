@@ -4,8 +4,8 @@
 # Shared by the tests of the rejit command, on a board and on the build machine.
 
 here=$(cd "$(dirname "$0")" && pwd)
-# shellcheck source=/dev/null
-. "${KTAP_HELPERS:-$here/ktap_helpers.sh}"
+# shellcheck source=selftests/lib/tap.sh
+. "${TAP_LIB:-$here/tap.sh}"
 
 work=$(mktemp -d)
 pins='' children=''
@@ -17,13 +17,6 @@ clean_up()
 	rm -rf "$work" ${pins:+"$pins"}
 }
 trap clean_up EXIT
-ktap_print_header
-
-skip_all()
-{
-	ktap_skip_all "$1"
-	exit "$KSFT_SKIP"
-}
 
 # Make $pins, a folder in bpffs, or skip all the tests.
 need_module()
@@ -72,12 +65,8 @@ socket_is_accelerated()
 
 conclude()
 {
-	if [ "$2" = 0 ]; then
-		ktap_test_pass "$1"
-	else
-		tail -n 20 "$work/out" | sed 's/^/#   /'
-		ktap_test_fail "$1"
-	fi
+	[ "$2" = 0 ] || tail -n 20 "$work/out" | sed 's/^/#   /'
+	result "$2" "$1"
 }
 
 # check NAME COMMAND...: it succeeds.
@@ -121,10 +110,4 @@ eventually()
 		sleep 0.2
 	done
 	return 1
-}
-
-finish()
-{
-	ktap_set_plan $((KTAP_TESTNO - 1))
-	ktap_finished
 }

@@ -7,4 +7,4 @@ include ../common.mk
 
 LOCAL_HDRS += $(wildcard ../cases/*.h)
 
-$(OUTPUT)/translation: loaded.c $(wildcard ../cases/*.c ../cases/*.h)
+$(OUTPUT)/translation: loaded.c $(wildcard ../cases/*.[ch] $(REJIT)/tools/bytecode/*.c)

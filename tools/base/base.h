@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* What the command prints and how it ends. All text from outside passes through here. */
-#ifndef TOOLS_OUTPUT_H
-#define TOOLS_OUTPUT_H
+#ifndef TOOLS_BASE_H
+#define TOOLS_BASE_H
 
 #include <stdnoreturn.h>
 #include <json-c/json.h>
@@ -57,4 +57,4 @@ void finish_json(json_object *document);
 
 void write_file(const char *path, const void *data, size_t size);
 
-#endif /* TOOLS_OUTPUT_H */
+#endif /* TOOLS_BASE_H */

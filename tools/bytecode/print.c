@@ -4,9 +4,9 @@
  * their target's index, since the instructions between are often not shown.
  */
 #include "tools/bytecode/bytecode.h"
-#include "tools/base/base.h"
 
-#define OP_INDEX(op)	((op) >> 4)
+#define OP_INDEX(op)		((op) >> 4)
+#define append(out, ...)	rejit_append(out, sizeof(struct spelling), __VA_ARGS__)
 
 /* The interpreter's own opcode for a call to a subprogram. */
 #define INTERPRETED_CALL	0xe0
@@ -43,15 +43,15 @@ static char register_prefix(const struct bpf_insn *insn)
 	return class == BPF_ALU || class == BPF_JMP32 ? 'w' : 'r';
 }
 
-static void print_operand(FILE *out, const struct bpf_insn *insn)
+static void print_operand(char *out, const struct bpf_insn *insn)
 {
 	if (BPF_SRC(insn->code) == BPF_X)
-		fprintf(out, "%c%d", register_prefix(insn), insn->src_reg);
+		append(out, "%c%d", register_prefix(insn), insn->src_reg);
 	else
-		fprintf(out, insn->imm > U16_MAX ? "%#x" : "%d", insn->imm);
+		append(out, insn->imm > U16_MAX ? "%#x" : "%d", insn->imm);
 }
 
-static void print_alu(FILE *out, const struct bpf_insn *insn)
+static void print_alu(char *out, const struct bpf_insn *insn)
 {
 	char prefix = register_prefix(insn);
 	u8 op = BPF_OP(insn->code);
@@ -60,47 +60,47 @@ static void print_alu(FILE *out, const struct bpf_insn *insn)
 	if (op == BPF_END) {
 		const char *order = BPF_SRC(insn->code) == BPF_TO_BE ? "be" : "le";
 
-		fprintf(out, "r%d = %s%d r%d", dst, prefix == 'r' ? "bswap" : order, insn->imm,
+		append(out, "r%d = %s%d r%d", dst, prefix == 'r' ? "bswap" : order, insn->imm,
 			dst);
 	} else if (op == BPF_NEG) {
-		fprintf(out, "%c%d = -%c%d", prefix, dst, prefix, dst);
+		append(out, "%c%d = -%c%d", prefix, dst, prefix, dst);
 	} else if (op == BPF_MOV && insn->off == REJIT_MOV_PERCPU) {
-		fprintf(out, "r%d = this_cpu_ptr(r%d)", dst, insn->src_reg);
+		append(out, "r%d = this_cpu_ptr(r%d)", dst, insn->src_reg);
 	} else if (op == BPF_MOV && insn->off) {
-		fprintf(out, "%c%d = (s%d)%c%d", prefix, dst, insn->off, prefix, insn->src_reg);
+		append(out, "%c%d = (s%d)%c%d", prefix, dst, insn->off, prefix, insn->src_reg);
 	} else {
-		fprintf(out, "%c%d %s%s ", prefix, dst, insn->off ? "s" : "",
+		append(out, "%c%d %s%s ", prefix, dst, insn->off ? "s" : "",
 			alu_operators[OP_INDEX(op)] ?: "?");
 		print_operand(out, insn);
 	}
 }
 
-static void print_jump(FILE *out, const struct bpf_insn *insn, u32 next, const char *symbol)
+static void print_jump(char *out, const struct bpf_insn *insn, u32 next, const char *symbol)
 {
 	u8 op = BPF_OP(insn->code);
 
 	if (insn->code == REJIT_THROW) {
-		fputs("call bpf_throw", out);
+		append(out, "call bpf_throw");
 	} else if (insn->code == REJIT_TAIL_CALL) {
-		fputs("call bpf_tail_call", out);
+		append(out, "call bpf_tail_call");
 	} else if (op == BPF_CALL || op == INTERPRETED_CALL) {
-		fprintf(out, "call %s", symbol ?: (insn->src_reg ? "subprogram" : "helper"));
+		append(out, "call %s", symbol ?: (insn->src_reg ? "subprogram" : "helper"));
 	} else if (op == BPF_EXIT) {
-		fputs("exit", out);
+		append(out, "exit");
 	} else if (op == BPF_JA) {
-		fprintf(out, "goto %u",
+		append(out, "goto %u",
 			next + (BPF_CLASS(insn->code) == BPF_JMP32 ? insn->imm : insn->off));
 	} else {
-		fprintf(out, "if %c%d %s ", register_prefix(insn), insn->dst_reg,
+		append(out, "if %c%d %s ", register_prefix(insn), insn->dst_reg,
 			conditions[OP_INDEX(op)] ?: "?");
 		print_operand(out, insn);
-		fprintf(out, " goto %u", next + insn->off);
+		append(out, " goto %u", next + insn->off);
 	}
 }
 
-static void print_address(FILE *out, const struct bpf_insn *insn, int base)
+static void print_address(char *out, const struct bpf_insn *insn, int base)
 {
-	fprintf(out, "(%c%d *)(r%d %c %d)", BPF_MODE(insn->code) == BPF_MEMSX ? 's' : 'u',
+	append(out, "(%c%d *)(r%d %c %d)", BPF_MODE(insn->code) == BPF_MEMSX ? 's' : 'u',
 		access_bits(insn), base, insn->off < 0 ? '-' : '+', abs(insn->off));
 }
 
@@ -123,51 +123,51 @@ static const char *atomic_name(s32 imm)
 	}
 }
 
-static void print_atomic(FILE *out, const struct bpf_insn *insn)
+static void print_atomic(char *out, const struct bpf_insn *insn)
 {
 	bool is_load = insn->imm == BPF_LOAD_ACQ;
 
 	if (is_load)
-		fprintf(out, "r%d = ", insn->dst_reg);
+		append(out, "r%d = ", insn->dst_reg);
 	else if (insn->imm & BPF_FETCH)
-		fprintf(out, "r%d = ", insn->imm == BPF_CMPXCHG ? BPF_REG_0 : insn->src_reg);
-	fprintf(out, "%s(", atomic_name(insn->imm));
+		append(out, "r%d = ", insn->imm == BPF_CMPXCHG ? BPF_REG_0 : insn->src_reg);
+	append(out, "%s(", atomic_name(insn->imm));
 	print_address(out, insn, is_load ? insn->src_reg : insn->dst_reg);
 	if (!is_load)
-		fprintf(out, ", %sr%d", insn->imm == BPF_CMPXCHG ? "r0, " : "", insn->src_reg);
-	fputc(')', out);
+		append(out, ", %sr%d", insn->imm == BPF_CMPXCHG ? "r0, " : "", insn->src_reg);
+	append(out, ")");
 }
 
-static void print_store(FILE *out, const struct bpf_insn *insn)
+static void print_store(char *out, const struct bpf_insn *insn)
 {
-	fputc('*', out);
+	append(out, "*");
 	print_address(out, insn, insn->dst_reg);
 	if (BPF_CLASS(insn->code) == BPF_ST)
-		fprintf(out, " = %d", insn->imm);
+		append(out, " = %d", insn->imm);
 	else
-		fprintf(out, " = r%d", insn->src_reg);
+		append(out, " = r%d", insn->src_reg);
 }
 
-static void print_special_load(FILE *out, const struct bpf_insn *insn, const char *symbol)
+static void print_special_load(char *out, const struct bpf_insn *insn, const char *symbol)
 {
 	if (BPF_MODE(insn->code) == BPF_ABS)
-		fprintf(out, "r0 = *(u%d *)skb[%d]", access_bits(insn), insn->imm);
+		append(out, "r0 = *(u%d *)skb[%d]", access_bits(insn), insn->imm);
 	else if (BPF_MODE(insn->code) == BPF_IND)
-		fprintf(out, "r0 = *(u%d *)skb[r%d + %d]", access_bits(insn), insn->src_reg,
+		append(out, "r0 = *(u%d *)skb[r%d + %d]", access_bits(insn), insn->src_reg,
 			insn->imm);
 	else if (insn->code != LD_IMM64)
-		fputc('?', out);
+		append(out, "?");
 	else if (symbol)
-		fprintf(out, "r%d = &%s", insn->dst_reg, symbol);
-	else if (insn->src_reg == BPF_PSEUDO_MAP_FD)
-		fprintf(out, "r%d = map[id:%u]", insn->dst_reg, insn->imm);
-	else if (insn->src_reg == BPF_PSEUDO_MAP_VALUE)
-		fprintf(out, "r%d = map[id:%u][0] + %u", insn->dst_reg, insn->imm, insn[1].imm);
+		append(out, "r%d = &%s", insn->dst_reg, symbol);
+	else if (insn->src_reg == BPF_PSEUDO_MAP_FD || insn->src_reg == BPF_PSEUDO_MAP_IDX)
+		append(out, "r%d = map[id:%u]", insn->dst_reg, insn->imm);
+	else if (insn->src_reg && insn->src_reg != BPF_PSEUDO_FUNC)
+		append(out, "r%d = map[id:%u][0] + %u", insn->dst_reg, insn->imm, insn[1].imm);
 	else
-		fprintf(out, "r%d = %#llx", insn->dst_reg, (u64)insn[1].imm << 32 | (u32)insn->imm);
+		append(out, "r%d = %#llx", insn->dst_reg, (u64)insn[1].imm << 32 | (u32)insn->imm);
 }
 
-static void print_insn(FILE *out, const struct bpf_insn *insn, u32 index, const char *symbol)
+static void print_insn(char *out, const struct bpf_insn *insn, u32 index, const char *symbol)
 {
 	switch (BPF_CLASS(insn->code)) {
 	case BPF_ALU:
@@ -182,12 +182,12 @@ static void print_insn(FILE *out, const struct bpf_insn *insn, u32 index, const 
 		print_special_load(out, insn, symbol);
 		break;
 	case BPF_LDX:
-		fprintf(out, "r%d = *", insn->dst_reg);
+		append(out, "r%d = *", insn->dst_reg);
 		print_address(out, insn, insn->src_reg);
 		break;
 	default:
 		if (insn->code == REJIT_NOSPEC)
-			fputs("nospec", out);
+			append(out, "nospec");
 		else if (BPF_MODE(insn->code) == BPF_ATOMIC)
 			print_atomic(out, insn);
 		else
@@ -195,14 +195,10 @@ static void print_insn(FILE *out, const struct bpf_insn *insn, u32 index, const 
 	}
 }
 
-char *disassemble(const struct bpf_insn *insns, u32 index, const char *symbol)
+struct spelling disassemble(const struct bpf_insn *insn, u32 index, const char *symbol)
 {
-	char text[256] = "";
-	FILE *out = fmemopen(text, sizeof(text) - 1, "w");
+	struct spelling out = {};
 
-	if (!out)
-		die(EXIT_FAILED, "out of memory");
-	print_insn(out, &insns[index], index, symbol);
-	fclose(out);
-	return xasprintf("%s", text);
+	print_insn(out.text, insn, index, symbol);
+	return out;
 }

@@ -3,8 +3,7 @@
  * "rejit accelerate" and "rejit revert". Both ask for a state, so a program that
  * is in it already counts as done.
  */
-#include "tools/commands/accelerate.h"
-#include "tools/commands/targets.h"
+#include "tools/commands/commands.h"
 
 /* One command's progress through the programs named and, with --members, their members. */
 struct job {

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* "rejit classes": a back end's tables, read from the rows that the compiler itself uses. */
-#include "tools/commands/targets.h"
+#include "tools/commands/commands.h"
 
 static const char *const bank_names[] = {
 	[REJIT_BANK_GENERAL]	= "general",

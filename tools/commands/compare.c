@@ -5,10 +5,7 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "tools/compare/compare.h"
-#include "tools/commands/expression.h"
-#include "tools/offline/object.h"
-#include "tools/commands/targets.h"
+#include "tools/commands/commands.h"
 
 /* Maps with no more entries than this, all told, are read after every packet. */
 #define SMALL_MAPS	64

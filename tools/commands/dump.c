@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* "rejit dump": the module's listing of a loaded program, with its BPF and source lines. */
-#include "tools/listing/listing.h"
-#include "tools/kernel/kernel.h"
-#include "tools/commands/targets.h"
+#include "tools/commands/commands.h"
 
 /* Enough for most programs, which then need not be translated twice. */
 #define FIRST_GUESS	(1 << 20)

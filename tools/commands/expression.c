@@ -3,7 +3,7 @@
 #include <ctype.h>
 #include <sys/stat.h>
 
-#include "tools/commands/expression.h"
+#include "tools/commands/commands.h"
 
 #define CAPITALS	"ABCDEFGHIJKLMNOPQRSTUVWXYZ"
 

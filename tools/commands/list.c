@@ -1,42 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0
-/* "rejit list" and "rejit status". */
+/* "rejit list". */
 #include <bpf/libbpf.h>
 
-#include "tools/kernel/kernel.h"
-#include "tools/commands/targets.h"
+#include "tools/commands/commands.h"
 
 #define ROW	"%6s  %-15s %-12s %6s %9s %11s  %s"
 
-struct state_name {
-	const char *text;
-	const char *json;
+/* In text, and in JSON. */
+static const char *const state_names[][2] = {
+	[REJIT_STATE_INTERPRETED]	= { "interpreted", "interpreted" },
+	[REJIT_STATE_STOCK_JIT]		= { "stock JIT", "stock_jit" },
+	[REJIT_STATE_ACCELERATED]	= { "accelerated", "accelerated" },
+	[REJIT_STATE_HOOKED]		= { "hooked", "hooked" },
 };
-
-static const struct state_name unknown_state = { "unknown", "unknown" };
-
-static struct state_name state_name(enum rejit_state state)
-{
-	static const struct state_name names[] = {
-		[REJIT_STATE_INTERPRETED]	= { "interpreted", "interpreted" },
-		[REJIT_STATE_STOCK_JIT]		= { "stock JIT", "stock_jit" },
-		[REJIT_STATE_ACCELERATED]	= { "accelerated", "accelerated" },
-		[REJIT_STATE_HOOKED]		= { "hooked", "hooked" },
-	};
-
-	return state < ARRAY_SIZE(names) ? names[state] : unknown_state;
-}
-
-static struct state_name inline_hash_name(enum rejit_inline_hash state)
-{
-	static const struct state_name names[] = {
-		[REJIT_INLINE_HASH_OFF]		 = { "off", "off" },
-		[REJIT_INLINE_HASH_NEEDS_OPT_IN] = { "off until you opt in", "needs_opt_in" },
-		[REJIT_INLINE_HASH_ON]		 = { "on", "on" },
-		[REJIT_INLINE_HASH_DOUBTED]	 = { "in doubt", "doubted" },
-	};
-
-	return state < ARRAY_SIZE(names) ? names[state] : unknown_state;
-}
 
 static const char *type_name(const struct rejit_info *info)
 {
@@ -60,7 +36,7 @@ static struct cell cell(u32 number)
 
 static void print_row(const struct rejit_info *info, const char *name)
 {
-	print_line(ROW, cell(info->id).text, type_name(info), state_name(info->state).text,
+	print_line(ROW, cell(info->id).text, type_name(info), STATE_NAME(state_names, info->state),
 		   cell(info->nr_insns).text, cell(info->stock_size).text, cell(info->size).text,
 		   *name ? name : "-");
 	if (info->state == REJIT_STATE_HOOKED)
@@ -76,7 +52,7 @@ static void print_row(const struct rejit_info *info, const char *name)
 static void put_row(json_object *row, const struct rejit_info *info)
 {
 	put_text(row, "type", type_name(info));
-	put_text(row, "state", state_name(info->state).json);
+	put_text(row, "state", STATE_NAME(state_names, info->state));
 	put_number(row, "insns", info->nr_insns);
 	put_number(row, "stock_bytes", info->stock_size);
 	if (info->socket_inode)
@@ -175,58 +151,5 @@ enum exit_status cmd_list(const struct args *args)
 		print_line("no BPF program is loaded");
 	finish_json(table.rows);
 	free(table.inodes);
-	return EXIT_DONE;
-}
-
-static void put_status(json_object *document, const struct rejit_status *status)
-{
-	char *names = strdupa(status->feature_names), *name;
-	json_object *features, *hash, *arena, *limits;
-
-	put_text(document, "version", status->version);
-	put_number(document, "interface", status->interface);
-	put_text(document, "target", status->target);
-	features = put_array(document, "features");
-	while ((name = strsep(&names, " ")) && *name)
-		put_text(features, NULL, name);
-	put_number(document, "accelerated", status->nr_accelerated);
-
-	hash = put_object(document, "inline_hash");
-	put_text(hash, "state", inline_hash_name(status->inline_hash).json);
-	put_text(hash, "note", status->inline_hash_note);
-
-	arena = put_object(document, "arena");
-	put_number(arena, "bytes", status->arena_size);
-	put_number(arena, "used_bytes", status->arena_used);
-
-	limits = put_object(document, "limits");
-	put_number(limits, "insns", status->max_insns);
-	put_number(limits, "memory_bytes", status->max_memory);
-	put_number(limits, "time_ms", status->max_time_ms);
-	put_number(limits, "stack_bytes", status->max_stack);
-	put_number(limits, "tail_calls", status->max_tail_calls);
-}
-
-enum exit_status cmd_status(const struct args *args)
-{
-	const struct rejit_status *status = device_status();
-	json_object *document = json_object_new_object();
-
-	print_line("module:       %s (interface %u)", status->version, status->interface);
-	print_line("target:       %s", status->target);
-	print_line("features:     %s", *status->feature_names ? status->feature_names : "none");
-	print_line("inline hash:  %s (%s)", inline_hash_name(status->inline_hash).text,
-		   status->inline_hash_note);
-	print_line("accelerated:  %u", status->nr_accelerated);
-	print_line("arena:        %u of %u bytes used", status->arena_used, status->arena_size);
-	print_line("limits:       %u instructions in a program", status->max_insns);
-	print_line("%14s%llu KiB of memory for a translation", "", status->max_memory >> 10);
-	if (status->max_time_ms)
-		print_line("%14s%u ms for a translation", "", status->max_time_ms);
-	print_line("%14s%u bytes of stack in a chain of calls", "", status->max_stack);
-	print_line("%14s%u tail calls in a row", "", status->max_tail_calls);
-
-	put_status(document, status);
-	finish_json(document);
 	return EXIT_DONE;
 }

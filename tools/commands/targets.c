@@ -1,31 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The command's one list of targets, and --target, --features and --pass. */
-#include "arch/arm/arm.h"
-#include "arch/arm64/arm64.h"
-#include "arch/s390/s390.h"
-#include "tools/commands/targets.h"
+/* The options --target, --features and --pass. */
+#include "tools/commands/commands.h"
 
-#define CORTEX_A15	(REJIT_ARM_V7 | REJIT_ARM_DIV | REJIT_ARM_PERCPU)
-#define Z15		(REJIT_S390_Z196 | REJIT_S390_MISC1 | REJIT_S390_Z13 | \
-			 REJIT_S390_MISC2 | REJIT_S390_MISC3)
-
-static const struct target targets[] = {
-	{ &rejit_thumb2, REJIT_ISA_THUMB2, CORTEX_A15, { 0xc0512340, 0xc2a43000 } },
-	{ &rejit_a32, REJIT_ISA_A32, CORTEX_A15, { 0xc0512340, 0xc2a43000 } },
-	{ &rejit_arm64, REJIT_ISA_ARM64, REJIT_ARM64_LSE,
-	  { 0xffff800080212340, 0xffff000004a43000 } },
-	{ &rejit_s390, REJIT_ISA_S390X, Z15, { 0x3ffe0212340, 0x82a43000 } },
-};
-
-#if defined(__arm__)
-#define HOST_ISA	REJIT_ISA_THUMB2
-#elif defined(__aarch64__)
-#define HOST_ISA	REJIT_ISA_ARM64
-#elif defined(__s390x__)
-#define HOST_ISA	REJIT_ISA_S390X
-#else
-#define HOST_ISA	REJIT_ISA_DEFAULT
-#endif
+/* The Makefile includes each arch/NAME/NAME.h, and lists their rows: all, and this machine's. */
+static const struct target targets[] = { OFFLINE_TARGETS };
 
 static const struct target *target_of(enum rejit_isa isa)
 {
@@ -41,29 +19,35 @@ const char *isa_name(enum rejit_isa isa)
 	return target_of(isa) ? target_of(isa)->backend->name : NULL;
 }
 
-const struct target *choose_target(const struct args *args)
+char *target_names(void)
 {
 	char *names = NULL;
 
-	if (!args->target && target_of(HOST_ISA))
-		return target_of(HOST_ISA);
-	for (size_t i = 0; args->target && i < ARRAY_SIZE(targets); i++) {
+	for (size_t i = 0; i < ARRAY_SIZE(targets); i++)
+		join(&names, targets[i].backend->name);
+	return names;
+}
+
+const struct target *choose_target(const struct args *args)
+{
+	static const struct target own[] = { OWN_TARGETS {} };
+
+	if (!args->target && own->backend)
+		return own;
+	if (!args->target)
+		die(EXIT_USAGE, "choose a --target from %s", target_names());
+	for (size_t i = 0; i < ARRAY_SIZE(targets); i++) {
 		if (!strcasecmp(targets[i].backend->name, args->target))
 			return &targets[i];
 	}
-
-	for (size_t i = 0; i < ARRAY_SIZE(targets); i++)
-		join(&names, targets[i].backend->name);
-	if (args->target)
-		die(EXIT_USAGE, "\"%s\" is not a target: choose from %s", args->target, names);
-	die(EXIT_USAGE, "choose a --target from %s", names);
+	die(EXIT_USAGE, "\"%s\" is not a target: choose from %s", args->target, target_names());
 }
 
 char *name_features(const struct rejit_target *backend, u32 features, json_object *array)
 {
 	char *names = NULL;
 
-	for (unsigned int i = 0; i < backend->nr_features; i++) {
+	for (unsigned int i = 0; backend->feature_names[i]; i++) {
 		if (!(features & BIT(i)))
 			continue;
 		join(&names, backend->feature_names[i]);
@@ -75,7 +59,7 @@ char *name_features(const struct rejit_target *backend, u32 features, json_objec
 
 static u32 find_feature(const struct rejit_target *backend, const char *name)
 {
-	for (unsigned int i = 0; i < backend->nr_features; i++) {
+	for (unsigned int i = 0; backend->feature_names[i]; i++) {
 		if (!strcasecmp(backend->feature_names[i], name))
 			return BIT(i);
 	}
@@ -103,12 +87,8 @@ void check_pass(const struct args *args)
 {
 	char *names = NULL;
 
-	if (!args->pass)
+	if (!args->pass || rejit_is_pass(args->pass))
 		return;
-	for (unsigned int i = 0; rejit_pass_name(i); i++) {
-		if (!strcmp(rejit_pass_name(i), args->pass))
-			return;
-	}
 	for (unsigned int i = 0; rejit_pass_name(i); i++)
 		join(&names, rejit_pass_name(i));
 	die(EXIT_USAGE, "\"%s\" is not a pass: choose from %s", args->pass, names);

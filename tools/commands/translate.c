@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* "rejit translate": the module's own compiler, run here on a file or an expression. */
-#include "tools/commands/expression.h"
-#include "tools/offline/object.h"
-#include "tools/commands/targets.h"
+#include "tools/commands/commands.h"
 
 #define MAX_MEMORY	(256 << 20)
 #define MAX_STACK	4096
@@ -37,15 +35,6 @@ static void print(void *data, u32 insn, const char *line)
 	listing_add(&((struct job *)data)->listing, insn, line);
 }
 
-static const char *last_pass(void)
-{
-	unsigned int index = 0;
-
-	while (rejit_pass_name(index + 1))
-		index++;
-	return rejit_pass_name(index);
-}
-
 static void report_image(const struct job *job, json_object *report,
 			 const struct rejit_image *image)
 {
@@ -72,7 +61,7 @@ static void compile(struct job *job, struct offline *program)
 		.arena_start	= arena_start(job),
 		.arena_size	= ARENA_SIZE,
 		.place		= place,
-		.dump		= job->args->pass ?: last_pass(),
+		.dump		= job->args->pass ?: REJIT_LAST_PASS,
 		.print		= print,
 		.data		= job,
 	};

@@ -12,9 +12,7 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "tools/commands/accelerate.h"
-#include "tools/kernel/sockets.h"
-#include "tools/commands/targets.h"
+#include "tools/commands/commands.h"
 
 /*
  * A program is taken one period after it is first seen. By then the probes that

@@ -4,7 +4,7 @@
 #define TOOLS_COMPARE_H
 
 #include "tools/capture/capture.h"
-#include "tools/kernel/device.h"
+#include "tools/kernel/kernel.h"
 
 #define FRAME_MAX	65535
 
@@ -46,7 +46,7 @@ void copies_unload(struct copies *copies);
 bool copies_run(const struct copies *copies, enum side side, const struct frame *frame,
 		struct outcome *outcome);
 
-/* compare_maps.c */
+/* maps.c */
 
 /* Fill in @difference if there is one, and return how many entries were read. */
 u64 compare_maps(const struct copies *copies, struct difference *difference);

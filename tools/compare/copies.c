@@ -7,7 +7,6 @@
 #include <unistd.h>
 #include <bpf/libbpf.h>
 
-#include "tools/commands/accelerate.h"
 #include "tools/compare/compare.h"
 
 #define COMMON_TYPES	"xdp, tc or socket"

@@ -1,13 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
-/*
- * /dev/rejit. It is open only for the length of a request, so that a running
- * "rejit watch" never stands in the way of rmmod.
- */
-#include <fcntl.h>
-#include <sys/ioctl.h>
-#include <unistd.h>
-
-#include "tools/kernel/device.h"
+/* Requests to the module, and its reasons for refusing them. */
+#include "tools/kernel/kernel.h"
 
 #define UPGRADE_ADVICE \
 	"install both from one release, then run \"rmmod rejit; modprobe rejit\""
@@ -37,20 +30,16 @@ static noreturn void die_unreachable(int err)
 
 int device_request(unsigned long request, void *argument)
 {
-	int fd = open(REJIT_DEVICE, O_RDWR | O_CLOEXEC);
-	int err;
+	int err = rejit_ioctl(request, argument);
 
-	if (fd < 0) {
-		err = errno == ENOENT || errno == ENODEV ? ENXIO : errno;
-		if (err == ENXIO && device_may_vanish)
-			return -err;
+	if (err == -ENOTTY)
+		die_unreachable(ENOTTY);
+	if (err != -ENXIO)
+		return err;
+	err = errno == ENOENT || errno == ENODEV ? ENXIO : errno;
+	if (err != ENXIO || !device_may_vanish)
 		die_unreachable(err);
-	}
-	err = ioctl(fd, request, argument) ? errno : 0;
-	close(fd);
-	if (err == ENOTTY)
-		die_unreachable(err);
-	return -err;
+	return -ENXIO;
 }
 
 const struct rejit_status *device_status(void)

@@ -1,13 +1,58 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The programs that are in the kernel: choosing them, and what BPF tells of them. */
-#ifndef TOOLS_LOADED_H
-#define TOOLS_LOADED_H
+/* The module, and the programs and filters that are in the kernel. */
+#ifndef TOOLS_KERNEL_H
+#define TOOLS_KERNEL_H
 
 #include <bpf/bpf.h>
 #include <bpf/btf.h>
 
-#include "tools/commands/commands.h"
-#include "tools/kernel/device.h"
+#include "tools/base/base.h"
+#include "tools/ioctl/ioctl.h"
+
+/* "rejit compare" binds a map of this name to its programs, and "rejit watch" keeps off them. */
+#define PRIVATE_COPY_MARK	"rejit_compare"
+
+/* device.c: requests to the module. Each ends the command if that cannot be reached. */
+
+/* Once this is set, a request to a module that is not loaded fails with -ENXIO instead. */
+extern bool device_may_vanish;
+
+/* Return 0 or a negative errno. */
+int device_request(unsigned long request, void *argument);
+
+/* Read once, and checked against this command's version. */
+const struct rejit_status *device_status(void);
+
+/* Return 0, or a negative errno and, always, a reason in @error. */
+int device_accelerate(struct rejit_subject subject, const struct rejit_tuning *tuning,
+		      struct rejit_error *error);
+int device_revert(struct rejit_subject subject, u32 *count);
+int device_query(struct rejit_subject subject, struct rejit_info *info);
+
+/* Complete @error after a request that failed with @err before it could give a reason. */
+void refusal_complete(struct rejit_error *error, int err);
+/* The reason and the instruction as one phrase, which the caller frees. */
+char *refusal_text(const struct rejit_error *error);
+void put_refusal(json_object *parent, const struct rejit_error *error);
+/* That, and without --json a line on stderr. */
+void report_refusal(json_object *parent, const char *label, const struct rejit_error *error);
+
+static inline struct rejit_subject prog_subject(int fd)
+{
+	return (struct rejit_subject){ .kind = REJIT_KIND_PROG, .fd = fd };
+}
+
+static inline struct rejit_subject socket_subject(int fd)
+{
+	return (struct rejit_subject){ .kind = REJIT_KIND_SOCKET, .fd = fd };
+}
+
+static inline bool is_accelerated(const struct rejit_info *info)
+{
+	return info->state == REJIT_STATE_ACCELERATED || info->state == REJIT_STATE_HOOKED;
+}
+
+/* loaded.c: programs, and what BPF tells of them */
 
 /* An open program or socket. Only sockets have a @pid, and only programs an @info. */
 struct loaded {
@@ -21,18 +66,13 @@ struct loaded {
 
 typedef void visit_fn(const struct loaded *loaded, void *data);
 
+void loaded_init(struct loaded *loaded, int fd);
 /* Return false if the program has gone since its @id was read. */
 bool loaded_open(struct loaded *loaded, u32 id);
 void loaded_close(struct loaded *loaded);
 
 /* Step *@id to the next program's. Return false past the last. */
 bool next_prog_id(u32 *id);
-
-/* Ends the command unless the words of @args are a well-formed PROG. */
-void check_selection(const struct args *args);
-bool selects_all(const struct args *args);
-/* Visit what PROG names. Ends the command if that is nothing, unless it is "all". */
-void visit_selected(const struct args *args, visit_fn *visit, void *data);
 
 /* The keys that say which program a JSON object is about. */
 void put_identity(json_object *object, const struct loaded *loaded);
@@ -52,4 +92,31 @@ bool has_id(const u32 *ids, u32 count, u32 id);
 /* Append @id unless it is there already, and return whether it was new. */
 bool add_id(u32 **ids, u32 *count, u32 id);
 
-#endif /* TOOLS_LOADED_H */
+/* sockets.c: the filters of other processes' sockets. A classic one has no other name. */
+
+#define EVERY_FD	(-1)
+
+/* Visit the filter of descriptor @number in a process. Ends the command if there is none. */
+void visit_process_sockets(pid_t pid, int number, visit_fn *visit, void *data);
+
+/* The inodes of this network namespace's packet sockets, which the caller frees. */
+u32 *packet_socket_inodes(u32 *count);
+
+/* Where a process has a socket. */
+struct socket_place {
+	u32 inode;
+	pid_t pid;
+	int fd;
+};
+
+/* Report one place for each of the sockets that is within reach. Wipes @inodes. */
+void find_sockets(u32 *inodes, u32 count,
+		  void (*found)(const struct socket_place *place, void *data), void *data);
+
+/* Return 0, -ESTALE if the socket has left @place, or the error of querying its filter. */
+int socket_open(struct loaded *loaded, const struct socket_place *place, struct rejit_info *info);
+
+/* Visit the classic filters of this network namespace's packet sockets. */
+void visit_packet_filters(visit_fn *visit, void *data);
+
+#endif /* TOOLS_KERNEL_H */

@@ -10,7 +10,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "tools/kernel/sockets.h"
+#include "tools/kernel/kernel.h"
 
 struct search {
 	/* Either every socket of a process, or the inodes yet to be found in any. */

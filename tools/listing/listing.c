@@ -3,7 +3,6 @@
  * The optimiser moves, merges and deletes instructions, so a listing follows
  * the native code and repeats a heading whenever the origin changes.
  */
-#include "tools/bytecode/bytecode.h"
 #include "tools/listing/listing.h"
 
 void origin_set_line(struct origin *origin, const struct btf *btf,
@@ -31,7 +30,6 @@ static void print_headings(struct listing *listing, u32 insn)
 {
 	const struct origin *origin = &listing->origins[insn];
 	const struct origin *last = listing->last_source;
-	char *bpf;
 
 	if (listing->last_insn == &listing->insns[insn])
 		return;
@@ -42,19 +40,15 @@ static void print_headings(struct listing *listing, u32 insn)
 		print_line("; %s:%u: %s", origin->file, origin->line, origin->source);
 		listing->last_source = origin;
 	}
-	bpf = disassemble(listing->insns, insn, origin->symbol);
-	print_line("%5u: %s", insn, bpf);
-	free(bpf);
+	print_line("%5u: %s", insn, disassemble(&listing->insns[insn], insn, origin->symbol).text);
 }
 
 static void put_origin(json_object *line, const struct listing *listing, u32 insn)
 {
 	const struct origin *origin = &listing->origins[insn];
-	char *bpf = disassemble(listing->insns, insn, origin->symbol);
 
 	put_number(line, "insn", insn);
-	put_text(line, "bpf", bpf);
-	free(bpf);
+	put_text(line, "bpf", disassemble(&listing->insns[insn], insn, origin->symbol).text);
 	if (origin->line) {
 		put_text(line, "file", origin->file);
 		put_number(line, "line", origin->line);

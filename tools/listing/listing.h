@@ -6,6 +6,7 @@
 #include <bpf/btf.h>
 
 #include "tools/base/base.h"
+#include "tools/bytecode/bytecode.h"
 #include "translate/translate.h"
 
 /* What is known of one BPF instruction. Any pointer may be NULL. */

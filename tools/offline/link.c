@@ -4,9 +4,7 @@
  * made-up addresses for its maps, data and helpers. Each instruction keeps its
  * place, so indexes agree with llvm-objdump's within the first function.
  */
-#include "translate/helpers/helpers.h"
-#include "tools/bytecode/bytecode.h"
-#include "tools/offline/object.h"
+#include "tools/offline/offline.h"
 
 #define MAP_HEADER	256		/* bytes before an array's values */
 #define PACKET_LIMIT	0xfff00000

@@ -4,7 +4,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "tools/offline/object.h"
+#include "tools/offline/offline.h"
 
 void die_damaged(const struct object *object, const char *what)
 {
@@ -212,7 +212,7 @@ static void choose_programs(struct object *object, const char *wanted)
 	free(names);
 }
 
-void object_open(struct object *object, const char *path, const char *wanted)
+void object_read_elf(struct object *object, const char *path, const char *wanted)
 {
 	*object = (struct object){ .path = path };
 	read_header(object);
@@ -222,7 +222,6 @@ void object_open(struct object *object, const char *path, const char *wanted)
 	read_tables(object, SHT_SYMTAB, read_symbols);
 	read_tables(object, SHT_REL, read_relocations);
 	choose_programs(object, wanted);
-	object_read_btf(object);
 }
 
 void object_close(struct object *object)

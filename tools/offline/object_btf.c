@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What an object's BTF says of its source lines and of the shapes of its maps. */
-#include "tools/offline/object.h"
+#include "tools/offline/offline.h"
 
 /* A cursor over .BTF.ext, for whose line records libbpf has no accessor. */
 struct reader {
@@ -59,11 +59,13 @@ static void read_lines(const struct object *object, const struct section *ext)
 		read_line_block(&reader, record_size);
 }
 
-void object_read_btf(struct object *object)
+void object_open(struct object *object, const char *path, const char *wanted)
 {
-	const struct section *types = object_section(object, ".BTF");
-	const struct section *ext = object_section(object, ".BTF.ext");
+	const struct section *types, *ext;
 
+	object_read_elf(object, path, wanted);
+	types = object_section(object, ".BTF");
+	ext = object_section(object, ".BTF.ext");
 	if (!types || !types->data)
 		return;
 	object->btf = btf__new(types->data, types->size);

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Stand-ins for what the kernel and its verifier would tell the compiler. */
-#include "translate/helpers/helpers.h"
 #include "tools/offline/offline.h"
 
 #define MAX_FRAME	512

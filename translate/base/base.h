@@ -6,8 +6,8 @@
  * pass. Code that makes nodes or instructions need not check each one: a failed
  * constructor hands out a harmless stand-in that is linked to nothing.
  */
-#ifndef REJIT_COMPILER_H
-#define REJIT_COMPILER_H
+#ifndef REJIT_BASE_H
+#define REJIT_BASE_H
 
 #include "translate/target/target.h"
 #include "translate/translate.h"
@@ -124,7 +124,15 @@ static inline bool rejit_has(const struct rejit_compiler *c, u32 features)
 	return !(features & (~(c->options->features | c->target->baseline) | REJIT_NEVER));
 }
 
-u32 rejit_allocatable(const struct rejit_compiler *c);
-const struct rejit_map *rejit_find_map(const struct rejit_compiler *c, u64 address);
+static inline const struct rejit_map *rejit_find_map(const struct rejit_compiler *c, u64 address)
+{
+	u32 i;
 
-#endif /* REJIT_COMPILER_H */
+	for (i = 0; i < c->source->nr_maps; i++) {
+		if (c->source->maps[i].address == address)
+			return &c->source->maps[i];
+	}
+	return NULL;
+}
+
+#endif /* REJIT_BASE_H */

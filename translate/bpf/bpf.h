@@ -1,10 +1,16 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The fields of BPF instructions that rejit_decode() has accepted. */
-#ifndef REJIT_DECODE_H
-#define REJIT_DECODE_H
+/* The front end: the only room of the compiler that knows bytecode. */
+#ifndef REJIT_BPF_H
+#define REJIT_BPF_H
 
-#include "translate/base/base.h"
+#include "translate/ir/ir.h"
 
+/* These two run on the whole program, before any function is built. */
+void rejit_decode(struct rejit_compiler *c);
+void rejit_plan(struct rejit_compiler *c);
+void rejit_pass_build(struct ir_function *f);
+
+/* The fields of instructions that rejit_decode() has accepted. */
 #define REJIT_LD_IMM64	(BPF_LD | BPF_IMM | BPF_DW)
 
 /* How many slots it takes. */
@@ -42,4 +48,4 @@ static inline bool rejit_is_jump_target(const struct rejit_compiler *c, u32 at)
 
 struct rejit_routine *rejit_callee(const struct rejit_compiler *c, u32 at);
 
-#endif /* REJIT_DECODE_H */
+#endif /* REJIT_BPF_H */

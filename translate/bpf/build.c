@@ -1,59 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
-/*
- * From bytecode to a flow graph, with the planned subprograms inlined.
- *
- * BPF registers are variables, for ir_build_ssa(). Between one jump target and the
- * next their values are simply remembered, so few reads and writes become nodes.
- */
+/* From bytecode to a flow graph, with the planned subprograms inlined. */
 #include "translate/bpf/build.h"
-#include "translate/passes.h"
-
-#define NR_PRESERVED	(BPF_REG_9 - BPF_REG_6 + 1)
-
-/* R6-R9 survive a call, so each depth of inlining has its own. */
-static u32 variable_of(const struct ir_builder *b, unsigned int reg)
-{
-	if (reg == REJIT_REG_AX)
-		return IR_VARIABLE_AX;
-	return IR_VARIABLE_R0 + reg + (reg < BPF_REG_6 ? 0 : NR_PRESERVED * b->instance->depth);
-}
-
-struct ir_node *ir_read(struct ir_builder *b, unsigned int reg, enum ir_type type)
-{
-	struct ir_node **value = b->value[reg];
-
-	if (!value[IR_I32] && !value[IR_I64])
-		value[IR_I64] = reg == BPF_REG_10 ? ir_frame(b->f, IR_I64, b->instance->area, 0) :
-						    ir_get(b->f, IR_I64, variable_of(b, reg));
-	if (!value[type])
-		value[type] = ir_convert(b->f, type, value[IR_I32] ?: value[IR_I64]);
-	return value[type];
-}
-
-/* An i32 is zero-extended. */
-void ir_write(struct ir_builder *b, unsigned int reg, struct ir_node *value)
-{
-	b->value[reg][IR_I32] = value->type == IR_I32 ? value : NULL;
-	b->value[reg][IR_I64] = value->type == IR_I32 ? NULL : value;
-	b->unsaved |= BIT(reg);
-}
-
-static void save_registers(struct ir_builder *b)
-{
-	for (; b->unsaved; b->unsaved &= b->unsaved - 1) {
-		unsigned int reg = __ffs64(b->unsaved);
-
-		ir_set(b->f, variable_of(b, reg), ir_read(b, reg, IR_I64));
-	}
-}
-
-/* Go on in @block, which may be NULL, with nothing known of the registers. */
-static void resume_in(struct ir_builder *b, struct ir_block *block)
-{
-	memset(b->value, 0, sizeof(b->value));
-	b->unsaved = 0;
-	ir_seek_end(b->f, block);
-}
 
 static struct ir_block *block_at(struct ir_builder *b, u32 at)
 {
@@ -66,7 +13,7 @@ static struct ir_block *block_at(struct ir_builder *b, u32 at)
 
 static void jump_to(struct ir_builder *b, struct ir_block *to)
 {
-	save_registers(b);
+	ir_save_registers(b);
 	ir_jump(b->f, to);
 	ir_seek_end(b->f, NULL);
 }
@@ -93,8 +40,8 @@ static void enter_instance(struct ir_builder *b, const struct rejit_routine *rou
 		.parent = caller ? caller->area : IR_SCRATCH_AREA,
 		.escaped = true,
 	};
-	save_registers(b);
-	memset(b->value[BPF_REG_6], 0, (NR_PRESERVED + 1) * sizeof(b->value[0]));
+	ir_save_registers(b);
+	memset(b->value[BPF_REG_6], 0, (IR_NR_PRESERVED + 1) * sizeof(b->value[0]));
 	b->instance = instance;
 }
 
@@ -132,7 +79,7 @@ static void build_branch(struct ir_builder *b, const struct bpf_insn *insn, stru
 		left = ir_binary(b->f, IR_AND, left, right);
 		right = ir_const(b->f, type, 0);
 	}
-	save_registers(b);
+	ir_save_registers(b);
 	ir_leave_if(b->f, conds[BPF_OP(insn->code) >> 4], left, right, to);
 }
 
@@ -170,9 +117,9 @@ static void build_tail_call(struct ir_builder *b)
 {
 	struct ir_block *failed = ir_block(b->f);
 
-	save_registers(b);
+	ir_save_registers(b);
 	ir_build_tail_call(b, failed);
-	resume_in(b, failed);
+	ir_resume_in(b, failed);
 }
 
 /* A load that fails ends its subprogram, with 0. */
@@ -194,7 +141,7 @@ static void build_packet_load(struct ir_builder *b, const struct bpf_insn *insn)
 	rest = f->at;
 	ir_seek_end(f, failed);
 	if (b->instance->caller) {
-		ir_set(f, variable_of(b, BPF_REG_0), zero);
+		ir_set(f, ir_variable_of(b, BPF_REG_0), zero);
 		ir_jump(f, b->instance->after);
 	} else {
 		ir_return(f, zero);
@@ -234,7 +181,7 @@ static void build_next(struct ir_builder *b)
 	if (rejit_is_jump_target(f->c, at)) {
 		if (f->at)
 			jump_to(b, block_at(b, at));
-		resume_in(b, block_at(b, at));
+		ir_resume_in(b, block_at(b, at));
 	}
 	f->origin = at;
 	b->instance->at += rejit_insn_length(insn);
@@ -242,7 +189,7 @@ static void build_next(struct ir_builder *b)
 		build_insn(b, insn);
 }
 
-void ir_build(struct ir_function *f)
+void rejit_pass_build(struct ir_function *f)
 {
 	struct ir_builder b = { .f = f };
 
@@ -258,7 +205,7 @@ void ir_build(struct ir_function *f)
 		if (b.instance->at < b.instance->routine->end) {
 			build_next(&b);
 		} else {
-			resume_in(&b, b.instance->after);
+			ir_resume_in(&b, b.instance->after);
 			b.instance = b.instance->caller;
 		}
 	}

@@ -1,10 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What the parts of ir_build() share. */
+/* What the parts of rejit_pass_build() share. */
 #ifndef REJIT_BUILD_H
 #define REJIT_BUILD_H
 
 #include "translate/bpf/bpf.h"
-#include "translate/ir/ir.h"
 
 /**
  * struct ir_instance - a copy of a subprogram in the function
@@ -27,7 +26,7 @@ struct ir_instance {
 };
 
 /**
- * struct ir_builder - the state of ir_build()
+ * struct ir_builder - the state of rejit_pass_build()
  * @f: the function; its cursor is NULL where no control flows
  * @instance: the one being built
  * @value: of each register, by type, as far as it is at hand in this block. If
@@ -48,17 +47,23 @@ enum ir_variable {
 	IR_VARIABLE_R0,
 };
 
-/* build.c */
+/* R6-R9 */
+#define IR_NR_PRESERVED	4
+
+/* registers.c */
+u32 ir_variable_of(const struct ir_builder *b, unsigned int reg);
+void ir_save_registers(struct ir_builder *b);
+void ir_resume_in(struct ir_builder *b, struct ir_block *block);
 struct ir_node *ir_read(struct ir_builder *b, unsigned int reg, enum ir_type type);
 void ir_write(struct ir_builder *b, unsigned int reg, struct ir_node *value);
 
-/* build_data.c */
+/* data.c */
 struct ir_node *ir_read_operand(struct ir_builder *b, const struct bpf_insn *insn,
 				enum ir_type type);
 void ir_build_alu(struct ir_builder *b, const struct bpf_insn *insn);
 void ir_build_access(struct ir_builder *b, const struct bpf_insn *insn);
 
-/* build_link.c */
+/* entry.c and calls.c */
 void ir_build_entry(struct ir_builder *b);
 void ir_build_helper_call(struct ir_builder *b, const struct rejit_helper *helper);
 void ir_build_local_call(struct ir_builder *b, struct rejit_routine *callee);

@@ -5,7 +5,6 @@
  * every register, helper and target that an instruction names exists.
  */
 #include "translate/bpf/bpf.h"
-#include "translate/passes.h"
 
 static bool is_register(u8 reg)
 {

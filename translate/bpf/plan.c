@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Decide which subprograms become functions, and in which order they are compiled. */
 #include "translate/bpf/bpf.h"
-#include "translate/passes.h"
 
 /* Inline whatever is hardly larger than a call and a frame, or adds little in all. */
 #define SMALL_SIZE	40

@@ -7,7 +7,7 @@
  * in its register, and the successors' statements must hold at the end. Nothing
  * is stated of the first block, so by induction all of it is true.
  */
-#include "translate/passes.h"
+#include "translate/check/check.h"
 
 struct checker {
 	struct ir_function *f;
@@ -145,7 +145,7 @@ static void check_block(struct checker *k, const struct ir_block *b)
 	}
 }
 
-void rejit_check(struct ir_function *f)
+void rejit_pass_check(struct ir_function *f)
 {
 	struct checker k = { f, .nr_locations = REJIT_FIRST_SLOT + f->nr_slots };
 	struct ir_block *b;
@@ -154,25 +154,4 @@ void rejit_check(struct ir_function *f)
 	k.contents = rejit_new(f->c, PASS, u32, k.nr_locations);
 	for (b = f->entry; b && rejit_work(f->c, k.nr_locations / 16); b = b->next)
 		check_block(&k, b);
-}
-
-/*
- * The final instructions exist on this CPU, and each that reads the flags finds
- * them as they were meant for it. The encoder judges their operands once more.
- */
-void rejit_check_image(struct rejit_compiler *c)
-{
-	const struct rejit_insn *insn;
-	bool flags_valid = false;
-
-	rejit_for_each_insn(insn, c->code) {
-		const struct rejit_form *form = insn->form;
-
-		if (!rejit_has(c, form->needs))
-			rejit_fault(c, insn->origin, "checker: this CPU lacks %s", form->name);
-		if (form->traits & REJIT_READS_FLAGS && !flags_valid)
-			rejit_fault(c, insn->origin, "checker: %s reads stale flags", form->name);
-		if (form->traits & REJIT_WRITES_FLAGS || rejit_is_label(insn))
-			flags_valid = insn->feeds_flags;
-	}
 }

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Packing instructions into bytes. What does not fit is refused, never masked. */
-#include "translate/passes.h"
+#include "translate/emit/emit.h"
 
 /* How far the label or address in operand @index is from the instruction. */
 s64 rejit_displacement(const struct rejit_insn *insn, unsigned int index, u64 base)

@@ -4,7 +4,7 @@
  * only ever grow, so this ends; it ends only after a round that changed nothing,
  * so every branch then reaches. Reaches come from the tables alone.
  */
-#include "translate/passes.h"
+#include "translate/emit/emit.h"
 
 #define IMAGE_ALIGN	16
 

@@ -1,27 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Machine instructions as text, in the syntax of the GNU assembler where they have one. */
-#include "translate/passes.h"
+#include "translate/emit/emit.h"
 
 #define LINE_SIZE	192
+#define append(t, ...)	rejit_append(t, LINE_SIZE, __VA_ARGS__)
 
-/* Text that is cut off when it outgrows its buffer. */
-struct text {
-	char *start;
-	size_t size;
-	size_t used;
-};
-
-static __printf(2, 3) void append(struct text *t, const char *format, ...)
-{
-	va_list args;
-
-	va_start(args, format);
-	t->used += vsnprintf(t->start + t->used, t->size - t->used, format, args);
-	va_end(args);
-	t->used = min(t->used, t->size - 1);
-}
-
-static void append_register(struct text *t, const struct rejit_class *class,
+static void append_register(char *t, const struct rejit_class *class,
 			    const union rejit_operand *op)
 {
 	if (op->reg == REJIT_NO_REG)
@@ -32,18 +16,16 @@ static void append_register(struct text *t, const struct rejit_class *class,
 		append(t, "%u", op->reg);
 }
 
-static void append_immediate(struct text *t, const struct rejit_immediate *kind, s64 value)
+static void append_immediate(char *t, const struct rejit_immediate *kind, s64 value)
 {
-	if (kind->print) {
-		kind->print(t->start + t->used, t->size - t->used, value);
-		t->used += strlen(t->start + t->used);
-	} else {
+	if (kind->print)
+		kind->print(t + strlen(t), LINE_SIZE - strlen(t), value);
+	else
 		append(t, "%lld", (long long)value);
-	}
 }
 
 /* Until layout, when there is a @base, a label's offset is just a number to know it by. */
-static void append_operand(struct text *t, const struct rejit_insn *insn, unsigned int index,
+static void append_operand(char *t, const struct rejit_insn *insn, unsigned int index,
 			   const u64 *base)
 {
 	const struct rejit_operand_type *type = &insn->form->operands[index];
@@ -63,7 +45,7 @@ static void append_operand(struct text *t, const struct rejit_insn *insn, unsign
 		append_immediate(t, type->kind, op->imm);
 }
 
-static void append_insn(struct text *t, const struct rejit_insn *insn, const u64 *base)
+static void append_insn(char *t, const struct rejit_insn *insn, const u64 *base)
 {
 	const struct rejit_form *form = insn->form;
 	const char *s;
@@ -85,19 +67,21 @@ static void append_insn(struct text *t, const struct rejit_insn *insn, const u64
 
 void rejit_format_insn(const struct rejit_insn *insn, u64 base, char *text, size_t size)
 {
-	*text = '\0';
-	append_insn(&(struct text){ text, size }, insn, &base);
+	char t[LINE_SIZE] = "";
+
+	append_insn(t, insn, &base);
+	snprintf(text, size, "%s", t);
 }
 
-static void flush(struct rejit_compiler *c, struct text *t, u32 origin)
+static void flush(struct rejit_compiler *c, char *t, u32 origin)
 {
-	c->options->print(c->options->data, origin, t->start);
-	t->used = 0;
+	c->options->print(c->options->data, origin, t);
+	*t = '\0';
 	rejit_yield();
 }
 
 /* Say what the virtual registers are, since the syntax shows only their places. */
-static void append_values(struct text *t, struct ir_function *f, const struct rejit_insn *insn)
+static void append_values(char *t, struct ir_function *f, const struct rejit_insn *insn)
 {
 	unsigned int i;
 
@@ -117,7 +101,7 @@ static void append_values(struct text *t, struct ir_function *f, const struct re
 	}
 }
 
-static void print_block(struct ir_function *f, struct ir_block *b, struct text *t)
+static void print_block(struct ir_function *f, struct ir_block *b, char *t)
 {
 	struct rejit_insn *insn;
 	struct rejit_phi *phi;
@@ -142,7 +126,7 @@ static void print_block(struct ir_function *f, struct ir_block *b, struct text *
 }
 
 /* Once the blocks are placed, the function is one list. */
-static void print_placed(struct ir_function *f, struct text *t)
+static void print_placed(struct ir_function *f, char *t)
 {
 	struct rejit_insn *insn;
 	u32 number = 0;
@@ -159,23 +143,22 @@ static void print_placed(struct ir_function *f, struct text *t)
 
 void rejit_print_function(struct ir_function *f)
 {
-	char line[LINE_SIZE];
-	struct text t = { line, sizeof(line) };
+	char t[LINE_SIZE] = "";
 	struct ir_block *b;
 
-	append(&t, "function at instruction %u:", f->routine->start);
-	flush(f->c, &t, REJIT_NO_INSN);
+	append(t, "function at instruction %u:", f->routine->start);
+	flush(f->c, t, REJIT_NO_INSN);
 	if (f->routine->label) {
-		print_placed(f, &t);
+		print_placed(f, t);
 		return;
 	}
 	ir_for_each_block(b, f)
 		b->label->offset = b->index;
 	ir_for_each_block(b, f)
-		print_block(f, b, &t);
+		print_block(f, b, t);
 }
 
-static void append_destination(struct text *t, const struct rejit_compiler *c,
+static void append_destination(char *t, const struct rejit_compiler *c,
 			       const struct rejit_insn *insn)
 {
 	int index = rejit_find_role(insn->form, REJIT_ADDRESS);
@@ -196,20 +179,19 @@ static void append_destination(struct text *t, const struct rejit_compiler *c,
 /* Each line is an offset, the bytes in the order of memory, and the instruction. */
 void rejit_print_image(struct rejit_compiler *c)
 {
-	char line[LINE_SIZE];
-	struct text t = { line, sizeof(line) };
+	char t[LINE_SIZE] = "";
 	struct rejit_insn *insn;
 	unsigned int i;
 
 	rejit_for_each_insn(insn, c->code) {
 		if (rejit_is_label(insn))
 			continue;
-		append(&t, "%5x:  ", (u32)insn->offset);
+		append(t, "%5x:  ", (u32)insn->offset);
 		for (i = 0; i < rejit_size_of(insn); i++)
-			append(&t, "%02x", c->image->code[insn->offset + i]);
-		append(&t, "%*s", 14 - 2 * (int)i, "");
-		append_insn(&t, insn, &c->image->address);
-		append_destination(&t, c, insn);
-		flush(c, &t, insn->origin);
+			append(t, "%02x", c->image->code[insn->offset + i]);
+		append(t, "%*s", 14 - 2 * (int)i, "");
+		append_insn(t, insn, &c->image->address);
+		append_destination(t, c, insn);
+		flush(c, t, insn->origin);
 	}
 }

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Replace every pseudo-instruction with real ones, now that the frame is known. */
-#include "translate/passes.h"
+#include "translate/emit/emit.h"
 
 static u32 slot_offset(const struct rejit_emitter *e, u32 base, s64 location)
 {
@@ -58,7 +58,7 @@ static void lower_insn(struct rejit_emitter *e, const struct rejit_insn *insn, u
 		target->hooks->expand(e, insn);
 }
 
-void rejit_lower(struct ir_function *f)
+void rejit_pass_lower(struct ir_function *f)
 {
 	struct rejit_emitter e = { .c = f->c, .f = f };
 	u32 slots = f->frame.locals;

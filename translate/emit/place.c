@@ -3,7 +3,7 @@
  * Order the blocks so that the frequent edges fall through, by joining chains
  * (Pettis and Hansen, 1990), and make the function one list of instructions.
  */
-#include "translate/passes.h"
+#include "translate/emit/emit.h"
 
 /* A block that leaves the function is copied, not jumped to, if it is no longer. */
 #define SHORT_EXIT	6
@@ -157,7 +157,7 @@ static u32 list_chains(struct placer *p, struct ir_block **order)
 	return count;
 }
 
-void rejit_place_blocks(struct ir_function *f)
+void rejit_pass_place(struct ir_function *f)
 {
 	struct ir_block **order = rejit_new(f->c, PASS, struct ir_block *, f->nr_blocks + 1);
 	struct placer p = {

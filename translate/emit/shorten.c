@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Choose the shortest encoding that the registers, and the flags that are live, allow. */
-#include "translate/passes.h"
+#include "translate/emit/emit.h"
 
 static bool try_form(struct rejit_insn *insn, const struct rejit_form *form)
 {
@@ -28,14 +28,14 @@ static void shorten(struct rejit_compiler *c, struct rejit_insn *insn, bool flag
 	}
 }
 
-void rejit_shorten(struct ir_function *f)
+void rejit_pass_shorten(struct ir_function *f)
 {
 	struct rejit_emitter e = { .c = f->c, .f = f };
 	struct rejit_insn *insn;
 	bool flags_live = false;
 
-	if (f->c->target->hooks->tidy && f->c->options->optimise)
-		f->c->target->hooks->tidy(&e, f->routine->label);
+	if (f->c->target->hooks->peephole && f->c->options->optimise)
+		f->c->target->hooks->peephole(&e, f->routine->label);
 	rejit_for_each_insn_reverse(insn, f->routine->label) {
 		if (!rejit_work(f->c, 2))
 			return;

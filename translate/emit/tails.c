@@ -3,7 +3,7 @@
  * Tidy the flow graph after allocation: branch past empty blocks, and let edges
  * that need the same moves share them. Lists of predecessors are stale afterwards.
  */
-#include "translate/passes.h"
+#include "translate/emit/emit.h"
 
 /* How many different short predecessors of one block are remembered. */
 #define NR_CANDIDATES	8
@@ -87,7 +87,7 @@ static void redirect(struct ir_block *b, unsigned int which)
 		branch->op[rejit_find_role(branch->form, REJIT_LABEL)].label = b->succ[0]->label;
 }
 
-void rejit_merge_tails(struct ir_function *f)
+void rejit_pass_tails(struct ir_function *f)
 {
 	struct ir_block *b;
 	u32 i;

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Replacing one node by code that branches. */
-#include "translate/ir/expand.h"
+#include "translate/ir/ir.h"
 
 /*
  * Call @expand on each node with the operation @op, but none that it makes itself.
@@ -67,4 +67,12 @@ unsigned int ir_piece_size(const struct ir_function *f, const struct ir_node *ba
 	if (base->op == IR_FRAME)
 		limits |= base->frame.offset + offset;
 	return limits & -limits;
+}
+
+struct ir_node *ir_linear_length(struct ir_function *f, struct ir_node *skb)
+{
+	const struct rejit_layout *layout = &f->c->source->layout;
+	struct ir_node *length = ir_load(f, skb, layout->skb_len, 4);
+
+	return ir_binary(f, IR_SUB, length, ir_load(f, skb, layout->skb_data_len, 4));
 }

@@ -6,7 +6,9 @@
  */
 #include "translate/ir/ir.h"
 
-#define FIRST_ROOM	2
+#define FIRST_ROOM		2
+#define INSNS_PER_LEAF_BUCKET	8
+#define SPARE_ARGS		4
 
 static struct ir_block *block_after(struct ir_function *f, struct ir_block *prev)
 {
@@ -29,6 +31,36 @@ static struct ir_block *block_after(struct ir_function *f, struct ir_block *prev
 struct ir_block *ir_block(struct ir_function *f)
 {
 	return block_after(f, f->at);
+}
+
+static bool make_spare(struct ir_function *f)
+{
+	struct ir_node *spare = rejit_new(f->c, FUNCTION, struct ir_node, 1);
+	struct ir_node **args = rejit_new(f->c, FUNCTION, struct ir_node *, SPARE_ARGS);
+	unsigned int i;
+
+	if (!spare || !args)
+		return false;
+	for (i = 0; i < SPARE_ARGS; i++)
+		args[i] = spare;
+	spare->op = IR_CONST;
+	spare->type = f->word;
+	spare->arg = args;
+	f->spare = spare;
+	return true;
+}
+
+/* Start a function of about @size BPF instructions, with the cursor in its empty entry. */
+bool ir_init(struct ir_function *f, u32 size)
+{
+	f->word = ir_type_of_size(f->c->target->word_size);
+	f->leaf_hash_bits = max(fls64(size / INSNS_PER_LEAF_BUCKET), 3);
+	f->leaves = rejit_new(f->c, NODES, struct ir_node *, BIT(f->leaf_hash_bits));
+	if (!f->leaves || !make_spare(f))
+		return false;
+	f->entry = ir_block(f);
+	ir_seek_end(f, f->entry);
+	return f->entry;
 }
 
 struct ir_block *ir_cold_block(struct ir_function *f)

@@ -5,7 +5,7 @@
  * A block holds its phis, then other nodes in program order, then one
  * terminator. The leaves (constants, frame addresses and IR_UNUSED) belong to no
  * block, and each exists once, so they compare by pointer. A node that has been
- * replaced stays behind as an IR_COPY of its replacement until ir_sweep() frees it.
+ * replaced stays behind as an IR_COPY of its replacement until rejit_pass_sweep() frees it.
  */
 #ifndef REJIT_IR_H
 #define REJIT_IR_H
@@ -38,7 +38,7 @@ enum ir_property {
 	OP(PARAM,	0)			/* argument number imm */		\
 	OP(PHI,		0)			/* one argument per predecessor */	\
 	OP(COPY,	0)								\
-	OP(GET,		0)			/* variable imm, until ir_build_ssa() */\
+	OP(GET,		0)			/* variable imm, until rejit_pass_ssa() */\
 	OP(SET,		IR_EFFECT)							\
 	OP(ADD,		IR_PURE | IR_COMMUTES)						\
 	OP(SUB,		IR_PURE)							\
@@ -111,7 +111,7 @@ extern const u8 ir_properties[IR_NR_OPS];
  * @mark: free for any other pass
  * @id: unique in the function
  * @origin: the BPF instruction that it comes from
- * @uses: exact after ir_sweep(); until the next, a guide
+ * @uses: exact after rejit_pass_sweep(); until the next, a guide
  * @nr_args: the length of @arg
  * @op: the operation
  * @type: of the result
@@ -121,7 +121,7 @@ extern const u8 ir_properties[IR_NR_OPS];
  * @size: of a memory access, in bytes
  * @sign: the load extends the sign
  * @pointer: the load gives a word-aligned pointer
- * @live: for ir_sweep()
+ * @live: for rejit_pass_sweep()
  */
 struct ir_node {
 	struct ir_node *prev;
@@ -255,6 +255,10 @@ struct ir_function {
 	bool irreducible;
 	bool reshaped;
 
+	/* How far it has come: variables are gone, and on a 32-bit target i64s are split. */
+	bool in_ssa;
+	bool is_split;
+
 	struct ir_area *areas;
 	u32 nr_areas;
 
@@ -271,7 +275,7 @@ struct ir_function {
 	struct ir_node *before;
 	u32 origin;
 
-	/* The machine's side; see machine.h. */
+	/* The machine's side; see machine/insn.h. */
 	struct rejit_value *values;
 	u32 nr_values;
 	u32 max_values;
@@ -318,6 +322,11 @@ static inline u64 ir_low_bits(unsigned int count)
 static inline enum ir_type ir_type_of_size(unsigned int size)
 {
 	return size == 8 ? IR_I64 : IR_I32;
+}
+
+static inline unsigned int ir_words_per_register(const struct ir_function *f)
+{
+	return f->word == IR_I32 ? 2 : 1;
 }
 
 static inline bool ir_is_const(const struct ir_node *n)
@@ -372,8 +381,19 @@ static inline struct ir_node *ir_resolve(struct ir_node *n)
 	return n;
 }
 
+/*
+ * The most values that a pass moves out of loops into one block. Any more could get no
+ * register, and each is live in every block of its loop, which takes time and memory.
+ */
+#define REJIT_MAX_HOISTED	32
+
+/* In an irreducible graph, only the entry is known to come before a loop. That is too far. */
+static inline bool ir_can_hoist(const struct ir_function *f)
+{
+	return f->has_loops && !f->irreducible;
+}
+
 /* node.c: allocating and replacing nodes */
-bool ir_init(struct ir_function *f, u32 size);
 void ir_seek(struct ir_function *f, struct ir_node *before);
 void ir_seek_end(struct ir_function *f, struct ir_block *b);
 struct ir_node *ir_const(struct ir_function *f, enum ir_type type, u64 value);
@@ -386,6 +406,7 @@ void ir_set_arg(struct ir_node *n, unsigned int index, struct ir_node *value);
 void ir_resolve_args(struct ir_node *n);
 void ir_replace(struct ir_node *n, struct ir_node *value);
 void ir_delete(struct ir_function *f, struct ir_node *n);
+void ir_free_node(struct ir_function *f, struct ir_node *n, struct ir_node **list);
 void ir_unlink(struct ir_node *n);
 void ir_move(struct ir_function *f, struct ir_node *n);
 
@@ -422,6 +443,7 @@ struct ir_node *ir_percpu_offset(struct ir_function *f);
 void ir_return(struct ir_function *f, struct ir_node *result);
 
 /* graph.c: blocks and edges. Those that return a block return NULL on failure. */
+bool ir_init(struct ir_function *f, u32 size);
 struct ir_block *ir_block(struct ir_function *f);
 struct ir_block *ir_cold_block(struct ir_function *f);
 void ir_link(struct ir_function *f, struct ir_block *from, unsigned int which, struct ir_block *to);
@@ -437,16 +459,16 @@ struct ir_block *ir_split_block(struct ir_function *f, struct ir_node *n);
 struct ir_block *ir_split_edge(struct ir_function *f, struct ir_block *from, unsigned int which);
 unsigned int ir_edge_of(const struct ir_block *to, u32 slot);
 
-/* order.c: the order of blocks, and dominance */
-void ir_order(struct ir_function *f);
+/* dominators.c */
 void ir_set_dominator(struct ir_block *b, struct ir_block *idom);
 bool ir_dominates(const struct ir_block *a, const struct ir_block *b);
 struct ir_block *ir_common_dominator(struct ir_block *a, struct ir_block *b);
 
-/* frequency.c: how often each block runs; ir_order() calls it */
+/* order.c, which has frequency.c guess how often each block runs */
+void ir_order(struct ir_function *f);
 void ir_estimate(struct ir_function *f);
 
-/* facts.c: what is known of values */
+/* known_bits.c: what is known of values */
 enum ir_verdict {
 	IR_FALSE,
 	IR_TRUE,
@@ -457,8 +479,46 @@ void ir_bound(struct ir_node *n, u64 bits, u64 max);
 void ir_deduce(const struct ir_function *f, struct ir_node *n);
 enum ir_verdict ir_decide(enum rejit_cond cond, const struct ir_node *a, const struct ir_node *b);
 
-/* arith.c: the operations on constants */
+/* evaluate.c: the operations on constants */
 u64 ir_evaluate(enum ir_op op, enum ir_type type, u64 a, u64 b);
 bool ir_compare(enum rejit_cond cond, enum ir_type type, u64 a, u64 b);
+
+/* expand.c: replacing one node by code that branches */
+#define IR_MAX_OUTCOMES	2
+
+/**
+ * struct ir_expansion - the code that is taking a node's place
+ * @f: the function
+ * @node: that node
+ * @rest: the block with all that came after it
+ * @outcomes: its value, on each edge into @rest
+ */
+struct ir_expansion {
+	struct ir_function *f;
+	struct ir_node *node;
+	struct ir_block *rest;
+	struct ir_node *outcomes[IR_MAX_OUTCOMES];
+};
+
+void ir_expand_each(struct ir_function *f, enum ir_op op,
+		    void (*expand)(struct ir_function *f, struct ir_node *n, void *data),
+		    void *data);
+bool ir_begin_expansion(struct ir_expansion *x, struct ir_function *f, struct ir_node *n);
+void ir_yield(struct ir_expansion *x, struct ir_node *value);
+void ir_end_expansion(struct ir_expansion *x);
+unsigned int ir_piece_size(const struct ir_function *f, const struct ir_node *base, u32 offset,
+			   u32 size);
+struct ir_node *ir_linear_length(struct ir_function *f, struct ir_node *skb);
+
+void rejit_pass_ssa(struct ir_function *f);
+void rejit_pass_sweep(struct ir_function *f);
+void ir_print(struct ir_function *f);
+
+/* verify.c is left out of the module. */
+#ifdef __KERNEL__
+static inline void ir_verify(struct ir_function *f, const char *pass) { }
+#else
+void ir_verify(struct ir_function *f, const char *pass);
+#endif
 
 #endif /* REJIT_IR_H */

@@ -1,39 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Allocating nodes, placing them in blocks, replacing them and freeing the dead. */
-#include "translate/passes.h"
-
-#define INSNS_PER_LEAF_BUCKET	8
-#define SPARE_ARGS		4
-
-static bool make_spare(struct ir_function *f)
-{
-	struct ir_node *spare = rejit_new(f->c, FUNCTION, struct ir_node, 1);
-	struct ir_node **args = rejit_new(f->c, FUNCTION, struct ir_node *, SPARE_ARGS);
-	unsigned int i;
-
-	if (!spare || !args)
-		return false;
-	for (i = 0; i < SPARE_ARGS; i++)
-		args[i] = spare;
-	spare->op = IR_CONST;
-	spare->type = f->word;
-	spare->arg = args;
-	f->spare = spare;
-	return true;
-}
-
-/* Start a function of about @size BPF instructions, with the cursor in its empty entry. */
-bool ir_init(struct ir_function *f, u32 size)
-{
-	f->word = ir_type_of_size(f->c->target->word_size);
-	f->leaf_hash_bits = max(fls64(size / INSNS_PER_LEAF_BUCKET), 3);
-	f->leaves = rejit_new(f->c, NODES, struct ir_node *, BIT(f->leaf_hash_bits));
-	if (!f->leaves || !make_spare(f))
-		return false;
-	f->entry = ir_block(f);
-	ir_seek_end(f, f->entry);
-	return f->entry;
-}
+/* Allocating nodes, placing them in blocks, and replacing them. */
+#include "translate/ir/ir.h"
 
 /* Make new nodes just before @before, or as close after it as the phis allow. */
 void ir_seek(struct ir_function *f, struct ir_node *before)
@@ -250,7 +217,7 @@ void ir_replace(struct ir_node *n, struct ir_node *value)
 	n->max = value->max;
 }
 
-static void free_node(struct ir_function *f, struct ir_node *n, struct ir_node **list)
+void ir_free_node(struct ir_function *f, struct ir_node *n, struct ir_node **list)
 {
 	ir_unlink(n);
 	n->prev = *list;
@@ -258,7 +225,7 @@ static void free_node(struct ir_function *f, struct ir_node *n, struct ir_node *
 	f->nr_nodes--;
 }
 
-/* Remove a node that nothing live uses. Its @next stays valid until ir_sweep(). */
+/* Remove a node that nothing live uses. Its @next stays valid until rejit_pass_sweep(). */
 void ir_delete(struct ir_function *f, struct ir_node *n)
 {
 	if (!n->block)
@@ -267,75 +234,5 @@ void ir_delete(struct ir_function *f, struct ir_node *n)
 		f->before = n->next;
 	if (n->op != IR_COPY)
 		drop_args(n);
-	free_node(f, n, &f->deleted_nodes);
-}
-
-/* Mark all that @root depends on, and count each use. Returns how many were marked. */
-static u32 mark_from(struct ir_node *root, struct ir_node **stack)
-{
-	u32 depth = 0, marked = 0, i;
-
-	root->live = true;
-	root->uses = 0;
-	stack[depth++] = root;
-	while (depth) {
-		struct ir_node *n = stack[--depth];
-
-		for (i = 0; i < n->nr_args; i++) {
-			struct ir_node *arg = ir_resolve(n->arg[i]);
-
-			n->arg[i] = arg;
-			if (arg->block && !arg->live) {
-				arg->live = true;
-				arg->uses = 0;
-				stack[depth++] = arg;
-			}
-			arg->uses++;
-		}
-		marked++;
-	}
-	return marked;
-}
-
-static void free_unmarked(struct ir_function *f)
-{
-	struct ir_block *b;
-	struct ir_node *n;
-
-	ir_for_each_block(b, f) {
-		ir_for_each_node(n, b) {
-			if (!n->live)
-				free_node(f, n, &f->free_nodes);
-			n->live = false;
-		}
-	}
-	while (f->deleted_nodes) {
-		n = f->deleted_nodes;
-		f->deleted_nodes = n->prev;
-		n->prev = f->free_nodes;
-		f->free_nodes = n;
-	}
-}
-
-/* Bring the order up to date, free the copies and all that no effect needs, and count uses. */
-void ir_sweep(struct ir_function *f)
-{
-	struct ir_node **stack, *n;
-	struct ir_block *b;
-	u32 i;
-
-	ir_order(f);
-	stack = rejit_new(f->c, PASS, struct ir_node *, f->nr_nodes);
-	if (f->c->error)
-		return;
-
-	for (i = 0; i < BIT(f->leaf_hash_bits); i++)
-		for (n = f->leaves[i]; n; n = n->next)
-			n->uses = 0;
-	ir_for_each_block(b, f)
-		ir_for_each_node(n, b)
-			if (ir_has(n, IR_EFFECT) && !n->live)
-				rejit_work(f->c, mark_from(n, stack));
-	free_unmarked(f);
-	ir_seek_end(f, f->entry);
+	ir_free_node(f, n, &f->deleted_nodes);
 }

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The IR as text. */
-#include "translate/passes.h"
+#include "translate/ir/ir.h"
 
 #define IR_NAME(name, properties) \
 	[IR_##name] = #name,
@@ -11,25 +11,10 @@ static const char *const cond_names[REJIT_NR_CONDS] = {
 	"eq", "ne", "ltu", "geu", "leu", "gtu", "lt", "ge", "le", "gt",
 };
 
-/* What does not fit is cut off. */
-struct line {
-	char text[160];
-	size_t length;
-};
+#define LINE_SIZE		160
+#define append(line, ...)	rejit_append(line, LINE_SIZE, __VA_ARGS__)
 
-__printf(2, 3)
-static void append(struct line *line, const char *format, ...)
-{
-	va_list args;
-
-	va_start(args, format);
-	line->length += vsnprintf(line->text + line->length, sizeof(line->text) - line->length,
-				  format, args);
-	va_end(args);
-	line->length = min(line->length, sizeof(line->text) - 1);
-}
-
-static void append_op(struct line *line, enum ir_op op)
+static void append_op(char *line, enum ir_op op)
 {
 	const char *letter;
 
@@ -37,7 +22,7 @@ static void append_op(struct line *line, enum ir_op op)
 		append(line, "%c", *letter >= 'A' && *letter <= 'Z' ? *letter | ' ' : *letter);
 }
 
-static void append_value(struct line *line, struct ir_node *n)
+static void append_value(char *line, struct ir_node *n)
 {
 	n = ir_resolve(n);
 	if (n->op == IR_UNUSED)
@@ -53,7 +38,7 @@ static void append_value(struct line *line, struct ir_node *n)
 }
 
 /* What stands between the operation and its arguments. */
-static void append_detail(struct line *line, const struct ir_node *n)
+static void append_detail(char *line, const struct ir_node *n)
 {
 	switch (n->op) {
 	case IR_PARAM:
@@ -90,46 +75,46 @@ static void append_detail(struct line *line, const struct ir_node *n)
 static void print_node(struct ir_function *f, const struct ir_node *n)
 {
 	const struct ir_block *b = n->block;
-	struct line line = {};
+	char line[LINE_SIZE] = "";
 	u32 i;
 
-	append(&line, "  ");
+	append(line, "  ");
 	if (n->type != IR_VOID)
-		append(&line, "v%u:i%u = ", n->id, ir_width(n->type));
-	append_op(&line, n->op);
-	append_detail(&line, n);
+		append(line, "v%u:i%u = ", n->id, ir_width(n->type));
+	append_op(line, n->op);
+	append_detail(line, n);
 	for (i = 0; i < n->nr_args; i++) {
-		append(&line, i ? ", " : " ");
+		append(line, i ? ", " : " ");
 		if (n->op == IR_PHI)
-			append(&line, "b%u:", b->preds[i]->index);
-		append_value(&line, n->arg[i]);
+			append(line, "b%u:", b->preds[i]->index);
+		append_value(line, n->arg[i]);
 		if (!i && n->op >= IR_LOAD && n->op <= IR_CMPXCHG && n->imm)
-			append(&line, "%+lld", (s64)n->imm);
+			append(line, "%+lld", (s64)n->imm);
 	}
 	for (i = 0; ir_has(n, IR_ENDS) && i < b->nr_succs; i++)
-		append(&line, "%sb%u", i ? ", " : " -> ", b->succ[i]->index);
-	f->c->options->print(f->c->options->data, n->origin, line.text);
+		append(line, "%sb%u", i ? ", " : " -> ", b->succ[i]->index);
+	f->c->options->print(f->c->options->data, n->origin, line);
 }
 
 static void print_label(struct ir_function *f, const struct ir_block *b)
 {
-	struct line line = {};
+	char line[LINE_SIZE] = "";
 
-	append(&line, "b%u: ; frequency %u", b->index, b->frequency);
+	append(line, "b%u: ; frequency %u", b->index, b->frequency);
 	if (b->loop)
-		append(&line, ", in loop b%u", b->loop->index);
-	f->c->options->print(f->c->options->data, REJIT_NO_INSN, line.text);
+		append(line, ", in loop b%u", b->loop->index);
+	f->c->options->print(f->c->options->data, REJIT_NO_INSN, line);
 }
 
 void ir_print(struct ir_function *f)
 {
-	struct line line = {};
+	char line[LINE_SIZE] = "";
 	struct ir_block *b;
 	struct ir_node *n;
 
 	ir_order(f);
-	append(&line, "function @%u", f->routine->start);
-	f->c->options->print(f->c->options->data, REJIT_NO_INSN, line.text);
+	append(line, "function @%u", f->routine->start);
+	f->c->options->print(f->c->options->data, REJIT_NO_INSN, line);
 	for (b = f->entry; b && rejit_work(f->c, 1); b = b->next) {
 		print_label(f, b);
 		ir_for_each_node(n, b)

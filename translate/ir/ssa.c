@@ -7,7 +7,7 @@
  * says which ones each block must hand on. One walk in reverse postorder then
  * makes a phi wherever predecessors disagree, or have not all been seen yet.
  */
-#include "translate/passes.h"
+#include "translate/ir/ir.h"
 
 #define BATCH	64
 
@@ -227,13 +227,14 @@ static bool prune_phis(struct ir_function *f)
 }
 
 /* Leaves the function ordered and swept. */
-void ir_build_ssa(struct ir_function *f)
+void rejit_pass_ssa(struct ir_function *f)
 {
 	struct ssa *s = rejit_new(f->c, PASS, struct ssa, 1);
 
 	ir_order(f);
 	if (f->c->error)
 		return;
+	f->in_ssa = true;
 	s->f = f;
 	s->blocks = rejit_new(f->c, PASS, struct ssa_block, f->nr_blocks);
 	while (rejit_work(f->c, f->nr_blocks + f->nr_nodes / 4)) {
@@ -244,5 +245,5 @@ void ir_build_ssa(struct ir_function *f)
 	}
 	while (f->has_loops && rejit_work(f->c, f->nr_blocks) && prune_phis(f))
 		;
-	ir_sweep(f);
+	rejit_pass_sweep(f);
 }

@@ -4,7 +4,7 @@
  * instruction, as a call; and where its instruction traps, with a safe divisor.
  * None of these takes a branch, which could be mispredicted.
  */
-#include "translate/passes.h"
+#include "translate/legalise/legalise.h"
 
 /* Translated code calls these. */
 static u32 divide_u32(u32 a, u32 b)
@@ -40,75 +40,13 @@ static bool has_instruction(const struct ir_function *f, enum ir_type type)
 	return ir_width(type) <= ir_width(f->word) && rejit_has(f->c, f->c->target->can.divide);
 }
 
-/* Division by a constant d is (a * @factor) >> (width + @shift), if @exact. */
-struct reciprocal {
-	u64 factor;
-	unsigned int shift;
-	bool exact;
-};
-
-/*
- * Granlund and Montgomery, "Division by invariant integers using multiplication":
- * 2^p / d, rounded up, serves all dividends of @bits if d times it exceeds 2^p by
- * no more than 2^(p - @bits). If no factor that fits does, this gives the lower
- * bits of the one that is a bit too long. @d is not a power of two.
- */
-static struct reciprocal find_reciprocal(enum ir_type type, u64 d, unsigned int bits)
-{
-	u64 quotient = div64_u64(ir_ones(type), d), rest = ir_ones(type) - quotient * d + 1;
-	unsigned int shift;
-
-	for (shift = 0; shift < fls64(d); shift++) {
-		unsigned int slack = ir_width(type) + shift - bits;
-		bool carry = rest >= d - rest;
-
-		if (slack >= 64 || d - rest <= BIT_ULL(slack))
-			return (struct reciprocal){ quotient + 1, shift, true };
-		quotient = 2 * quotient + carry;
-		rest = 2 * rest - (carry ? d : 0);
-	}
-	return (struct reciprocal){ (quotient + 1) & ir_ones(type), shift, false };
-}
-
-static struct ir_node *scale(struct ir_function *f, struct ir_node *a, u64 factor,
-			     unsigned int shift)
-{
-	if (a->type == IR_I64 || f->word == IR_I32)
-		return ir_binary_imm(f, IR_LSHR, ir_binary_imm(f, IR_UMULH, a, factor), shift);
-	a = ir_binary_imm(f, IR_MUL, ir_unary(f, IR_ZEXT, a), factor);
-	return ir_unary(f, IR_TRUNC, ir_binary_imm(f, IR_LSHR, a, 32 + shift));
-}
-
-static struct ir_node *divide_by_constant(struct ir_function *f, struct ir_node *a, u64 d)
-{
-	struct ir_node *part;
-	struct reciprocal r;
-
-	if (d > a->max || !d)
-		return ir_const(f, a->type, 0);
-	if (hweight64(d) == 1)
-		return ir_binary_imm(f, IR_LSHR, a, __ffs64(d));
-	r = find_reciprocal(a->type, d, fls64(a->max));
-	if (!r.exact && !(d & 1)) {
-		a = ir_binary_imm(f, IR_LSHR, a, __ffs64(d));
-		r = find_reciprocal(a->type, d >> __ffs64(d), fls64(a->max));
-	}
-	if (r.exact)
-		return scale(f, a, r.factor, r.shift);
-
-	/* The missing bit adds the dividend once more; halving first avoids the overflow. */
-	part = scale(f, a, r.factor, 0);
-	a = ir_binary_imm(f, IR_LSHR, ir_binary(f, IR_SUB, a, part), 1);
-	return ir_binary_imm(f, IR_LSHR, ir_binary(f, IR_ADD, a, part), r.shift - 1);
-}
-
 static struct ir_node *unsigned_quotient(struct ir_function *f, struct ir_node *a,
 					 struct ir_node *b)
 {
 	const struct rejit_helper *helper;
 
 	if (ir_is_const(b) && f->c->options->optimise)
-		return divide_by_constant(f, a, b->imm);
+		return ir_divide_by_constant(f, a, b->imm);
 	helper = divider(f, a->type);
 	if (!helper)
 		return a;
@@ -198,7 +136,7 @@ static struct ir_node *legalise(struct ir_function *f, struct ir_node *n)
 	return f->c->target->can.divide_traps ? without_trap(f, n) : n;
 }
 
-void ir_lower_divisions(struct ir_function *f)
+void rejit_pass_divisions(struct ir_function *f)
 {
 	struct ir_block *b;
 	struct ir_node *n;

@@ -7,8 +7,7 @@
  * covers many loads, and if it fails the filter starts again in the second copy,
  * where every load is a call. A filter has no side effects, so that does no harm.
  */
-#include "translate/ir/expand.h"
-#include "translate/passes.h"
+#include "translate/legalise/legalise.h"
 
 /* Offsets below this are not negative, and no sum of two overflows. */
 #define MAX_OFFSET	BIT(30)
@@ -16,14 +15,6 @@
 #define MAX_SEARCH	16
 /* A test is stretched to the end of an aligned piece of this size, or of a usual header. */
 #define STRETCH		16
-
-struct ir_node *ir_linear_length(struct ir_function *f, struct ir_node *skb)
-{
-	const struct rejit_layout *layout = &f->c->source->layout;
-	struct ir_node *length = ir_load(f, skb, layout->skb_len, 4);
-
-	return ir_binary(f, IR_SUB, length, ir_load(f, skb, layout->skb_data_len, 4));
-}
 
 static struct ir_node *linear_data(struct ir_function *f, struct ir_node *skb)
 {
@@ -227,7 +218,7 @@ static void attempt_filter(struct ir_function *f)
 	struct ir_block *b;
 	struct ir_node *n;
 
-	ir_sweep(f);
+	rejit_pass_sweep(f);
 	closest = rejit_new(f->c, PASS, struct bounds_test *, f->nr_blocks);
 	for (b = f->entry; b && !f->c->error; b = b->next) {
 		closest[b->index] = b->idom ? closest[b->idom->index] : NULL;
@@ -244,7 +235,7 @@ static void attempt_filter(struct ir_function *f)
 		make_tests(f, all);
 }
 
-void ir_lower_packet_loads(struct ir_function *f)
+void rejit_pass_packets(struct ir_function *f)
 {
 	if (f->routine->fallback)
 		attempt_filter(f);

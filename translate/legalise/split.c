@@ -7,7 +7,7 @@
  * Divisions must be gone. Blocks are taken in order, so by the time that a node
  * is reached its arguments are pairs, and asking for their halves makes no node.
  */
-#include "translate/passes.h"
+#include "translate/legalise/legalise.h"
 
 struct halves {
 	struct ir_node *low;
@@ -276,14 +276,15 @@ static void finish_phis(struct ir_function *f, struct ir_block *b)
 	}
 }
 
-void ir_split_wide(struct ir_function *f)
+void rejit_pass_split(struct ir_function *f)
 {
 	struct ir_block *b;
 	struct ir_node *n;
 
 	if (f->word == IR_I64)
 		return;
-	ir_sweep(f);
+	f->is_split = true;
+	rejit_pass_sweep(f);
 	for (b = f->entry; b && !f->c->error; b = b->next) {
 		split_phis(f, b);
 		for (n = b->first; n && rejit_work(f->c, 2); n = n->next)

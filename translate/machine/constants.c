@@ -3,7 +3,7 @@
  * Give each constant that a loop reads a register before the loop. If there is
  * none to spare, the allocator undoes this. A block's mark counts what it has taken.
  */
-#include "translate/passes.h"
+#include "translate/machine/machine.h"
 
 /* A constant's latest copy. */
 struct copy {
@@ -38,7 +38,7 @@ static void hoist_inputs(struct rejit_emitter *e, struct rejit_insn *insn, struc
 	}
 }
 
-void rejit_hoist_constants(struct ir_function *f)
+void rejit_pass_constants(struct ir_function *f)
 {
 	struct rejit_emitter e = { .c = f->c, .f = f };
 	struct rejit_insn *insn;

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Making, linking and asking about machine instructions. */
-#include "translate/machine/insn.h"
+#include "translate/machine/machine.h"
 
 static const struct rejit_class any_register = { .name = "any", .members = U32_MAX };
 static const struct rejit_immediate any_number = { .name = "number", .max = U32_MAX };

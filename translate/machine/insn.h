@@ -11,8 +11,8 @@
  * Instructions form circular lists, each headed by a label. The flags are never
  * live at a label.
  */
-#ifndef REJIT_MACHINE_H
-#define REJIT_MACHINE_H
+#ifndef REJIT_INSN_H
+#define REJIT_INSN_H
 
 #include "translate/ir/ir.h"
 
@@ -216,11 +216,8 @@ s64 rejit_immediate_of(const struct rejit_insn *insn);
 /* After allocation: emit it only if the target has the row and the operands fit. */
 #define rejit_try_emit(e, id, ...) rejit_try_form(e, id, REJIT_ARGS(__VA_ARGS__))
 
-/* form.c, encode.c and listing.c. @base is the address of the image. */
+/* operands.c */
+u32 rejit_allocatable(const struct rejit_compiler *c);
 bool rejit_operands_fit(const struct rejit_form *form, const union rejit_operand *op);
-s64 rejit_displacement(const struct rejit_insn *insn, unsigned int index, u64 base);
-bool rejit_encode_insn(const struct rejit_target *target, const struct rejit_insn *insn, u64 base,
-		       u8 *bytes);
-void rejit_format_insn(const struct rejit_insn *insn, u64 base, char *text, size_t size);
 
-#endif /* REJIT_MACHINE_H */
+#endif /* REJIT_INSN_H */

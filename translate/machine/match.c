@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Patterns of nodes that more than one target has an instruction for. */
-#include "translate/machine/select.h"
+#include "translate/machine/machine.h"
 
 /* Addresses this close share one register for their base. */
 #define ABSOLUTE_WINDOW	256

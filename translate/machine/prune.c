@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Drop the instructions that selection folded into others, and count each value's uses. */
-#include "translate/passes.h"
+#include "translate/machine/machine.h"
 
 static void count_inputs(struct ir_function *f, const struct rejit_insn *insn, int step)
 {
@@ -74,7 +74,7 @@ static void prune(struct ir_function *f)
 		prune_block(f, f->blocks[i]);
 }
 
-void rejit_prune(struct ir_function *f)
+void rejit_pass_prune(struct ir_function *f)
 {
 	struct rejit_emitter e = { .c = f->c, .f = f };
 

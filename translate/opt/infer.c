@@ -6,7 +6,7 @@
  * assumption is widened until all that comes back round fits it. No branch is
  * consulted, so a counter is bounded only by its width or by a mask.
  */
-#include "translate/passes.h"
+#include "translate/opt/opt.h"
 
 enum round {
 	ENTERING,	/* only the edges into the loop count */
@@ -67,7 +67,7 @@ static bool infer_block(struct ir_function *f, struct ir_block *b, enum round ro
 	return changed;
 }
 
-void ir_infer(struct ir_function *f)
+void rejit_pass_infer(struct ir_function *f)
 {
 	bool changed = f->has_loops;
 	struct ir_block *b;

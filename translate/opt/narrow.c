@@ -1,131 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Demanded bits. A backward walk finds which bits of each value can affect the
- * program. A forward walk then drops the masks and extensions that change only
- * other bits, does in 32 bits what needs no more, and shortens loads.
- *
- * Each new value equals the old in its demanded bits and may differ in the rest.
- * So the backward walk uses no facts, and the forward walk deduces all anew.
+ * Drop the masks and extensions that change no demanded bit, do in 32 bits what needs no
+ * more, and shorten loads. Each new value equals the old in its demanded bits and may
+ * differ in the rest, so its known bits are deduced anew.
  */
-#include "translate/passes.h"
-
-/* A loop's phis are rounded up to whole halves, and at last to all bits, so that it ends. */
-#define EXACT_ROUNDS	2
-#define MAX_ROUNDS	5
-
-/* A carry goes only upwards. */
-static u64 with_lower(u64 bits)
-{
-	return ir_low_bits(fls64(bits));
-}
-
-static u64 demand_of_shift(const struct ir_node *n)
-{
-	unsigned int width = ir_width(n->type), count = n->arg[1]->imm;
-	u64 wanted = n->demanded;
-
-	if (!ir_is_const(n->arg[1]))
-		return n->op == IR_SHL ? with_lower(wanted) : wanted | -wanted;
-	if (n->op == IR_SHL)
-		return wanted >> count;
-	if (n->op == IR_ROTR)
-		return ir_evaluate(IR_ROTR, n->type, wanted, width - count);
-	if (n->op == IR_ASHR && wanted > ir_ones(n->type) >> count)
-		return wanted << count | BIT_ULL(width - 1);
-	return wanted << count;
-}
-
-/* The bits of its argument @index that @n needs. */
-static u64 demand_of(const struct ir_node *n, u32 index)
-{
-	u64 wanted = n->demanded;
-
-	switch (n->op) {
-	case IR_ADD ... IR_MUL:
-		return with_lower(wanted);
-	case IR_AND:
-		return ir_is_const(n->arg[1]) ? wanted & n->arg[1]->imm : wanted;
-	case IR_OR:
-		return ir_is_const(n->arg[1]) ? wanted & ~n->arg[1]->imm : wanted;
-	case IR_PHI:
-	case IR_XOR:
-	case IR_ZEXT:
-	case IR_TRUNC:
-		return wanted;
-	case IR_SHL ... IR_ROTR:
-		return index ? U64_MAX : demand_of_shift(n);
-	case IR_BSWAP:
-	case IR_SWAP16:
-		return ir_evaluate(n->op, n->type, wanted, 0);
-	case IR_SEXT:
-		return wanted > U32_MAX ? wanted | BIT_ULL(31) : wanted;
-	case IR_HIGH:
-		return wanted << 32;
-	case IR_PAIR:
-		return wanted >> 32 * index;
-	case IR_SELECT:
-		return index < 2 ? U64_MAX : wanted;
-	case IR_STORE:
-		return index ? ir_low_bits(8 * n->size) : U64_MAX;
-	default:
-		return U64_MAX;
-	}
-}
-
-/* Returns whether any argument is asked for more than before. */
-static bool pass_demand(struct ir_node *n)
-{
-	bool grew = false;
-	u32 i;
-
-	for (i = 0; i < n->nr_args; i++) {
-		struct ir_node *arg = n->arg[i];
-		u64 before = arg->demanded;
-
-		if (!arg->block)
-			continue;
-		arg->demanded |= demand_of(n, i) & ir_ones(arg->type);
-		grew |= arg->demanded != before && arg->block->index >= n->block->index;
-	}
-	return grew;
-}
-
-/* Returns whether a loop must be walked again. */
-static bool demand_block(struct ir_function *f, struct ir_block *b, unsigned int round)
-{
-	bool again = false;
-	struct ir_node *n;
-
-	for (n = b->last; n; n = n->prev) {
-		bool loops = n->op == IR_PHI && b->is_header;
-
-		if (loops && round >= EXACT_ROUNDS)
-			n->demanded = round < MAX_ROUNDS && n->demanded <= U32_MAX ?
-				      U32_MAX : ir_ones(n->type);
-		again |= pass_demand(n) && loops;
-		f->c->work++;
-	}
-	return again;
-}
-
-static void find_demands(struct ir_function *f)
-{
-	unsigned int round = 0;
-	struct ir_block *b;
-	struct ir_node *n;
-	bool again;
-	u32 i;
-
-	ir_for_each_block(b, f)
-		ir_for_each_node(n, b)
-			n->demanded = 0;
-	do {
-		again = false;
-		for (i = f->nr_blocks; i--;)
-			again |= demand_block(f, f->blocks[i], round);
-		round++;
-	} while (again && rejit_work(f->c, 1));
-}
+#include "translate/opt/opt.h"
 
 /* An argument of @n that is as good as @n itself, or NULL. */
 static struct ir_node *find_equivalent(const struct ir_node *n)
@@ -137,7 +16,7 @@ static struct ir_node *find_equivalent(const struct ir_node *n)
 	case IR_AND:
 		return ir_is_const(b) && !(a->bits & wanted & ~b->imm) ? a : NULL;
 	case IR_ADD:
-		wanted = with_lower(wanted);
+		wanted = ir_with_lower(wanted);
 		fallthrough;
 	case IR_OR:
 	case IR_XOR:
@@ -260,13 +139,13 @@ static struct ir_node *narrow_node(struct ir_function *f, struct ir_node *n)
 	return value;
 }
 
-void ir_narrow(struct ir_function *f)
+void rejit_pass_narrow(struct ir_function *f)
 {
 	u32 first_new = f->next_id;
 	struct ir_node *n, *value;
 	struct ir_block *b;
 
-	find_demands(f);
+	ir_find_demanded_bits(f);
 	ir_for_each_block(b, f) {
 		for (n = b->first; n && rejit_work(f->c, 1); n = n->next) {
 			if (n->op != IR_PHI && n->op != IR_LOAD && !ir_has(n, IR_PURE))
@@ -281,5 +160,5 @@ void ir_narrow(struct ir_function *f)
 				ir_replace(n, value);
 		}
 	}
-	ir_sweep(f);
+	rejit_pass_sweep(f);
 }

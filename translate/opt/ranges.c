@@ -8,8 +8,7 @@
  * nothing but the direction of another, which a CPU may guess wrongly in any case.
  * No fact is recorded and no value changes, so masks against speculation stay.
  */
-#include "translate/passes.h"
-#include "translate/opt/rules/rules.h"
+#include "translate/opt/opt.h"
 
 #define MAX_DOMINATORS	12
 #define MAX_TERMS	8
@@ -208,7 +207,7 @@ static bool narrow_branch(struct ir_function *f, struct ir_node *n)
 	return true;
 }
 
-void ir_narrow_branches(struct ir_function *f)
+void rejit_pass_ranges(struct ir_function *f)
 {
 	bool changed = false;
 	struct ir_node *phi;
@@ -228,5 +227,5 @@ void ir_narrow_branches(struct ir_function *f)
 	for (i = f->nr_blocks; i-- && !f->c->error;)
 		changed |= narrow_branch(f, f->blocks[i]->last);
 	if (changed)
-		ir_sweep(f);
+		rejit_pass_sweep(f);
 }

@@ -9,8 +9,7 @@
  * It takes any function in SSA form, and leaves it ordered and swept, with true
  * facts: the state that the optimiser's other passes need, and keep.
  */
-#include "translate/passes.h"
-#include "translate/opt/rules/rules.h"
+#include "translate/opt/opt.h"
 
 /* Rules may fire this often for each node, which bounds the pass whatever they do. */
 #define FUEL_PER_NODE	8
@@ -27,7 +26,6 @@
  * @hash_bits: the logarithm of the size of @seen
  * @clock: counts nodes and calls. A node's mark holds its value at the last reuse.
  * @fuel: how many more rules may fire
- * @halves: 64-bit values have been split, so no new 64-bit operation may appear
  */
 struct simplifier {
 	struct ir_function *f;
@@ -35,7 +33,6 @@ struct simplifier {
 	unsigned int hash_bits;
 	u32 clock;
 	u32 fuel;
-	bool halves;
 };
 
 static struct ir_node *(*const rules[IR_NR_OPS])(struct ir_function *f, struct ir_node *n) = {
@@ -91,7 +88,8 @@ static struct ir_node *apply_rules(struct simplifier *s, struct ir_node *n)
 
 	if (!rules[n->op] || !s->fuel)
 		return NULL;
-	if (s->halves && n->type == IR_I64 && n->op != IR_PAIR)
+	/* Once they are split, no new 64-bit operation may appear. */
+	if (s->f->is_split && n->type == IR_I64 && n->op != IR_PAIR)
 		return NULL;
 	ir_seek(s->f, n);
 	value = rules[n->op](s->f, n);
@@ -200,13 +198,12 @@ static bool is_reached(const struct ir_block *b)
 	return false;
 }
 
-static void simplify(struct ir_function *f, bool halves)
+void rejit_pass_simplify(struct ir_function *f)
 {
 	struct simplifier s = {
 		.f = f,
 		.hash_bits = min(fls64(f->nr_nodes) + 1, MAX_TABLE_BITS),
 		.fuel = FUEL_PER_NODE * f->nr_nodes,
-		.halves = halves,
 	};
 	struct ir_block *b;
 
@@ -222,16 +219,5 @@ static void simplify(struct ir_function *f, bool halves)
 		while (!b->mark && !b->nr_preds && b->nr_succs)
 			ir_cut(f, b, --b->nr_succs);
 	}
-	ir_sweep(f);
-}
-
-void ir_simplify(struct ir_function *f)
-{
-	simplify(f, false);
-}
-
-/* The same, after legalising. */
-void ir_simplify_legal(struct ir_function *f)
-{
-	simplify(f, f->word == IR_I32);
+	rejit_pass_sweep(f);
 }

@@ -8,8 +8,7 @@
  * The block's values then have two definitions, so they become variables and SSA
  * is built again. No edge is threaded through a loop's header.
  */
-#include "translate/passes.h"
-#include "translate/opt/rules/rules.h"
+#include "translate/opt/opt.h"
 
 #define MAX_VALUES	24
 #define MAX_COPIED	4
@@ -149,7 +148,7 @@ static void read_variables(struct ir_function *f, struct ir_node *n)
 	}
 }
 
-void ir_thread(struct ir_function *f)
+void rejit_pass_thread(struct ir_function *f)
 {
 	struct threader t = { .f = f };
 	struct ir_block *b;
@@ -168,5 +167,5 @@ void ir_thread(struct ir_function *f)
 	ir_for_each_block(b, f)
 		for (n = b->first; n && rejit_work(f->c, 1); n = n->next)
 			read_variables(f, n);
-	ir_build_ssa(f);
+	rejit_pass_ssa(f);
 }

@@ -335,7 +335,7 @@ static bool prepare(struct allocator *a)
 	return !f->c->error;
 }
 
-void rejit_allocate(struct ir_function *f)
+void rejit_pass_allocate(struct ir_function *f)
 {
 	struct allocator a = { .e = { .c = f->c, .f = f } };
 	struct ir_block *b;

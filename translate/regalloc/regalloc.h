@@ -3,12 +3,12 @@
  * The register allocator, which knows a target only by its tables. It plans
  * first, for the whole function, and then walks each block:
  *
- *  live.c    finds where each value is live;
- *  bundle.c  joins the values that a phi or a tie wants in one place;
- *  home.c    gives the bundles that are most worth it a register, their home;
- *  assign.c  gives every operand a register, and the rest what is left over;
- *  edge.c    says where values are when a block starts, and gets them there;
- *  moves.c   moves, spills and reloads them.
+ *  liveness.c  finds where each value is live;
+ *  coalesce.c  joins the values that a phi or a tie wants in one place into bundles;
+ *  homes.c     gives the bundles that are most worth it a register, their home;
+ *  allocate.c  gives every operand a register, and the rest what is left over;
+ *  edges.c     says where values are when a block starts, and gets them there;
+ *  moves.c     moves, spills and reloads them.
  *
  * The plan is only advice. The walk gives correct code whatever the homes are.
  *
@@ -16,10 +16,12 @@
  * instruction's offset is the gap before it, where its inputs are live. Its
  * outputs are live in the next one.
  */
-#ifndef REJIT_ALLOCATOR_H
-#define REJIT_ALLOCATOR_H
+#ifndef REJIT_REGALLOC_H
+#define REJIT_REGALLOC_H
 
-#include "translate/passes.h"
+#include "translate/machine/machine.h"
+
+void rejit_pass_allocate(struct ir_function *f);
 
 #define RA_MAX_REGISTERS	32
 
@@ -159,7 +161,7 @@ void ra_find_live_ranges(struct allocator *a);
 void ra_form_bundles(struct allocator *a);
 void ra_choose_homes(struct allocator *a);
 
-/* edge.c */
+/* edges.c */
 void ra_enter_block(struct allocator *a);
 void ra_settle(struct allocator *a);
 void ra_leave_block(struct allocator *a);
@@ -185,4 +187,4 @@ static inline u32 ra_original(const struct allocator *a, u32 value)
 	return value;
 }
 
-#endif /* REJIT_ALLOCATOR_H */
+#endif /* REJIT_REGALLOC_H */

@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What the tables allow. */
-#include "translate/machine/insn.h"
+#include "translate/target/target.h"
 
 bool rejit_immediate_fits(const struct rejit_immediate *kind, s64 value)
 {
 	u32 bits;
 
-	if (value < kind->min || value > kind->max || value & ir_low_bits(kind->scale))
+	if (value < kind->min || value > kind->max || value & (BIT(kind->scale) - 1))
 		return false;
 	return !kind->encode || kind->encode(value, &bits);
 }
@@ -21,53 +21,4 @@ int rejit_find_role(const struct rejit_form *form, enum rejit_role role)
 			return i;
 	}
 	return -1;
-}
-
-/* Outputs differ from each other, and an early one from every input as well. */
-static bool overlaps(const struct rejit_form *form, const union rejit_operand *op,
-		     unsigned int index)
-{
-	const struct rejit_operand_type *type = &form->operands[index];
-	unsigned int i;
-
-	for (i = 0; i < index && rejit_is_output(&form->operands[i]); i++) {
-		if (op[i].reg != op[index].reg || (type->tie == REJIT_SAME && type->other == i))
-			continue;
-		if (rejit_is_output(type) || form->operands[i].role == REJIT_EARLY)
-			return true;
-	}
-	return false;
-}
-
-static bool register_fits(const struct rejit_form *form, const union rejit_operand *op,
-			  unsigned int index)
-{
-	const struct rejit_operand_type *type = &form->operands[index];
-	unsigned int reg = op[index].reg;
-
-	if (reg >= REJIT_NO_REG)
-		return !form->format && op[index].value == REJIT_NO_REG;
-	if (type->class->bank != REJIT_BANK_GENERAL || !(type->class->members & BIT_ULL(reg)))
-		return false;
-	if ((type->tie == REJIT_SAME && reg != op[type->other].reg) ||
-	    (type->tie == REJIT_NEXT && reg != op[type->other].reg + 1U))
-		return false;
-	return !overlaps(form, op, index);
-}
-
-/* Whether allocated operands are legal in @form. Displacements are the encoder's to judge. */
-bool rejit_operands_fit(const struct rejit_form *form, const union rejit_operand *op)
-{
-	unsigned int i;
-
-	for (i = 0; i < form->nr_operands; i++) {
-		const struct rejit_operand_type *type = &form->operands[i];
-
-		if (rejit_is_register(type) && !register_fits(form, op, i))
-			return false;
-		if ((type->role == REJIT_IMM || type->role == REJIT_COND) &&
-		    !rejit_immediate_fits(type->kind, op[i].imm))
-			return false;
-	}
-	return true;
 }

@@ -65,7 +65,7 @@ struct rejit_abi {
 /**
  * struct rejit_hooks - the code that a back end supplies
  * @select: emit one IR node and return the value that holds its result; see
- *	select.h for the nodes that reach it
+ *	machine/select.h for the nodes that reach it
  * @combine: optional. Improve one block's instructions before allocation, when
  *	dead ones are gone and each value's uses are counted.
  * @move: copy a whole register
@@ -77,7 +77,7 @@ struct rejit_abi {
  * @epilogue: drop it, and if @and_return is set, return
  * @jump_register: leave for the function that a register points to
  * @expand: replace &rejit_abi.call, or a pseudo-instruction of the back end's own
- * @tidy: optional. Improve a whole function's final instructions.
+ * @peephole: optional. Improve a whole function's final instructions.
  * @widen: optional. Replace a branch that is out of reach and has no longer
  *	form, or return false to have it inverted round a jump.
  * @landing: optional. Mark an entry of the image as a target of indirect calls.
@@ -98,7 +98,7 @@ struct rejit_hooks {
 	void (*epilogue)(struct rejit_emitter *e, const struct rejit_frame *frame, bool and_return);
 	void (*jump_register)(struct rejit_emitter *e, u32 reg);
 	void (*expand)(struct rejit_emitter *e, const struct rejit_insn *insn);
-	void (*tidy)(struct rejit_emitter *e, struct rejit_insn *head);
+	void (*peephole)(struct rejit_emitter *e, struct rejit_insn *head);
 	bool (*widen)(struct rejit_emitter *e, const struct rejit_insn *insn);
 	void (*landing)(struct rejit_emitter *e);
 	bool (*clash)(const struct rejit_emitter *e, const struct rejit_insn *first,
@@ -137,8 +137,7 @@ struct rejit_abilities {
  * @code_unit: instructions are stored in pieces this large, the highest first
  * @entry_bias: added to an address to make a function pointer
  * @branch_boundary: if not 0, no branch may straddle a multiple of this
- * @feature_names: by bit number
- * @nr_features: their number
+ * @feature_names: by bit number, and then NULL
  * @baseline: those that every CPU with this instruction set has
  * @classes: all register classes
  * @nr_classes: their number
@@ -159,7 +158,6 @@ struct rejit_target {
 	u8 entry_bias;
 	u32 branch_boundary;
 	const char *const *feature_names;
-	unsigned int nr_features;
 	u32 baseline;
 	const struct rejit_class *classes;
 	unsigned int nr_classes;

@@ -160,7 +160,7 @@ enum rejit_inline_hash {
  * @max_insns: limit on a program's instructions
  * @max_stack: limit on the bytes of stack of a chain of calls
  * @max_tail_calls: limit on tail calls in a row in translated code
- * @max_time_ms: limit on the time of one translation, or 0 if only work is limited
+ * @reserved: 0
  * @max_memory: limit on a translation's memory, in bytes; it follows what is available
  * @version: the module's release, NUL-terminated like the next two
  * @target: the name of @isa: "thumb2", "a32", "arm64" or "s390x"
@@ -181,7 +181,7 @@ struct rejit_status {
 	__u32 max_insns;
 	__u32 max_stack;
 	__u32 max_tail_calls;
-	__u32 max_time_ms;
+	__u32 reserved;
 	__aligned_u64 max_memory;
 	char version[32];
 	char target[REJIT_NAME_LEN];

@@ -28,22 +28,6 @@ static bool thumb_is_hazardous(void)
 	return !IS_ENABLED(CONFIG_THUMB2_KERNEL) && read_cpuid_part() == ARM_CPU_PART_CORTEX_A8;
 }
 
-const struct rejit_arch rejit_arch = {
-	.isas = (const struct rejit_isa_desc[]) {
-		{ REJIT_ISA_THUMB2, "thumb2", &rejit_thumb2, REJIT_ARM_V7, thumb_is_hazardous },
-		{ REJIT_ISA_A32, "a32", &rejit_a32 },
-		{ }
-	},
-	.features = (const struct rejit_feature_desc[]) {
-		{ "v7", REJIT_ARM_V7, true },
-		{ "div", REJIT_ARM_DIV, true },
-		{ "percpu", REJIT_ARM_PERCPU, true },
-		{ "fp", REJIT_ARM_FP },
-		{ }
-	},
-	.trap = ARM_TRAP,
-};
-
 /* An ARM1176 claims ARMv7's memory model, so only the instruction set tells them apart. */
 static bool cpu_is_v7(void)
 {
@@ -51,15 +35,26 @@ static bool cpu_is_v7(void)
 	       cpuid_feature_extract(CPUID_EXT_ISAR4, ISAR4_BARRIER) > 0;
 }
 
-const char *rejit_arch_obstacle(void)
+static const char *obstacle(void)
 {
-	if (IS_ENABLED(CONFIG_CPU_BIG_ENDIAN) || !IS_ENABLED(CONFIG_AEABI))
-		return "only little-endian EABI kernels are supported";
+	if (!IS_ENABLED(CONFIG_AEABI))
+		return "only EABI kernels are supported";
 	if (__LINUX_ARM_ARCH__ < 6 || (read_cpuid_id() & 0xf0000) != 0xf0000 ||
 	    cpuid_feature_extract(CPUID_EXT_ISAR3, ISAR3_SYNCH_PRIM) < SYNCH_PRIM_LDREXD)
 		return "the CPU is older than ARMv6K";
 	return NULL;
 }
+
+const struct rejit_arch rejit_arch = {
+	.isas = (const struct rejit_isa_desc[]) {
+		{ REJIT_ISA_THUMB2, &rejit_thumb2, REJIT_ARM_V7, thumb_is_hazardous },
+		{ REJIT_ISA_A32, &rejit_a32 },
+		{ }
+	},
+	.optional = REJIT_ARM_V7 | REJIT_ARM_DIV | REJIT_ARM_PERCPU,
+	.obstacle = obstacle,
+	.trap = ARM_TRAP,
+};
 
 u32 rejit_arch_features(enum rejit_isa isa, u32 mask)
 {
@@ -76,11 +71,6 @@ u32 rejit_arch_features(enum rejit_isa isa, u32 mask)
 	if (IS_ENABLED(CONFIG_FRAME_POINTER))
 		features |= REJIT_ARM_FP;
 	return features & ~mask;
-}
-
-unsigned long rejit_arch_percpu_offset_at(void)
-{
-	return 0;
 }
 
 void rejit_arch_publish(unsigned long start, unsigned long end)

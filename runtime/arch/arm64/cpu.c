@@ -12,29 +12,14 @@
 
 const struct rejit_arch rejit_arch = {
 	.isas = (const struct rejit_isa_desc[]) {
-		{ REJIT_ISA_ARM64, "arm64", &rejit_arm64 },
+		{ REJIT_ISA_ARM64, &rejit_arm64 },
 		{ }
 	},
-	.features = (const struct rejit_feature_desc[]) {
-		{ "lse", REJIT_ARM64_LSE, true },
-		{ "pac", REJIT_ARM64_PAC },
-		{ "bti", REJIT_ARM64_BTI },
-		{ "vhe", REJIT_ARM64_VHE },
-		{ "nospec", REJIT_ARM64_NOSPEC },
-		{ "sb", REJIT_ARM64_SB, true },
-		{ }
-	},
+	.optional = REJIT_ARM64_LSE | REJIT_ARM64_SB,
 	.trap = A64_BRK_FAULT,
 	.patchable = true,
 	.scrubs = rejit_arm64_scrubs,
 };
-
-const char *rejit_arch_obstacle(void)
-{
-	if (IS_ENABLED(CONFIG_CPU_BIG_ENDIAN))
-		return "only little-endian kernels are supported";
-	return NULL;
-}
 
 u32 rejit_arch_features(enum rejit_isa isa, u32 mask)
 {
@@ -54,11 +39,6 @@ u32 rejit_arch_features(enum rejit_isa isa, u32 mask)
 			features |= REJIT_ARM64_SB;
 	}
 	return features & ~mask;
-}
-
-unsigned long rejit_arch_percpu_offset_at(void)
-{
-	return 0;
 }
 
 void rejit_arch_publish(unsigned long start, unsigned long end)

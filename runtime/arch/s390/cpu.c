@@ -9,28 +9,21 @@
 #include "arch/s390/s390.h"
 #include "runtime/arch/arch.h"
 
+static unsigned long percpu_offset_at(void)
+{
+	return (unsigned long)rejit_lowcore() + offsetof(struct lowcore, percpu_offset);
+}
+
 const struct rejit_arch rejit_arch = {
 	.isas = (const struct rejit_isa_desc[]) {
-		{ REJIT_ISA_S390X, "s390x", &rejit_s390 },
+		{ REJIT_ISA_S390X, &rejit_s390 },
 		{ }
 	},
-	.features = (const struct rejit_feature_desc[]) {
-		{ "z196", REJIT_S390_Z196, true },
-		{ "misc1", REJIT_S390_MISC1, true },
-		{ "z13", REJIT_S390_Z13, true },
-		{ "misc2", REJIT_S390_MISC2, true },
-		{ "misc3", REJIT_S390_MISC3, true },
-		{ "expoline", REJIT_S390_EXPOLINE },
-		{ }
-	},
+	.optional = REJIT_Z15,
+	.percpu_offset_at = percpu_offset_at,
 	.trap = 0,
 	.patchable = REJIT_KERNEL_PATCHES_S390,
 };
-
-const char *rejit_arch_obstacle(void)
-{
-	return NULL;
-}
 
 u32 rejit_arch_features(enum rejit_isa isa, u32 mask)
 {
@@ -50,11 +43,6 @@ u32 rejit_arch_features(enum rejit_isa isa, u32 mask)
 	if (IS_ENABLED(CONFIG_EXPOLINE))
 		features |= REJIT_S390_EXPOLINE;
 	return features & ~mask;
-}
-
-unsigned long rejit_arch_percpu_offset_at(void)
-{
-	return (unsigned long)rejit_lowcore() + offsetof(struct lowcore, percpu_offset);
 }
 
 static void serialise(void *unused)

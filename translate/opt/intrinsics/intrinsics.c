@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Expand the helpers whose meaning is known. Their constant arguments must have been folded. */
 #include "translate/opt/intrinsics/intrinsics.h"
-#include "translate/passes.h"
 
 /* Expansions may double a function, and add this many nodes besides. */
 #define SPARE_NODES	4096
@@ -43,7 +42,7 @@ static void expand_call(struct ir_function *f, struct ir_node *call, void *data)
 	}
 }
 
-void ir_expand_intrinsics(struct ir_function *f)
+void rejit_pass_intrinsics(struct ir_function *f)
 {
 	u32 max_nodes = 2 * f->nr_nodes + SPARE_NODES;
 

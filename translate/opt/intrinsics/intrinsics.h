@@ -1,9 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Helpers that are expanded in line. Each function returns false to leave the call. */
+/* Helpers that are expanded in line. An expansion returns false to leave the call. */
 #ifndef REJIT_INTRINSICS_H
 #define REJIT_INTRINSICS_H
 
-#include "translate/ir/expand.h"
+#include "translate/ir/ir.h"
+
+void rejit_pass_intrinsics(struct ir_function *f);
 
 /* lookup.c */
 bool ir_expand_lookup(struct ir_function *f, struct ir_node *call);

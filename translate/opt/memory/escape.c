@@ -4,7 +4,7 @@
  * an access, or an argument whose extent the helper table gives. Any other use
  * lets the whole frame escape.
  */
-#include "translate/opt/memory/stack.h"
+#include "translate/opt/memory/memory.h"
 
 static void pin(struct ir_slot *slots, s32 offset, u32 size)
 {

@@ -7,7 +7,6 @@
  * program that reads it twice means to.
  */
 #include "translate/opt/memory/memory.h"
-#include "translate/passes.h"
 
 /* Few, since a value that is remembered for long takes a register for long. */
 #define NR_NOTES	16
@@ -100,7 +99,7 @@ static void forward_block(struct forwarder *s, struct ir_block *b)
 	}
 }
 
-void ir_forward(struct ir_function *f)
+void rejit_pass_forward(struct ir_function *f)
 {
 	struct forwarder *s = rejit_new(f->c, PASS, struct forwarder, 1);
 	struct ir_block *b;
@@ -111,5 +110,5 @@ void ir_forward(struct ir_function *f)
 	ir_for_each_block(b, f)
 		forward_block(s, b);
 	if (s->changed)
-		ir_sweep(f);
+		rejit_pass_sweep(f);
 }

@@ -1,9 +1,15 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What the passes over loads and stores share: where an access is, and where its bytes go. */
-#ifndef REJIT_ACCESS_H
-#define REJIT_ACCESS_H
+/* The passes over loads and stores, and what they share. */
+#ifndef REJIT_MEMORY_H
+#define REJIT_MEMORY_H
 
 #include "translate/ir/ir.h"
+
+void rejit_pass_promote(struct ir_function *f);
+void rejit_pass_forward(struct ir_function *f);
+void rejit_pass_merge_loads(struct ir_function *f);
+void rejit_pass_merge_stores(struct ir_function *f);
+void rejit_pass_stores(struct ir_function *f);
 
 /**
  * struct ir_range - some adjacent bytes of memory
@@ -60,9 +66,49 @@ struct ir_byte ir_trace_byte(struct ir_node *n, unsigned int index);
 unsigned int ir_run_length(const struct ir_byte *bytes, unsigned int count);
 struct ir_node *ir_assemble(struct ir_function *f, const struct ir_byte *bytes, unsigned int count);
 
-/* gather.c */
+/* merge_loads.c */
 bool ir_can_merge(const struct ir_function *f, const struct ir_range *whole, u32 part_size);
 bool ir_join_loads(struct ir_function *f, struct ir_byte *bytes, unsigned int count,
 		   struct ir_node *user);
 
-#endif /* REJIT_ACCESS_H */
+/* escape.c: how a function uses its BPF stack */
+#define IR_SLOT_SIZE	8
+
+/**
+ * struct ir_slot - eight aligned bytes of a frame; each mask has a bit for each
+ * @pinned: those that must be in memory
+ * @loaded: those that a plain load reads
+ * @joined: those that one load reads together with the byte before. The bytes
+ *	that are joined like this make a piece: 1, 2, 4 or 8 of them, aligned.
+ * @variable: the variable of the first piece that is promoted; the others follow
+ * @moved: how far up the slot moves when the frame is packed
+ */
+struct ir_slot {
+	u8 pinned;
+	u8 loaded;
+	u8 joined;
+	u16 variable;
+	u16 moved;
+};
+
+/* The slot with the byte at @offset, which is negative. Slots are listed downwards. */
+static inline struct ir_slot *ir_slot_at(struct ir_slot *slots, s32 offset)
+{
+	return &slots[(u32)~offset / IR_SLOT_SIZE];
+}
+
+static inline u8 ir_slot_mask(s32 offset, unsigned int size)
+{
+	return (BIT(size) - 1) << (offset & (IR_SLOT_SIZE - 1));
+}
+
+static inline bool ir_is_inside(const struct ir_area *area, s64 offset, u32 size)
+{
+	return offset < 0 && offset >= -(s64)area->depth && size <= -offset;
+}
+
+bool ir_argument_range(const struct ir_function *f, const struct ir_node *call, u32 word,
+		       struct ir_range *range);
+struct ir_slot **ir_find_escapes(struct ir_function *f);
+
+#endif /* REJIT_MEMORY_H */

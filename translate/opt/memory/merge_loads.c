@@ -7,7 +7,6 @@
  * ever read twice, and the wide load reads no byte that they did not.
  */
 #include "translate/opt/memory/memory.h"
-#include "translate/passes.h"
 
 /* Loads are looked for among this many nodes. */
 #define WINDOW	160
@@ -155,7 +154,7 @@ static bool combines(const struct ir_node *n)
 	       !(n->arg[0]->bits & n->arg[1]->bits);
 }
 
-static void gather(struct ir_function *f, struct ir_node *n)
+static void merge_tree(struct ir_function *f, struct ir_node *n)
 {
 	unsigned int count = ir_fits_u32(n) ? 4 : 8, i;
 	struct ir_byte bytes[8];
@@ -173,7 +172,7 @@ static void gather(struct ir_function *f, struct ir_node *n)
 }
 
 /* Users come first, so a tree is taken whole. Then its branches are seen to be dead. */
-static void gather_block(struct ir_function *f, struct ir_block *b, u32 first_new)
+static void merge_block(struct ir_function *f, struct ir_block *b, u32 first_new)
 {
 	struct ir_node *n;
 
@@ -183,16 +182,16 @@ static void gather_block(struct ir_function *f, struct ir_block *b, u32 first_ne
 		if (!n->uses)
 			ir_replace(n, ir_const(f, n->type, 0));
 		else if (combines(ir_is_imm(n, IR_AND) ? n->arg[0] : n))
-			gather(f, n);
+			merge_tree(f, n);
 	}
 }
 
-void ir_gather(struct ir_function *f)
+void rejit_pass_merge_loads(struct ir_function *f)
 {
 	u32 first_new = f->next_id, i;
 
 	for (i = f->nr_blocks; i--;)
-		gather_block(f, f->blocks[i], first_new);
+		merge_block(f, f->blocks[i], first_new);
 	if (f->next_id != first_new)
-		ir_sweep(f);
+		rejit_pass_sweep(f);
 }

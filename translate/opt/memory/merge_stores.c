@@ -5,7 +5,6 @@
  * result may merge again. It writes exactly the bytes that the two did.
  */
 #include "translate/opt/memory/memory.h"
-#include "translate/passes.h"
 
 /* A store's partner is looked for among this many nodes before it. */
 #define WINDOW	64
@@ -86,7 +85,7 @@ static bool merge_with(struct ir_function *f, struct ir_node *store, bool above)
 	return true;
 }
 
-void ir_scatter(struct ir_function *f)
+void rejit_pass_merge_stores(struct ir_function *f)
 {
 	bool changed = false;
 	struct ir_block *b;
@@ -100,5 +99,5 @@ void ir_scatter(struct ir_function *f)
 		}
 	}
 	if (changed)
-		ir_sweep(f);
+		rejit_pass_sweep(f);
 }

@@ -4,8 +4,7 @@
  * a variable, which is zero until it is written. A store that nothing can read
  * goes. The slots that must stay in memory are packed against the frame's top.
  */
-#include "translate/passes.h"
-#include "translate/opt/memory/stack.h"
+#include "translate/opt/memory/memory.h"
 
 /* Building SSA takes a walk over the function for each 64 variables. */
 #define MAX_VARIABLES	512
@@ -159,7 +158,7 @@ static void rewrite_block(struct ir_function *f, struct ir_slot **slots, struct 
 	}
 }
 
-void ir_promote(struct ir_function *f)
+void rejit_pass_promote(struct ir_function *f)
 {
 	struct ir_slot **slots = ir_find_escapes(f);
 	bool any_private = false;
@@ -177,7 +176,7 @@ void ir_promote(struct ir_function *f)
 	ir_for_each_block(b, f)
 		rewrite_block(f, slots, b);
 	if (nr_variables)
-		ir_build_ssa(f);
+		rejit_pass_ssa(f);
 	else
-		ir_sweep(f);
+		rejit_pass_sweep(f);
 }

@@ -6,8 +6,7 @@
  * A speculation barrier counts as reading everything. The store before it is
  * there to be seen by a load that overtakes a later one.
  */
-#include "translate/passes.h"
-#include "translate/opt/memory/stack.h"
+#include "translate/opt/memory/memory.h"
 
 /* Frames are followed, in order of first use, while they fit in this many bytes. */
 #define MAX_BYTES	512
@@ -188,7 +187,7 @@ static void follow_areas(struct sweeper *s)
 	}
 }
 
-void ir_drop_dead_stores(struct ir_function *f)
+void rejit_pass_stores(struct ir_function *f)
 {
 	struct sweeper s = { .f = f, .tops = rejit_new(f->c, PASS, u32, f->nr_areas) };
 	u32 before = f->nr_nodes;
@@ -203,5 +202,5 @@ void ir_drop_dead_stores(struct ir_function *f)
 		;
 	walk(&s, true);
 	if (f->nr_nodes != before)
-		ir_sweep(f);
+		rejit_pass_sweep(f);
 }

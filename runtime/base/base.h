@@ -1,0 +1,51 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What all of the runtime needs: memory, its lock, and reasons for refusals. */
+#ifndef REJIT_BASE_H
+#define REJIT_BASE_H
+
+#include <linux/bpf.h>
+#include <linux/filter.h>
+#include <linux/module.h>
+
+#include "include/uapi/linux/rejit.h"
+#include "translate/translate.h"
+
+#define REJIT_MAX_MEMORY	SZ_64M
+
+/* memory.c, besides rejit_zalloc() and rejit_free() */
+void *rejit_map_writable(struct page **pages, unsigned int nr_pages);
+void rejit_unmap_writable(void *alias);
+struct page *rejit_hold_page(const void *address);
+void rejit_release_page(struct page *page);
+unsigned int rejit_nr_allocations(void);
+size_t rejit_memory_limit(void);
+
+/* lock.c, besides rejit_yield() */
+extern struct mutex rejit_translate_lock;
+
+/* A program that cannot be freed under us. */
+enum rejit_hold_kind {
+	REJIT_HOLD_PROG,	/* by a reference to it */
+	REJIT_HOLD_FILTER,	/* classic, so by a reference to its sk_filter */
+	REJIT_HOLD_CALLER,	/* by the promise of another module */
+};
+
+struct rejit_hold {
+	enum rejit_hold_kind kind;
+	struct bpf_prog *prog;
+	struct sk_filter *filter;
+	u64 socket_inode;
+	u64 cookie;		/* see &rejit_info.cookie */
+	bool unprivileged;	/* whoever opened the socket lacked CAP_SYS_ADMIN */
+};
+
+/* refusal.c */
+__printf(4, 5) int rejit_reject(struct rejit_error *error, int err, u32 insn, const char *fmt, ...);
+/* The same, where no one instruction is to blame. */
+#define rejit_fail(error, err, ...)	rejit_reject(error, err, REJIT_INSN_NONE, __VA_ARGS__)
+int rejit_no_memory(struct rejit_error *error);
+int rejit_scarce_memory(struct rejit_error *error, size_t limit);
+void rejit_remember(const struct rejit_hold *hold, const struct rejit_error *error);
+void rejit_recall(const struct rejit_hold *hold, struct rejit_error *error);
+
+#endif /* REJIT_BASE_H */

@@ -1,0 +1,18 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* From a struct bpf_prog to a struct rejit_source. */
+#ifndef REJIT_IMPORT_H
+#define REJIT_IMPORT_H
+
+#include "runtime/install/install.h"
+#include "runtime/maps/maps.h"
+
+/* import.c */
+struct rejit_source *rejit_import(const struct bpf_prog *prog, const void *original, u32 flags,
+				  struct rejit_error *error);
+void rejit_import_free(struct rejit_source *source);
+void rejit_import_layout(struct rejit_layout *layout);
+
+/* hooks.c */
+const struct rejit_guard *rejit_hook_sites(const struct rejit_source *source, u32 *count);
+
+#endif /* REJIT_IMPORT_H */

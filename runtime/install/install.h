@@ -1,0 +1,99 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Putting translated code into memory and into the place of a program, and taking it out. */
+#ifndef REJIT_INSTALL_H
+#define REJIT_INSTALL_H
+
+#include "runtime/arch/arch.h"
+
+#define REJIT_ARENA_SIZE	(REJIT_ARENA_KB * 1024)
+#define REJIT_ANNEX_SIZE	256
+/* Code starts at a random offset into a span of this size. */
+#define REJIT_SKEW_SPAN		SZ_4K
+/* A quarter of the usual kernel stack; the verifier's own limit is 512. */
+#define REJIT_MAX_STACK		(512 * sizeof(long))
+
+/* arena.c */
+extern const u8 rejit_arena[];
+/* A little text outside the pool, for the one function that all translations may share. */
+extern const u8 rejit_annex[REJIT_ANNEX_SIZE];
+
+int rejit_arena_init(void);
+void rejit_arena_exit(void);
+unsigned long rejit_arena_alloc(u32 size, u32 skew);
+int rejit_arena_write(unsigned long address, const u8 *code, u32 size);
+void rejit_arena_free(unsigned long address, u32 size);
+u32 rejit_arena_used(void);
+
+/* target.c: a tuning, resolved against the CPU and the module's parameters. */
+struct rejit_choice {
+	const struct rejit_target *target;
+	enum rejit_isa isa;
+	u32 features;
+	u32 flags;
+};
+
+int rejit_choose_target(const struct rejit_tuning *tuning, struct rejit_choice *choice,
+			struct rejit_error *error);
+void rejit_describe_target(struct rejit_status *status);
+
+/* code.c */
+struct rejit_code {
+	struct rejit_choice choice;
+	unsigned long address;
+	u32 size;
+	u32 stack;
+	void *entry;
+	size_t peak_memory;
+	u64 translate_ns;
+};
+
+int rejit_compile(const struct rejit_source *source, const struct rejit_choice *choice,
+		  struct rejit_options *options, struct rejit_image *image,
+		  struct rejit_error *error);
+struct rejit_code *rejit_code_build(const struct rejit_source *source,
+				    const struct rejit_choice *choice, bool wide_result,
+				    struct rejit_error *error);
+void rejit_code_free(struct rejit_code *code);
+
+/* patch.c: a change to the kernel's read-only memory, which can be taken back. */
+int rejit_patch_apply(struct rejit_patch *patch);
+void rejit_patch_undo(const struct rejit_patch *patch);
+void rejit_patch_release(const struct rejit_patch *patch);
+
+/* entry.c */
+bool rejit_is_detoured(const struct bpf_prog *prog);
+int rejit_plan_entry(const struct bpf_prog *prog, const void *entry, struct rejit_patch *patch,
+		     struct rejit_error *error);
+const void *rejit_destination(const struct bpf_prog *prog);
+
+/* describe.c */
+void rejit_describe(const struct rejit_hold *hold, const struct rejit_code *code,
+		    struct rejit_info *info);
+
+/* swap.c */
+void rejit_swap_exit(void);
+int rejit_swap(const struct rejit_hold *hold, const struct rejit_guard *sites, u32 nr_sites,
+	       struct rejit_code *code, struct rejit_error *error);
+unsigned int rejit_revert(const struct bpf_prog *prog);
+unsigned int rejit_revert_all(void);
+void rejit_release_orphans(void);
+unsigned int rejit_nr_swapped(void);
+
+/* query.c */
+struct rejit_snapshot {
+	struct rejit_choice choice;
+	const void *original;
+	unsigned long address;
+	u32 size;
+	u8 *code;		/* to be given to rejit_free() */
+};
+
+bool rejit_is_swapped(const struct bpf_prog *prog);
+void rejit_query(const struct rejit_hold *hold, struct rejit_info *info);
+struct rejit_info *rejit_query_all(u32 *count);
+int rejit_snapshot(const struct bpf_prog *prog, struct rejit_snapshot *snapshot);
+
+/* oops.c */
+extern struct notifier_block rejit_oops_notifier;
+
+#endif /* REJIT_INSTALL_H */

@@ -1,0 +1,102 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Questions about the programs that run translated code. */
+
+#include <linux/mm.h>
+#include <linux/uaccess.h>
+
+#include "runtime/install/swap.h"
+
+static struct swap *find_swap(const struct bpf_prog *prog)
+{
+	const struct page *page = vmalloc_to_page(prog);
+	struct swap *swap;
+
+	lockdep_assert_held(&rejit_swaps_lock);
+	list_for_each_entry(swap, &rejit_swaps, node)
+		if (swap->page == page)
+			return swap;
+	return NULL;
+}
+
+bool rejit_is_swapped(const struct bpf_prog *prog)
+{
+	const struct swap *swap;
+	bool leads_there;
+
+	mutex_lock(&rejit_swaps_lock);
+	swap = find_swap(prog);
+	leads_there = swap && rejit_destination(prog) == swap->code->entry;
+	mutex_unlock(&rejit_swaps_lock);
+	return leads_there;
+}
+
+/* The answer is only for show, so it does no harm that the program may have gone. */
+static void describe_swap(const struct swap *swap, struct rejit_info *info)
+{
+	u32 word, i;
+
+	*info = swap->info;
+	for (i = 0; i < swap->nr_sites; i++) {
+		const void *address = (const void *)(unsigned long)swap->sites[i].address;
+
+		if (!copy_from_kernel_nofault(&word, address, sizeof(word)) &&
+		    word != swap->sites[i].value)
+			info->state = REJIT_STATE_HOOKED;
+	}
+}
+
+void rejit_query(const struct rejit_hold *hold, struct rejit_info *info)
+{
+	const struct swap *swap;
+
+	mutex_lock(&rejit_swaps_lock);
+	swap = find_swap(hold->prog);
+	if (swap)
+		describe_swap(swap, info);
+	else
+		rejit_describe(hold, NULL, info);
+	info->socket_inode = hold->socket_inode;
+	info->bpf_func = (unsigned long)rejit_destination(hold->prog);
+	mutex_unlock(&rejit_swaps_lock);
+	rejit_recall(hold, &info->refusal);
+}
+
+/* Returns an array for rejit_free(), or NULL. */
+struct rejit_info *rejit_query_all(u32 *count)
+{
+	const struct swap *swap;
+	struct rejit_info *infos;
+
+	*count = 0;
+	mutex_lock(&rejit_swaps_lock);
+	infos = rejit_zalloc(array_size(rejit_nr_swapped(), sizeof(*infos)));
+	list_for_each_entry(swap, &rejit_swaps, node)
+		if (infos && !rejit_is_orphan(swap, NULL))
+			describe_swap(swap, &infos[(*count)++]);
+	mutex_unlock(&rejit_swaps_lock);
+	return infos;
+}
+
+/* Copies what a dump needs, since the program may be reverted at any time. */
+int rejit_snapshot(const struct bpf_prog *prog, struct rejit_snapshot *snapshot)
+{
+	const struct swap *swap;
+	int err = -ENOENT;
+
+	mutex_lock(&rejit_swaps_lock);
+	swap = find_swap(prog);
+	if (swap) {
+		*snapshot = (struct rejit_snapshot) {
+			.choice = swap->code->choice,
+			.original = swap->original,
+			.address = swap->code->address,
+			.size = swap->code->size,
+			.code = rejit_zalloc(swap->code->size),
+		};
+		if (snapshot->code)
+			memcpy(snapshot->code, (const void *)snapshot->address, snapshot->size);
+		err = snapshot->code ? 0 : -ENOMEM;
+	}
+	mutex_unlock(&rejit_swaps_lock);
+	return err;
+}

@@ -1,0 +1,42 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The list of accelerated programs. swap.c says what keeps its entries true. */
+#ifndef REJIT_SWAP_H
+#define REJIT_SWAP_H
+
+#include "runtime/install/install.h"
+
+/**
+ * struct swap - an accelerated program
+ * @node: in the list
+ * @retired: in the list of those that wait for a grace period
+ * @page: the program's first
+ * @filter: if it is a socket's classic filter
+ * @by_module: another module has asked for it, and will revert it
+ * @patch: what leads to @code
+ * @code: the translation
+ * @original: its bpf_func from before
+ * @info: all that is to be said of it but its state
+ * @nr_sites: the number of @sites
+ * @sites: where hooks can patch it
+ */
+struct swap {
+	struct list_head node;
+	struct list_head retired;
+	struct page *page;
+	struct sk_filter *filter;
+	bool by_module;
+	struct rejit_patch patch;
+	struct rejit_code *code;
+	const void *original;
+	struct rejit_info info;
+	u32 nr_sites;
+	struct rejit_guard sites[];
+};
+
+/* The oops handler reads the list under RCU; all others take the lock. */
+extern struct list_head rejit_swaps;
+extern struct mutex rejit_swaps_lock;
+
+bool rejit_is_orphan(const struct swap *swap, const void *unused);
+
+#endif /* REJIT_SWAP_H */

@@ -1,0 +1,61 @@
+// SPDX-License-Identifier: GPL-2.0
+/* "rejit status". */
+#include "tools/commands/commands.h"
+
+/* In text, and in JSON. */
+static const char *const inline_hash_names[][2] = {
+	[REJIT_INLINE_HASH_OFF]		 = { "off", "off" },
+	[REJIT_INLINE_HASH_NEEDS_OPT_IN] = { "off until you opt in", "needs_opt_in" },
+	[REJIT_INLINE_HASH_ON]		 = { "on", "on" },
+	[REJIT_INLINE_HASH_DOUBTED]	 = { "in doubt", "doubted" },
+};
+
+static void put_status(json_object *document, const struct rejit_status *status)
+{
+	char *names = strdupa(status->feature_names), *name;
+	json_object *features, *hash, *arena, *limits;
+
+	put_text(document, "version", status->version);
+	put_number(document, "interface", status->interface);
+	put_text(document, "target", status->target);
+	features = put_array(document, "features");
+	while ((name = strsep(&names, " ")) && *name)
+		put_text(features, NULL, name);
+	put_number(document, "accelerated", status->nr_accelerated);
+
+	hash = put_object(document, "inline_hash");
+	put_text(hash, "state", STATE_NAME(inline_hash_names, status->inline_hash));
+	put_text(hash, "note", status->inline_hash_note);
+
+	arena = put_object(document, "arena");
+	put_number(arena, "bytes", status->arena_size);
+	put_number(arena, "used_bytes", status->arena_used);
+
+	limits = put_object(document, "limits");
+	put_number(limits, "insns", status->max_insns);
+	put_number(limits, "memory_bytes", status->max_memory);
+	put_number(limits, "stack_bytes", status->max_stack);
+	put_number(limits, "tail_calls", status->max_tail_calls);
+}
+
+enum exit_status cmd_status(const struct args *args)
+{
+	const struct rejit_status *status = device_status();
+	json_object *document = json_object_new_object();
+
+	print_line("module:       %s (interface %u)", status->version, status->interface);
+	print_line("target:       %s", status->target);
+	print_line("features:     %s", *status->feature_names ? status->feature_names : "none");
+	print_line("inline hash:  %s (%s)", STATE_NAME(inline_hash_names, status->inline_hash),
+		   status->inline_hash_note);
+	print_line("accelerated:  %u", status->nr_accelerated);
+	print_line("arena:        %u of %u bytes used", status->arena_used, status->arena_size);
+	print_line("limits:       %u instructions in a program", status->max_insns);
+	print_line("%14s%llu KiB of memory for a translation", "", status->max_memory >> 10);
+	print_line("%14s%u bytes of stack in a chain of calls", "", status->max_stack);
+	print_line("%14s%u tail calls in a row", "", status->max_tail_calls);
+
+	put_status(document, status);
+	finish_json(document);
+	return EXIT_DONE;
+}
