@@ -7,15 +7,6 @@
 . selftests/tool/host_lib.sh
 cd "$work" || exit
 
-declare -A order=([thumb2]=bpfel [a32]=bpfel [arm64]=bpfel [s390x]=bpfeb)
-declare -A objdump=(
-	[thumb2]='arm-linux-gnueabihf-objdump -m arm -M force-thumb'
-	[a32]='arm-linux-gnueabihf-objdump -m arm'
-	[arm64]='aarch64-linux-gnu-objdump -m aarch64'
-	[s390x]='s390x-linux-gnu-objdump -m s390:64-bit'
-)
-declare -A reserved=([thumb2]=DPR [a32]=DPR [arm64]=FPR [s390x]=FP)
-
 # size ARGUMENT...: the bytes of code that translate makes.
 size()
 {
@@ -38,12 +29,12 @@ same_bpf()
 disassemble()
 {
 	rejit translate --target "$1" --output code "$2" >/dev/null &&
-		${objdump[$1]} -D -b binary code
+		"$triplet-objdump" "${machine[@]}" -D -b binary code
 }
 
 test_target()
 {
-	local target=$1 object=firewall.${order[$1]}.o
+	local target=$1 object=firewall.$order.o
 
 	expect "$target: an object" 0 '^xdp_firewall:$' rejit translate --target "$target" "$object"
 	also "$target: the caveat" "kernel's rewrites .* are absent"
@@ -54,13 +45,13 @@ test_target()
 		"$(size --target "$target" "$object")"
 	check "$target: tail calls, and every program" holds \
 		'[.programs[] | select(.native_bytes > 0)] | length == 3' \
-		translate --target "$target" "chain.${order[$1]}.o"
+		translate --target "$target" "chain.$order.o"
 	expect "$target: an expression's constant is in its code" 0 '\b(4242|0x1092)\b' \
 		disassemble "$target" 'ether[12:2] = 4242'
 	check "$target: every kind of classic instruction" size --target "$target" \
 		'tcp[ip[2:2] / ip[8]] + -len % 3 > (ip[1] << 2 | ip[4] ^ 5) and ether[0] & 1 != 0'
 	check "$target: classes" holds "
-		any(.classes[]; (.name | startswith(\"${reserved[$target]}\")) and .bank == \"reserved\")
+		any(.classes[]; (.name | startswith(\"$reserved\")) and .bank == \"reserved\")
 		and (.forms | length > 50)
 		and ([.forms[].operands[].class // empty] - [.classes[].name] == [])
 		and ([.forms[].operands[].immediate // empty] - [.immediates[].name, \"any\"] == [])" \
@@ -146,6 +137,26 @@ test_text()
 		translate --target thumb2 text.o
 }
 
+# Each listing of the tour is, line for line, a part of what its command prints.
+test_tour()
+{
+	local line command='' rest
+
+	while IFS= read -r line; do
+		if [[ $line == '   $ '* ]]; then
+			command=${line#*$ } rest=$(eval "$command" | tr -s ' \t' ' ')$'\n'
+			echo >missing
+		elif [[ $command && -z $line ]]; then
+			check "tour: $command" eval '! grep . missing'
+			command=''
+		elif [[ $command && $line != '   ...' ]]; then
+			line=$(tr -s ' ' <<<"$line")$'\n'
+			[[ $rest == *"$line"* ]] || echo "$line" >>missing
+			rest=${rest#*"$line"}
+		fi
+	done < <(cat "$top/Documentation/tour.rst" - <<<'')
+}
+
 test_usage()
 {
 	expect "no command" 2 '^Usage: ' rejit
@@ -168,12 +179,16 @@ for endian in bpfel bpfeb; do
 	compile $endian "$top/selftests/tool/firewall.bpf.c" firewall.$endian.o
 	compile $endian "$top/selftests/tool/chain.bpf.c" chain.$endian.o
 done
-for target in ${TARGETS:-thumb2 a32 arm64 s390x}; do
-	test_target "$target"
+for tools in "$top"/arch/*/selftests/*.sh; do
+	# shellcheck source=arch/arm/selftests/a32.sh
+	. "$tools"
+	[[ ${machine[*]} == *-EB* ]] && order=bpfeb || order=bpfel
+	test_target "$(basename "$tools" .sh)"
 done
 test_options
 test_input
 test_text
+test_tour
 test_usage
 expect "JSON escapes what is past the last code point" 4 'no\\\\xf4\\\\x90\\\\x80\\\\x80\.o' \
 	rejit translate --json --target arm64 $'no\xf4\x90\x80\x80.o'
