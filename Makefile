@@ -26,6 +26,8 @@ ARCH	?= $(or $(HOST_ARCH),$(shell uname -m))
 KDIR	?= /lib/modules/$(shell uname -r)/build
 BUILD	:= build/$(if $(CROSS_COMPILE),cross-$(ARCH),host)
 out	:= $(abspath $(BUILD))
+# For what does not depend on the kernel, so that builds for several kernels can share it.
+user	:= $(abspath $(or $(USER_BUILD),$(BUILD)))
 
 # Fetched only if a goal needs it.
 KSRC	?= $(shell scripts/kernel-source)
@@ -43,7 +45,8 @@ endif
 # Before Linux 6.13 Kbuild writes beside the sources, so it gets a tree of links.
 module_sources := $(wildcard Kbuild VERSION) \
 		  $(shell find $(wildcard arch include runtime translate) -type f)
-module_inputs := $(abspath $(KDIR)) $(CROSS_COMPILE) $(KCFLAGS) $(sort $(module_sources))
+module_inputs := $(abspath $(KDIR)) $(CROSS_COMPILE) $(KCFLAGS) $(REJIT_NEWEST) \
+		 $(sort $(module_sources))
 
 module: $(out)/rejit.ko
 
@@ -61,13 +64,14 @@ $(out)/rejit.ko: $(module_sources) $(out)/module.inputs $(wildcard $(KDIR)/Modul
 	cp $(out)/module/rejit.ko $@
 
 tool:
-	$(MAKE) -C tools O=$(out)/tools
+	$(MAKE) -C tools O=$(user)/tools
 
 # The tree that runs on a board, and in the guests.
 archive := $(out)/rejit-selftests
 
 selftests: benchmark module
-	$(MAKE) -C selftests KSRC=$(KSRC) OUTPUT=$(out)/selftests USERCFLAGS=-Werror \
+	$(MAKE) -C selftests KSRC=$(KSRC) OUTPUT=$(user)/selftests USERCFLAGS=-Werror \
+		MODULE_OUTPUT=$(out)/selftests \
 		KDIR=$(KDIR) ARCH=$(ARCH) SYMBOLS=$(out)/module/Module.symvers \
 		USERLDFLAGS=-static INSTALL_PATH=$(archive) standalone
 
@@ -81,13 +85,13 @@ selftests-tar:
 endif
 
 benchmark:
-	$(MAKE) -C bench KSRC=$(KSRC) OUTPUT=$(out)/bench INSTALL_PATH=$(archive)/bench
+	$(MAKE) -C bench KSRC=$(KSRC) OUTPUT=$(user)/bench INSTALL_PATH=$(archive)/bench
 
 install:
-	$(MAKE) -C tools O=$(out)/tools install $(if $(DESTDIR),,dkms-install)
+	$(MAKE) -C tools O=$(user)/tools install $(if $(DESTDIR),,dkms-install)
 
 uninstall deb:
-	$(MAKE) -C tools O=$(out)/tools $@
+	$(MAKE) -C tools O=$(user)/tools $@
 
 demo:
 	@bench/run $(or $(TARGET),arm) --demo
@@ -116,8 +120,8 @@ lint:
 	@scripts/lint $(CHECKS)
 
 variables:
-	@printf '%s\n' BUILD=$(out) ARCH=$(ARCH) KDIR=$(KDIR) CROSS_COMPILE=$(CROSS_COMPILE) \
-		SYSROOT=$(SYSROOT) KSRC=$(KSRC)
+	@printf '%s\n' BUILD=$(out) USER_BUILD=$(user) ARCH=$(ARCH) KDIR=$(KDIR) \
+		CROSS_COMPILE=$(CROSS_COMPILE) SYSROOT=$(SYSROOT) KSRC=$(KSRC)
 
 help:
 	@sed -n '3,/^$$/s/^# \?//p' Makefile

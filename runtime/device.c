@@ -56,6 +56,7 @@ static int do_status(union request *request, const struct rejit_hold *hold)
 	strscpy(status->version, REJIT_VERSION, sizeof(status->version));
 	rejit_describe_target(status);
 	rejit_describe_inline_hash(status);
+	rejit_describe_probes(status->kernel_note, sizeof(status->kernel_note));
 	return 0;
 }
 

@@ -7,7 +7,18 @@
 #ifndef REJIT_EXPORT_H
 #define REJIT_EXPORT_H
 
-#include "runtime/arch/arch.h"
+#include <linux/version.h>
+
+#include "runtime/base/base.h"
+
+/* Both spellings compile everywhere, and other modules have no probes, so this asks the version. */
+#if LINUX_VERSION_CODE >= KERNEL_VERSION(6, 13, 0)
+#define EXPORT_SYMBOL_REJIT(symbol)	EXPORT_SYMBOL_NS_GPL(symbol, "REJIT")
+#define REJIT_IMPORT_NS()		MODULE_IMPORT_NS("REJIT")
+#else
+#define EXPORT_SYMBOL_REJIT(symbol)	EXPORT_SYMBOL_NS_GPL(symbol, REJIT)
+#define REJIT_IMPORT_NS()		MODULE_IMPORT_NS(REJIT)
+#endif
 
 struct rejit_code;
 

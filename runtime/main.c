@@ -7,6 +7,26 @@
 
 #include "runtime/runtime.h"
 
+static void __init study_kernel(void)
+{
+	char note[sizeof_field(struct rejit_status, kernel_note)];
+	struct bpf_prog *probe = NULL;
+
+	if (!REJIT_UNREVIEWED) {
+		rejit_probe_kernel();
+		probe = rejit_probe_identity(BPF_PROG_TYPE_XDP);
+	}
+	if (probe) {
+		rejit_kernel.jit_obstacle = rejit_arch_study(probe) ?: rejit_kernel.jit_obstacle;
+		bpf_prog_free(probe);
+	} else if (IS_ENABLED(CONFIG_BPF_JIT)) {
+		rejit_kernel.jit_obstacle = "its JIT would not compile a probe";
+	}
+	rejit_describe_probes(note, sizeof(note));
+	if (*note)
+		pr_warn("%s\n", note);
+}
+
 static int __init rejit_init(void)
 {
 	const char *obstacle = rejit_arch.obstacle ? rejit_arch.obstacle() : NULL;
@@ -19,6 +39,7 @@ static int __init rejit_init(void)
 		return -ENODEV;
 	}
 
+	study_kernel();
 	err = rejit_arena_init();
 	if (err)
 		return err;

@@ -42,7 +42,7 @@ static const char *foreign_type(unsigned int type)
 	case BPF_PROG_TYPE_RAW_TRACEPOINT:		return "raw_tracepoint";
 	case BPF_PROG_TYPE_RAW_TRACEPOINT_WRITABLE:	return "raw_tracepoint_writable";
 	case BPF_PROG_TYPE_STRUCT_OPS:			return "struct_ops";
-	case BPF_PROG_TYPE_SYSCALL:			return "syscall";
+	case REJIT_PROG_TYPE_SYSCALL:			return "syscall";
 	case BPF_PROG_TYPE_TRACEPOINT:			return "tracepoint";
 	case BPF_PROG_TYPE_TRACING:			return "tracing";
 	default:					return "unknown";
@@ -64,7 +64,7 @@ static int check_blinding(const struct bpf_prog *prog, struct rejit_error *error
 	if (harden < 0)
 		return rejit_fail(error, harden == -ENOMEM ? harden : -EOPNOTSUPP,
 				  "net.core.bpf_jit_harden cannot be read: error %d", -harden);
-	if (prog->blinding_requested || prog->blinded || harden > 1 ||
+	if (rejit_wants_blinding(prog) || harden > 1 ||
 	    (harden && !prog->jited && anyone_may_load(prog)))
 		return rejit_fail(error, -EOPNOTSUPP,
 				  "net.core.bpf_jit_harden asks for constant blinding, which optimising undoes");
@@ -86,13 +86,8 @@ int rejit_check_policy(const struct rejit_hold *hold, u32 flags, struct rejit_er
 	const struct bpf_prog *prog = hold->prog;
 	const char *what;
 
-	if (!REJIT_KERNEL_IS_KNOWN)
-		return rejit_fail(error, -EOPNOTSUPP, "this module knows Linux %s, but not %d.%d",
-				  REJIT_KNOWN_SERIES, LINUX_VERSION_MAJOR,
-				  LINUX_VERSION_PATCHLEVEL);
-	if (REJIT_KERNEL_CHECKS_CFI)
-		return rejit_fail(error, -EOPNOTSUPP,
-				  "this kernel wants a kCFI type hash in front of a program's code");
+	if (REJIT_UNREVIEWED)
+		return rejit_fail(error, -EOPNOTSUPP, "%s", REJIT_UNREVIEWED ?: "");
 
 	what = bpf_prog_was_classic(prog) ? NULL : foreign_type(prog->type);
 	if (what)
@@ -100,6 +95,9 @@ int rejit_check_policy(const struct rejit_hold *hold, u32 flags, struct rejit_er
 				  what);
 	if (prog->aux->offload_requested)
 		return rejit_fail(error, -EOPNOTSUPP, "it is offloaded to a device");
+	if (rejit_is_detoured(prog) && rejit_kernel.jit_obstacle)
+		return rejit_fail(error, -EPROTO, "this kernel is not as expected: %s",
+				  rejit_kernel.jit_obstacle);
 	what = rejit_hidden_dependency(prog);
 	if (what)
 		return rejit_fail(error, -EOPNOTSUPP, "it depends on %s", what);

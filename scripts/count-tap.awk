@@ -50,7 +50,11 @@ function skip(text,	i)
 BEGIN {
 	deepest = 0
 	while (skips && (getline <skips) > 0) {
-		if (split($0, fields, /\t+/) == 2 && run ~ "(^|:)(" fields[1] ")$")
+		for (name in sets)
+			gsub(name, sets[name])
+		if ($2 == "=")
+			sets[$1] = $3
+		else if (split($0, fields, /\t+/) == 2 && run ~ "(^|:)(" fields[1] ")$")
 			expected[++nr_expected] = fields[2]
 	}
 }

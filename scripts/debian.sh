@@ -5,8 +5,16 @@
 # state: apt runs on a private directory, .apt, under the working directory.
 
 SUITE=bookworm
-# shellcheck disable=SC2034 # for those who source this
-LATER_SUITE=trixie-backports
+
+# debian_suite_of SERIES: where that series of Linux is.
+debian_suite_of()
+{
+	case $1 in
+	5.10)		echo bullseye ;;
+	6.1 | 6.12)	echo $SUITE ;;
+	*)		echo trixie-backports ;;
+	esac
+}
 
 # debian_mirror SUFFIX: where this machine gets its own release plus SUFFIX.
 debian_mirror()

@@ -8,10 +8,15 @@ PARTS ?= $(patsubst %/Makefile,%,$(shell grep -ls '^include ../common.mk' */Make
 OUTPUT ?= $(CURDIR)
 COLLECTION ?= rejit
 
+# The test modules may go elsewhere, since they alone depend on the kernel.
+MODULE_OUTPUT ?= $(OUTPUT)
+
 define in_each_part
 	@set -e; for part in $(PARTS); do \
-		mkdir -p $(OUTPUT)/$$part; \
-		$(MAKE) --no-print-directory -C $$part OUTPUT=$(abspath $(OUTPUT))/$$part $(1); \
+		output=$(abspath $(OUTPUT))/$$part; \
+		[ $$part != module ] || output=$(abspath $(MODULE_OUTPUT))/$$part; \
+		mkdir -p $$output; \
+		$(MAKE) --no-print-directory -C $$part OUTPUT=$$output $(1); \
 	done
 endef
 

@@ -114,7 +114,13 @@ static inline u64 ror64(u64 word, unsigned int shift)
 
 #endif /* __KERNEL__ */
 
-/* Newer than the headers of Linux 6.1. */
+/* Newer than the headers of Linux 5.10. */
+#ifndef BPF_ATOMIC
+#define BPF_ATOMIC		0xc0
+#define BPF_FETCH		0x01
+#define BPF_XCHG		(0xe0 | BPF_FETCH)
+#define BPF_CMPXCHG		(0xf0 | BPF_FETCH)
+#endif
 #ifndef BPF_MEMSX
 #define BPF_MEMSX		0x80
 #endif

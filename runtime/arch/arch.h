@@ -9,9 +9,6 @@
 #include "runtime/kernel/kernel.h"
 #include "translate/target/target.h"
 
-/* The &rejit_image.chain_offset of detoured code: one instruction, and any landing pad. */
-#define REJIT_CHAIN_OFFSET	(IS_ENABLED(CONFIG_ARM64_BTI_KERNEL) ? 8 : 4)
-
 #define REJIT_PATCH_WORDS	5
 
 /**
@@ -54,7 +51,6 @@ struct rejit_isa_desc {
  * @obstacle: optional. Why this machine cannot be served, or NULL.
  * @percpu_offset_at: optional; see &struct rejit_layout
  * @trap: a word that faults wherever, and in whatever mode, it is entered
- * @patchable: the stock JIT leaves a site for fentry and freplace in each function
  * @scrubs: whether the stock JIT made this classic filter scrub the branch history;
  *	NULL if it never does
  */
@@ -64,7 +60,6 @@ struct rejit_arch {
 	const char *(*obstacle)(void);
 	unsigned long (*percpu_offset_at)(void);
 	u32 trap;
-	bool patchable;
 	bool (*scrubs)(const void *image, u32 size);
 };
 
@@ -82,6 +77,12 @@ void rejit_arch_publish(unsigned long start, unsigned long end);
  */
 void rejit_arch_sync_word(const void *address, void *alias);
 
+/* Learns the shape of the stock JIT's images from @probe's. Returns what is wrong, or NULL. */
+const char *rejit_arch_study(const struct bpf_prog *probe);
+
+/* Whether that JIT leaves a site for fentry and freplace in each function. */
+bool rejit_arch_has_hooks(void);
+
 /* Adds to @patch the words that lead the JITed @prog to @target, or says why it cannot. */
 const char *rejit_arch_plan_detour(const struct bpf_prog *prog, unsigned long target,
 				   struct rejit_patch *patch);
@@ -94,6 +95,9 @@ u32 rejit_arch_resume(const void *ctx, u32 count, const void *image);
 
 /* Describes the JITed function's patch site as it is when idle; false if it is not idle. */
 bool rejit_arch_guard(const void *image, struct rejit_guard *guard);
+
+/* The stock JIT is known to use no expolines: they can be switched off at boot. */
+extern bool rejit_s390_branches_bare;
 
 /* For &rejit_arch.scrubs. */
 bool rejit_arm64_scrubs(const void *image, u32 size);

@@ -4,13 +4,17 @@
 #define REJIT_BASE_H
 
 #include <linux/bpf.h>
+#include <linux/btf.h>
 #include <linux/filter.h>
 #include <linux/module.h>
+#include <linux/sizes.h>
 
 #include "include/uapi/linux/rejit.h"
 #include "translate/translate.h"
 
 #define REJIT_MAX_MEMORY	SZ_64M
+/* The &rejit_image.chain_offset of detoured code: one instruction, and any landing pad. */
+#define REJIT_CHAIN_OFFSET	(IS_ENABLED(CONFIG_ARM64_BTI_KERNEL) ? 8 : 4)
 
 /* memory.c, besides rejit_zalloc() and rejit_free() */
 void *rejit_map_writable(struct page **pages, unsigned int nr_pages);

@@ -34,8 +34,12 @@ static const struct {
 	MAP_OP(map_push_elem,		"bpf_map_push_elem"),
 	MAP_OP(map_pop_elem,		"bpf_map_pop_elem"),
 	MAP_OP(map_peek_elem,		"bpf_map_peek_elem"),
+#if REJIT_HAS(MAP_LOOKUP_PERCPU)
 	MAP_OP(map_lookup_percpu_elem,	"bpf_map_lookup_percpu_elem"),
+#endif
+#if REJIT_HAS(MAP_REDIRECT)
 	MAP_OP(map_redirect,		"bpf_xdp_redirect_map"),
+#endif
 };
 
 /* What stands in for the functions that have no address, or no C calling convention. */
@@ -75,7 +79,7 @@ static bool is_timed_may_goto(const struct rejit_importer *im, u32 at)
 static bool describe_stand_in(const struct rejit_importer *im, u32 at, struct rejit_helper *helper)
 {
 	const struct bpf_insn *insn = &im->insns[at];
-	bool by_id = REJIT_KERNEL_KEEPS_HELPER_IDS && !insn->src_reg;
+	bool by_id = rejit_kernel.keeps_helper_ids && !insn->src_reg;
 
 	if (is_timed_may_goto(im, at))
 		*helper = (struct rejit_helper) {
@@ -88,7 +92,7 @@ static bool describe_stand_in(const struct rejit_importer *im, u32 at, struct re
 			.result = REJIT_U32, .linkage = REJIT_LINK_FAST, .intrinsic = REJIT_CPU_ID,
 		};
 	else if (by_id && (insn->imm == BPF_FUNC_get_current_task ||
-			   insn->imm == BPF_FUNC_get_current_task_btf))
+			   insn->imm == REJIT_FUNC_GET_CURRENT_TASK_BTF))
 		*helper = (struct rejit_helper) {
 			.name = "bpf_get_current_task",
 			.address = (unsigned long)current_task_address, .result = REJIT_POINTER,
@@ -146,7 +150,7 @@ static int describe_function(struct rejit_importer *im, u32 at, u32 index)
 	if (!strcmp(name, "arch_bpf_timed_may_goto"))
 		return rejit_unexpected(im, at, "may_goto has another form");
 
-	if (im->insns[at].src_reg != BPF_PSEUDO_KFUNC_CALL) {
+	if (im->insns[at].src_reg != REJIT_PSEUDO_KFUNC_CALL) {
 		known = BITS_PER_LONG == 64 ? find_map_op(im, address) : NULL;
 		direct = known;
 		if (!known && !in_module)
@@ -155,6 +159,9 @@ static int describe_function(struct rejit_importer *im, u32 at, u32 index)
 	*helper = known ? known->helper : (struct rejit_helper) { .nr_args = REJIT_MAX_ARGS };
 	helper->address = address;
 	helper->native |= direct;
+	/* The kernel's engines take the whole register, and a program may act on all of it. */
+	if (direct && REJIT_MAP_OPS_RETURN_INT && helper->result == REJIT_S32)
+		helper->result = REJIT_U64;
 	strscpy(im->names[index].text, name, sizeof(im->names[index].text));
 	helper->name = im->names[index].text;
 	return 0;
@@ -168,10 +175,11 @@ static int import_call(struct rejit_importer *im, u32 at)
 	u32 index = 0;
 	int err = 0;
 
-	if (insn->src_reg == BPF_PSEUDO_KFUNC_CALL && !REJIT_KERNEL_RESOLVES_KFUNCS)
+	/* Elsewhere the call holds a key to the verifier's own table, and not an offset. */
+	if (insn->src_reg == REJIT_PSEUDO_KFUNC_CALL && !IS_ENABLED(CONFIG_ARM64))
 		return rejit_reject(im->error, -EOPNOTSUPP, at,
 				    "it calls a kfunc, whose address this kernel keeps to itself");
-	if (insn->src_reg && insn->src_reg != BPF_PSEUDO_KFUNC_CALL)
+	if (insn->src_reg && insn->src_reg != REJIT_PSEUDO_KFUNC_CALL)
 		return rejit_unexpected(im, at, "a call is of an unknown kind");
 
 	while (index < im->source.nr_helpers && im->helpers[index].address != helper.address)

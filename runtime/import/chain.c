@@ -37,9 +37,6 @@ static const struct bpf_insn count_off[] = {
 	BPF_EXIT_INSN(),
 };
 
-/* Its entry with the largest stack, which a whole chain shares. It is not exported. */
-static bpf_func_t interpreter;
-
 static noinline u32 resume_interpreter(const void *ctx, u32 count, const struct bpf_prog *prog)
 {
 	struct {
@@ -57,7 +54,7 @@ static noinline u32 resume_interpreter(const void *ctx, u32 count, const struct 
 	/* The interpreter reads nothing of a program but its instructions. */
 	array->ptrs[0] = (void *)loop - offsetof(struct bpf_prog, insnsi);
 	array->ptrs[1] = (void *)prog;
-	return interpreter(&frame.handover, count_off);
+	return rejit_kernel.interpreter(&frame.handover, count_off);
 }
 
 /* A program starts a page, so the count can be told from the address that it is added to. */
@@ -80,25 +77,9 @@ static const void *find_entry(const struct bpf_prog *prog)
 	return rejit_is_detoured(prog) ? entry + REJIT_CHAIN_OFFSET : entry;
 }
 
-static int find_interpreter(struct rejit_error *error)
-{
-	struct bpf_prog *probe;
-
-	lockdep_assert_held(&rejit_translate_lock);
-	if (interpreter)
-		return 0;
-	probe = rejit_probe_identity(false);
-	if (!probe)
-		return rejit_no_memory(error);
-	interpreter = probe->bpf_func;
-	bpf_prog_free(probe);
-	return 0;
-}
-
 int rejit_import_chain(struct rejit_importer *im)
 {
 	struct rejit_source *source = &im->source;
-	bool jited = im->prog->jited;
 
 	im->find_entry = (struct rejit_helper) {
 		.name = "find_entry", .address = (unsigned long)find_entry, .native = true,
@@ -109,8 +90,7 @@ int rejit_import_chain(struct rejit_importer *im)
 	source->original = (unsigned long)resume;
 	source->original_insns = (unsigned long)im->prog->insnsi;
 	source->detoured = rejit_is_detoured(im->prog);
-	source->counts_empty_slots = jited ? REJIT_JIT_COUNTS_EMPTY :
-					     REJIT_INTERPRETER_COUNTS_EMPTY;
 	/* An array holds programs of one engine only. */
-	return jited ? 0 : find_interpreter(im->error);
+	source->counts_empty_slots = rejit_kernel.counting[im->prog->jited] == REJIT_COUNTS_TRIES;
+	return 0;
 }

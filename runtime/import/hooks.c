@@ -27,7 +27,7 @@ int rejit_import_hooks(struct rejit_importer *im)
 	const struct bpf_prog_aux *aux = im->prog->aux;
 	u32 index, count = 0;
 
-	if (!rejit_is_detoured(im->prog) || !rejit_arch.patchable || !aux->func_info_cnt)
+	if (!rejit_is_detoured(im->prog) || !rejit_arch_has_hooks() || !aux->func_info_cnt)
 		return 0;
 	im->sites = rejit_zalloc(im->source.nr_subprogs * sizeof(*im->sites));
 	if (!im->sites)

@@ -9,7 +9,7 @@
 
 #include "runtime/import/importer.h"
 
-/* Since Linux 7.3, a jump to the address in a register. */
+/* A jump to the address in a register. */
 #define INDIRECT_JUMP	(BPF_JMP | BPF_JA | BPF_X)
 
 /* On 32-bit ARM, the last megabyte of the address space is kept for the vectors. */
@@ -27,7 +27,7 @@ void rejit_import_layout(struct rejit_layout *layout)
 		.skb_data_len = offsetof(struct sk_buff, data_len),
 		.xdp_data = offsetof(struct xdp_buff, data),
 		.xdp_data_end = offsetof(struct xdp_buff, data_end),
-		.task_cpu = offsetof(struct task_struct, thread_info.cpu),
+		.task_cpu = REJIT_TASK_CPU,
 		.percpu_offset_at = rejit_arch.percpu_offset_at ? rejit_arch.percpu_offset_at() : 0,
 	};
 }
@@ -57,7 +57,7 @@ static bool is_parameter_base(u8 reg)
 	return reg > BPF_REG_FP && reg != BPF_REG_AX;
 }
 
-static const char *untranslatable(const struct bpf_insn *insn)
+static const char *untranslatable(const struct rejit_importer *im, const struct bpf_insn *insn)
 {
 	u8 class = BPF_CLASS(insn->code), mode = BPF_MODE(insn->code);
 
@@ -69,6 +69,8 @@ static const char *untranslatable(const struct bpf_insn *insn)
 		return "it has a packet load that the verifier has not expanded";
 	if (insn->code == REJIT_THROW)
 		return "it has an instruction that this module does not know";
+	if (insn->code == REJIT_TAIL_CALL && !rejit_kernel.counting[im->prog->jited])
+		return "it makes a tail call, and how this kernel counts those is not known";
 	if (insn->code == INDIRECT_JUMP)
 		return "it jumps through a table of addresses in the stock JIT's code";
 	return NULL;
@@ -100,7 +102,7 @@ static int normalise_insns(struct rejit_importer *im)
 		/* The second half of a wide constant has no opcode. */
 		if (!insn->code)
 			continue;
-		reason = untranslatable(insn);
+		reason = untranslatable(im, insn);
 		if (reason)
 			return rejit_reject(im->error, -EOPNOTSUPP, i, "%s", reason);
 

@@ -7,7 +7,7 @@
 static bool is_immutable(const struct bpf_map *map)
 {
 	return map->map_flags & BPF_F_RDONLY_PROG && READ_ONCE(map->frozen) &&
-	       !atomic64_read(&map->writecnt);
+	       !rejit_map_has_writers(map);
 }
 
 static void describe_array(const struct bpf_array *array, struct rejit_map *shape)

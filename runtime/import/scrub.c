@@ -27,7 +27,7 @@ static struct bpf_prog *probe_unprivileged(void)
 		return NULL;
 	cap_lower(cred->cap_effective, CAP_SYS_ADMIN);
 	own = override_creds(cred);
-	probe = rejit_probe_identity(true);
+	probe = rejit_probe_identity(BPF_PROG_TYPE_UNSPEC);
 	revert_creds(own);
 	put_cred(cred);
 	return probe;

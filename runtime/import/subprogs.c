@@ -2,7 +2,7 @@
 /*
  * Finds the subprograms and their stack depths, and gives calls to them the form
  * that they have in RFC 9669. The verifier rewrites those calls in one way for the
- * JIT and in another for the interpreter, and swapped the fields in Linux 7.3.
+ * JIT and in another for the interpreter, and swapped the fields in Linux 7.1.
  */
 
 #include <linux/kallsyms.h>
@@ -23,7 +23,7 @@ static bool calls_subprog(const struct bpf_insn *insn)
 
 static bool names_callback(const struct bpf_insn *insn)
 {
-	return insn->code == WIDE_CONSTANT && insn->src_reg == BPF_PSEUDO_FUNC;
+	return insn->code == WIDE_CONSTANT && insn->src_reg == REJIT_PSEUDO_FUNC;
 }
 
 static void set_call(struct rejit_importer *im, u32 at, u32 target)
@@ -53,7 +53,7 @@ static u32 subprog_end(const struct rejit_importer *im, u32 index)
 						    im->source.nr_insns;
 }
 
-/* Returns 0 if it cannot tell. Before 7.3 only the name of the entry says. */
+/* Returns 0 if it cannot tell. Before 7.1 only the name of the entry says. */
 static u32 interpreted_depth(const struct bpf_insn *insn)
 {
 	static const char prefix[] = "__bpf_prog_run_args";

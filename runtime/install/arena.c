@@ -93,10 +93,14 @@ static unsigned long first_skewed_fit(unsigned long *map, unsigned long size, un
 	return bitmap_find_next_zero_area_off(map, size, start, nr, span - 1, span - *(u32 *)data);
 }
 
-/* Returns an address that is @skew past a multiple of %REJIT_SKEW_SPAN, or 0 if none has room. */
+/*
+ * Returns an address that is @skew past a multiple of %REJIT_SKEW_SPAN, or 0 if none has
+ * room. The %REJIT_CFI_OFFSET bytes before it come with it.
+ */
 unsigned long rejit_arena_alloc(u32 size, u32 skew)
 {
-	u32 granules = skew / GRANULE, lead = skew % GRANULE;
+	u32 start = (skew - REJIT_CFI_OFFSET) % REJIT_SKEW_SPAN;
+	u32 granules = start / GRANULE, lead = start % GRANULE + REJIT_CFI_OFFSET;
 	unsigned long address = gen_pool_alloc_algo(pool, lead + size, first_skewed_fit, &granules);
 
 	return address ? address + lead : 0;
@@ -104,8 +108,10 @@ unsigned long rejit_arena_alloc(u32 size, u32 skew)
 
 void rejit_arena_free(unsigned long address, u32 size)
 {
-	size += address % GRANULE;
-	address = round_down(address, GRANULE);
+	u32 lead = (address - REJIT_CFI_OFFSET) % GRANULE + REJIT_CFI_OFFSET;
+
+	address -= lead;
+	size += lead;
 	/* Freeing cannot fail. Without memory for a mapping, unreachable code stays behind. */
 	rejit_arena_write(address, NULL, round_up(size, GRANULE));
 	gen_pool_free(pool, address, size);

@@ -49,6 +49,16 @@ static int place_in_arena(void *data, u32 size, u32 align, u64 *address)
 	return code->address ? 0 : -ENOSPC;
 }
 
+static int write_image(const struct rejit_image *image)
+{
+	const u32 *hash = &rejit_kernel.cfi_hash;
+
+	if (REJIT_CFI_OFFSET &&
+	    rejit_arena_write(image->address - REJIT_CFI_OFFSET, (const u8 *)hash, sizeof(*hash)))
+		return -ENOMEM;
+	return rejit_arena_write(image->address, image->code, image->size);
+}
+
 /* Like the kernel's JITs, this leaves an attacker to guess where in a page the code starts. */
 static int fill(struct rejit_code *code, const struct rejit_source *source, bool wide_result,
 		struct rejit_error *error)
@@ -79,7 +89,7 @@ static int fill(struct rejit_code *code, const struct rejit_source *source, bool
 	if (image.address != code->address || image.size != code->size ||
 	    image.chain_offset != (source->detoured ? REJIT_CHAIN_OFFSET : 0))
 		err = rejit_fail(error, -EFAULT, "internal error: the code does not fit its place");
-	else if (rejit_arena_write(code->address, image.code, code->size))
+	else if (write_image(&image))
 		err = rejit_no_memory(error);
 	rejit_free(image.code);
 	return err;

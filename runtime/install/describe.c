@@ -5,9 +5,9 @@
 
 static u32 stock_size(const struct bpf_prog *prog)
 {
-	u32 size = prog->jited_len, i;
+	u32 size = prog->aux->func_cnt ? 0 : prog->jited_len, i;
 
-	for (i = 1; i < prog->aux->func_cnt; i++)
+	for (i = 0; i < prog->aux->func_cnt; i++)
 		size += prog->aux->func[i]->jited_len;
 	return size;
 }

@@ -13,11 +13,6 @@
 
 #include "runtime/install/install.h"
 
-bool rejit_is_detoured(const struct bpf_prog *prog)
-{
-	return prog->jited && !bpf_prog_was_classic(prog);
-}
-
 /* Fills in the zeroed @patch that would make @prog run @entry. */
 int rejit_plan_entry(const struct bpf_prog *prog, const void *entry, struct rejit_patch *patch,
 		     struct rejit_error *error)

@@ -61,7 +61,11 @@ void rejit_patch_undo(const struct rejit_patch *patch);
 void rejit_patch_release(const struct rejit_patch *patch);
 
 /* entry.c */
-bool rejit_is_detoured(const struct bpf_prog *prog);
+static inline bool rejit_is_detoured(const struct bpf_prog *prog)
+{
+	return prog->jited && !bpf_prog_was_classic(prog);
+}
+
 int rejit_plan_entry(const struct bpf_prog *prog, const void *entry, struct rejit_patch *patch,
 		     struct rejit_error *error);
 const void *rejit_destination(const struct bpf_prog *prog);

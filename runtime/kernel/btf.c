@@ -13,11 +13,19 @@ struct rejit_btf {
 	u32 nr_types;
 };
 
+/* Older headers lack these. */
+#define KIND_DECL_TAG		17
+#define KIND_ENUM64		19
+#define kind_of(type)		BTF_INFO_KIND((type)->info)
+#define members_of(type)	((const struct btf_member *)((type) + 1))
+#define bit_offset_of(type, member) \
+	(BTF_INFO_KFLAG((type)->info) ? BTF_MEMBER_BIT_OFFSET((member)->offset) : (member)->offset)
+
 /* What follows a type of each kind: once, and for each of its vlen items. */
 static const struct {
 	u8 fixed;
 	u8 each;
-} trailers[BTF_KIND_ENUM64 + 1] = {
+} trailers[KIND_ENUM64 + 1] = {
 	[BTF_KIND_INT]		= { .fixed = sizeof(u32) },
 	[BTF_KIND_ARRAY]	= { .fixed = sizeof(struct btf_array) },
 	[BTF_KIND_STRUCT]	= { .each = sizeof(struct btf_member) },
@@ -26,8 +34,8 @@ static const struct {
 	[BTF_KIND_FUNC_PROTO]	= { .each = sizeof(struct btf_param) },
 	[BTF_KIND_VAR]		= { .fixed = sizeof(struct btf_var) },
 	[BTF_KIND_DATASEC]	= { .each = sizeof(struct btf_var_secinfo) },
-	[BTF_KIND_DECL_TAG]	= { .fixed = sizeof(struct btf_decl_tag) },
-	[BTF_KIND_ENUM64]	= { .each = sizeof(struct btf_enum64) },
+	[KIND_DECL_TAG]		= { .fixed = sizeof(u32) },
+	[KIND_ENUM64]		= { .each = 3 * sizeof(u32) },
 };
 
 /* Stops at the first type that is cut short, or whose length is not known. */
@@ -39,11 +47,12 @@ static int index_types(struct rejit_btf *btf, const void *next, u32 left)
 
 	for (btf->nr_types = 1; left >= sizeof(struct btf_type); btf->nr_types++) {
 		const struct btf_type *type = next;
-		u32 kind = btf_kind(type), size;
+		u32 kind = kind_of(type), size;
 
 		if (kind >= ARRAY_SIZE(trailers))
 			break;
-		size = sizeof(*type) + trailers[kind].fixed + trailers[kind].each * btf_vlen(type);
+		size = sizeof(*type) + trailers[kind].fixed +
+		       trailers[kind].each * btf_type_vlen(type);
 		if (size > left)
 			break;
 		btf->types[btf->nr_types] = type;
@@ -133,7 +142,7 @@ const struct btf_type *rejit_btf_struct(const struct rejit_btf *btf, const char 
 	u32 id;
 
 	for (id = 1; id < btf->nr_types; id++)
-		if (btf_kind(btf->types[id]) == BTF_KIND_STRUCT &&
+		if (kind_of(btf->types[id]) == BTF_KIND_STRUCT &&
 		    is_named(btf, btf->types[id]->name_off, name))
 			return btf->types[id];
 	return NULL;
@@ -141,7 +150,8 @@ const struct btf_type *rejit_btf_struct(const struct rejit_btf *btf, const char 
 
 static u32 nr_members(const struct btf_type *type)
 {
-	return type && btf_type_is_struct(type) ? btf_vlen(type) : 0;
+	return type && (kind_of(type) == BTF_KIND_STRUCT || kind_of(type) == BTF_KIND_UNION) ?
+	       btf_type_vlen(type) : 0;
 }
 
 static const struct btf_member *own_member(const struct rejit_btf *btf, const struct btf_type *type,
@@ -150,10 +160,10 @@ static const struct btf_member *own_member(const struct rejit_btf *btf, const st
 	u32 i;
 
 	for (i = 0; i < nr_members(type); i++) {
-		const struct btf_member *member = &btf_type_member(type)[i];
+		const struct btf_member *member = &members_of(type)[i];
 
 		if (is_named(btf, member->name_off, name)) {
-			*bit_offset += __btf_member_bit_offset(type, member);
+			*bit_offset += bit_offset_of(type, member);
 			return member;
 		}
 	}
@@ -171,9 +181,9 @@ static const struct btf_member *find_member(const struct rejit_btf *btf,
 	*bit_offset = 0;
 	found = own_member(btf, type, name, bit_offset);
 	for (i = 0; i < nr_members(type) && !found; i++) {
-		const struct btf_member *outer = &btf_type_member(type)[i];
+		const struct btf_member *outer = &members_of(type)[i];
 
-		*bit_offset = __btf_member_bit_offset(type, outer);
+		*bit_offset = bit_offset_of(type, outer);
 		if (!outer->name_off)
 			found = own_member(btf, type_by_id(btf, outer->type), name, bit_offset);
 	}

@@ -1,58 +1,28 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * All that differs between the kernel series that the module knows. Stable trees
- * take backports, so a feature is tested for wherever a macro reveals it, and
- * the importer checks each of these facts against the program at hand.
+ * What differs between kernels, as far as their headers show it. Stable and vendor trees
+ * take backports, so no version number is asked: probed.h comes from probes.in.
  */
 #ifndef REJIT_COMPAT_H
 #define REJIT_COMPAT_H
 
-#include <linux/version.h>
+#include <linux/sched/user.h>
 
-#define REJIT_SERIES(major, minor)	((major) * 100 + (minor))
-#define REJIT_KERNEL	REJIT_SERIES(LINUX_VERSION_MAJOR, LINUX_VERSION_PATCHLEVEL)
+#include <probed.h>
 
-#define REJIT_KNOWN_SERIES	"6.1, 6.12 and 7.3"
-#define REJIT_KERNEL_IS_KNOWN	(REJIT_KERNEL == REJIT_SERIES(6, 1) ||	\
-				 REJIT_KERNEL == REJIT_SERIES(6, 12) ||	\
-				 REJIT_KERNEL == REJIT_SERIES(7, 3))
+#define REJIT_HAS(name)		IS_BUILTIN(REJIT_HAVE_##name)
 
-#define REJIT_SINCE_6_12	(REJIT_KERNEL >= REJIT_SERIES(6, 12))
-#define REJIT_SINCE_7_3		(REJIT_KERNEL >= REJIT_SERIES(7, 3))
+/* Why this series is refused, or NULL. */
+#ifndef REJIT_UNREVIEWED
+#define REJIT_UNREVIEWED	((const char *)NULL)
+#endif
 
-/* The verifier leaves the IDs of three helpers in place, for the JIT to expand. */
-#define REJIT_KERNEL_KEEPS_HELPER_IDS					\
-	((IS_ENABLED(CONFIG_ARM64) && REJIT_SINCE_6_12) ||		\
-	 (IS_ENABLED(CONFIG_S390) && REJIT_SINCE_7_3))
-
-/* A kfunc call holds the function's offset, not a key to the verifier's own table. */
-#define REJIT_KERNEL_RESOLVES_KFUNCS	IS_ENABLED(CONFIG_ARM64)
-
-/* The arm64 JIT counts tail calls through a pointer, and so has a shorter prologue. */
-#define REJIT_KERNEL_COUNTS_BY_POINTER	REJIT_SINCE_6_12
-
-/* It copies a register with ORR, not with ADD. */
-#define REJIT_KERNEL_MOVES_BY_ORR	REJIT_SINCE_7_3
-
-/* It packs many images into a page. */
-#define REJIT_KERNEL_PACKS_IMAGES	REJIT_SINCE_6_12
-
-/* A tail call that finds its slot empty counts towards the limit all the same. */
-#define REJIT_INTERPRETER_COUNTS_EMPTY	(!REJIT_SINCE_7_3)
-#define REJIT_JIT_COUNTS_EMPTY						\
-	(IS_ENABLED(CONFIG_ARM) || !(IS_ENABLED(CONFIG_ARM64) ? REJIT_SINCE_6_12 : REJIT_SINCE_7_3))
-
-/* The s390 JIT starts each function with a patch site. */
-#define REJIT_KERNEL_PATCHES_S390	REJIT_SINCE_6_12
-
-/* NOSPEC stands against Spectre v1, and the arm64 JIT emits a barrier for it. */
-#define REJIT_KERNEL_NEEDS_NOSPEC	REJIT_SINCE_7_3
-
-/* A hash map's key is hashed by words if it is made of them. See also hash_layout.c. */
-#define REJIT_KERNEL_HASHES_WORDS	REJIT_SINCE_6_12
-
-/* Calls through bpf_func are checked against a type hash in front of the code. */
-#define REJIT_KERNEL_CHECKS_CFI		(IS_ENABLED(CONFIG_CFI) && !IS_ENABLED(CONFIG_ARM))
+/* Numbers of the user-space ABI that older headers lack. */
+#define REJIT_PROG_TYPE_SYSCALL		31
+#define REJIT_PROG_TYPE_NETFILTER	32
+#define REJIT_PSEUDO_KFUNC_CALL		2
+#define REJIT_PSEUDO_FUNC		4
+#define REJIT_FUNC_GET_CURRENT_TASK_BTF	158
 
 /* A subprogram call has its distance in imm and its detail in off, not the reverse. */
 #ifdef __bpf_call_base_args
@@ -61,33 +31,79 @@
 #define REJIT_KERNEL_CALLS_BY_IMM	true
 #endif
 
-#if REJIT_KERNEL >= REJIT_SERIES(6, 4)
-#define REJIT_PROG_TYPE_NETFILTER	BPF_PROG_TYPE_NETFILTER
+/* A map's operations return an int, which a direct call from BPF does not extend. */
+#define REJIT_MAP_OPS_RETURN_INT \
+	(sizeof(((struct bpf_map_ops *)NULL)->map_delete_elem(NULL, NULL)) < sizeof(long))
+
+/* A call through bpf_func may check a hash of its type, this far in front of the code. */
+#if REJIT_HAS(CFI_HASH) && !defined(CONFIG_ARM)
+#include <linux/cfi.h>
+#define REJIT_CFI_OFFSET	cfi_get_offset()
 #else
-#define REJIT_PROG_TYPE_NETFILTER	(BPF_PROG_TYPE_SYSCALL + 1)
+#define REJIT_CFI_OFFSET	0
+#define cfi_get_func_hash(function)	((void)(function), 0)
 #endif
 
-#if REJIT_SINCE_6_12
-#define rejit_lowcore()			get_lowcore()
+/* Only arm64's back end reads the current task. */
+#if REJIT_HAS(THREAD_INFO_CPU)
+#define REJIT_TASK_CPU		offsetof(struct task_struct, thread_info.cpu)
+#elif REJIT_HAS(TASK_CPU)
+#define REJIT_TASK_CPU		offsetof(struct task_struct, cpu)
 #else
-#define rejit_lowcore()			(&S390_lowcore)
+#define REJIT_TASK_CPU		0
 #endif
 
-#if REJIT_KERNEL >= REJIT_SERIES(6, 13)
-#define EXPORT_SYMBOL_REJIT(symbol)	EXPORT_SYMBOL_NS_GPL(symbol, "REJIT")
-#define REJIT_IMPORT_NS()		MODULE_IMPORT_NS("REJIT")
+#if REJIT_HAS(IMAGE_PAGES)
+#define rejit_image_size(header)	((header)->pages * PAGE_SIZE)
 #else
-#define EXPORT_SYMBOL_REJIT(symbol)	EXPORT_SYMBOL_NS_GPL(symbol, REJIT)
-#define REJIT_IMPORT_NS()		MODULE_IMPORT_NS(REJIT)
+#define rejit_image_size(header)	((header)->size)
+#endif
+
+/* Older names. */
+#if !REJIT_HAS(PROG_RUN)
+#define bpf_prog_run			BPF_PROG_RUN
+#endif
+#if !REJIT_HAS(OPEN_IN_MOUNT)
+#define file_open_root_mnt(mount, ...)	file_open_root((mount)->mnt_root, mount, __VA_ARGS__)
+#endif
+#if !REJIT_HAS(LOCKDOWN_READ_KERNEL)
+#define LOCKDOWN_BPF_READ_KERNEL	LOCKDOWN_BPF_READ
+#endif
+#if !REJIT_HAS(CACHES_TO_POU)
+#define caches_clean_inval_pou		__flush_icache_range
+#define icache_inval_all_pou		__flush_icache_all
+#endif
+#if !REJIT_HAS(GET_LOWCORE)
+#define get_lowcore()			(&S390_lowcore)
 #endif
 
 /* The JITed subprograms, with any that the verifier has added. */
 static inline u32 rejit_nr_functions(const struct bpf_prog_aux *aux)
 {
-#if REJIT_SINCE_6_12
+#if REJIT_HAS(EXCEPTIONS)
 	return aux->real_func_cnt;
 #else
 	return aux->func_cnt;
+#endif
+}
+
+/* Whether bpf_jit_harden applied to the loader, as far as the kernel keeps a record of that. */
+static inline bool rejit_wants_blinding(const struct bpf_prog *prog)
+{
+#if REJIT_HAS(BLINDING_REQUESTED)
+	return prog->blinding_requested || prog->blinded;
+#else
+	return prog->aux->func_cnt ? prog->aux->func[0]->blinded : prog->blinded;
+#endif
+}
+
+/* Whether user space may have the map's memory mapped for writing. */
+static inline bool rejit_map_has_writers(const struct bpf_map *map)
+{
+#if REJIT_HAS(MAP_WRITERS)
+	return atomic64_read(&map->writecnt);
+#else
+	return true;
 #endif
 }
 
@@ -95,34 +111,53 @@ static inline u32 rejit_nr_functions(const struct bpf_prog_aux *aux)
 static inline void rejit_finish_map(struct bpf_map *map, const struct bpf_map_ops *ops)
 {
 	map->ops = ops;
-#if REJIT_KERNEL == REJIT_SERIES(6, 1)
+#if REJIT_HAS(MAP_LOCK_OFFSET)
 	map->spin_lock_off = -EINVAL;
+#endif
+#if REJIT_HAS(MAP_TIMER_OFFSET)
 	map->timer_off = -EINVAL;
 #endif
+}
+
+/* And what it does to free one that this task has made. */
+static inline void rejit_free_map(struct bpf_map *map)
+{
+#if REJIT_HAS(MAP_MEMLOCK)
+	atomic_long_sub(map->memory.pages, &map->memory.user->locked_vm);
+	/* The task holds another reference. */
+	refcount_dec(&map->memory.user->__count);
+#endif
+	/* Freeing sleeps, and before it had a count of its own, migrate_disable() forbade that. */
+	if (REJIT_HAS(MIGRATE_DISABLE))
+		migrate_disable();
+	map->ops->map_free(map);
+	if (REJIT_HAS(MIGRATE_DISABLE))
+		migrate_enable();
 }
 
 /* What the program relies on that its instructions do not show, or NULL. */
 static inline const char *rejit_hidden_dependency(const struct bpf_prog *prog)
 {
-#if REJIT_SINCE_7_3
+#if REJIT_HAS(PRIVATE_STACK)
 	if (prog->aux->jits_use_priv_stack)
 		return "a private stack";
 #endif
-#if REJIT_SINCE_6_12
+#if REJIT_HAS(ARENA)
 	if (prog->aux->arena)
 		return "a BPF arena";
+#endif
+#if REJIT_HAS(EXCEPTIONS)
 	/* The verifier adds a subprogram that returns the cookie, unless it is given one. */
 	if (prog->aux->exception_boundary && prog->aux->real_func_cnt != prog->aux->func_cnt + 1)
 		return "an exception callback of its own";
 	if (prog->aux->exception_boundary && !IS_ENABLED(CONFIG_KALLSYMS))
 		return "bpf_throw(), which only CONFIG_KALLSYMS can identify";
-	if (prog->sleepable)
-		return "sleeping";
-#elif REJIT_KERNEL_IS_KNOWN
-	if (prog->aux->sleepable)
-		return "sleeping";
 #endif
-	return NULL;
+#if REJIT_HAS(PROG_SLEEPABLE)
+	return prog->sleepable ? "sleeping" : NULL;
+#else
+	return prog->aux->sleepable ? "sleeping" : NULL;
+#endif
 }
 
 #endif /* REJIT_COMPAT_H */

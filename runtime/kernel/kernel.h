@@ -3,8 +3,6 @@
 #ifndef REJIT_KERNEL_H
 #define REJIT_KERNEL_H
 
-#include <linux/btf.h>
-
 #include "runtime/base/base.h"
 #include "runtime/kernel/compat.h"
 
@@ -14,8 +12,34 @@ int rejit_hold_get(struct rejit_hold *hold, const struct rejit_subject *subject,
 void rejit_hold_put(struct rejit_hold *hold);
 void rejit_filter_put(struct sk_filter *filter);
 
-/* probe.c */
-struct bpf_prog *rejit_probe_identity(bool jit);
+/* What counts towards the limit on tail calls. */
+enum rejit_counting {
+	REJIT_COUNTS_OTHERWISE,		/* or the probe could not be run */
+	REJIT_COUNTS_CALLS,
+	REJIT_COUNTS_TRIES,		/* one that finds its slot empty counts too */
+};
+
+/**
+ * struct rejit_kernel - what probe.c has found out
+ * @jit_obstacle: why no JITed eBPF program can be taken, or NULL
+ * @counting: of the interpreter, and of the JIT
+ * @interpreter: its entry with the largest stack, which is not exported
+ * @keeps_helper_ids: the verifier leaves the IDs of three helpers for the JIT to expand
+ * @ignores_nospec: the JIT is known to emit nothing for a speculation barrier
+ * @cfi_hash: what kCFI wants in front of a program's code
+ */
+extern struct rejit_kernel {
+	const char *jit_obstacle;
+	enum rejit_counting counting[2];
+	unsigned int (*interpreter)(const void *ctx, const struct bpf_insn *insns);
+	bool keeps_helper_ids;
+	bool ignores_nospec;
+	u32 cfi_hash;
+} rejit_kernel;
+
+void rejit_probe_kernel(void);
+struct bpf_prog *rejit_probe_identity(enum bpf_prog_type type);
+void rejit_describe_probes(char *text, size_t size);
 
 /* harden.c */
 int rejit_jit_harden(void);

@@ -1,30 +1,146 @@
 // SPDX-License-Identifier: GPL-2.0
-/* A program of the module's own, from which it learns what the kernel's engines do. */
+/*
+ * What differs between kernels and shows in no header. When the module is loaded, it gives
+ * the kernel's two engines small programs of its own, and looks at what they make of them.
+ */
 
 #include "runtime/kernel/kernel.h"
 
-/*
- * Makes a program that returns its argument, for the JIT or for the interpreter,
- * whatever net.core.bpf_jit_enable says. Like a classic filter, it has no type. An
- * interpreted one gets the largest stack. Returns NULL on failure; bpf_prog_free()
- * frees it.
- */
-struct bpf_prog *rejit_probe_identity(bool jit)
+#define TAIL_CALL	BPF_RAW_INSN(BPF_JMP | BPF_TAIL_CALL, 0, 0, 0, 0)
+#define RETURN_ZERO	BPF_MOV64_IMM(BPF_REG_0, 0), BPF_EXIT_INSN()
+/* The program that counts its runs keeps the count in its own array. */
+#define RUNS		offsetof(struct bpf_array, elem_size)
+
+struct rejit_kernel rejit_kernel __ro_after_init;
+
+/* The choice of engine holds whatever net.core.bpf_jit_enable says. Returns NULL on failure. */
+static struct bpf_prog *make(const struct bpf_insn *insns, u32 count, enum bpf_prog_type type,
+			     bool jit)
 {
-	const struct bpf_insn insns[] = { BPF_MOV32_REG(BPF_REG_0, BPF_REG_1), BPF_EXIT_INSN() };
-	struct bpf_prog *prog = bpf_prog_alloc(bpf_prog_size(ARRAY_SIZE(insns)), __GFP_NOWARN);
+	struct bpf_prog *prog = bpf_prog_alloc(bpf_prog_size(count), __GFP_NOWARN);
 	int err = 0;
 
 	if (!prog)
 		return NULL;
-	memcpy(prog->insnsi, insns, sizeof(insns));
-	prog->len = ARRAY_SIZE(insns);
+	memcpy(prog->insnsi, insns, count * sizeof(*insns));
+	prog->len = count;
+	prog->type = type;
 	prog->jit_requested = jit;
+#if REJIT_HAS(BLINDING_REQUESTED)
 	prog->blinding_requested = false;
+#endif
 	prog->aux->stack_depth = jit ? 0 : MAX_BPF_STACK;
 	prog = bpf_prog_select_runtime(prog, &err);
 	if (!err && prog->jited == jit)
 		return prog;
 	bpf_prog_free(prog);
 	return NULL;
+}
+
+/* A JITed program that returns its argument, for bpf_prog_free(). A classic filter has no type. */
+struct bpf_prog *rejit_probe_identity(enum bpf_prog_type type)
+{
+	const struct bpf_insn insns[] = { BPF_MOV32_REG(BPF_REG_0, BPF_REG_1), BPF_EXIT_INSN() };
+
+	return make(insns, ARRAY_SIZE(insns), type, true);
+}
+
+/* The length of the JIT's code for a few of @insn, which is never run; or 0. */
+static u32 __init jited_length(struct bpf_insn insn)
+{
+	const struct bpf_insn insns[] = { insn, insn, insn, insn, RETURN_ZERO };
+	struct bpf_prog *prog = make(insns, ARRAY_SIZE(insns), BPF_PROG_TYPE_XDP, true);
+	u32 length = prog ? prog->jited_len : 0;
+
+	if (prog)
+		bpf_prog_free(prog);
+	return length;
+}
+
+/* A program tries an empty slot and then calls itself, for as long as the engine lets it. */
+static enum rejit_counting __init probe_tail_calls(bool jit)
+{
+	const struct bpf_insn insns[] = {
+		BPF_MOV64_REG(BPF_REG_6, BPF_REG_1),
+		BPF_LDX_MEM(BPF_W, BPF_REG_0, BPF_REG_6, RUNS),
+		BPF_ALU32_IMM(BPF_ADD, BPF_REG_0, 1),
+		BPF_STX_MEM(BPF_W, BPF_REG_6, BPF_REG_0, RUNS),
+		BPF_MOV64_REG(BPF_REG_2, BPF_REG_6), BPF_MOV64_IMM(BPF_REG_3, 0), TAIL_CALL,
+		BPF_MOV64_REG(BPF_REG_1, BPF_REG_6),
+		BPF_MOV64_REG(BPF_REG_2, BPF_REG_6), BPF_MOV64_IMM(BPF_REG_3, 1), TAIL_CALL,
+		RETURN_ZERO,
+	};
+	struct bpf_array *array = rejit_zalloc(sizeof(*array) + 2 * sizeof(void *));
+	struct bpf_prog *prog = make(insns, ARRAY_SIZE(insns), BPF_PROG_TYPE_XDP, jit);
+	u32 runs = 0;
+
+	if (array && prog) {
+		array->map.max_entries = 2;
+		array->ptrs[1] = prog;
+		bpf_prog_run_pin_on_cpu(prog, array);
+		runs = array->elem_size;
+		if (!jit)
+			rejit_kernel.interpreter = prog->bpf_func;
+	}
+	if (prog)
+		bpf_prog_free(prog);
+	rejit_free(array);
+	if (runs == 1 + REJIT_MAX_TAIL_CALLS)
+		return REJIT_COUNTS_CALLS;
+	return runs == 1 + REJIT_MAX_TAIL_CALLS / 2 ? REJIT_COUNTS_TRIES : REJIT_COUNTS_OTHERWISE;
+}
+
+static void __init probe_jit(struct rejit_kernel *kernel)
+{
+	const s32 id = BPF_FUNC_get_current_task;
+	u32 by_id = jited_length(BPF_RAW_INSN(BPF_JMP | BPF_CALL, 0, 0, 0, id));
+	u32 by_offset = jited_length(BPF_RAW_INSN(BPF_JMP | BPF_CALL, 0, 0, 0, id + 1));
+	u32 nothing = jited_length(BPF_MOV64_REG(BPF_REG_0, BPF_REG_1));
+	u32 barriers = jited_length(BPF_RAW_INSN(REJIT_NOSPEC, 0, 0, 0, 0));
+
+	if (!by_id || !by_offset || !nothing) {
+		kernel->jit_obstacle = "its JIT would not compile a probe";
+		return;
+	}
+	kernel->keeps_helper_ids = by_id != by_offset;
+	/* A barrier takes no less room than a move. */
+	kernel->ignores_nospec = barriers && barriers < nothing;
+	kernel->counting[true] = probe_tail_calls(true);
+}
+
+static unsigned int typed_like_a_program(const void *ctx, const struct bpf_insn *insns)
+{
+	return 0;
+}
+
+void __init rejit_probe_kernel(void)
+{
+	rejit_kernel.cfi_hash = cfi_get_func_hash(typed_like_a_program);
+	if (!IS_ENABLED(CONFIG_BPF_JIT_ALWAYS_ON))
+		rejit_kernel.counting[false] = probe_tail_calls(false);
+	if (IS_ENABLED(CONFIG_BPF_JIT))
+		probe_jit(&rejit_kernel);
+}
+
+/* Says what is refused because of this kernel, if anything is. */
+void rejit_describe_probes(char *text, size_t size)
+{
+	const char *engine = NULL;
+
+	if (!IS_ENABLED(CONFIG_BPF_JIT_ALWAYS_ON) && !rejit_kernel.counting[false])
+		engine = "interpreter";
+	if (IS_ENABLED(CONFIG_BPF_JIT) && !rejit_kernel.counting[true])
+		engine = engine ? "engines" : "JIT";
+
+	*text = '\0';
+	if (REJIT_UNREVIEWED) {
+		strscpy(text, "every program is refused: ", size);
+		strlcat(text, REJIT_UNREVIEWED ?: "", size);
+		return;
+	}
+	if (rejit_kernel.jit_obstacle)
+		rejit_append(text, size, "JITed eBPF is refused: %s", rejit_kernel.jit_obstacle);
+	if (engine)
+		rejit_append(text, size, "%stail calls are refused where its %s would count them",
+			     *text ? "; " : "", engine);
 }

@@ -20,13 +20,11 @@ static unsigned int skew;
 
 /* The result of reading BTF; -ENOMEM stands for "not yet". */
 static int btf_err = -ENOMEM;
-static struct rejit_hash_layout btf_layout;
+/* From BTF, or else from the first map. Until then its facts are 0. */
+static struct rejit_hash_layout found;
 
-/* What probes have shown of maps that are per-CPU, LRU and not preallocated, by key size. */
-static struct findings {
-	u64 passed;
-	u64 packs_pointer;
-} probed[2][2][2];
+/* For maps that are per-CPU, LRU and not preallocated, by key size: 1 + the traits that passed. */
+static u8 probed[2][2][2][REJIT_MAX_HASH_KEY];
 static const char *doubt;
 
 static int set_setting(const char *value, const struct kernel_param *param)
@@ -48,53 +46,38 @@ static int get_setting(char *buffer, const struct kernel_param *param)
 
 static const struct kernel_param_ops setting_ops = { .set = set_setting, .get = get_setting };
 module_param_cb(inline_hash, &setting_ops, NULL, 0644);
-MODULE_PARM_DESC(inline_hash, "Hash lookups in new code: auto (in line if BTF agrees), on or off");
+MODULE_PARM_DESC(inline_hash, "Hash lookups in new code: auto (in line if there is BTF), on or off");
 
 /* Another layout has to be confirmed afresh. */
 static int set_skew(const char *value, const struct kernel_param *param)
 {
-	int err;
+	unsigned int fact;
 
+	if (kstrtouint(value, 0, &fact) || fact > REJIT_NR_HASH_FACTS)
+		return -EINVAL;
 	mutex_lock(&hash_lock);
-	err = param_set_uint_minmax(value, param, 0, REJIT_NR_HASH_FACTS);
-	if (!err) {
-		memset(probed, 0, sizeof(probed));
-		doubt = NULL;
-	}
+	skew = fact;
+	memset(probed, 0, sizeof(probed));
+	doubt = NULL;
 	mutex_unlock(&hash_lock);
-	return err;
+	return 0;
 }
 
 static const struct kernel_param_ops skew_ops = { .set = set_skew, .get = param_get_uint };
 module_param_cb(skew_hash_layout, &skew_ops, &skew, 0600);
 MODULE_PARM_DESC(skew_hash_layout, "For tests: makes the Nth offset in hash tables wrong");
 
-static struct rejit_hash_layout assumed_layout(void)
-{
-	struct rejit_hash_layout layout = rejit_expected_hash_layout;
-
-	if (skew)
-		layout.facts[skew - 1] += sizeof(long);
-	return layout;
-}
-
-static bool btf_contradicts(const struct rejit_hash_layout *layout)
-{
-	if (btf_err == -ENOMEM)
-		btf_err = rejit_hash_layout_from_btf(&btf_layout);
-	return btf_err == -EPROTO ||
-	       (!btf_err && memcmp(layout->facts, btf_layout.facts, sizeof(layout->facts)));
-}
-
-static enum rejit_inline_hash judge(const struct rejit_hash_layout *layout, const char **note)
+static enum rejit_inline_hash judge(const char **note)
 {
 	lockdep_assert_held(&hash_lock);
 	if (setting == SETTING_OFF) {
 		*note = "the parameter inline_hash is off";
 		return REJIT_INLINE_HASH_OFF;
 	}
-	if (btf_contradicts(layout))
-		doubt = "this kernel's BTF gives hash tables another layout";
+	if (btf_err == -ENOMEM)
+		btf_err = rejit_hash_layout_from_btf(&found);
+	if (btf_err == -EPROTO)
+		doubt = "this kernel's BTF gives hash tables another shape";
 	if (doubt) {
 		*note = doubt;
 		return REJIT_INLINE_HASH_DOUBTED;
@@ -104,53 +87,52 @@ static enum rejit_inline_hash judge(const struct rejit_hash_layout *layout, cons
 		return REJIT_INLINE_HASH_NEEDS_OPT_IN;
 	}
 	*note = btf_err ? "opted in; each kind of map is probed before its first use" :
-			  "BTF agrees; each kind of map is probed before its first use";
+			  "BTF gives the layout; each kind of map is probed before its first use";
 	return REJIT_INLINE_HASH_ON;
 }
 
 void rejit_describe_inline_hash(struct rejit_status *status)
 {
-	struct rejit_hash_layout layout;
 	const char *note;
 
 	mutex_lock(&hash_lock);
-	layout = assumed_layout();
-	status->inline_hash = judge(&layout, &note);
+	status->inline_hash = judge(&note);
 	mutex_unlock(&hash_lock);
 	strscpy(status->inline_hash_note, note, sizeof(status->inline_hash_note));
 }
 
+/* Sets @layout's traits to the first under which a probe agrees with the kernel. */
 static int try_layout(struct rejit_hash_layout *layout, const struct bpf_map *map)
 {
-	int err = rejit_hash_probe(layout, map);
+	int err = -EPROTO;
+	u8 traits;
 
-	if (err == -EPROTO && rejit_hash_is_percpu(map)) {
-		layout->packs_pointer = true;
+	for (traits = 0; traits < REJIT_NR_HASH_VARIANTS && err == -EPROTO; traits++) {
+		layout->traits = traits;
 		err = rejit_hash_probe(layout, map);
 	}
-	if (err && err != -ENOMEM)
-		doubt = "a probe map does not have the expected layout";
 	return err;
 }
 
-static int confirm(struct rejit_hash_layout *layout, const struct bpf_map *map,
-		   struct rejit_hash_table *table)
+static int confirm(const struct bpf_map *map, struct rejit_hash_table *table)
 {
 	bool on_demand = map->map_flags & BPF_F_NO_PREALLOC;
-	u64 size = BIT_ULL(map->key_size - 1);
-	struct findings *known;
-	int err;
+	u8 *passed = probed[rejit_hash_is_percpu(map)][rejit_hash_is_lru(map)][on_demand];
+	int err = found.facts[REJIT_ELEM_KEY] ? 0 : rejit_hash_layout_from_map(&found, map);
+	struct rejit_hash_layout layout = found;
 
-	known = &probed[rejit_hash_is_percpu(map)][rejit_hash_is_lru(map)][on_demand];
-	if (!(known->passed & size)) {
-		err = try_layout(layout, map);
-		if (err)
-			return err;
-		known->passed |= size;
-		known->packs_pointer |= layout->packs_pointer ? size : 0;
-	}
-	layout->packs_pointer = known->packs_pointer & size;
-	err = rejit_hash_read(layout, map, table);
+	if (skew)
+		layout.facts[skew - 1] += sizeof(long);
+	passed += map->key_size - 1;
+	layout.traits = *passed - 1;
+	if (!err && !*passed)
+		err = try_layout(&layout, map);
+	if (err == -EPROTO)
+		doubt = "a probe map does not have the expected layout";
+	if (err)
+		return err;
+	*passed = 1 + layout.traits;
+	err = rejit_hash_read(&layout, map, table);
 	if (err)
 		doubt = "a program's map does not have the expected layout";
 	return err;
@@ -166,7 +148,6 @@ static bool is_hash_table(const struct bpf_map *map)
 /* Leaves @shape alone unless @map is a hash map whose lookups may be expanded. */
 int rejit_describe_hash(const struct bpf_map *map, struct rejit_map *shape)
 {
-	struct rejit_hash_layout layout;
 	struct rejit_hash_table table;
 	const char *note;
 	int err = -EPERM;
@@ -175,9 +156,8 @@ int rejit_describe_hash(const struct bpf_map *map, struct rejit_map *shape)
 		return 0;
 
 	mutex_lock(&hash_lock);
-	layout = assumed_layout();
-	if (judge(&layout, &note) == REJIT_INLINE_HASH_ON)
-		err = confirm(&layout, map, &table);
+	if (judge(&note) == REJIT_INLINE_HASH_ON)
+		err = confirm(map, &table);
 	mutex_unlock(&hash_lock);
 	if (err)
 		return err == -ENOMEM ? err : 0;

@@ -1,87 +1,20 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The layout that each known series gives its hash tables, and the one that BTF
- * reports. The structures below stand for those of kernel/bpf/hashtab.c, so that
- * the compiler works out the offsets for this configuration. None is ever used to
- * access memory, and nothing here is believed until a probe has confirmed it.
+ * Where the members of the kernel's hash tables are: as BTF says or, without it, as an
+ * empty table suggests. Nothing here is believed until a probe has confirmed it.
  */
 
-#include <linux/bpf_mem_alloc.h>
-#include <linux/percpu_counter.h>
+#include <linux/mm.h>
 
 #include "runtime/maps/maps.h"
 
-#if REJIT_SINCE_7_3
-#include <asm/rqspinlock.h>
-#define table_lock_t	rqspinlock_t
-#else
-#define table_lock_t	raw_spinlock_t
-#endif
+/* Limits on the search, with room for the largest locks that debugging makes. */
+#define MAX_TABLE_SIZE		2048
+#define MAX_BUCKET_SIZE		256
+#define MAX_ELEM_HEADER		64
 
-struct table_bucket {
-	void *first;
-	table_lock_t lock;
-};
-
-struct lru_lists {
-	struct list_head heads[3];
-	unsigned int counts[2];
-	void *rotation;
-	table_lock_t lock ____cacheline_aligned_in_smp;
-};
-
-struct lru_state {
-	struct {
-		struct lru_lists lists;
-		void *local;
-	};
-	void *eviction[2];
-	unsigned int tuning[REJIT_SINCE_6_12 ? 3 : 2];
-	bool percpu;
-};
-
-struct table {
-	struct bpf_map map;
-	struct bpf_mem_alloc allocators[2];
-	struct table_bucket *buckets;
-	void *preallocated;
-	struct lru_state lru;
-	void *spares;
-#if !REJIT_SINCE_6_12
-	struct percpu_counter percpu_count;
-#endif
-	atomic_t count;
-	bool counts_by_cpu;
-	u32 nr_buckets;
-	u32 elem_size;
-	u32 seed;
-};
-
-struct table_elem {
-	void *links[2];
-	struct {
-		struct list_head node;
-		u16 cpu;
-		u8 list;
-		u8 ref;
-#if REJIT_SINCE_7_3
-		u8 to_be_freed;
-#endif
-	} lru;
-	u32 hash;
-	u8 key[] __aligned(8);
-};
-
-const struct rejit_hash_layout rejit_expected_hash_layout = { {
-	[REJIT_TABLE_BUCKETS]		= offsetof(struct table, buckets),
-	[REJIT_TABLE_NR_BUCKETS]	= offsetof(struct table, nr_buckets),
-	[REJIT_TABLE_ELEM_SIZE]		= offsetof(struct table, elem_size),
-	[REJIT_TABLE_SEED]		= offsetof(struct table, seed),
-	[REJIT_BUCKET_SIZE]		= sizeof(struct table_bucket),
-	[REJIT_ELEM_HASH]		= offsetof(struct table_elem, hash),
-	[REJIT_ELEM_KEY]		= offsetof(struct table_elem, key),
-	[REJIT_ELEM_REF]		= offsetof(struct table_elem, lru.ref),
-} };
+/* An element starts with two links, two more for its LRU list, a CPU's number and a byte. */
+#define ELEM_REF		(4 * sizeof(void *) + sizeof(u16) + sizeof(u8))
 
 static int read_facts(const struct rejit_btf *btf, u32 *facts)
 {
@@ -116,5 +49,63 @@ int rejit_hash_layout_from_btf(struct rejit_hash_layout *layout)
 		return PTR_ERR(btf);
 	err = read_facts(btf, layout->facts);
 	rejit_btf_close(btf);
+	return err;
+}
+
+/* Empty buckets hold 1, 3, 5 and so on. Returns the size of one, if that is what @address has. */
+static u32 bucket_size_at(unsigned long address)
+{
+	unsigned long link;
+	u32 size;
+
+	if (!virt_addr_valid((void *)address) || !rejit_peek(&link, address) || link != 1)
+		return 0;
+	for (size = sizeof(link); size <= MAX_BUCKET_SIZE; size += sizeof(link))
+		if (rejit_peek(&link, address + size) && link == 3)
+			return size;
+	return 0;
+}
+
+/* The pointer to the buckets comes first. Later come their number, an element's size, the seed. */
+static int search_table(const struct bpf_map *map, u32 *facts)
+{
+	u32 at, words[2], header;
+	unsigned long pointer;
+
+	facts[REJIT_BUCKET_SIZE] = 0;
+	for (at = sizeof(*map); at < MAX_TABLE_SIZE; at += sizeof(u32)) {
+		const void *member = (const void *)map + at;
+
+		if (!facts[REJIT_BUCKET_SIZE]) {
+			facts[REJIT_TABLE_BUCKETS] = at;
+			if (IS_ALIGNED(at, sizeof(pointer)) && rejit_peek(&pointer, member))
+				facts[REJIT_BUCKET_SIZE] = bucket_size_at(pointer);
+			continue;
+		}
+		if (!rejit_peek(&words, member))
+			break;
+		header = words[1] - rejit_hash_payload(map);
+		if (words[0] != map->max_entries || header <= ELEM_REF || header > MAX_ELEM_HEADER)
+			continue;
+		facts[REJIT_TABLE_NR_BUCKETS] = at;
+		facts[REJIT_TABLE_ELEM_SIZE] = at + sizeof(u32);
+		facts[REJIT_TABLE_SEED] = at + 2 * sizeof(u32);
+		facts[REJIT_ELEM_HASH] = max_t(u32, header - sizeof(u64), ELEM_REF + 1);
+		facts[REJIT_ELEM_KEY] = header;
+		facts[REJIT_ELEM_REF] = ELEM_REF;
+		return 0;
+	}
+	return -EPROTO;
+}
+
+int rejit_hash_layout_from_map(struct rejit_hash_layout *layout, const struct bpf_map *model)
+{
+	struct bpf_map *map = rejit_hash_probe_map(model);
+	int err;
+
+	if (IS_ERR(map))
+		return PTR_ERR(map);
+	err = search_table(map, layout->facts);
+	rejit_free_map(map);
 	return err;
 }

@@ -5,16 +5,12 @@
  */
 
 #include <linux/jhash.h>
-#include <linux/uaccess.h>
 
 #include "runtime/maps/maps.h"
 
 /* Full enough for chains of several elements. As many keys again are missing. */
 #define PROBE_ENTRIES	32
 #define PROBE_KEYS	24
-
-#define peek(into, address) \
-	(!copy_from_kernel_nofault(into, (const void *)(unsigned long)(address), sizeof(*(into))))
 
 static unsigned long end_marker(u32 bucket)
 {
@@ -26,14 +22,9 @@ static bool is_bucket(const struct rejit_hash_table *table, u32 bucket)
 {
 	unsigned long link;
 
-	return peek(&link, table->buckets + bucket * table->bucket_size) &&
-	       (link == end_marker(bucket) || (IS_ALIGNED(link, sizeof(u32)) && peek(&link, link)));
-}
-
-static u32 expected_elem_size(const struct bpf_map *map, const struct rejit_hash_table *table)
-{
-	return table->elem_key + round_up(map->key_size, 8) +
-	       (rejit_hash_is_percpu(map) ? sizeof(void *) : round_up(map->value_size, 8));
+	return rejit_peek(&link, table->buckets + bucket * table->bucket_size) &&
+	       (link == end_marker(bucket) ||
+		(IS_ALIGNED(link, sizeof(u32)) && rejit_peek(&link, link)));
 }
 
 /* Fills in @table, and checks all of it that follows from the map's public fields. */
@@ -47,22 +38,22 @@ int rejit_hash_read(const struct rejit_hash_layout *layout, const struct bpf_map
 
 	*table = (struct rejit_hash_table) {
 		.bucket_size = facts[REJIT_BUCKET_SIZE],
-		.by_words = REJIT_KERNEL_HASHES_WORDS && map->key_size % sizeof(u32) == 0,
+		.by_words = !(layout->traits & REJIT_HASHES_BYTES) && map->key_size % 4 == 0,
 		.elem_hash = facts[REJIT_ELEM_HASH],
 		.elem_key = facts[REJIT_ELEM_KEY],
 		.elem_value = facts[REJIT_ELEM_KEY] +
-			      round_up(map->key_size, layout->packs_pointer ? 1 : 8),
+			      round_up(map->key_size, layout->traits & REJIT_PACKS_POINTER ? 1 : 8),
 		.elem_ref = rejit_hash_is_lru(map) ? facts[REJIT_ELEM_REF] : 0,
 	};
-	if (!peek(&buckets, base + facts[REJIT_TABLE_BUCKETS]) ||
-	    !peek(&table->nr_buckets, base + facts[REJIT_TABLE_NR_BUCKETS]) ||
-	    !peek(&elem_size, base + facts[REJIT_TABLE_ELEM_SIZE]) ||
-	    !peek(&table->seed, base + facts[REJIT_TABLE_SEED]))
+	if (!rejit_peek(&buckets, base + facts[REJIT_TABLE_BUCKETS]) ||
+	    !rejit_peek(&table->nr_buckets, base + facts[REJIT_TABLE_NR_BUCKETS]) ||
+	    !rejit_peek(&elem_size, base + facts[REJIT_TABLE_ELEM_SIZE]) ||
+	    !rejit_peek(&table->seed, base + facts[REJIT_TABLE_SEED]))
 		return -EPROTO;
 	table->buckets = buckets;
 
 	if (table->nr_buckets != roundup_pow_of_two(map->max_entries) ||
-	    elem_size != expected_elem_size(map, table) ||
+	    elem_size != table->elem_key + rejit_hash_payload(map) ||
 	    (map->map_flags & BPF_F_ZERO_SEED && table->seed))
 		return -EPROTO;
 	return is_bucket(table, 0) && is_bucket(table, table->nr_buckets - 1) ? 0 : -EPROTO;
@@ -103,10 +94,10 @@ static bool search(const struct probe *probe, unsigned long *found)
 	unsigned int length;
 
 	*found = 0;
-	for (length = 0; length <= PROBE_KEYS && peek(&link, link); length++) {
+	for (length = 0; length <= PROBE_KEYS && rejit_peek(&link, link); length++) {
 		if (link & 1)
 			return link == end_marker(bucket);
-		if (!peek(&its_hash, link + table->elem_hash) ||
+		if (!rejit_peek(&its_hash, link + table->elem_hash) ||
 		    copy_from_kernel_nofault(its_key, (const void *)link + table->elem_key,
 					     probe->map->key_size))
 			return false;
@@ -121,7 +112,7 @@ static bool has_ref(const struct probe *probe, unsigned long elem, u8 wanted)
 	u8 ref;
 
 	return !probe->table.elem_ref ||
-	       (peek(&ref, elem + probe->table.elem_ref) && ref == wanted);
+	       (rejit_peek(&ref, elem + probe->table.elem_ref) && ref == wanted);
 }
 
 static bool has_value_at(const struct probe *probe, unsigned long elem, const void *value)
@@ -131,7 +122,7 @@ static bool has_value_at(const struct probe *probe, unsigned long elem, const vo
 
 	if (!rejit_hash_is_percpu(probe->map))
 		return value == (const void *)address;
-	return peek(&pointer, address) && value == this_cpu_ptr(pointer);
+	return rejit_peek(&pointer, address) && value == this_cpu_ptr(pointer);
 }
 
 /* Compares one search with the kernel's first lookup of the same key. */
@@ -176,14 +167,13 @@ static int populate_and_compare(struct probe *probe)
 }
 
 /*
- * The probe is a private map of the type, key size and allocator of @model. It is
- * made by that map's own operations, so it has no ID and nobody else can reach it.
+ * An empty, private map of the type, key size and allocator of @model, for rejit_free_map().
+ * It is made by that map's own operations, so it has no ID and nobody else can reach it.
  */
-int rejit_hash_probe(const struct rejit_hash_layout *layout, const struct bpf_map *model)
+struct bpf_map *rejit_hash_probe_map(const struct bpf_map *model)
 {
 	union bpf_attr attr;
-	struct probe probe = { };
-	int err;
+	struct bpf_map *map;
 
 	memset(&attr, 0, sizeof(attr));
 	attr.map_type = model->map_type;
@@ -191,14 +181,20 @@ int rejit_hash_probe(const struct rejit_hash_layout *layout, const struct bpf_ma
 	attr.value_size = sizeof(u64);
 	attr.max_entries = PROBE_ENTRIES;
 	attr.map_flags = model->map_flags & BPF_F_NO_PREALLOC;
-	probe.map = model->ops->map_alloc(&attr);
+	map = model->ops->map_alloc(&attr);
+	if (!IS_ERR(map))
+		rejit_finish_map(map, model->ops);
+	return map;
+}
+
+int rejit_hash_probe(const struct rejit_hash_layout *layout, const struct bpf_map *model)
+{
+	struct probe probe = { .map = rejit_hash_probe_map(model) };
+	int err;
+
 	if (IS_ERR(probe.map))
 		return PTR_ERR(probe.map);
-	rejit_finish_map(probe.map, model->ops);
-
 	err = rejit_hash_read(layout, probe.map, &probe.table) ?: populate_and_compare(&probe);
-	migrate_disable();
-	model->ops->map_free(probe.map);
-	migrate_enable();
+	rejit_free_map(probe.map);
 	return err;
 }

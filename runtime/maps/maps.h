@@ -3,6 +3,8 @@
 #ifndef REJIT_MAPS_H
 #define REJIT_MAPS_H
 
+#include <linux/uaccess.h>
+
 #include "runtime/kernel/kernel.h"
 
 /* Longer keys keep the call: little of their lookup is overhead. */
@@ -21,14 +23,21 @@ enum rejit_hash_fact {
 	REJIT_NR_HASH_FACTS
 };
 
-/*
- * With @packs_pointer, a per-CPU value's pointer follows the key without padding.
- * That has changed within stable series, and no type shows it: only a probe does.
- */
+/* What has changed within stable series, and shows in no type. A probe tries each set. */
+enum rejit_hash_trait {
+	REJIT_HASHES_BYTES	= BIT(0),	/* even where the key is made of words */
+	REJIT_PACKS_POINTER	= BIT(1),	/* a per-CPU pointer follows the key unpadded */
+	REJIT_NR_HASH_VARIANTS	= BIT(2),
+};
+
 struct rejit_hash_layout {
 	u32 facts[REJIT_NR_HASH_FACTS];
-	bool packs_pointer;
+	u8 traits;
 };
+
+/* Reads an object that may not be there. */
+#define rejit_peek(into, address) \
+	(!copy_from_kernel_nofault(into, (const void *)(unsigned long)(address), sizeof(*(into))))
 
 static inline bool rejit_hash_is_percpu(const struct bpf_map *map)
 {
@@ -42,15 +51,22 @@ static inline bool rejit_hash_is_lru(const struct bpf_map *map)
 	       map->map_type == BPF_MAP_TYPE_LRU_PERCPU_HASH;
 }
 
-/* hash_layout.c */
-extern const struct rejit_hash_layout rejit_expected_hash_layout;
+/* What follows an element's header. */
+static inline u32 rejit_hash_payload(const struct bpf_map *map)
+{
+	return round_up(map->key_size, 8) +
+	       (rejit_hash_is_percpu(map) ? sizeof(void *) : round_up(map->value_size, 8));
+}
 
-int rejit_hash_layout_from_btf(struct rejit_hash_layout *layout);
-
-/* hash_probe.c: these return -EPROTO if what they see contradicts @layout. */
+/* hash_probe.c: those that return an int give -EPROTO if what they see contradicts @layout. */
+struct bpf_map *rejit_hash_probe_map(const struct bpf_map *model);
 int rejit_hash_read(const struct rejit_hash_layout *layout, const struct bpf_map *map,
 		    struct rejit_hash_table *table);
 int rejit_hash_probe(const struct rejit_hash_layout *layout, const struct bpf_map *model);
+
+/* hash_layout.c */
+int rejit_hash_layout_from_btf(struct rejit_hash_layout *layout);
+int rejit_hash_layout_from_map(struct rejit_hash_layout *layout, const struct bpf_map *model);
 
 /* hash.c */
 int rejit_describe_hash(const struct bpf_map *map, struct rejit_map *shape);

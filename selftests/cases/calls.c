@@ -22,6 +22,9 @@ static void emit_recovery(const struct scope *s, bool has_result)
 static void emit_helper(const struct scope *s, enum case_helper helper)
 {
 	EMIT(s->c, CALL_HELPER(helper));
+	/* In older kernels, the upper half of these results depends on the engine. */
+	if ((helper == HELPER_UPDATE || helper == HELPER_DELETE) && !(s->c->abilities & MODEL))
+		EMIT(s->c, BPF_MOV32_REG(BPF_REG_0, BPF_REG_0));
 	emit_recovery(s, true);
 }
 
@@ -113,7 +116,7 @@ void emit_buffer_call(const struct scope *s)
 
 	if (c->abilities & MODEL && one_in(c, 6)) {
 		emit_helper(s, HELPER_CPU_ID);
-	} else if (one_in(c, 3)) {
+	} else if (one_in(c, 3) || (c->kind == CASE_XDP && c->abilities & NO_XDP_BYTES)) {
 		emit_buffer(s, BPF_REG_1, 4);
 		emit_buffer(s, BPF_REG_3, 4);
 		emit_helper(s, HELPER_CSUM_DIFF);

@@ -90,7 +90,7 @@ bool insn_target(const struct bpf_insn *insns, u32 at, u32 *target)
 	return true;
 }
 
-bool insn_needs_v4(const struct bpf_insn *insn)
+static bool insn_needs_v4(const struct bpf_insn *insn)
 {
 	switch (BPF_CLASS(insn->code)) {
 	case BPF_ALU64:
@@ -102,6 +102,13 @@ bool insn_needs_v4(const struct bpf_insn *insn)
 	default:
 		return insn->code == (BPF_JMP32 | BPF_JA);
 	}
+}
+
+bool insn_suits(const struct bpf_insn *insn, u32 abilities)
+{
+	if (BPF_CLASS(insn->code) == BPF_STX && BPF_MODE(insn->code) == BPF_ATOMIC)
+		return insn->imm == BPF_ADD || !(abilities & ONLY_XADD);
+	return abilities & ISA_V4 || !insn_needs_v4(insn);
 }
 
 u32 span_open(struct test_case *c)

@@ -18,6 +18,11 @@
 #include "linux/filter.h"
 #endif
 
+#ifndef BPF_ATOMIC_OP
+#define BPF_ATOMIC_OP(size, op, dst, src, off) \
+	BPF_RAW_INSN(BPF_STX | (size) | BPF_ATOMIC, dst, src, off, op)
+#endif
+
 #define CASE_MAX_SPANS		16384
 #define CASE_MAX_FILTER		96
 #define CASE_MAX_MEMORY		(72 * 1024)
@@ -76,11 +81,13 @@ enum case_helper {
 	NR_CASE_HELPERS
 };
 
-/* What an engine must have to run a case. */
+/* What an engine must have to run a case, or what an old kernel lacks. */
 enum ability {
 	ISA_V4	= BIT(0),	/* signed division, sign extension, BSWAP, long jumps */
 	MODEL	= BIT(1),	/* no verifier, and all of translate/source.h */
 	WIDE	= BIT(2),	/* what only a 64-bit kernel makes */
+	ONLY_XADD = BIT(3),	/* no atomic but an addition that fetches nothing */
+	NO_XDP_BYTES = BIT(4),	/* no bpf_xdp_load_bytes() */
 };
 
 enum case_kind { CASE_TC, CASE_XDP, CASE_CLASSIC };
@@ -186,7 +193,7 @@ void aim(struct test_case *c, u32 jump, u32 target);
 u32 span_open(struct test_case *c);
 void span_close(struct test_case *c, u32 span);
 bool insn_target(const struct bpf_insn *insns, u32 at, u32 *target);
-bool insn_needs_v4(const struct bpf_insn *insn);
+bool insn_suits(const struct bpf_insn *insn, u32 abilities);
 void case_print(const struct test_case *c);
 int case_cut(struct test_case *to, const struct test_case *from, struct span cut);
 

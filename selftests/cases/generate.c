@@ -113,7 +113,7 @@ void emit_arithmetic(const struct scope *s)
 		else /* The first few keep the most of their operands' bits. */
 			op = pick_operands(s, binary_op(below(c, one_in(c, 2) ? 12 :
 								     NR_BINARY_OPS)));
-	} while (insn_needs_v4(&op) && !(c->abilities & ISA_V4));
+	} while (!insn_suits(&op, c->abilities));
 	EMIT(c, op);
 }
 
@@ -141,7 +141,8 @@ void emit_store(const struct scope *s)
 
 static void emit_atomic(const struct scope *s)
 {
-	struct bpf_insn op = atomic_op(below(s->c, NR_ATOMIC_OPS));
+	u32 choices = s->c->abilities & ONLY_XADD ? 2 : NR_ATOMIC_OPS;
+	struct bpf_insn op = atomic_op(below(s->c, choices));
 	u32 size = size_bytes(op.code);
 	struct place place = pick_place(s, size, size, READ_ONLY | IN_PACKET | UNALIGNED);
 

@@ -35,8 +35,8 @@ bool suite_build(const struct suite *suite, u32 number, u32 abilities, struct te
 	if (!suite->build(c, number))
 		return false;
 	c->sweep = suite->count && c->nr_insns < LONG_CASE;
-	for (at = 0; at < c->nr_insns && !(abilities & ISA_V4); at++)
-		if (insn_needs_v4(&c->insns[at]))
+	for (at = 0; at < c->nr_insns; at++)
+		if (!insn_suits(&c->insns[at], abilities))
 			return false;
 	return true;
 }

@@ -26,7 +26,8 @@ $(TEST_GEN_FILES) &: $(own) $(shared) $(SYMBOLS) $(interface)
 	@ln -sf $(abspath $(own)) $(OUTPUT)/tree
 	@for file in $(shared:../%=%); do ln -sf $(SELFTESTS)/$$file $(OUTPUT)/tree/$$file; done
 	$(MAKE) -C $(KDIR) M=$(OUTPUT)/tree \
-		REJIT=$(abspath $(REJIT)) TEST_BPF=$(abspath $(TEST_BPF)) \
+		REJIT=$(abspath $(REJIT)) PROBED=$(dir $(or $(SYMBOLS),$(KDIR)/kernel/bpf/rejit/)) \
+		TEST_BPF=$(abspath $(TEST_BPF)) \
 		KBUILD_EXTRA_SYMBOLS=$(SYMBOLS) modules
 	for module in $(notdir $(TEST_GEN_FILES)); do \
 		$(CROSS_COMPILE)objcopy --strip-debug $(OUTPUT)/tree/$$module $(OUTPUT)/$$module; \

@@ -13,6 +13,10 @@
 #include "model/model.h"
 #include "tuning.h"
 
+#ifndef __nocfi
+#define __nocfi
+#endif
+
 static char *suite_name = "faults";
 static struct selection selection = { .step = 1, .count = U32_MAX };
 
@@ -71,8 +75,9 @@ enum outcome host_translate(const struct linked *linked, const struct test_case 
 	return PASSED;
 }
 
-enum outcome host_call(unsigned long entry, const unsigned long args[4], u64 *result,
-		       struct trial *trial)
+/* The code has the type hash of a program, which takes fewer arguments. */
+__nocfi enum outcome host_call(unsigned long entry, const unsigned long args[4], u64 *result,
+			       struct trial *trial)
 {
 	u64 (*function)(unsigned long a, unsigned long b, unsigned long c, unsigned long d);
 

@@ -10,5 +10,5 @@ begin rejit_refusals
 insmod "$module.ko" && rmmod "$module"
 outcome=$?
 dmesg | sed -n "s/.*$module: /# /p"
-result $outcome "unknown series, kCFI, offload and private stacks"
+result $outcome "offload, private stacks and a failed probe"
 finish

@@ -1,21 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The refusals that no guest can provoke. This is the module's own policy, compiled with
- * variables in place of two facts about the kernel, and given programs that are made up.
- * Loading this module fails if one of them gets through.
+ * The refusals that no guest can provoke. This is the module's own policy, given programs
+ * that are made up. Loading this module fails if one of them gets through.
  */
 #define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
 
-#include "runtime/kernel/kernel.h"
-
-static bool kernel_is_known = true, kernel_checks_cfi;
-
-#undef REJIT_KERNEL_IS_KNOWN
-#undef REJIT_KERNEL_CHECKS_CFI
-#define REJIT_KERNEL_IS_KNOWN	kernel_is_known
-#define REJIT_KERNEL_CHECKS_CFI	kernel_checks_cfi
-
 #include "runtime/policy.c"
+
+struct rejit_kernel rejit_kernel = { .jit_obstacle = "a failed probe" };
 
 int rejit_reject(struct rejit_error *error, int err, u32 insn, const char *fmt, ...)
 {
@@ -49,17 +41,20 @@ static bool refuses(struct bpf_prog *prog, bool *flag, const char *words)
 static int __init refusals_init(void)
 {
 	struct bpf_prog *prog = bpf_prog_alloc(bpf_prog_size(1), 0);
+	struct rejit_error error;
 	bool right;
 
 	if (!prog)
 		return -ENOMEM;
 	prog->type = BPF_PROG_TYPE_XDP;
-	right = refuses(prog, &kernel_is_known, "knows Linux");
-	right &= refuses(prog, &kernel_checks_cfi, "kCFI");
-	right &= refuses(prog, &prog->aux->offload_requested, "offloaded");
-#if REJIT_SINCE_7_3
+	right = refuses(prog, &prog->aux->offload_requested, "offloaded");
+#if REJIT_HAS(PRIVATE_STACK)
 	right &= refuses(prog, &prog->aux->jits_use_priv_stack, "private stack");
 #endif
+	prog->jited = true;
+	right &= rejit_check_policy(&(struct rejit_hold){ .prog = prog }, 0, &error) == -EPROTO &&
+		 strstr(error.reason, "a failed probe");
+	prog->jited = false;
 	bpf_prog_free(prog);
 	return right ? 0 : -EDOM;
 }

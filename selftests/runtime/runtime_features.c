@@ -61,6 +61,23 @@ TEST_F(feature, global_data)
 	EXPECT_EQ(102 + 3 * 49, verdict_of(self->prog));
 }
 
+/* Where a map's operations return an int, a JITed program gets no sign in the upper half. */
+TEST_F(feature, upper_half_of_an_error)
+{
+	int map = bpf_map_create(BPF_MAP_TYPE_HASH, NULL, sizeof(__u32), sizeof(__u32), 1, NULL);
+	long long upper;
+
+	self->prog = LOAD(BPF_PROG_TYPE_SCHED_CLS,
+			  BPF_ST_MEM(BPF_W, BPF_REG_10, -4, 0), BPF_LD_MAP_FD(BPF_REG_1, map),
+			  BPF_MOV64_REG(BPF_REG_2, BPF_REG_10),
+			  BPF_ALU64_IMM(BPF_ADD, BPF_REG_2, -4), CALL(map_delete_elem),
+			  BPF_ALU64_IMM(BPF_RSH, BPF_REG_0, 40), BPF_EXIT_INSN());
+	ASSERT_OK(self->prog);
+	upper = verdict_of(self->prog);
+	ASSERT_LE(0, upper);
+	EXPECT_BOTH_GIVE(upper);
+}
+
 TEST_F(feature, own_cpu)
 {
 	LOAD_OR_SKIP("own_cpu");
@@ -138,8 +155,11 @@ TEST_F(feature, may_goto)
 	if (self->prog == -EINVAL && strstr(prog_error(), "opcode e"))
 		SKIP(return, "this kernel has no may_goto");
 	ASSERT_OK(self->prog);
+	/* Some kernels' interpreters never come back from that look. */
+	bounds[0] = variant->jit ? 70000 : 1000;
+	EXPECT_BOTH_GIVE(bounds[0]);
 	bounds[0] = 70000;
-	EXPECT_BOTH_GIVE(70000);
+	EXPECT_EQ(70000, verdict_of(self->prog));
 	/* Only the budget ends this one. */
 	bounds[0] = ~0ULL;
 	EXPECT_LT(70000, verdict_of(self->prog));
@@ -215,6 +235,8 @@ TEST_F_TIMEOUT(feature, atomics_on_two_cpus, 300)
 
 	NEED(second_cpu_missing());
 	self->prog = load_atomics(shared_value(sizeof(*counters), &counters));
+	if (self->prog == -EINVAL && strstr(prog_error(), "BPF_STX uses reserved"))
+		SKIP(return, "this kernel has no atomic but addition");
 	if (variant->jit && self->prog == -ENOTSUPP)
 		SKIP(return, "this kernel wants its JIT for the program, and that has no atomics");
 	ASSERT_OK(self->prog);

@@ -371,8 +371,6 @@ TEST_F(hash, parameter_decides)
 
 TEST_F_TIMEOUT(hash, wrong_layout_is_detected, 120)
 {
-	const char *witness = access("/sys/kernel/btf/vmlinux", R_OK) ? "probe" : "BTF";
-
 	for (char fact = 1; fact <= NR_HASH_FACTS; fact++) {
 		struct rejit_status status;
 
@@ -381,7 +379,7 @@ TEST_F_TIMEOUT(hash, wrong_layout_is_detected, 120)
 		EXPECT_EQ(false, try_small_table()) TH_LOG("fact %d", fact);
 		status = module_status();
 		EXPECT_EQ(REJIT_INLINE_HASH_DOUBTED, status.inline_hash);
-		EXPECT_NE(NULL, strstr(status.inline_hash_note, witness));
+		EXPECT_NE(NULL, strstr(status.inline_hash_note, "probe"));
 	}
 	ASSERT_EQ(0, setting_change(PARAMETER("skew_hash_layout"), "0"));
 	EXPECT_EQ(true, try_small_table());

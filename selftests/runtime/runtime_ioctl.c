@@ -139,6 +139,22 @@ TEST_F(ioctl, parameter_skips_the_optimiser)
 	EXPECT_EQ(ANSWER, verdict_of(self->prog));
 }
 
+TEST_F(ioctl, every_probe_has_an_answer)
+{
+	struct rejit_status status = module_status();
+
+	EXPECT_STREQ("", status.kernel_note);
+}
+
+TEST_F(ioctl, expolines_are_as_the_kernel_chose)
+{
+	const char *defence = "/sys/devices/system/cpu/vulnerabilities/spectre_v2";
+	struct rejit_status status = module_status();
+
+	EXPECT_EQ(count_lines(defence, "execute trampolines"),
+		  !!strstr(status.feature_names, "expoline"));
+}
+
 TEST_F(ioctl, needs_sys_admin_even_with_a_descriptor)
 {
 	int device = open(REJIT_DEVICE, O_RDWR);
@@ -177,17 +193,19 @@ TEST_F(ioctl, other_types_are_refused_by_name)
 		{ BPF_PROG_TYPE_TRACEPOINT, 0, "tracepoint" },
 	};
 	const struct bpf_insn insns[] = { RETURN(0) };
+	unsigned int nr_loaded = 0;
 
 	for (unsigned int i = 0; i < ARRAY_SIZE(types); i++) {
 		LIBBPF_OPTS(bpf_prog_load_opts, opts, .prog_flags = types[i].flags);
 		int prog = prog_load_with(types[i].type, insns, ARRAY_SIZE(insns), &opts);
 
-		/* Every kernel has the first. */
-		if (prog < 0 && i)
+		if (prog < 0)
 			continue;
+		nr_loaded++;
 		ASSERT_REFUSED(prog, 0, EOPNOTSUPP, types[i].name);
 		EXPECT_STREQ(prog_error(), prog_info(prog).refusal.reason);
 	}
+	EXPECT_LT(0, nr_loaded);
 }
 
 TEST_F(ioctl, arena_is_refused)
@@ -210,12 +228,13 @@ TEST_F(ioctl, arena_is_refused)
 static int load_demanding(void)
 {
 	int map = bpf_map_create(BPF_MAP_TYPE_ARRAY, NULL, 4, 8, 1, NULL);
+	int op = sizeof(long) == 4 ? BPF_ADD : BPF_ADD | BPF_FETCH;
 
 	return LOAD(BPF_PROG_TYPE_SCHED_CLS,
 		    BPF_LD_MAP_VALUE(BPF_REG_2, map, 0),
 		    BPF_LDX_MEM(BPF_W, BPF_REG_0, BPF_REG_1, offsetof(struct __sk_buff, len)),
 		    BPF_LDX_MEM(BPF_W, BPF_REG_3, BPF_REG_2, 4),
-		    BPF_ATOMIC_OP(BPF_W, BPF_ADD | BPF_FETCH, BPF_REG_2, BPF_REG_0, 0),
+		    BPF_ATOMIC_OP(BPF_W, op, BPF_REG_2, BPF_REG_0, 0),
 		    BPF_ALU32_REG(BPF_DIV, BPF_REG_0, BPF_REG_3),
 		    BPF_EXIT_INSN());
 }

@@ -165,21 +165,13 @@ TEST_F_TIMEOUT(chain, empty_slots_count_as_the_kernel_counts_them, 120)
 	EXPECT_LT(STOCK_LIMIT / 2, runs_in_every_mix(self));
 }
 
-static const char *subprogram_tail_calls_missing(bool jit)
-{
-#ifdef __arm__
-	jit = false;
-#endif
-	return jit ? NULL : "this engine has no tail calls in subprograms";
-}
-
 TEST_F(chain, from_a_subprogram)
 {
 	struct bpf_object *object = object_open("nested", NULL);
 	int root, other, slot = 0;
 
-	NEED(subprogram_tail_calls_missing(variant->jit));
-	ASSERT_EQ(0, object_load(object));
+	if (object_load(object) == -EINVAL)
+		SKIP(return, "this engine has no tail calls in subprograms");
 	root = object_prog(object, "returns_after");
 	other = object_prog(object, "goes_on_after");
 	ASSERT_OK(prog_accelerate(root, 0));

@@ -88,7 +88,6 @@ int case_load(const struct test_case *c, const struct maps *maps)
 		[HELPER_XDP_LOAD_BYTES]	= BPF_FUNC_xdp_load_bytes,
 		[HELPER_CSUM_DIFF]	= BPF_FUNC_csum_diff,
 	};
-	LIBBPF_OPTS(bpf_prog_load_opts, opts, .fd_array = maps->fds);
 	static struct bpf_insn insns[REJIT_MAX_INSNS];
 	struct bpf_insn *insn;
 
@@ -96,13 +95,17 @@ int case_load(const struct test_case *c, const struct maps *maps)
 		return attach_filter(c);
 	memcpy(insns, c->insns, c->nr_insns * sizeof(*insns));
 	for (insn = insns; insn < &insns[c->nr_insns]; insn++) {
-		if (BPF_CLASS(insn->code) == BPF_LDX)
+		if (BPF_CLASS(insn->code) == BPF_LDX) {
 			insn->imm = 0;
-		else if (insn->code == (BPF_JMP | BPF_CALL) && !insn->src_reg)
+		} else if (insn->code == (BPF_JMP | BPF_CALL) && !insn->src_reg) {
 			insn->imm = helper_ids[(u32)insn->imm % ARRAY_SIZE(helper_ids)];
+		} else if (names_map(insn)) {
+			insn->src_reg += BPF_PSEUDO_MAP_FD - BPF_PSEUDO_MAP_IDX;
+			insn->imm = maps->fds[insn->imm];
+		}
 	}
-	return prog_load_with(c->kind == CASE_XDP ? BPF_PROG_TYPE_XDP : BPF_PROG_TYPE_SCHED_CLS,
-			      insns, c->nr_insns, &opts);
+	return prog_load(c->kind == CASE_XDP ? BPF_PROG_TYPE_XDP : BPF_PROG_TYPE_SCHED_CLS, insns,
+			 c->nr_insns);
 }
 
 static int table_write(int fd, const struct table *table, u64 (*values)[TABLE_STRIDE / 8],

@@ -7,6 +7,7 @@
  */
 #include <sched.h>
 #include <unistd.h>
+#include <bpf/libbpf.h>
 
 #include "translation/loaded.h"
 
@@ -182,16 +183,25 @@ static enum outcome check(const struct test_case *c, struct trial *trial)
 	return outcome;
 }
 
-static bool kernel_has_v4(void)
+static bool kernel_has(struct bpf_insn insn)
 {
 	const struct bpf_insn insns[] = {
-		BPF_MOV64_IMM(BPF_REG_0, 0), BPF_MOVSX64_REG(BPF_REG_0, BPF_REG_0, 8),
+		BPF_MOV64_IMM(BPF_REG_0, 0), BPF_STX_MEM(BPF_DW, BPF_REG_10, BPF_REG_0, -8), insn,
 		BPF_EXIT_INSN(),
 	};
 	int fd = prog_load(BPF_PROG_TYPE_XDP, insns, ARRAY_SIZE(insns));
 
 	close(fd);
 	return fd >= 0;
+}
+
+static u32 kernel_abilities(void)
+{
+	bool v4 = kernel_has(BPF_MOVSX64_REG(BPF_REG_0, BPF_REG_0, 8));
+	bool xchg = kernel_has(BPF_ATOMIC_OP(BPF_DW, BPF_XCHG, BPF_REG_10, BPF_REG_0, -8));
+	bool bytes = libbpf_probe_bpf_helper(BPF_PROG_TYPE_XDP, BPF_FUNC_xdp_load_bytes, NULL) > 0;
+
+	return (v4 ? ISA_V4 : 0) | (xchg ? 0 : ONLY_XADD) | (bytes ? 0 : NO_XDP_BYTES);
 }
 
 /* Programs read per-CPU maps. */
@@ -226,8 +236,7 @@ int main(int argc, char **argv)
 		possible |= MASKED;
 	if (status.isas & ~BIT(status.isa) & BIT(REJIT_ISA_A32))
 		possible |= OTHER_ISA;
-	if (kernel_has_v4())
-		engine.abilities = ISA_V4;
+	engine.abilities = kernel_abilities();
 	if (!kernel_jit_set(true))
 		possible |= JITED;
 	run_suites(names, &engine, status.target, !!(possible & JITED));

@@ -23,6 +23,7 @@ fetch_guest()
 	SYSROOT=$(guest_sysroot)
 	MAKE_VARIABLES=(
 		BUILD="$BUILD"
+		USER_BUILD="$USER_BUILD"
 		ARCH="$ARCH"
 		KDIR="$KERNEL_DIR/build"
 		CROSS_COMPILE="$SYSROOT/cross/$TRIPLET-"
@@ -34,8 +35,8 @@ fetch_guest()
 # Wait for exclusive use of build/TARGET, until descriptor 8 is closed.
 lock_build()
 {
-	mkdir -p "$BUILD"
-	exec 8>"$BUILD/.lock"
+	mkdir -p "$BUILD" "$USER_BUILD"
+	exec 8>"$USER_BUILD/.lock"
 	flock 8
 }
 

@@ -50,11 +50,11 @@ fetch_stock_kernel()
 	local host image headers common kbuild
 
 	host=$(dpkg --print-architecture)
-	debian_open "$SUITE" "$DEB_ARCH" "$host"
+	debian_open "$(debian_suite_of "$SERIES")" "$DEB_ARCH" "$host"
 	# Versioned packages leave the archive, so go through the meta-packages.
-	image=$(debian_depends "linux-image-$KERNEL" ^linux-image-)
-	headers=$(debian_depends "linux-headers-$KERNEL" ^linux-headers-)
-	common=$(debian_depends "$headers" '^linux-headers-.*-common$')
+	image=$(debian_depends "linux-image-$FLAVOUR" ^linux-image-)
+	headers=$(debian_depends "linux-headers-$FLAVOUR" ^linux-headers-)
+	common=$(debian_depends "$headers" '^linux-headers-.*-common(-rt)?$')
 	kbuild=$(debian_depends "$headers" ^linux-kbuild-)
 	debian_download "$image" "$headers" "$common" "$kbuild:$host"
 	debian_unpack root
@@ -62,31 +62,63 @@ fetch_stock_kernel()
 	ln -s root/boot/vmlinuz-* image
 	ln -s "root/usr/src/$headers" build
 	sed -i "s| /usr/src/| $PWD/root/usr/src/|" build/Makefile
+	# Debian 11's headers ask for its own compiler.
+	sed -i 's/gcc-10/gcc-12/' build/.kernelvariables
 	[[ $VIRTIO ]] || make_pi_device_tree
 	pack_modules
 }
 
-# The headers of a later release need its compiler and C library, so a tree for
-# modules is prepared from the source, with the kernel's configuration and symbols.
+# Sets "source" to the tree of the selected series, and "make" to how it builds in ./build.
+open_source()
+{
+	need kernel
+	source=$("$TOP/scripts/kernel-source" "$SERIES")
+	make=(make -C "$source" O="$PWD/build" ARCH="$ARCH" CROSS_COMPILE="$TRIPLET-")
+}
+
+# always VARIABLE=VALUE: for all that is built against ./build from now on.
+always()
+{
+	sed -i "1i export $1" build/Makefile
+}
+
+# The headers of a later release need its compiler and C library, so a tree for modules is
+# prepared from the source, with the kernel's configuration. Only the newest series still
+# have their symbols' versions; for the others, insmod is the first to check symbols.
 fetch_later_kernel()
 {
-	local source make release
+	local source make version
 
-	need kernel
-	source=$("$TOP/scripts/kernel-source" "${KERNEL%%+*}")
-	make=(make -C "$source" O="$PWD/build" ARCH="$ARCH" CROSS_COMPILE="$TRIPLET-")
-	release=$("${make[@]}" -s kernelversion)+${KERNEL#*+}
-	debian_open "$LATER_SUITE" "$DEB_ARCH"
-	debian_download linux-{base,binary-unsigned,modules,headers}-"$release"
+	open_source
+	version=$("${make[@]}" -s kernelversion)
+	debian_open "$(debian_suite_of "$SERIES")" "$DEB_ARCH"
+	# shellcheck disable=SC2046 # a list of words
+	debian_download $(debian cache pkgnames linux- |
+		grep -Ex "linux-(base|binary|image|modules|headers)-$version\+deb13-$FLAVOUR")
 	debian_unpack root
 
-	mv "root/usr/lib/modules/$release/vmlinuz.unsigned" image
+	mv "$(find root -name 'vmlinuz*' -type f -print -quit)" image
 	mkdir -p build
-	cp "root/usr/src/linux-headers-$release"/{.config,Module.symvers} build
-	"$source/scripts/config" --file build/.config --set-str LOCALVERSION "+${KERNEL#*+}" \
+	cp "$(find root -type f \( -name .config -o -name 'config-*' \) -print -quit)" build/.config
+	find root -name Module.symvers -exec cat {} + >build/Module.symvers
+	"$source/scripts/config" --file build/.config --set-str LOCALVERSION "+deb13-$FLAVOUR" \
 		--disable GENDWARFKSYMS --enable GENKSYMS
 	"${make[@]}" -j"$(nproc)" olddefconfig modules_prepare
+	[[ -s build/Module.symvers ]] || always KBUILD_MODPOST_WARN=1
 	pack_modules
+}
+
+# configure OPTIONS
+configure()
+{
+	# With EXPERT, allnoconfig would also drop the system calls that all programs need.
+	grep -v ^CONFIG_EXPERT= <<<"$1" >wanted.config
+	"${make[@]}" KCONFIG_ALLCONFIG="$PWD/wanted.config" allnoconfig
+	echo "$1" >>build/.config
+	"${make[@]}" olddefconfig
+	if sed -n '/^CONFIG_CC_IS_CLANG=/,$p' <<<"$1" | grep -Fxvf build/.config; then
+		die "Kconfig has dropped the options above"
+	fi
 }
 
 # Everything is built in, so there are no modules to pack.
@@ -94,18 +126,27 @@ build_kernel()
 {
 	local source make
 
-	need kernel
-	source=$("$TOP/scripts/kernel-source" "$KERNEL")
-	make=(make -C "$source" O="$PWD/build" ARCH="$ARCH" CROSS_COMPILE="$TRIPLET-")
-	# With EXPERT, allnoconfig would also drop the system calls that all programs need.
-	grep -v ^CONFIG_EXPERT= <<<"$1" >wanted.config
-	"${make[@]}" KCONFIG_ALLCONFIG="$PWD/wanted.config" allnoconfig
-	echo "$1" >>build/.config
-	"${make[@]}" olddefconfig
+	open_source
+	if [[ $CONFIGS == *clang* ]]; then
+		need clang
+		make+=(LLVM=-19)
+	fi
+	configure "$1"
 	"${make[@]}" -j"$(nproc)" "$IMAGE" modules
+	[[ $CONFIGS != *clang* ]] || always LLVM=-19
 	find build -name '*.o' ! -path 'build/scripts/*' ! -path 'build/arch/*' -delete
 	ln -s "build/arch/$ARCH/boot/$IMAGE" image
 	touch modules.cpio
+}
+
+# options CONFIG...
+options()
+{
+	local name
+
+	for name; do
+		grep ^CONFIG_ "$TOP/selftests/vm/configs/$name.config"
+	done
 }
 
 # Print the path of the selected target's kernel.
@@ -114,13 +155,12 @@ guest_kernel()
 	local config
 
 	if [[ $CONFIGS ]]; then
-		config=$(for name in $CONFIGS; do
-			grep ^CONFIG_ "$TOP/selftests/vm/configs/$name.config"
-		done)
-		cached "kernel-$TARGET" "$KERNEL $config" build_kernel "$config"
-	elif [[ $KERNEL == *+* ]]; then
-		cached "kernel-$TARGET" "$KERNEL $GUEST_MODULES" fetch_later_kernel
+		# shellcheck disable=SC2086 # a list of words
+		config=$(options $CONFIGS)
+		cached "kernel-$TARGET" "$SERIES $config" build_kernel "$config"
+	elif [[ $(debian_suite_of "$SERIES") == *-backports ]]; then
+		cached "kernel-$TARGET" "$SERIES+deb13-$FLAVOUR $GUEST_MODULES" fetch_later_kernel
 	else
-		cached "kernel-$TARGET" "$KERNEL $GUEST_MODULES" fetch_stock_kernel
+		cached "kernel-$TARGET" "$FLAVOUR $GUEST_MODULES" fetch_stock_kernel
 	fi
 }

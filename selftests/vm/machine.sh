@@ -36,8 +36,9 @@ describe_machine()
 		kernel_args+=(initcall_blacklist=bcm2835_pm_driver_init)
 	fi
 	# Without norandmaps, QEMU translates the C library anew for every process.
-	kernel_args=("console=$CONSOLE" loglevel=5 oops=panic panic=-1 cryptomgr.notests
-		initcall_blacklist=jent_mod_init printk.devkmsg=on norandmaps "${kernel_args[@]}")
+	kernel_args=("console=$CONSOLE" loglevel=5 oops=panic panic=-1 softlockup_panic=1
+		cryptomgr.notests initcall_blacklist=jent_mod_init printk.devkmsg=on norandmaps
+		"${kernel_args[@]}")
 	machine+=(-M "$MACHINE" -cpu "$cpu" -smp "$cpus" -kernel "$KERNEL_DIR/image"
 		-append "${kernel_args[*]}")
 }

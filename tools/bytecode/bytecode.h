@@ -9,6 +9,12 @@
 
 #define LD_IMM64	(BPF_LD | BPF_IMM | BPF_DW)
 
+/* Newer than the headers of Linux 5.10. */
+#ifndef BPF_PSEUDO_MAP_IDX
+#define BPF_PSEUDO_MAP_IDX		5
+#define BPF_PSEUDO_MAP_IDX_VALUE	6
+#endif
+
 struct spelling {
 	char text[256];
 };

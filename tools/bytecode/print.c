@@ -161,7 +161,8 @@ static void print_special_load(char *out, const struct bpf_insn *insn, const cha
 		append(out, "r%d = &%s", insn->dst_reg, symbol);
 	else if (insn->src_reg == BPF_PSEUDO_MAP_FD || insn->src_reg == BPF_PSEUDO_MAP_IDX)
 		append(out, "r%d = map[id:%u]", insn->dst_reg, insn->imm);
-	else if (insn->src_reg && insn->src_reg != BPF_PSEUDO_FUNC)
+	else if (insn->src_reg == BPF_PSEUDO_MAP_VALUE ||
+		 insn->src_reg == BPF_PSEUDO_MAP_IDX_VALUE)
 		append(out, "r%d = map[id:%u][0] + %u", insn->dst_reg, insn->imm, insn[1].imm);
 	else
 		append(out, "r%d = %#llx", insn->dst_reg, (u64)insn[1].imm << 32 | (u32)insn->imm);

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* "rejit status". */
+#include <sys/utsname.h>
+
 #include "tools/commands/commands.h"
 
 /* In text, and in JSON. */
@@ -38,12 +40,25 @@ static void put_status(json_object *document, const struct rejit_status *status)
 	put_number(limits, "tail_calls", status->max_tail_calls);
 }
 
+static void put_kernel(json_object *object, const struct rejit_status *status)
+{
+	struct utsname kernel;
+
+	uname(&kernel);
+	print_line("kernel:       %s", kernel.release);
+	if (*status->kernel_note)
+		print_line("%14s%s", "", status->kernel_note);
+	put_text(object, "release", kernel.release);
+	put_text(object, "note", *status->kernel_note ? status->kernel_note : NULL);
+}
+
 enum exit_status cmd_status(const struct args *args)
 {
 	const struct rejit_status *status = device_status();
 	json_object *document = json_object_new_object();
 
 	print_line("module:       %s (interface %u)", status->version, status->interface);
+	put_kernel(put_object(document, "kernel"), status);
 	print_line("target:       %s", status->target);
 	print_line("features:     %s", *status->feature_names ? status->feature_names : "none");
 	print_line("inline hash:  %s (%s)", STATE_NAME(inline_hash_names, status->inline_hash),

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The options --target, --features and --pass. */
+#include <sys/resource.h>
+
 #include "tools/commands/commands.h"
 
 /* The Makefile includes each arch/NAME/NAME.h, and lists their rows: all, and this machine's. */
@@ -101,6 +103,8 @@ struct rejit_tuning module_tuning(const struct args *args)
 	const struct rejit_status *status = device_status();
 	u32 wanted;
 
+	/* Linux 5.10 charges the module's probe maps to this limit. */
+	setrlimit(RLIMIT_MEMLOCK, &(struct rlimit){ RLIM_INFINITY, RLIM_INFINITY });
 	if (target && !(status->isas & BIT(target->isa)))
 		die(EXIT_USAGE, "this machine runs %s, not %s; see \"rejit translate --help\"",
 		    status->target, target->backend->name);

@@ -26,8 +26,15 @@
 #define COUNT(...)	(sizeof((struct rejit_arg[]){ PTR, __VA_ARGS__ }) / \
 			 sizeof(struct rejit_arg) - 1)
 
+/* The module goes by names, and its kernel may not have every ID. */
+#ifdef __KERNEL__
+#define ID(func)	BPF_FUNC_unspec
+#else
+#define ID(func)	BPF_FUNC_##func
+#endif
+
 #define ROW(func, symbol, meaning, is_native, width, ...) {			\
-	BPF_FUNC_##func,							\
+	ID(func),								\
 	{ .name = symbol, .nr_args = COUNT(__VA_ARGS__), .args = { __VA_ARGS__ },	\
 	  .result = REJIT_##width, .native = is_native, .intrinsic = meaning }	\
 }

@@ -168,6 +168,7 @@ enum rejit_inline_hash {
  * @nr_allocations: pieces of memory that the module holds; 0 when it is idle
  * @inline_hash: see &enum rejit_inline_hash
  * @inline_hash_note: a NUL-terminated phrase that says why
+ * @kernel_note: what the module refuses because of this kernel, and why; or empty
  */
 struct rejit_status {
 	__u32 interface;
@@ -189,6 +190,7 @@ struct rejit_status {
 	__u32 nr_allocations;
 	__u32 inline_hash;
 	char inline_hash_note[96];
+	char kernel_note[160];
 };
 
 /**

@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The runtime's glue for 32-bit ARM. */
 
-#include <linux/cacheflush.h>
+#include <linux/mm.h>
 #include <linux/smp.h>
+#include <asm/cacheflush.h>
 #include <asm/cputype.h>
 #include <asm/hwcap.h>
 

@@ -31,17 +31,33 @@ static const u32 prologue[] = {
 
 asmlinkage u32 rejit_arm_enter(const void *ctx, u32 count, const void *entry);
 
-/* The word before an image is the padding of its header, or of the gap that follows that. */
-const char *rejit_arch_plan_detour(const struct bpf_prog *prog, unsigned long target,
-				   struct rejit_patch *patch)
+const char *rejit_arch_study(const struct bpf_prog *probe)
 {
-	const u32 *code = (const u32 *)prog->bpf_func;
+	const u32 *code = (const u32 *)probe->bpf_func;
 	unsigned int i;
 
 	for (i = 0; i < ARRAY_SIZE(prologue); i++)
 		if (prologue[i] != ANY_INSN && code[i] != prologue[i])
 			return "its JIT emits another prologue";
-	if (offset_in_page(code) < offsetofend(struct bpf_binary_header, size) + sizeof(*code))
+	return NULL;
+}
+
+bool rejit_arch_has_hooks(void)
+{
+	return false;
+}
+
+/* The word before an image is the padding of its header, or of the gap that follows that. */
+const char *rejit_arch_plan_detour(const struct bpf_prog *prog, unsigned long target,
+				   struct rejit_patch *patch)
+{
+	const u32 *code = (const u32 *)prog->bpf_func;
+	const char *obstacle = rejit_arch_study(prog);
+
+	if (obstacle)
+		return obstacle;
+	/* The header is one word. */
+	if (offset_in_page(code) < 2 * sizeof(*code))
 		return "its JIT leaves no room for a detour";
 
 	rejit_patch_add(patch, code - 1, target);

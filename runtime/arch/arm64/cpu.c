@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The runtime's glue for arm64. */
 
-#include <linux/cacheflush.h>
+#include <linux/mm.h>
+#include <asm/cacheflush.h>
 #include <asm/cpufeature.h>
 #include <asm/virt.h>
 
@@ -17,7 +18,6 @@ const struct rejit_arch rejit_arch = {
 	},
 	.optional = REJIT_ARM64_LSE | REJIT_ARM64_SB,
 	.trap = A64_BRK_FAULT,
-	.patchable = true,
 	.scrubs = rejit_arm64_scrubs,
 };
 
@@ -33,7 +33,7 @@ u32 rejit_arch_features(enum rejit_isa isa, u32 mask)
 		features |= REJIT_ARM64_BTI;
 	if (is_kernel_in_hyp_mode())
 		features |= REJIT_ARM64_VHE;
-	if (REJIT_KERNEL_NEEDS_NOSPEC) {
+	if (!rejit_kernel.ignores_nospec) {
 		features |= REJIT_ARM64_NOSPEC;
 		if (cpu_have_named_feature(SB))
 			features |= REJIT_ARM64_SB;

@@ -3,8 +3,9 @@
  * The images of the stock JIT for arm64.
  *
  * An image may be terabytes from the module, so a detour is a short branch to a veneer,
- * which loads the target from a literal. Those take 8 bytes each, and the kernel pads
- * every image with at least 16: some before it, and at least 8 after.
+ * which loads the target from a literal. Those take two words each. The kernel pads every
+ * image with at least four, and its header, which has one member, with a fifth. However
+ * those lie before and after the image, they hold two pairs.
  */
 
 #include "runtime/arch/arch.h"
@@ -16,8 +17,10 @@
 #define A64_HVC			0xd4000002
 #define A64_ISB			0xd50330df
 #define A64_LDR_X16		0x58000010
-#define A64_MOV_X9_LR		(REJIT_KERNEL_MOVES_BY_ORR ? 0xaa1e03e9 : 0x910003c9)
+#define A64_MOV_X9_LR_BY_ADD	0x910003c9
+#define A64_MOV_X9_LR_BY_ORR	0xaa1e03e9
 #define A64_NOP			0xd503201f
+#define A64_PACIASP		0xd503233f
 #define A64_SMC			0xd4000003
 
 /* A barrier's option, which the kernel leaves 0 in ISB where assemblers do not. */
@@ -30,50 +33,103 @@
 /* Set in a NOP, and clear in the B or BL that replaces it. */
 #define A64_NOT_A_BRANCH	BIT(30)
 
-/* A function saves its return address in x9, and then has the NOP that a hook replaces. */
-#define HOOK_SITE		(IS_ENABLED(CONFIG_ARM64_BTI_KERNEL) + 1)
-#define DETOUR_SITE		(HOOK_SITE + 1)
-
+#define LANDING_PAD		IS_ENABLED(CONFIG_ARM64_BTI_KERNEL)
 /* The size of a chunk of the kernel's packs of images, which it keeps to itself. */
 #define PACK_CHUNK		64
+/* An image with a site for hooks ends with the address of any far one. */
+#define PLT_TARGET_SIZE		(jit.has_hooks ? sizeof(u64) : 0)
 
-/* From the detour's site on: what rejit_arm64_enter() does in its own way. */
-static const u32 prologue[] = {
-#ifdef CONFIG_ARM64_PTR_AUTH_KERNEL
-	0xd503233f,	/* paciasp */
-#endif
-	0xa9bf7bfd,	/* stp x29, x30, [sp, #-16]! */
-	0x910003fd,	/* mov x29, sp */
-#if REJIT_KERNEL_COUNTS_BY_POINTER
-	0xa9bf6bff,	/* stp xzr, x26, [sp, #-16]! */
-	0x910003fa,	/* mov x26, sp */
-#else
-	0xa9bf53f3,	/* stp x19, x20, [sp, #-16]! */
-	0xa9bf5bf5,	/* stp x21, x22, [sp, #-16]! */
-	0xa9bf6bf9,	/* stp x25, x26, [sp, #-16]! */
-	0xa9bf73fb,	/* stp x27, x28, [sp, #-16]! */
-	0x910003f9,	/* mov x25, sp */
-	0xd280001a,	/* mov x26, #0 */
-#endif
+/* What rejit_arm64_enter() does in place of the prologue; it tests these bits by number. */
+enum frame_trait {
+	SIGNS_RETURN		= BIT(0),
+	COUNTS_BY_POINTER	= BIT(1),
+	SAVES_X27_X28		= BIT(2),
 };
 
+#define FRAME_RECORD		0xa9bf7bfd, 0x910003fd	/* stp x29, x30; mov x29, sp */
+#define SAVE_X19_TO_X26		0xa9bf53f3, 0xa9bf5bf5, 0xa9bf6bf9
+#define CLEAR_COUNT		0x910003f9, 0xd280001a	/* mov x25, sp; mov x26, #0 */
+
+/* The prologues that the JIT has had, after any PACIASP and up to where tail calls enter. */
+static const struct frame {
+	u32 traits;
+	u32 length;
+	u32 words[8];
+} frames[] = {
+	{ 0, 7, { FRAME_RECORD, SAVE_X19_TO_X26, CLEAR_COUNT } },
+	{ SAVES_X27_X28, 8, { FRAME_RECORD, SAVE_X19_TO_X26, 0xa9bf73fb, CLEAR_COUNT } },
+	/* stp xzr, x26, [sp, #-16]!; mov x26, sp */
+	{ COUNTS_BY_POINTER, 4, { FRAME_RECORD, 0xa9bf6bff, 0x910003fa } },
+};
+
+/**
+ * struct jit - the shape of this kernel's images, in words
+ * @has_hooks: a function saves its return address in x9, and then has a NOP for a hook
+ * @site: of the detour, after all that
+ * @entry: where tail calls enter
+ * @traits: of the frame between the two
+ * @prologue: the words before @entry
+ * @alignment: of an image's header, in bytes
+ */
+static struct jit {
+	bool has_hooks;
+	u32 site;
+	u32 entry;
+	u32 traits;
+	u32 prologue[12];
+	u32 alignment;
+} jit __ro_after_init;
+
 asmlinkage u32 rejit_arm64_enter(const void *ctx, unsigned long count, const void *entry,
-				 unsigned long by_pointer);
+				 unsigned long traits);
 
-/* Where the literal can go, or NULL. @veneer is the first word past the image. */
-static const u32 *place_literal(const void *image, const u32 *veneer)
+static const struct bpf_binary_header *header_of(const void *image, unsigned long alignment)
 {
-	const unsigned long unit = REJIT_KERNEL_PACKS_IMAGES ? PACK_CHUNK : PAGE_SIZE;
-	const struct bpf_binary_header *header = (void *)round_down((unsigned long)image, unit);
-	long before = image - (const void *)header->image;
-	long after = (const void *)header + header->size - (const void *)veneer;
+	return (const void *)round_down((unsigned long)image - REJIT_CFI_OFFSET, alignment);
+}
 
-	if (before < 0 || after < (long)sizeof(u64) || !IS_ALIGNED(before | after, sizeof(u64)))
-		return NULL;
-	if (after > sizeof(u64))
-		return veneer + 2;
-	return before && (const void *)veneer - image < SZ_1M - sizeof(u64) ? image - sizeof(u64) :
-									       NULL;
+const char *rejit_arch_study(const struct bpf_prog *probe)
+{
+	const u32 *image = (const u32 *)probe->bpf_func, *code = image + LANDING_PAD;
+	const struct frame *frame = frames;
+
+	/* Without packs, this finds traps, or else the header of a whole page. */
+	jit.alignment = rejit_image_size(header_of(image, PACK_CHUNK)) < PAGE_SIZE ? PACK_CHUNK :
+										     PAGE_SIZE;
+	jit.has_hooks = (*code == A64_MOV_X9_LR_BY_ADD || *code == A64_MOV_X9_LR_BY_ORR) &&
+			code[1] == A64_NOP;
+	code += 2 * jit.has_hooks;
+	jit.site = code - image;
+	jit.traits = *code == A64_PACIASP ? SIGNS_RETURN : 0;
+	code += *code == A64_PACIASP;
+	while (memcmp(code, frame->words, frame->length * sizeof(*code)))
+		if (++frame == frames + ARRAY_SIZE(frames))
+			return "its JIT emits another prologue";
+	jit.traits |= frame->traits;
+	jit.entry = code + frame->length - image;
+	memcpy(jit.prologue, image, jit.entry * sizeof(*image));
+	return NULL;
+}
+
+bool rejit_arch_has_hooks(void)
+{
+	return jit.has_hooks;
+}
+
+/* An image, and the padding round it. */
+struct room {
+	const void *low, *start, *end, *high;
+};
+
+/* Extends the image by 8 bytes, at its end if it can. Returns those, or NULL. */
+static const u32 *take_room(struct room *room)
+{
+	if (room->high - room->end >= (long)sizeof(u64)) {
+		room->end += sizeof(u64);
+		return room->end - sizeof(u64);
+	}
+	room->start -= sizeof(u64);
+	return room->start >= room->low ? room->start : NULL;
 }
 
 const char *rejit_arch_plan_detour(const struct bpf_prog *prog, unsigned long target,
@@ -81,14 +137,24 @@ const char *rejit_arch_plan_detour(const struct bpf_prog *prog, unsigned long ta
 {
 	const struct bpf_prog *first = prog->aux->func_cnt ? prog->aux->func[0] : prog;
 	const void *image = prog->bpf_func;
-	/* An image ends with a jump to any far hook, whose address the length leaves out. */
-	const u32 *veneer = image + prog->jited_len + sizeof(u64), *literal;
-	const u32 *site = (const u32 *)image + DETOUR_SITE;
+	const struct bpf_binary_header *header = header_of(image, jit.alignment);
+	const u32 *site = (const u32 *)image + jit.site, *end = image + first->jited_len;
+	struct room room = {
+		.low = (const u32 *)header + 1,
+		.start = image - REJIT_CFI_OFFSET,
+		.end = (const void *)end + PLT_TARGET_SIZE,
+		.high = (const void *)header + rejit_image_size(header),
+	};
+	const u32 *veneer, *literal;
 
-	if (site[-2] != A64_MOV_X9_LR || memcmp(site, prologue, sizeof(prologue)))
+	if (memcmp(site, jit.prologue + jit.site, (jit.entry - jit.site) * sizeof(*site)))
 		return "its JIT emits another prologue";
-	literal = place_literal(image, veneer);
-	if (!literal || veneer[-3] != A64_BR_X10 || first->aux->num_exentries)
+	if (room.start < room.low || room.end > room.high || first->aux->num_exentries ||
+	    (jit.has_hooks && end[-1] != A64_BR_X10))
+		return "its JIT lays out an image in another way";
+	veneer = take_room(&room);
+	literal = take_room(&room);
+	if (!veneer || !literal || abs(literal - veneer) >= SZ_1M / sizeof(u32))
 		return "its JIT leaves no room for a detour";
 
 	rejit_patch_add(patch, literal, lower_32_bits(target));
@@ -96,34 +162,34 @@ const char *rejit_arch_plan_detour(const struct bpf_prog *prog, unsigned long ta
 	rejit_patch_add(patch, veneer, A64_LDR_X16 | ((literal - veneer) << 5 & LDR_DISTANCE));
 	rejit_patch_add(patch, veneer + 1, A64_BR_X16);
 	patch->nr_lasting = patch->nr_words;
-	rejit_patch_add(patch, site, A64_B | (veneer - site));
+	rejit_patch_add(patch, site, A64_B | ((veneer - site) & B_DISTANCE));
 	return NULL;
 }
 
 unsigned long rejit_arch_follow_detour(const void *image)
 {
-	const u32 *code = (const u32 *)image + DETOUR_SITE;
+	const u32 *code = (const u32 *)image + jit.site;
 
 	if ((*code & ~B_DISTANCE) != A64_B)
 		return 0;
-	code += *code & B_DISTANCE;
-	return *(const u64 *)(code + sign_extend32(*code >> 5, 18));
+	code += sign_extend32(*code, 25);
+	code += sign_extend32(*code >> 5, 18);
+	return code[0] | (u64)code[1] << 32;
 }
 
 u32 rejit_arch_resume(const void *ctx, u32 count, const void *image)
 {
-	return rejit_arm64_enter(ctx, count, image + DETOUR_SITE * sizeof(u32) + sizeof(prologue),
-				 REJIT_KERNEL_COUNTS_BY_POINTER);
+	return rejit_arm64_enter(ctx, count, (const u32 *)image + jit.entry, jit.traits);
 }
 
 bool rejit_arch_guard(const void *image, struct rejit_guard *guard)
 {
-	const u32 *site = (const u32 *)image + HOOK_SITE;
+	const u32 *site = (const u32 *)image + LANDING_PAD + 1;
 
 	guard->address = (unsigned long)site;
 	guard->value = A64_NOP;
 	guard->telltale = A64_NOT_A_BRANCH;
-	return site[-1] == A64_MOV_X9_LR && READ_ONCE(*site) == A64_NOP;
+	return site[-1] == jit.prologue[LANDING_PAD] && READ_ONCE(*site) == A64_NOP;
 }
 
 /* Each form of the Spectre-BHB sequence has an instruction that no filter needs. */

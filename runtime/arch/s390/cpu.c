@@ -4,14 +4,13 @@
 #include <linux/smp.h>
 #include <asm/facility.h>
 #include <asm/lowcore.h>
-#include <asm/text-patching.h>
 
 #include "arch/s390/s390.h"
 #include "runtime/arch/arch.h"
 
 static unsigned long percpu_offset_at(void)
 {
-	return (unsigned long)rejit_lowcore() + offsetof(struct lowcore, percpu_offset);
+	return (unsigned long)get_lowcore() + offsetof(struct lowcore, percpu_offset);
 }
 
 const struct rejit_arch rejit_arch = {
@@ -22,7 +21,6 @@ const struct rejit_arch rejit_arch = {
 	.optional = REJIT_Z15,
 	.percpu_offset_at = percpu_offset_at,
 	.trap = 0,
-	.patchable = REJIT_KERNEL_PATCHES_S390,
 };
 
 u32 rejit_arch_features(enum rejit_isa isa, u32 mask)
@@ -39,15 +37,14 @@ u32 rejit_arch_features(enum rejit_isa isa, u32 mask)
 		features |= REJIT_S390_MISC2;
 	if (test_facility(61))
 		features |= REJIT_S390_MISC3;
-	/* Whether they were switched off at boot is not exported. */
-	if (IS_ENABLED(CONFIG_EXPOLINE))
+	if (IS_ENABLED(CONFIG_EXPOLINE) && !rejit_s390_branches_bare)
 		features |= REJIT_S390_EXPOLINE;
 	return features & ~mask;
 }
 
 static void serialise(void *unused)
 {
-	sync_core();
+	asm volatile("bcr 15,0" : : : "memory");
 }
 
 void rejit_arch_publish(unsigned long start, unsigned long end)
@@ -57,5 +54,5 @@ void rejit_arch_publish(unsigned long start, unsigned long end)
 
 void rejit_arch_sync_word(const void *address, void *alias)
 {
-	sync_core();
+	serialise(NULL);
 }

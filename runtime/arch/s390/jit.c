@@ -8,9 +8,12 @@
 #include "runtime/arch/arch.h"
 
 /* The first halfwords of instructions. */
+#define S390_BR_R14		0x07fe
 #define S390_BRC_ALWAYS		0xa7f4
 #define S390_BRCL_ALWAYS	0xc0f4
 #define S390_BRCL_NEVER		0xc004
+/* The last byte of LG and of LMG. */
+#define S390_LOAD_TAIL		0x04
 
 /* One bit of the condition mask, in the first word of a BRCL. */
 #define S390_BRCL_IF_OVERFLOW	BIT(20)
@@ -20,12 +23,39 @@ struct brcl {
 	s32 halfwords;
 } __packed;
 
-#define DETOUR_SITE		(REJIT_KERNEL_PATCHES_S390 ? sizeof(struct brcl) : 0)
+static bool has_hooks __ro_after_init;
+bool rejit_s390_branches_bare __ro_after_init;
+
+#define DETOUR_SITE		(has_hooks ? sizeof(struct brcl) : 0)
 
 /* xc 64(4,%r15),64(%r15), where rejit_s390_enter() puts the count too. */
 static const u16 clear_count[] = { 0xd703, 0xf040, 0xf040 };
 
 asmlinkage u32 rejit_s390_enter(const void *ctx, u32 count, const void *entry);
+
+static bool is_site(const u16 *site)
+{
+	return !memcmp(site, clear_count, sizeof(clear_count)) ||
+	       (!has_hooks && *site == S390_BRC_ALWAYS);
+}
+
+/* With no expoline, the return comes straight after the load of the saved registers. */
+const char *rejit_arch_study(const struct bpf_prog *probe)
+{
+	const u16 *code = (const u16 *)probe->bpf_func;
+	u32 i;
+
+	for (i = 1; i < probe->jited_len / sizeof(*code); i++)
+		if (code[i] == S390_BR_R14 && (u8)code[i - 1] == S390_LOAD_TAIL)
+			rejit_s390_branches_bare = true;
+	has_hooks = *code == S390_BRCL_NEVER;
+	return is_site((const void *)code + DETOUR_SITE) ? NULL : "its JIT emits another prologue";
+}
+
+bool rejit_arch_has_hooks(void)
+{
+	return has_hooks;
+}
 
 const char *rejit_arch_plan_detour(const struct bpf_prog *prog, unsigned long target,
 				   struct rejit_patch *patch)
@@ -36,8 +66,7 @@ const char *rejit_arch_plan_detour(const struct bpf_prog *prog, unsigned long ta
 	const struct brcl detour = { S390_BRCL_ALWAYS, halfwords };
 	u32 words[2];
 
-	if (memcmp(site, clear_count, sizeof(clear_count)) &&
-	    (rejit_arch.patchable || *site != S390_BRC_ALWAYS))
+	if (!is_site(site))
 		return "its JIT emits another prologue";
 	if (detour.halfwords != halfwords)
 		return "its JIT's code is out of the module's reach";
