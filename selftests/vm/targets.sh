@@ -21,7 +21,8 @@ TARGETS='
 	s390-jit	s390x	6.12	- common s390
 	kasan		arm64	6.12	- common arm64 debug small
 	thumb2		armhf	7.3	- common arm thumb2 small
-	s390-7.3	s390x	7.3	- common s390 small clang expoline
+	s390-7.3	s390x	7.3	- common s390 small expoline
+	s390-cfi	s390x	7.3	- common s390 small clang
 	arm64-hardened	arm64	7.3	- common arm64 small clang bti
 '
 
