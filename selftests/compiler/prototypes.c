@@ -183,13 +183,13 @@ static int check_row(const struct rejit_known_helper *known, const char *header)
 
 int main(int argc, char **argv)
 {
-	u32 nr_rows = 0, nr_wrong = 0, nr_absent = 0;
+	int nr_rows = 0, nr_wrong = 0, nr_absent = 0;
 	const struct rejit_known_helper *known;
 	char path[PATH_MAX], *header = NULL;
 	FILE *file;
 
-	if (argc != 2)
-		errx(2, "usage: prototypes KERNEL_SOURCE");
+	if (argc != 3)
+		errx(2, "usage: prototypes KERNEL_SOURCE MOST_ABSENT");
 	read_sources(argv[1]);
 	snprintf(path, sizeof(path), "%s/include/uapi/linux/bpf.h", argv[1]);
 	file = fopen(path, "r");
@@ -206,7 +206,7 @@ int main(int argc, char **argv)
 		nr_absent += result < 0;
 	}
 	report(!nr_wrong && nr_surplus <= 1, "helpers", "agree with the kernel's prototypes");
-	report(nr_rows > 100 && nr_absent <= 4, "helpers", "are found in its source");
+	report(nr_rows > 100 && nr_absent <= atoi(argv[2]), "helpers", "are found in its source");
 	free(header);
 	finish_tests();
 }
