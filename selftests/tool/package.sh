@@ -72,7 +72,8 @@ test_packages()
 	expect "the command's libraries are dependencies" 0 'libbpf1.*libjson-c.*libpcap' \
 		dpkg-deb --field clone/build/host/tools/rejit-tools_*.deb Depends
 	for dir in arch include runtime translate; do
-		check "rejit-dkms has $dir/" diff -r "clone/$dir" "$root/usr/src/rejit-$version/$dir"
+		check "rejit-dkms has $dir/" \
+			diff -r -x selftests "clone/$dir" "$root/usr/src/rejit-$version/$dir"
 	done
 	dpkg-deb --control clone/build/host/tools/rejit-dkms_*.deb control
 	rm -rf clone
