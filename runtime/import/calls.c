@@ -79,7 +79,8 @@ static bool is_timed_may_goto(const struct rejit_importer *im, u32 at)
 static bool describe_stand_in(const struct rejit_importer *im, u32 at, struct rejit_helper *helper)
 {
 	const struct bpf_insn *insn = &im->insns[at];
-	bool by_id = rejit_kernel.keeps_helper_ids && !insn->src_reg;
+	/* The interpreter takes such an ID for an offset, which leads to no function. */
+	bool by_id = rejit_kernel.keeps_helper_ids && im->prog->jited && !insn->src_reg;
 
 	if (is_timed_may_goto(im, at))
 		*helper = (struct rejit_helper) {
