@@ -82,10 +82,9 @@ TEST_F(feature, own_cpu)
 {
 	LOAD_OR_SKIP("own_cpu");
 	/* Some verifiers leave the call for a JIT to expand, even if none will. */
-	if (!variant->jit && !verdict_of(self->prog)) {
-		ASSERT_GT(0, prog_accelerate(self->prog, 0));
-		SKIP(return, "this kernel's interpreter gets it wrong");
-	}
+	if (!variant->jit && prog_accelerate(self->prog, 0) == -EPROTO)
+		SKIP(return, "this kernel's interpreter gets it wrong: %s", prog_error());
+	prog_revert(self->prog);
 	EXPECT_BOTH_GIVE(true);
 	for (int cpu = 0; cpu < 2 && !move_to_cpu(cpu); cpu++)
 		EXPECT_EQ(true, verdict_of(self->prog));

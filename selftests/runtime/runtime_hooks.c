@@ -157,7 +157,8 @@ static long switch_or_hook(void *data, int which)
 		prog_accelerate(race->target, 0);
 		race->nr_switches += !prog_revert(race->target);
 	}
-	for (int round = 0; !which && round < NR_RACES; round++) {
+	/* A switch takes far longer where grace periods are never expedited. */
+	for (int i = 0; !which && i < (race->nr_switches > 1 ? 1 : 20) * NR_RACES; i++) {
 		struct bpf_link *link = NULL;
 		struct hook hook;
 
