@@ -9,6 +9,9 @@
 #define MAX_PROGS	1024
 #define SCARCE		(30 << 20)
 #define MOST_BALLAST	(400 << 20)
+#define SERVICE_LIMIT	"20M"
+#define SERVICE_MAP	(12 << 20)
+#define NR_STARTS	10
 
 FIXTURE(limits) { int map; };
 
@@ -148,6 +151,47 @@ TEST_F_TIMEOUT(limits, scarce_memory_is_left_to_others, 600)
 	munmap(ballast, size);
 	ASSERT_OK(prog_accelerate(prog, 0));
 	EXPECT_EQ(expected, verdict_of(prog));
+}
+
+/* A process of @cgroup that loads a program with a large map, runs it, and ends. */
+static bool service_runs(int cgroup, unsigned int nr_maps, bool accelerated)
+{
+	int status, map = -1, prog;
+
+	if (fork())
+		return wait(&status) > 0 && !status;
+	if (write_file(cgroup, "cgroup.procs", "0"))
+		_exit(1);
+	while (nr_maps--)
+		map = bpf_map_create(BPF_MAP_TYPE_ARRAY, NULL, 4, 8, SERVICE_MAP / 8, NULL);
+	prog = LOAD(BPF_PROG_TYPE_SCHED_CLS, BPF_LD_MAP_FD(BPF_REG_1, map), RETURN(1));
+	_exit((accelerated && prog_accelerate(prog, 0)) || verdict_of(prog) != 1);
+}
+
+/* Only an emulator that counts instructions makes each pause worth the same. */
+TEST_F_TIMEOUT(limits, service_restarts_within_its_memory, 600)
+{
+	unsigned int nr_started[2] = { };
+	char path[PATH_MAX];
+	int cgroup;
+
+	if (!getenv("ICOUNT"))
+		SKIP(return, "ICOUNT is not set");
+	cgroup = private_cgroup(path);
+	ASSERT_EQ(0, write_file(cgroup, "../cgroup.subtree_control", "+memory"));
+	ASSERT_EQ(0, write_file(cgroup, "memory.max", SERVICE_LIMIT));
+	ASSERT_FALSE(service_runs(cgroup, 2, false));
+	for (unsigned int accelerated = 0; accelerated < 2; accelerated++) {
+		usleep(RELEASE_MS * 1000);
+		for (unsigned int i = 0; i < NR_STARTS; i++) {
+			nr_started[accelerated] += service_runs(cgroup, 1, accelerated);
+			usleep(100000);
+		}
+	}
+	rmdir(path);
+	TH_LOG("%u starts without rejit, and %u with it", nr_started[false], nr_started[true]);
+	EXPECT_LT(NR_STARTS / 2, nr_started[false]);
+	EXPECT_LE(nr_started[false], nr_started[true]);
 }
 
 TEST_F_TIMEOUT(limits, full_arena, 1200)

@@ -4,11 +4,8 @@
  * loopback of a private network. It counts its runs, and says no when told to.
  * runtime_tools.sh has the types that ip, tc and iptables attach.
  */
-#include <fcntl.h>
-#include <mntent.h>
 #include <poll.h>
 #include <netinet/in.h>
-#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <linux/if_ether.h>
 #include <linux/if_link.h>
@@ -36,7 +33,7 @@ FIXTURE(hook) {
 	int prog, sender, receiver, cgroup;
 	enum bpf_attach_type where;
 	struct control *control;
-	char cgroup_path[256];
+	char cgroup_path[PATH_MAX];
 };
 
 FIXTURE_VARIANT(hook) {
@@ -126,18 +123,7 @@ static int attach_to_sockmap(FIXTURE_DATA(hook) *self)
 
 static int attach_to_cgroup(FIXTURE_DATA(hook) *self)
 {
-	FILE *mounts = setmntent("/proc/mounts", "r");
-	struct mntent *mount;
-
-	do {
-		mount = getmntent(mounts);
-	} while (mount && strcmp(mount->mnt_type, "cgroup2"));
-	if (!mount)
-		return -ENOENT;
-	snprintf(self->cgroup_path, sizeof(self->cgroup_path), "%s/rejit-%d", mount->mnt_dir,
-		 getpid());
-	mkdir(self->cgroup_path, 0700);
-	self->cgroup = open(self->cgroup_path, O_RDONLY);
+	self->cgroup = private_cgroup(self->cgroup_path);
 	return bpf_link_create(self->prog, self->cgroup, self->where, NULL);
 }
 
@@ -157,7 +143,7 @@ static bool send_from_cgroup(FIXTURE_DATA(hook) *self)
 	int status;
 
 	if (!fork())
-		_exit(write(openat(self->cgroup, "cgroup.procs", O_WRONLY), "0", 1) != 1 ||
+		_exit(write_file(self->cgroup, "cgroup.procs", "0") ||
 		      open_sockets(self, self->where == BPF_CGROUP_SOCK_OPS ? SOCK_STREAM :
 									      SOCK_DGRAM) < 0 ||
 		      !send_byte(self));

@@ -2,7 +2,7 @@
 #include <err.h>
 #include <fcntl.h>
 #include <libgen.h>
-#include <limits.h>
+#include <mntent.h>
 #include <pthread.h>
 #include <sched.h>
 #include <stdio.h>
@@ -12,6 +12,7 @@
 #include <netinet/in.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <linux/capability.h>
 #include <linux/filter.h>
@@ -231,15 +232,30 @@ int object_prog(struct bpf_object *object, const char *name)
 	return bpf_program__fd(bpf_object__find_program_by_name(object, name));
 }
 
-static int write_file(const char *path, const char *value)
+int write_file(int folder, const char *path, const char *value)
 {
-	int fd = open(path, O_WRONLY), err;
+	int fd = openat(folder, path, O_WRONLY), err;
 
 	if (fd < 0)
 		return -errno;
 	err = write(fd, value, strlen(value)) < 0 ? -errno : 0;
 	close(fd);
 	return err;
+}
+
+int private_cgroup(char path[PATH_MAX])
+{
+	FILE *mounts = setmntent("/proc/mounts", "r");
+	struct mntent *mount;
+
+	do {
+		mount = getmntent(mounts);
+	} while (mount && strcmp(mount->mnt_type, "cgroup2"));
+	if (!mount)
+		return -ENOENT;
+	snprintf(path, PATH_MAX, "%s/rejit-%d", mount->mnt_dir, getpid());
+	endmntent(mounts);
+	return mkdir(path, 0700) ? -errno : open(path, O_RDONLY);
 }
 
 static int remember_setting(const char *path)
@@ -265,13 +281,13 @@ static int remember_setting(const char *path)
 
 int setting_change(const char *path, const char *value)
 {
-	return remember_setting(path) ?: write_file(path, value);
+	return remember_setting(path) ?: write_file(AT_FDCWD, path, value);
 }
 
 void settings_restore(void)
 {
 	for (; nr_changed; nr_changed--)
-		write_file(changed[nr_changed - 1].path, changed[nr_changed - 1].value);
+		write_file(AT_FDCWD, changed[nr_changed - 1].path, changed[nr_changed - 1].value);
 }
 
 static void __attribute__((constructor)) note_cpus(void)

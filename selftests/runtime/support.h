@@ -4,6 +4,7 @@
 #define SELFTESTS_SUPPORT_H
 
 #include <errno.h>
+#include <limits.h>
 #include <string.h>
 #include <unistd.h>
 #include <bpf/libbpf.h>
@@ -79,6 +80,11 @@ struct bpf_object *object_open(const char *name, const char *program);
 /* Keeps the verifier quiet: a kernel may well lack a feature. */
 int object_load(struct bpf_object *object);
 int object_prog(struct bpf_object *object, const char *name);
+
+/* A relative @path starts at the descriptor @folder. */
+int write_file(int folder, const char *path, const char *value);
+/* Makes a cgroup, for the caller to remove from @path, and returns a descriptor of it. */
+int private_cgroup(char path[PATH_MAX]);
 
 /* Writes a file of /proc or /sys. All that were changed are put back by the second. */
 int setting_change(const char *path, const char *value);
