@@ -14,6 +14,8 @@
  *  - A legacy packet load (BPF_ABS, BPF_IND) has in off the index of the helper
  *    that serves it when the bytes are not in the linear area. That helper takes
  *    (skb, offset), and is negative on failure. The load changes no register but R0.
+ *  - A load that may fault has in imm the index of the helper that makes it. That
+ *    helper takes the address, and gives 0 on a fault. The load changes no other register.
  *  - The REJIT_* encodings below, and Linux's load-acquire and store-release.
  */
 #ifndef REJIT_SOURCE_H
@@ -26,18 +28,27 @@
 #define REJIT_MAX_ARGS		5
 
 /*
- * Go to program R3 of the array R2 with context R1, or fall through. If a subprogram
- * does that, an exit must follow each call that leads to it.
+ * Go to program R3 of the array R2 with context R1, or fall through. That program's
+ * result is the result of the subprogram that does this.
  */
 #define REJIT_TAIL_CALL		(BPF_JMP | 0xf0)
-/* End the whole program, from any subprogram, with R1 for its result. */
+/* End the whole program or extension, from any subprogram, with R1 for its result. */
 #define REJIT_THROW		(BPF_JMP32 | 0xf0)
+/* The modes of loads that may fault, in place of BPF_MEM and BPF_MEMSX. */
+#define REJIT_PROBE		0x20
+#define REJIT_PROBE_SX		0x40
 /* A speculation barrier. */
 #define REJIT_NOSPEC		(BPF_ST | 0xc0)
 /* In off of a 64-bit register move: add this CPU's per-CPU offset. */
 #define REJIT_MOV_PERCPU	(-1)
 /* A zero-offset jump pads where an importer has shortened a sequence. */
 #define REJIT_NOP		(BPF_JMP | BPF_JA)
+
+static inline bool rejit_may_fault(const struct bpf_insn *insn)
+{
+	return BPF_CLASS(insn->code) == BPF_LDX &&
+	       (BPF_MODE(insn->code) == REJIT_PROBE || BPF_MODE(insn->code) == REJIT_PROBE_SX);
+}
 
 /* Translated programs make at most this many tail calls in a row. */
 #define REJIT_MAX_TAIL_CALLS	33
@@ -64,10 +75,13 @@ enum rejit_extent {
 	REJIT_EXTENT_VALUE,	/* a value of that map */
 };
 
+/* If @low_bits is not 0, the register is first extended from so many, with or without a sign. */
 struct rejit_arg {
 	enum rejit_width width;
 	enum rejit_access access;
 	enum rejit_extent extent;
+	u8 low_bits;
+	bool is_signed;
 };
 
 /* Helpers whose meaning the compiler knows, and may expand in line. */
@@ -182,10 +196,15 @@ struct rejit_map {
 	struct rejit_hash_table table;
 };
 
-/* Subprograms are listed in order; the first is the main program, at 0. */
+/*
+ * Subprograms are listed in order; the first is the main program, at 0. An extension is
+ * the main function of a program that has replaced another's function. Its result has 64
+ * bits, and a call to it starts a count of tail calls of its own.
+ */
 struct rejit_subprog {
 	u32 start;
 	u32 stack_depth;
+	bool is_extension;
 };
 
 /*
@@ -241,7 +260,10 @@ struct rejit_layout {
  * @packet_fields: see &struct rejit_packet_fields
  * @layout: see &struct rejit_layout
  * @find_entry: if not NULL, a native ``void *(program)`` that says where a tail
- *	call goes, in place of the program's function pointer
+ *	call goes, in place of the program's function pointer. NULL means to @original.
+ * @call_program: for a tail call that has to come back, a native ``u64 (ctx, program,
+ *	unsigned long *count)`` that runs the rest of the chain; or NULL to refuse those
+ * @count_returns: a subprogram's tail calls still count once it has returned
  * @counts_empty_slots: a tail call that finds no program counts towards the limit
  * @detoured: the code is entered from the middle of the kernel's, with anything
  *	at all for insns. Tail calls then enter at &rejit_image.chain_offset.
@@ -251,8 +273,8 @@ struct rejit_layout {
  * and leaves all of R0 where a function that returns u64 would if
  * &rejit_options.wide_result is set. Translated programs pass their count of
  * tail calls to each other in place of insns, so any other caller must pass a
- * real pointer or NULL. To @original, and to any other code that @find_entry
- * names, they pass the count added to the address of that program's insns.
+ * real pointer or NULL. To @original they pass the count added to the address of
+ * the insns of the program that it is to run.
  */
 struct rejit_source {
 	const struct bpf_insn *insns;
@@ -271,6 +293,8 @@ struct rejit_source {
 	struct rejit_packet_fields packet_fields;
 	struct rejit_layout layout;
 	const struct rejit_helper *find_entry;
+	const struct rejit_helper *call_program;
+	bool count_returns;
 	bool counts_empty_slots;
 	bool detoured;
 	const struct rejit_helper *scrub;

@@ -21,9 +21,11 @@ struct rejit_target;
  * @skip: NULL, or the name of one pass of the optimiser to do without
  * @wide_result: return all 64 bits of R0, not just the 32 that Linux reads
  * @max_memory: bytes that the compiler may allocate
- * @max_stack: bytes of stack that the deepest chain of calls may take
- * @arena_start: all translated code, this program's too, lies from here
- * @arena_size: for this many bytes, and no other function does
+ * @max_stack: bytes of stack that the deepest chain of calls may take; a third of that
+ *	if other programs run on top of it
+ * @arena_start: the code will lie from here
+ * @arena_size: for at most this many bytes. Without &rejit_source.find_entry, the
+ *	functions in that range, and no others, are taken for translated programs.
  * @skew: a multiple of 4; see @place
  * @place: called at most once, when the size is known, to choose an address
  *	that is @skew past a multiple of @align. Its negative errno fails the translation.

@@ -73,7 +73,7 @@ static const void *find_entry(const struct bpf_prog *prog)
 	const void *entry = rejit_destination(prog);
 
 	if ((unsigned long)entry - (unsigned long)rejit_arena >= REJIT_ARENA_SIZE)
-		return resume;
+		return NULL;
 	return rejit_is_detoured(prog) ? entry + REJIT_CHAIN_OFFSET : entry;
 }
 

@@ -279,6 +279,7 @@ static void call_helper(const struct mock_helper *mock)
 
 static void tail_call(void)
 {
+	unsigned long stock = address_of(world->programs[TAIL_STOCK].insns);
 	u32 slot = get(BPF_REG_3);
 
 	if (slot > TAIL_EMPTY || m.tail_calls == REJIT_MAX_TAIL_CALLS)
@@ -287,9 +288,8 @@ static void tail_call(void)
 	if (slot == TAIL_SELF)
 		enter_main();
 	else if (slot == TAIL_STOCK)
-		leave(mock_stock_program(get(BPF_REG_1),
-					 address_of(world->programs[TAIL_STOCK].insns) +
-					 (m.source->find_entry ? m.tail_calls : 0)));
+		leave(m.source->find_entry ? mock_original(get(BPF_REG_1), stock + m.tail_calls) :
+					     mock_stock_program(get(BPF_REG_1), stock));
 }
 
 static void run_jump(const struct bpf_insn *insn)

@@ -264,7 +264,7 @@ unsigned long mock_find_entry(const struct mock_prog *program)
 {
 	bool translated = program == &world->programs[TAIL_SELF];
 
-	return finish(program->func + (translated ? world->chain_offset : 0));
+	return finish(translated ? program->func + world->chain_offset : 0);
 }
 
 /* It leaves a trace, so that a way out that goes round it is seen. */

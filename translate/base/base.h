@@ -32,6 +32,8 @@ enum rejit_pool {
  * @returns: it has an exit. The verifier removes what follows a call to one that has none.
  * @tail_calls: it, or a callee, may go on to another program
  * @throws: it, or a callee, may end the whole program
+ * @is_extension: see &struct rejit_subprog
+ * @calls_programs: a tail call leaves its frame on the stack
  * @inlined: every caller gets a copy
  * @is_entry: it is called as the program is, with the context
  * @fallback: for a classic filter's first attempt, which gives up unless the
@@ -51,6 +53,8 @@ struct rejit_routine {
 	bool returns;
 	bool tail_calls;
 	bool throws;
+	bool is_extension;
+	bool calls_programs;
 	bool inlined;
 	bool is_entry;
 	struct rejit_routine *fallback;

@@ -18,6 +18,21 @@ static void jump_to(struct ir_builder *b, struct ir_block *to)
 	ir_seek_end(b->f, NULL);
 }
 
+/* Whether the instance, once its current call is back, only returns the program's result. */
+static bool is_about_to_end(const struct rejit_source *source, const struct ir_instance *instance)
+{
+	return instance->is_last && instance->at < instance->routine->end &&
+	       source->insns[instance->at].code == (BPF_JMP | BPF_EXIT);
+}
+
+static void pass_count(struct ir_function *f, struct ir_instance *callee)
+{
+	if (callee->routine->is_extension || !f->c->source->count_returns)
+		callee->count = ir_get(f, f->word, IR_VARIABLE_COUNT);
+	if (callee->routine->is_extension)
+		ir_set(f, IR_VARIABLE_COUNT, ir_const(f, f->word, 0));
+}
+
 static void enter_instance(struct ir_builder *b, const struct rejit_routine *routine)
 {
 	struct ir_function *f = b->f;
@@ -34,7 +49,11 @@ static void enter_instance(struct ir_builder *b, const struct rejit_routine *rou
 		.at = routine->start,
 		.blocks = rejit_new(f->c, PASS, struct ir_block *, routine->end - routine->start),
 		.after = caller && routine->returns ? ir_block(f) : NULL,
+		.is_last = !routine->is_extension &&
+			   (!caller || is_about_to_end(f->c->source, caller)),
 	};
+	if (caller && routine->tail_calls)
+		pass_count(f, instance);
 	f->areas[instance->area] = (struct ir_area){
 		.depth = routine->stack_depth,
 		.parent = caller ? caller->area : IR_SCRATCH_AREA,
@@ -45,20 +64,36 @@ static void enter_instance(struct ir_builder *b, const struct rejit_routine *rou
 	b->instance = instance;
 }
 
-static void leave_function(struct ir_builder *b, unsigned int result)
+static void leave_instance(struct ir_builder *b)
 {
-	ir_return(b->f, ir_read(b, result, IR_I64));
-	ir_seek_end(b->f, NULL);
+	const struct ir_instance *instance = b->instance;
+
+	ir_resume_in(b, instance->after);
+	if (instance->after && instance->count)
+		ir_set(b->f, IR_VARIABLE_COUNT, instance->count);
+	b->instance = instance->caller;
 }
 
-static void build_exit(struct ir_builder *b)
+/* Return R0 from @instance, which is the current one or one of its callers. */
+static void return_from(struct ir_builder *b, const struct ir_instance *instance)
 {
-	if (b->instance->caller) {
+	if (instance->caller) {
 		b->unsaved &= BIT(BPF_REG_0);
-		jump_to(b, b->instance->after);
+		jump_to(b, instance->after);
 	} else {
-		leave_function(b, BPF_REG_0);
+		ir_return(b->f, ir_read(b, BPF_REG_0, IR_I64));
+		ir_seek_end(b->f, NULL);
 	}
+}
+
+static void build_throw(struct ir_builder *b)
+{
+	const struct ir_instance *program = b->instance;
+
+	while (program->caller && !program->routine->is_extension)
+		program = program->caller;
+	ir_write(b, BPF_REG_0, ir_read(b, BPF_REG_1, IR_I64));
+	return_from(b, program);
 }
 
 static void build_branch(struct ir_builder *b, const struct bpf_insn *insn, struct ir_block *to)
@@ -115,10 +150,22 @@ static void build_call(struct ir_builder *b, const struct bpf_insn *insn)
 
 static void build_tail_call(struct ir_builder *b)
 {
+	const struct ir_instance *instance = b->instance;
 	struct ir_block *failed = ir_block(b->f);
+	struct ir_node *result;
 
+	if (!instance->is_last &&
+	    (!b->f->c->source->call_program || (instance->caller && !instance->after))) {
+		rejit_refuse(b->f->c, -EOPNOTSUPP, b->f->origin,
+			     "it goes on after a subprogram that makes a tail call");
+		return;
+	}
 	ir_save_registers(b);
-	ir_build_tail_call(b, failed);
+	result = ir_build_tail_call(b, failed);
+	if (result) {
+		ir_write(b, BPF_REG_0, result);
+		return_from(b, instance);
+	}
 	ir_resume_in(b, failed);
 }
 
@@ -163,11 +210,11 @@ static void build_insn(struct ir_builder *b, const struct bpf_insn *insn)
 	else if (insn->code == REJIT_TAIL_CALL)
 		build_tail_call(b);
 	else if (insn->code == REJIT_THROW)
-		leave_function(b, BPF_REG_1);
+		build_throw(b);
 	else if (BPF_OP(insn->code) == BPF_CALL)
 		build_call(b, insn);
 	else if (BPF_OP(insn->code) == BPF_EXIT)
-		build_exit(b);
+		return_from(b, b->instance);
 	else
 		build_jump(b, insn);
 }
@@ -202,12 +249,10 @@ void rejit_pass_build(struct ir_function *f)
 	if (!f->c->error)
 		ir_build_entry(&b);
 	while (rejit_work(f->c, 4) && b.instance) {
-		if (b.instance->at < b.instance->routine->end) {
+		if (b.instance->at < b.instance->routine->end)
 			build_next(&b);
-		} else {
-			ir_resume_in(&b, b.instance->after);
-			b.instance = b.instance->caller;
-		}
+		else
+			leave_instance(&b);
 	}
 	ir_order(f);
 }

@@ -14,6 +14,8 @@
  * @at: its next instruction
  * @blocks: for each of its instructions that is jumped to, once that is known
  * @after: where its caller goes on
+ * @is_last: its result is the program's, so a tail call from it need not come back
+ * @count: if not NULL, the count of tail calls that its caller goes on with
  */
 struct ir_instance {
 	const struct rejit_routine *routine;
@@ -23,6 +25,8 @@ struct ir_instance {
 	u32 at;
 	struct ir_block **blocks;
 	struct ir_block *after;
+	bool is_last;
+	struct ir_node *count;
 };
 
 /**
@@ -63,10 +67,12 @@ struct ir_node *ir_read_operand(struct ir_builder *b, const struct bpf_insn *ins
 void ir_build_alu(struct ir_builder *b, const struct bpf_insn *insn);
 void ir_build_access(struct ir_builder *b, const struct bpf_insn *insn);
 
-/* entry.c and calls.c */
+/* entry.c, calls.c and tail_calls.c */
 void ir_build_entry(struct ir_builder *b);
 void ir_build_helper_call(struct ir_builder *b, const struct rejit_helper *helper);
 void ir_build_local_call(struct ir_builder *b, struct rejit_routine *callee);
-void ir_build_tail_call(struct ir_builder *b, struct ir_block *failed);
+void ir_resume_original(struct ir_function *f, struct ir_node *context, struct ir_node *insns,
+			struct ir_node *count);
+struct ir_node *ir_build_tail_call(struct ir_builder *b, struct ir_block *failed);
 
 #endif /* REJIT_BUILD_H */

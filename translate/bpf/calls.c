@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Calls to helpers and to subprograms, and tail calls. */
+/* Calls to helpers and to subprograms. */
 #include "translate/bpf/build.h"
 
 /* An unknown helper reads all five, and must not keep what they held before alive. */
@@ -23,6 +23,17 @@ static void call_through_ax(struct ir_builder *b, const struct rejit_helper *hel
 	ir_write(b, REJIT_REG_AX, ir_call(b->f, helper, args));
 }
 
+static struct ir_node *read_argument(struct ir_builder *b, unsigned int reg,
+				     const struct rejit_arg *arg)
+{
+	struct ir_node *value = ir_read(b, reg, arg->width == REJIT_U64 ? IR_I64 : b->f->word);
+
+	if (!arg->low_bits)
+		return value;
+	return arg->is_signed ? ir_extend_sign(b->f, value, arg->low_bits) :
+				ir_binary_imm(b->f, IR_AND, value, ir_low_bits(arg->low_bits));
+}
+
 void ir_build_helper_call(struct ir_builder *b, const struct rejit_helper *helper)
 {
 	struct ir_node *args[REJIT_MAX_ARGS];
@@ -33,8 +44,7 @@ void ir_build_helper_call(struct ir_builder *b, const struct rejit_helper *helpe
 		return;
 	}
 	for (i = 0; i < helper->nr_args; i++)
-		args[i] = ir_read(b, BPF_REG_1 + i,
-				  helper->args[i].width == REJIT_U64 ? IR_I64 : b->f->word);
+		args[i] = read_argument(b, BPF_REG_1 + i, &helper->args[i]);
 	ir_write(b, BPF_REG_0, ir_call(b->f, helper, args));
 	if (helper->linkage == REJIT_LINK_BPF)
 		lose_arguments(b);
@@ -57,59 +67,4 @@ void ir_build_local_call(struct ir_builder *b, struct rejit_routine *callee)
 	ir_deduce(f, call);
 	ir_write(b, BPF_REG_0, call);
 	lose_arguments(b);
-}
-
-static struct ir_node *array_size_of(struct ir_function *f, struct ir_node *array)
-{
-	const struct rejit_map *map = ir_map_of(f, array);
-
-	if (map && f->c->options->optimise)
-		return ir_const(f, IR_I32, map->max_entries);
-	return ir_load(f, array, f->c->source->layout.array_max_entries, 4);
-}
-
-/*
- * A translated program is told the count so far, and any other gets its instructions.
- * Where to go is found out once, since that can change at any time.
- */
-static void enter_program(struct ir_builder *b, struct ir_node *program, struct ir_node *count)
-{
-	struct ir_function *f = b->f;
-	const struct rejit_source *source = f->c->source;
-	const struct rejit_options *options = f->c->options;
-	struct ir_node *function, *insns, *distance, *second;
-
-	insns = ir_binary_imm(f, IR_ADD, program, source->layout.prog_insns);
-	if (source->find_entry) {
-		function = ir_convert(f, f->word, ir_call(f, source->find_entry, &program));
-		insns = ir_binary(f, IR_ADD, insns, count);
-	} else {
-		function = ir_load(f, program, source->layout.prog_func, f->c->target->word_size);
-	}
-	distance = ir_binary_imm(f, IR_SUB, function, options->arena_start);
-	second = ir_select(f, REJIT_LTU, distance, ir_const(f, f->word, options->arena_size), count,
-			   insns);
-	ir_make(f, IR_TAIL, IR_VOID, ir_read(b, BPF_REG_1, f->word), second, function);
-}
-
-/* The verifier has masked the index, if the loader needs that. */
-void ir_build_tail_call(struct ir_builder *b, struct ir_block *failed)
-{
-	struct ir_function *f = b->f;
-	struct ir_node *array = ir_read(b, BPF_REG_2, f->word), *program;
-	struct ir_node *index = ir_read(b, BPF_REG_3, IR_I32);
-	struct ir_node *count = ir_get(f, f->word, IR_VARIABLE_COUNT);
-	struct ir_node *limit = ir_const(f, f->word, REJIT_MAX_TAIL_CALLS);
-	unsigned int word_size = f->c->target->word_size;
-
-	if (!ir_leave_if(f, REJIT_GEU, index, array_size_of(f, array), failed) ||
-	    !ir_leave_if(f, REJIT_GEU, count, limit, failed))
-		return;
-	count = ir_binary_imm(f, IR_ADD, count, 1);
-	if (f->c->source->counts_empty_slots)
-		ir_set(f, IR_VARIABLE_COUNT, count);
-	program = ir_load(f, ir_element(f, array, index, word_size),
-			  f->c->source->layout.array_programs, word_size);
-	if (ir_leave_if(f, REJIT_EQ, program, ir_const(f, f->word, 0), failed))
-		enter_program(b, program, count);
 }

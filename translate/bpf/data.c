@@ -98,6 +98,18 @@ static void build_load(struct ir_builder *b, const struct bpf_insn *insn)
 	ir_write(b, insn->dst_reg, value);
 }
 
+static void build_probe(struct ir_builder *b, const struct bpf_insn *insn)
+{
+	struct ir_function *f = b->f;
+	struct ir_node *address, *value;
+
+	address = ir_binary_imm(f, IR_ADD, ir_read(b, insn->src_reg, f->word), (s64)insn->off);
+	value = ir_call(f, &f->c->source->helpers[insn->imm], &address);
+	if (BPF_MODE(insn->code) == REJIT_PROBE_SX)
+		value = ir_extend_sign(f, value, 8 * rejit_access_size(insn));
+	ir_write(b, insn->dst_reg, value);
+}
+
 static void build_store(struct ir_builder *b, const struct bpf_insn *insn)
 {
 	struct ir_node *address = ir_read(b, insn->dst_reg, b->f->word), *value;
@@ -149,6 +161,8 @@ void ir_build_access(struct ir_builder *b, const struct bpf_insn *insn)
 			 ir_const(b->f, IR_I64, (u64)insn[1].imm << 32 | (u32)insn->imm));
 	else if (insn->code == REJIT_NOSPEC)
 		ir_node(b->f, IR_NOSPEC, IR_VOID, 0, NULL);
+	else if (rejit_may_fault(insn))
+		build_probe(b, insn);
 	else if (BPF_CLASS(insn->code) == BPF_LDX)
 		build_load(b, insn);
 	else if (BPF_MODE(insn->code) == BPF_ATOMIC)

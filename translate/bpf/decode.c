@@ -133,6 +133,11 @@ static bool is_known_access(const struct rejit_source *source, const struct bpf_
 		return is_writable(insn->dst_reg) && !insn->imm;
 	case BPF_LDX | BPF_MEMSX:
 		return !wide && is_writable(insn->dst_reg) && !insn->imm;
+	case BPF_LDX | REJIT_PROBE:
+	case BPF_LDX | REJIT_PROBE_SX:
+		return is_writable(insn->dst_reg) && (u32)insn->imm < source->nr_helpers &&
+		       source->helpers[insn->imm].nr_args == 1 &&
+		       !(wide && BPF_MODE(insn->code) == REJIT_PROBE_SX);
 	case BPF_ST | BPF_MEM:
 		return !insn->src_reg;
 	case BPF_STX | BPF_MEM:
@@ -291,6 +296,7 @@ static void list_routines(struct rejit_compiler *c)
 		routine->start = subprog->start;
 		routine->end = i + 1 < source->nr_subprogs ? subprog[1].start : source->nr_insns;
 		routine->stack_depth = round_up(subprog->stack_depth, 8);
+		routine->is_extension = subprog->is_extension;
 		if (routine->start >= routine->end || (!i && routine->start))
 			rejit_refuse(c, -EINVAL, REJIT_NO_INSN, "the subprograms are out of order");
 		if (subprog->stack_depth > REJIT_MAX_LOCALS)

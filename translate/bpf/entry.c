@@ -60,9 +60,7 @@ static void check_guards(struct ir_function *f, struct ir_node *context, struct 
 		i += test_guards(f, &source->guards[i], source->nr_guards - i, hooked);
 	rest = f->at;
 	ir_seek_end(f, hooked);
-	ir_make(f, IR_TAIL, IR_VOID, context,
-		ir_binary_imm(f, IR_ADD, count, source->original_insns),
-		ir_const(f, f->word, source->original));
+	ir_resume_original(f, context, ir_const(f, f->word, source->original_insns), count);
 	ir_seek_end(f, rest);
 }
 

@@ -50,18 +50,6 @@ static u32 sort_routines(struct rejit_compiler *c, struct visit *path, struct re
 	return count;
 }
 
-/*
- * A tail call in a subprogram comes back to that subprogram's caller. Only if the
- * caller would do nothing more can it be a jump, which keeps no frame on the stack.
- */
-static void check_tail_position(struct rejit_compiler *c, const struct rejit_routine *caller,
-				u32 after)
-{
-	if (after == caller->end || c->source->insns[after].code != (BPF_JMP | BPF_EXIT))
-		rejit_refuse(c, -EOPNOTSUPP, after - 1,
-			     "it goes on after a subprogram that makes a tail call");
-}
-
 static void add_callees(struct rejit_compiler *c, struct rejit_routine *routine)
 {
 	struct rejit_routine *callee;
@@ -69,8 +57,6 @@ static void add_callees(struct rejit_compiler *c, struct rejit_routine *routine)
 
 	routine->nr_areas = 1;
 	while ((callee = next_callee(c, routine, &at))) {
-		if (callee->tail_calls)
-			check_tail_position(c, routine, at);
 		routine->tail_calls |= callee->tail_calls;
 		routine->throws |= callee->throws;
 		if (callee->inlined) {
@@ -78,6 +64,7 @@ static void add_callees(struct rejit_compiler *c, struct rejit_routine *routine)
 			routine->nr_areas += callee->nr_areas;
 		}
 	}
+	routine->returns |= routine->is_extension && routine->throws;
 }
 
 /* What leaves the whole program must be a part of the function that was entered. */

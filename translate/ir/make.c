@@ -297,7 +297,8 @@ struct ir_node *ir_percpu_offset(struct ir_function *f)
  */
 void ir_return(struct ir_function *f, struct ir_node *result)
 {
-	bool whole = !f->routine->is_entry || f->c->options->wide_result;
+	bool whole = !f->routine->is_entry || f->routine->is_extension ||
+		     f->c->options->wide_result;
 	struct ir_node *low;
 
 	if (f->routine->is_entry && f->c->source->scrub)
@@ -309,4 +310,14 @@ void ir_return(struct ir_function *f, struct ir_node *result)
 		ir_make(f, IR_RETURN, IR_VOID, low);
 	else
 		ir_make(f, IR_RETURN, IR_VOID, ir_convert(f, f->word, low));
+}
+
+/* Room in the frame that all its users share, so none may need it for long. */
+struct ir_node *ir_scratch_memory(struct ir_function *f, u32 size)
+{
+	struct ir_area *area = &f->areas[IR_SCRATCH_AREA];
+
+	size = round_up(size, 8);
+	area->depth = max(area->depth, size);
+	return ir_frame(f, f->word, IR_SCRATCH_AREA, -(s32)size);
 }

@@ -51,15 +51,6 @@ static struct ir_node *find_in_linear_area(struct ir_function *f, struct ir_node
 	return start;
 }
 
-static struct ir_node *scratch_memory(struct ir_function *f, u32 size)
-{
-	struct ir_area *area = &f->areas[IR_SCRATCH_AREA];
-
-	size = round_up(size, 8);
-	area->depth = max(area->depth, size);
-	return ir_frame(f, f->word, IR_SCRATCH_AREA, -(s32)size);
-}
-
 static void copy_from(struct ir_function *f, struct ir_block *copy, struct ir_node *phi,
 		      struct ir_node *address)
 {
@@ -80,7 +71,7 @@ static void expand(struct ir_expansion *x, struct ir_node **args)
 	copy_from(f, copy, from, find_in_linear_area(f, args, is_skb, slow));
 
 	ir_seek_end(f, slow);
-	args[ARG_BUFFER] = scratch_memory(f, size);
+	args[ARG_BUFFER] = ir_scratch_memory(f, size);
 	error = ir_call(f, helper, args);
 	ir_leave_if(f, REJIT_NE, ir_convert(f, IR_I32, error), ir_const(f, IR_I32, 0), failed);
 	copy_from(f, copy, from, args[ARG_BUFFER]);
