@@ -7,7 +7,7 @@ rejit-objects = $(patsubst $(rejit-root)%,%.o,$(basename $(rejit-sources)))
 ifneq ($(KBUILD_EXTMOD),)
 CONFIG_REJIT := m
 endif
-CONFIG_REJIT_ARENA_KB ?= 4096
+CONFIG_REJIT_ARENA_KB ?= 256
 
 # No probe finds a new meaning of an old instruction; see Documentation/kernels.rst.
 REJIT_NEWEST := 7.3

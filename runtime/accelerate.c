@@ -6,25 +6,21 @@
 static struct rejit_code *build(const struct rejit_source *source,
 				const struct rejit_choice *choice, struct rejit_error *error)
 {
-	u32 used = rejit_arena_used();
 	struct rejit_code *code;
 
 	code = rejit_code_build(source, choice, false, error);
 	if (PTR_ERR(code) != -ENOSPC)
 		return code;
 	rejit_release_orphans();
-	if (rejit_arena_used() == used)
-		return code;
 	return rejit_code_build(source, choice, false, error);
 }
 
+/* An earlier translation stays until the new one is ready. */
 static int translate_and_swap(const struct rejit_hold *hold, const struct rejit_choice *choice,
-			      struct rejit_error *error)
+			      bool again, struct rejit_error *error)
 {
-	const struct rejit_guard *sites;
 	struct rejit_source *source;
 	struct rejit_code *code;
-	u32 nr_sites;
 	int err;
 
 	err = rejit_check_policy(hold, choice->flags, error);
@@ -35,8 +31,9 @@ static int translate_and_swap(const struct rejit_hold *hold, const struct rejit_
 		return PTR_ERR(source);
 
 	code = build(source, choice, error);
-	sites = rejit_hook_sites(source, &nr_sites);
-	err = IS_ERR(code) ? PTR_ERR(code) : rejit_swap(hold, sites, nr_sites, code, error);
+	if (again && !IS_ERR(code))
+		rejit_revert(hold->prog);
+	err = IS_ERR(code) ? PTR_ERR(code) : rejit_swap(hold, rejit_ties_of(source), code, error);
 	if (err && !IS_ERR(code))
 		rejit_code_free(code);
 	rejit_import_free(source);
@@ -47,6 +44,7 @@ int rejit_accelerate(const struct rejit_hold *hold, const struct rejit_tuning *t
 		     struct rejit_error *error)
 {
 	struct rejit_choice choice;
+	bool again;
 	int err;
 
 	err = rejit_choose_target(tuning, &choice, error);
@@ -55,10 +53,13 @@ int rejit_accelerate(const struct rejit_hold *hold, const struct rejit_tuning *t
 	if (mutex_lock_killable(&rejit_translate_lock))
 		return rejit_fail(error, -EINTR, "killed");
 
-	if (rejit_is_swapped(hold->prog)) {
+	again = rejit_is_swapped(hold->prog);
+	err = -EALREADY;
+	if (!again || rejit_is_hooked(hold->prog))
+		err = translate_and_swap(hold, &choice, again, error);
+	if (err && again && rejit_is_swapped(hold->prog)) {
 		err = rejit_fail(error, -EALREADY, "it is already accelerated");
 	} else {
-		err = translate_and_swap(hold, &choice, error);
 		if (!err)
 			*error = (struct rejit_error) { .insn = REJIT_INSN_NONE };
 		if (hold->kind != REJIT_HOLD_CALLER)

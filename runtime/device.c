@@ -47,13 +47,12 @@ static int do_status(union request *request, const struct rejit_hold *hold)
 	status->interface = REJIT_INTERFACE;
 	status->nr_accelerated = rejit_nr_swapped();
 	status->nr_allocations = rejit_nr_allocations();
-	status->arena_size = REJIT_ARENA_SIZE;
-	status->arena_used = rejit_arena_used();
 	status->max_insns = REJIT_MAX_INSNS;
 	status->max_stack = REJIT_MAX_STACK;
 	status->max_tail_calls = REJIT_MAX_TAIL_CALLS;
 	status->max_memory = rejit_memory_limit();
 	strscpy(status->version, REJIT_VERSION, sizeof(status->version));
+	rejit_describe_arena(status);
 	rejit_describe_target(status);
 	rejit_describe_inline_hash(status);
 	rejit_describe_probes(status->kernel_note, sizeof(status->kernel_note));

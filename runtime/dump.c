@@ -50,7 +50,6 @@ static int translate(struct output *out, const struct rejit_source *source,
 		     const struct rejit_snapshot *snapshot)
 {
 	struct rejit_options options = {
-		.skew = snapshot->address % REJIT_SKEW_SPAN,
 		.place = place_again,
 		.print = print_line,
 		.data = out,
@@ -64,6 +63,7 @@ static int translate(struct output *out, const struct rejit_source *source,
 		if (!rejit_is_pass(options.dump))
 			return rejit_fail(&request->error, -EINVAL, "no pass has that name");
 	}
+	rejit_set_place(&options, snapshot->address, snapshot->room);
 	err = rejit_compile(source, &snapshot->choice, &options, &image, &request->error);
 	if (err)
 		return err;
@@ -73,7 +73,7 @@ static int translate(struct output *out, const struct rejit_source *source,
 	if (snapshot->code &&
 	    (image.size != snapshot->size || memcmp(image.code, snapshot->code, image.size)))
 		err = rejit_fail(&request->error, -ESTALE,
-				 "its maps or inline_hash have changed since it was accelerated");
+				 "its maps, its hooks or inline_hash have changed since it was accelerated");
 	rejit_free(image.code);
 	return err;
 }
@@ -88,6 +88,7 @@ static int take_snapshot(const struct rejit_hold *hold, struct rejit_dump *reque
 		return err ? rejit_no_memory(&request->error) : 0;
 	snapshot->original = hold->prog->bpf_func;
 	snapshot->address = (unsigned long)rejit_arena;
+	snapshot->room = REJIT_OWN_TEXT_SIZE;
 	return rejit_choose_target(&request->tuning, &snapshot->choice, &request->error) ?:
 	       rejit_check_policy(hold, request->tuning.flags, &request->error);
 }

@@ -30,9 +30,15 @@ struct rejit_code *rejit_code_create(const struct rejit_source *source,
 				     struct rejit_error *error)
 {
 	struct rejit_choice choice;
+	struct rejit_code *code;
 	int err = rejit_choose_target(tuning, &choice, error);
 
-	return err ? ERR_PTR(err) : rejit_code_build(source, &choice, wide_result, error);
+	if (err)
+		return ERR_PTR(err);
+	mutex_lock(&rejit_translate_lock);
+	code = rejit_code_build(source, &choice, wide_result, error);
+	mutex_unlock(&rejit_translate_lock);
+	return code;
 }
 EXPORT_SYMBOL_REJIT(rejit_code_create);
 

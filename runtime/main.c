@@ -57,7 +57,7 @@ static void __exit rejit_exit(void)
 	rejit_swap_exit();
 	unregister_die_notifier(&rejit_oops_notifier);
 	rejit_arena_exit();
-	rejit_harden_exit();
+	rejit_sysctl_exit();
 	/* rejit_filter_put() may have left callbacks behind. */
 	rcu_barrier();
 	WARN_ON(rejit_nr_allocations());

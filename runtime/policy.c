@@ -34,7 +34,6 @@ static const char *foreign_type(unsigned int type)
 		return NULL;
 	case BPF_PROG_TYPE_CGROUP_DEVICE:		return "cgroup_device";
 	case BPF_PROG_TYPE_CGROUP_SYSCTL:		return "cgroup_sysctl";
-	case BPF_PROG_TYPE_EXT:				return "ext (freplace)";
 	case BPF_PROG_TYPE_KPROBE:			return "kprobe";
 	case BPF_PROG_TYPE_LIRC_MODE2:			return "lirc_mode2";
 	case BPF_PROG_TYPE_LSM:				return "lsm";
@@ -80,19 +79,21 @@ static int check_filter(const struct rejit_hold *hold, u32 flags, struct rejit_e
 	return 0;
 }
 
-/* The program is not swapped. @flags are those of &struct rejit_tuning. */
+/* @flags are those of &struct rejit_tuning. */
 int rejit_check_policy(const struct rejit_hold *hold, u32 flags, struct rejit_error *error)
 {
 	const struct bpf_prog *prog = hold->prog;
+	bool extends = prog->type == BPF_PROG_TYPE_EXT;
 	const char *what;
 
 	if (REJIT_UNREVIEWED)
 		return rejit_fail(error, -EOPNOTSUPP, "%s", REJIT_UNREVIEWED ?: "");
 
-	what = bpf_prog_was_classic(prog) ? NULL : foreign_type(prog->type);
-	if (what)
-		return rejit_fail(error, -EOPNOTSUPP, "its type is %s, not a networking type",
-				  what);
+	/* An extension runs as its target does. */
+	what = foreign_type(extends ? prog->aux->saved_dst_prog_type : prog->type);
+	if (what && !bpf_prog_was_classic(prog))
+		return rejit_fail(error, -EOPNOTSUPP, "its %s is %s, not a networking type",
+				  extends ? "target's type" : "type", what);
 	if (prog->aux->offload_requested)
 		return rejit_fail(error, -EOPNOTSUPP, "it is offloaded to a device");
 	if (rejit_is_detoured(prog) && rejit_kernel.jit_obstacle)

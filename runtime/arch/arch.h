@@ -10,6 +10,7 @@
 #include "translate/target/target.h"
 
 #define REJIT_PATCH_WORDS	5
+#define REJIT_MEMBER_GUARDS	4
 
 /**
  * struct rejit_patch - some words of a JITed image, or one pointer
@@ -53,6 +54,12 @@ struct rejit_isa_desc {
  * @trap: a word that faults wherever, and in whatever mode, it is entered
  * @scrubs: whether the stock JIT made this classic filter scrub the branch history;
  *	NULL if it never does
+ * @replacement: the image that freplace has put in the place of the function at @image, or
+ *	NULL. Adds at most %REJIT_MEMBER_GUARDS guards, which show in turn that it is still
+ *	there and still has its detour. Needs the RCU lock. NULL where extensions are refused.
+ * @find_kfunc: fills in the address and the arguments of the kfunc that @call names, or
+ *	returns a negative errno. NULL where the call holds an offset, as for a helper.
+ * @text: the protection of code, where vmap() can give it
  */
 struct rejit_arch {
 	const struct rejit_isa_desc *isas;
@@ -61,6 +68,10 @@ struct rejit_arch {
 	unsigned long (*percpu_offset_at)(void);
 	u32 trap;
 	bool (*scrubs)(const void *image, u32 size);
+	const void *(*replacement)(const void *image, struct rejit_guard *guards, u32 *count);
+	int (*find_kfunc)(const struct bpf_prog *prog, const struct bpf_insn *call,
+			  struct rejit_helper *helper);
+	pgprot_t (*text)(void);
 };
 
 extern const struct rejit_arch rejit_arch;
@@ -90,8 +101,11 @@ const char *rejit_arch_plan_detour(const struct bpf_prog *prog, unsigned long ta
 /* The target of @image's detour, or 0 if it has none. */
 unsigned long rejit_arch_follow_detour(const void *image);
 
-/* Runs @image as the stock JIT's @count-th tail call would. */
-u32 rejit_arch_resume(const void *ctx, u32 count, const void *image);
+/* Runs @image as the stock JIT's *@count-th tail call would, and counts on if that JIT does. */
+u64 rejit_arch_resume(const void *ctx, unsigned long *count, const void *image);
+
+/* Whether in the JITed @prog, a subprogram's tail calls still count once it has returned. */
+bool rejit_arch_count_returns(const struct bpf_prog *prog);
 
 /* Describes the JITed function's patch site as it is when idle; false if it is not idle. */
 bool rejit_arch_guard(const void *image, struct rejit_guard *guard);
@@ -99,7 +113,10 @@ bool rejit_arch_guard(const void *image, struct rejit_guard *guard);
 /* The stock JIT is known to use no expolines: they can be switched off at boot. */
 extern bool rejit_s390_branches_bare;
 
-/* For &rejit_arch.scrubs. */
+/* For &struct rejit_arch. */
 bool rejit_arm64_scrubs(const void *image, u32 size);
+const void *rejit_arm64_replacement(const void *image, struct rejit_guard *guards, u32 *count);
+int rejit_s390_find_kfunc(const struct bpf_prog *prog, const struct bpf_insn *call,
+			  struct rejit_helper *helper);
 
 #endif /* REJIT_ARCH_H */

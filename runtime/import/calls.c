@@ -137,7 +137,7 @@ static bool name_function(char *name, unsigned long address, bool *in_module)
 	       (IS_ENABLED(CONFIG_THUMB2_KERNEL) && str_has_prefix(plus, "0x1/"));
 }
 
-/* What the table does not know is the worst case: five arguments, and any effect. */
+/* What the table does not know stays the worst case: five arguments, and any effect. */
 static int describe_function(struct rejit_importer *im, u32 at, u32 index)
 {
 	struct rejit_helper *helper = &im->helpers[index];
@@ -157,7 +157,8 @@ static int describe_function(struct rejit_importer *im, u32 at, u32 index)
 		if (!known && !in_module)
 			known = rejit_helper_by_name(name);
 	}
-	*helper = known ? known->helper : (struct rejit_helper) { .nr_args = REJIT_MAX_ARGS };
+	if (known)
+		*helper = known->helper;
 	helper->address = address;
 	helper->native |= direct;
 	/* The kernel's engines take the whole register, and a program may act on all of it. */
@@ -171,15 +172,19 @@ static int describe_function(struct rejit_importer *im, u32 at, u32 index)
 static int import_call(struct rejit_importer *im, u32 at)
 {
 	struct bpf_insn *insn = &im->insns[at];
-	struct rejit_helper helper = { .address = (unsigned long)__bpf_call_base + insn->imm };
+	struct rejit_helper helper = {
+		.address = (unsigned long)__bpf_call_base + insn->imm, .nr_args = REJIT_MAX_ARGS,
+	};
 	bool described = describe_stand_in(im, at, &helper);
 	u32 index = 0;
 	int err = 0;
 
-	/* Elsewhere the call holds a key to the verifier's own table, and not an offset. */
-	if (insn->src_reg == REJIT_PSEUDO_KFUNC_CALL && !IS_ENABLED(CONFIG_ARM64))
-		return rejit_reject(im->error, -EOPNOTSUPP, at,
-				    "it calls a kfunc, whose address this kernel keeps to itself");
+	if (insn->src_reg == REJIT_PSEUDO_KFUNC_CALL && rejit_arch.find_kfunc)
+		err = rejit_arch.find_kfunc(im->prog, insn, &helper);
+	if (err == -ENOMEM)
+		return rejit_no_memory(im->error);
+	if (err)
+		return rejit_unexpected(im, at, "its BTF does not lead to a kfunc's address");
 	if (insn->src_reg && insn->src_reg != REJIT_PSEUDO_KFUNC_CALL)
 		return rejit_unexpected(im, at, "a call is of an unknown kind");
 

@@ -6,6 +6,9 @@
  * resumes in the kernel's engine, as if that had made all the calls so far: with the
  * same count, and past any hook. The kernel's own tail calls never lead back, since the
  * interpreter ignores bpf_func and a JIT enters an image behind its detour.
+ *
+ * A tail call that has to come back always goes to the kernel's engine. So however long
+ * the chain, it has one of our frames, and the rest are those that the verifier has bounded.
  */
 
 #include "runtime/import/importer.h"
@@ -58,39 +61,58 @@ static noinline u32 resume_interpreter(const void *ctx, u32 count, const struct 
 }
 
 /* A program starts a page, so the count can be told from the address that it is added to. */
-static u32 resume(const void *ctx, unsigned long insns_and_count)
+static u64 resume(const void *ctx, unsigned long insns_and_count)
 {
 	unsigned long sum = insns_and_count - offsetof(struct bpf_prog, insnsi);
 	const struct bpf_prog *prog = (const struct bpf_prog *)(sum & PAGE_MASK);
+	unsigned long count = offset_in_page(sum);
 
 	if (prog->jited)
-		return rejit_arch_resume(ctx, offset_in_page(sum), prog->bpf_func);
-	return resume_interpreter(ctx, offset_in_page(sum), prog);
+		return rejit_arch_resume(ctx, &count, prog->bpf_func);
+	return resume_interpreter(ctx, count, prog);
 }
 
-static const void *find_entry(const struct bpf_prog *prog)
+static u64 call_program(const void *ctx, const struct bpf_prog *prog, unsigned long *count)
 {
-	const void *entry = rejit_destination(prog);
-
-	if ((unsigned long)entry - (unsigned long)rejit_arena >= REJIT_ARENA_SIZE)
-		return NULL;
-	return rejit_is_detoured(prog) ? entry + REJIT_CHAIN_OFFSET : entry;
+	return rejit_arch_resume(ctx, count, prog->bpf_func);
 }
 
+static unsigned long find_detour(const struct bpf_prog *prog)
+{
+	unsigned long entry = rejit_detour_of(prog);
+
+	return entry ? entry + REJIT_CHAIN_OFFSET : 0;
+}
+
+static unsigned long find_function(const struct bpf_prog *prog)
+{
+	unsigned long entry = (unsigned long)READ_ONCE(prog->bpf_func);
+
+	return rejit_arena_has(entry) ? entry : 0;
+}
+
+/* An array holds programs of one engine only. */
 int rejit_import_chain(struct rejit_importer *im)
 {
+	const struct rejit_arg opaque = { REJIT_POINTER, REJIT_ACCESS_NONE };
 	struct rejit_source *source = &im->source;
+	const struct bpf_prog *prog = im->prog;
 
 	im->find_entry = (struct rejit_helper) {
-		.name = "find_entry", .address = (unsigned long)find_entry, .native = true,
-		.nr_args = 1, .args = { { REJIT_POINTER, REJIT_ACCESS_NONE } },
-		.result = REJIT_POINTER,
+		.name = "find_entry", .native = true,
+		.address = (unsigned long)(prog->jited ? find_detour : find_function),
+		.nr_args = 1, .args = { opaque }, .result = REJIT_POINTER,
+	};
+	im->call_program = (struct rejit_helper) {
+		.name = "call_program", .native = true, .address = (unsigned long)call_program,
+		.nr_args = 3, .args = { opaque, opaque, { REJIT_POINTER, REJIT_ACCESS_ANY } },
 	};
 	source->find_entry = &im->find_entry;
 	source->original = (unsigned long)resume;
-	source->original_insns = (unsigned long)im->prog->insnsi;
-	source->detoured = rejit_is_detoured(im->prog);
-	/* An array holds programs of one engine only. */
-	source->counts_empty_slots = rejit_kernel.counting[im->prog->jited] == REJIT_COUNTS_TRIES;
+	source->original_insns = (unsigned long)prog->insnsi;
+	source->detoured = rejit_is_detoured(prog);
+	source->call_program = source->detoured ? &im->call_program : NULL;
+	source->count_returns = source->detoured && rejit_arch_count_returns(prog);
+	source->counts_empty_slots = rejit_kernel.counting[prog->jited] == REJIT_COUNTS_TRIES;
 	return 0;
 }

@@ -4,18 +4,41 @@
  *
  * The main function's patch site comes before the detour, so a hook there runs as it
  * always does. A subprogram's is never reached from our code, which therefore checks
- * each such site on entry, and yields to the stock image while one is in use.
+ * each such site on entry, and yields to the stock image if one has changed.
+ *
+ * The only hook that may be there already is an extension that is accelerated itself.
+ * It becomes a member of the program; see members.c.
  */
 
 #include "runtime/import/importer.h"
 
-/* The guards of an imported program, after one for its main function if that can be hooked. */
-const struct rejit_guard *rejit_hook_sites(const struct rejit_source *source, u32 *count)
-{
-	const struct rejit_importer *im = container_of(source, struct rejit_importer, source);
+/* Each subprogram, a member's too, has one guard, or else is replaced by a member. */
+#define MAX_SITES	(REJIT_MAX_SUBPROGS + REJIT_MAX_MEMBERS * REJIT_MEMBER_GUARDS)
 
-	*count = im->sites ? source->nr_guards + 1 : 0;
-	return im->sites;
+const struct rejit_ties *rejit_ties_of(const struct rejit_source *source)
+{
+	return &container_of(source, struct rejit_importer, source)->ties;
+}
+
+static int add_member(struct rejit_importer *im, u32 index, const void *image)
+{
+	struct rejit_ties *ties = &im->ties;
+	struct bpf_prog *extension = NULL;
+
+	if (ties->nr_members == REJIT_MAX_MEMBERS)
+		return rejit_fail(im->error, -E2BIG, "more than %u of its functions are replaced",
+				  REJIT_MAX_MEMBERS);
+	if (im->prog->type != BPF_PROG_TYPE_EXT)
+		extension = rejit_get_replacement(image, im->sites, &ties->nr_sites);
+	if (!extension)
+		return rejit_reject(im->error, -EBUSY, im->subprogs[index].start,
+				    "an fentry, an fexit or an unaccelerated freplace program is attached to it");
+	im->members[ties->nr_members].replaces = index;
+	ties->members[ties->nr_members++] = extension;
+	/* What replaces the main function runs by its own detour, and needs no guards. */
+	if (!index)
+		ties->nr_sites = 1;
+	return 0;
 }
 
 /*
@@ -25,22 +48,29 @@ const struct rejit_guard *rejit_hook_sites(const struct rejit_source *source, u3
 int rejit_import_hooks(struct rejit_importer *im)
 {
 	const struct bpf_prog_aux *aux = im->prog->aux;
-	u32 index, count = 0;
+	struct rejit_ties *ties = &im->ties;
+	u32 index;
+	int err;
 
 	if (!rejit_is_detoured(im->prog) || !rejit_arch_has_hooks() || !aux->func_info_cnt)
 		return 0;
-	im->sites = rejit_zalloc(im->source.nr_subprogs * sizeof(*im->sites));
+	im->sites = rejit_zalloc(MAX_SITES * sizeof(*im->sites));
 	if (!im->sites)
 		return rejit_no_memory(im->error);
+	ties->sites = im->sites;
 
 	for_each_set_bit(index, im->reached, im->source.nr_subprogs) {
-		const struct bpf_prog *function = index ? aux->func[index] : im->prog;
+		const void *image = index ? aux->func[index]->bpf_func : im->prog->bpf_func;
 
-		if (!rejit_arch_guard(function->bpf_func, &im->sites[count++]))
-			return rejit_reject(im->error, -EBUSY, im->subprogs[index].start,
-					    "an fentry, fexit or freplace program is attached to it");
+		if (rejit_arch_guard(image, &im->sites[ties->nr_sites])) {
+			ties->nr_sites++;
+			continue;
+		}
+		err = add_member(im, index, image);
+		if (err)
+			return err;
 	}
 	im->source.guards = im->sites + 1;
-	im->source.nr_guards = count - 1;
+	im->source.nr_guards = ties->nr_sites - 1;
 	return 0;
 }

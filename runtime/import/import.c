@@ -63,8 +63,6 @@ static const char *untranslatable(const struct rejit_importer *im, const struct 
 
 	if (is_parameter_base(insn->dst_reg) || is_parameter_base(insn->src_reg))
 		return "it passes more than five arguments to a function";
-	if (class == BPF_LDX && mode != BPF_MEM && mode != BPF_MEMSX)
-		return "it reads kernel memory that may fault, and a module cannot add fix-ups";
 	if (class == BPF_LD && mode != BPF_IMM)
 		return "it has a packet load that the verifier has not expanded";
 	if (insn->code == REJIT_THROW)
@@ -149,11 +147,14 @@ static struct rejit_packet_fields packet_fields(enum bpf_prog_type type)
 static int (*const steps[])(struct rejit_importer *im) = {
 	copy_insns,
 	rejit_import_subprogs,
+	rejit_import_extension,
 	normalise_insns,
 	rejit_import_maps,
 	rejit_import_calls,
 	rejit_import_packet_loads,
+	rejit_import_probes,
 	rejit_import_hooks,
+	rejit_import_members,
 	rejit_import_chain,
 	rejit_import_scrub,
 };
@@ -189,7 +190,13 @@ struct rejit_source *rejit_import(const struct bpf_prog *prog, const void *origi
 void rejit_import_free(struct rejit_source *source)
 {
 	struct rejit_importer *im = container_of(source, struct rejit_importer, source);
+	u32 i;
 
+	for (i = 0; i < im->ties.nr_members; i++) {
+		if (im->members[i].source)
+			rejit_import_free(im->members[i].source);
+		bpf_prog_put(im->ties.members[i]);
+	}
 	rejit_free(im->insns);
 	rejit_free(im->helpers);
 	rejit_free(im->names);

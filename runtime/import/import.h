@@ -13,6 +13,6 @@ void rejit_import_free(struct rejit_source *source);
 void rejit_import_layout(struct rejit_layout *layout);
 
 /* hooks.c */
-const struct rejit_guard *rejit_hook_sites(const struct rejit_source *source, u32 *count);
+const struct rejit_ties *rejit_ties_of(const struct rejit_source *source);
 
 #endif /* REJIT_IMPORT_H */

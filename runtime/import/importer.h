@@ -7,8 +7,8 @@
 
 /* The kernel has about 200 helpers, and allows a program 256 kfuncs. */
 #define REJIT_MAX_HELPERS	512
-/* Those of the module's own that serve a classic filter's loads, one for each size. */
-#define REJIT_NR_LOADERS	3
+/* Those of the module's own that serve legacy packet loads and loads that may fault. */
+#define REJIT_NR_LOADERS	(3 + 4)
 
 struct rejit_callee_name {
 	char text[48];
@@ -27,8 +27,11 @@ struct rejit_callee_name {
  * @maps: those of the program
  * @map_ops: the operations of those maps and of the maps inside them
  * @nr_map_ops: their number
- * @sites: where hooks can patch it, with room for each subprogram
+ * @sites: the memory behind @ties.sites
+ * @ties: see &struct rejit_ties
+ * @members: the extension of each of @ties.members, and the subprogram that it replaces
  * @find_entry: for &rejit_source.find_entry
+ * @call_program: for &rejit_source.call_program
  * @scrub: for &rejit_source.scrub
  * @subprogs: in order
  * @reached: the subprograms that direct calls reach from the main one
@@ -46,7 +49,13 @@ struct rejit_importer {
 	const struct bpf_map_ops **map_ops;
 	u32 nr_map_ops;
 	struct rejit_guard *sites;
+	struct rejit_ties ties;
+	struct rejit_member {
+		struct rejit_source *source;
+		u32 replaces;
+	} members[REJIT_MAX_MEMBERS];
 	struct rejit_helper find_entry;
+	struct rejit_helper call_program;
 	struct rejit_helper scrub;
 	struct rejit_subprog subprogs[REJIT_MAX_SUBPROGS];
 	DECLARE_BITMAP(reached, REJIT_MAX_SUBPROGS);
@@ -58,13 +67,17 @@ struct rejit_importer {
 
 /* In the order in which they run. */
 int rejit_import_subprogs(struct rejit_importer *im);
+int rejit_import_extension(struct rejit_importer *im);
 int rejit_import_maps(struct rejit_importer *im);
 int rejit_import_calls(struct rejit_importer *im);
 int rejit_import_packet_loads(struct rejit_importer *im);
+int rejit_import_probes(struct rejit_importer *im);
 int rejit_import_hooks(struct rejit_importer *im);
+int rejit_import_members(struct rejit_importer *im);
 int rejit_import_chain(struct rejit_importer *im);
 int rejit_import_scrub(struct rejit_importer *im);
 
+u32 rejit_add_helper(struct rejit_importer *im, const struct rejit_helper *helper);
 u32 rejit_add_loader(struct rejit_importer *im, u32 helper, unsigned int size);
 
 #endif /* REJIT_IMPORTER_H */

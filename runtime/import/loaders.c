@@ -8,7 +8,7 @@
 #include "runtime/import/importer.h"
 
 /* None is exported, so each is noted when a filter is first seen to call it. */
-static u64 (*kernel_helpers[REJIT_NR_LOADERS])(u64 r1, u64 r2, u64 r3, u64 r4, u64 r5);
+static u64 (*kernel_helpers[3])(u64 r1, u64 r2, u64 r3, u64 r4, u64 r5);
 
 static u64 load(const struct sk_buff *skb, int offset, unsigned int size)
 {
@@ -37,21 +37,27 @@ static s64 load_word(const struct sk_buff *skb, int offset)
 	.args = { { REJIT_POINTER, REJIT_ACCESS_NONE }, { REJIT_S32, REJIT_ACCESS_NONE } },\
 })
 
+/* Returns the index of one of the module's own functions, which is added if it is new. */
+u32 rejit_add_helper(struct rejit_importer *im, const struct rejit_helper *helper)
+{
+	u32 index = 0;
+
+	while (index < im->source.nr_helpers && im->helpers[index].address != helper->address)
+		index++;
+	if (index == im->source.nr_helpers)
+		im->helpers[im->source.nr_helpers++] = *helper;
+	return index;
+}
+
 /* Returns the index of the function that stands for @helper, which loads @size bytes. */
 u32 rejit_add_loader(struct rejit_importer *im, u32 helper, unsigned int size)
 {
 	const struct rejit_helper loader = size == sizeof(u8) ? LOADER(load_byte, REJIT_S32) :
 					   size == sizeof(u16) ? LOADER(load_half, REJIT_S32) :
 								 LOADER(load_word, REJIT_U64);
-	u32 index = 0;
 
 	lockdep_assert_held(&rejit_translate_lock);
 	if (!kernel_helpers[size / 2])
 		kernel_helpers[size / 2] = (void *)(unsigned long)im->helpers[helper].address;
-
-	while (index < im->source.nr_helpers && im->helpers[index].address != loader.address)
-		index++;
-	if (index == im->source.nr_helpers)
-		im->helpers[im->source.nr_helpers++] = loader;
-	return index;
+	return rejit_add_helper(im, &loader);
 }

@@ -49,8 +49,8 @@ static int copy_scrub(struct rejit_importer *im)
 		state = SCRUB_NEEDLESS;
 	else if (probe->jited_len > REJIT_ANNEX_SIZE)
 		err = rejit_unexpected(im, REJIT_INSN_NONE, "its Spectre-BHB sequence is too long");
-	else if (rejit_arena_write((unsigned long)rejit_annex, (const u8 *)probe->bpf_func,
-				   probe->jited_len))
+	else if (rejit_text_write((unsigned long)rejit_annex, (const u8 *)probe->bpf_func,
+				  probe->jited_len))
 		err = rejit_no_memory(im->error);
 	else
 		state = SCRUB_IN_ANNEX;

@@ -1,86 +1,109 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The code arena. No allocator of executable memory is exported, so the arena is
- * part of the module's own text. It is never writable at that address: stores go
- * through a mapping that is not executable and lasts for one write. What is not
- * allocated holds traps.
+ * The code arena: a list of areas of text, of which the module's own is the first. Others
+ * come when those have no room, and go when they are empty. What is not allocated holds traps.
  */
 
 #include <linux/genalloc.h>
-#include <linux/stringify.h>
-#include <linux/vmalloc.h>
+#include <linux/rculist.h>
 
 #include "runtime/install/install.h"
 
 /* A cache line on most cores, so that writing one program leaves its neighbours alone. */
 #define GRANULE		64
-/* The most pages that are writable at a time. */
-#define ALIAS_PAGES	16
+#define LEAST_AREA	SZ_512K
+/* Of the module's own text, this much is kept for code that can go nowhere else. */
+#define NEAR_RESERVE	(REJIT_OWN_TEXT_SIZE / 4)
 
-/* Without an entry of its own, ARM's unwinder complains of each backtrace that gets here. */
-#ifdef CONFIG_ARM_UNWIND
-#define UNWIND_START	".fnstart\n.cantunwind\n"
-#define UNWIND_END	".fnend\n"
-#else
-#define UNWIND_START
-#define UNWIND_END
-#endif
+struct area {
+	struct list_head node;
+	struct rejit_text text;
+	struct gen_pool *pool;
+};
 
-/* NOBITS keeps it out of the file, provided that the linker does not merge it into .text. */
-asm(".pushsection .rejit_arena, \"ax\", %nobits\n"
-	".balign 4096\n"
-	".globl rejit_arena\n"
-	UNWIND_START
-	"rejit_arena: .space " __stringify(REJIT_ARENA_SIZE) "\n"
-	".size rejit_arena, . - rejit_arena\n"
-	".globl rejit_annex\n"
-	"rejit_annex: .space " __stringify(REJIT_ANNEX_SIZE) "\n"
-	UNWIND_END
-	".popsection\n");
+static struct area own_area = { .text = { (unsigned long)rejit_arena, REJIT_OWN_TEXT_SIZE } };
+static LIST_HEAD(areas);
+static DEFINE_MUTEX(areas_lock);	/* for the pools, the total, and changes to the list */
+static size_t total_size;
 
-static struct gen_pool *pool;
+static int add_area(struct area *area)
+{
+	area->pool = gen_pool_create(ilog2(GRANULE), NUMA_NO_NODE);
+	if (!area->pool)
+		return -ENOMEM;
+	if (gen_pool_add(area->pool, area->text.start, area->text.size, NUMA_NO_NODE)) {
+		gen_pool_destroy(area->pool);
+		return -ENOMEM;
+	}
+	list_add_tail_rcu(&area->node, &areas);
+	total_size += area->text.size;
+	return 0;
+}
+
+static void remove_area(struct area *area)
+{
+	list_del_rcu(&area->node);
+	total_size -= area->text.size;
+	synchronize_rcu();
+	gen_pool_destroy(area->pool);
+	rejit_text_put(&area->text);
+	rejit_free(area);
+}
 
 /*
- * Not memcpy() or memset32(): on s390 they use MVC, after which QEMU before 8.0
- * goes on running the code that was there before.
+ * Borrowed images count towards net.core.bpf_jit_limit, past which unprivileged users'
+ * programs may fail to load. So they take no more than a quarter of that.
  */
-static void copy_code(u16 *to, const u16 *code, u32 size)
+static bool is_within_limits(size_t more)
 {
-	for (; size; size -= sizeof(*to), to++, code++)
-		WRITE_ONCE(*to, *code);
+	long jit_limit = rejit_arch.text ? LONG_MAX : rejit_jit_limit();
+
+	return total_size + more <= rejit_text_limit() &&
+	       (long)(total_size + more - REJIT_OWN_TEXT_SIZE) <= jit_limit / 4;
 }
 
-static void fill_with_traps(u32 *to, u32 size)
+static struct area *grow(u32 size)
 {
-	for (; size; size -= sizeof(*to), to++)
-		WRITE_ONCE(*to, rejit_arch.trap);
-}
+	struct area *area;
+	int err;
 
-/* Copies @code to @address, or fills the range with traps if @code is NULL. */
-int rejit_arena_write(unsigned long address, const u8 *code, u32 size)
-{
-	struct page *pages[ALIAS_PAGES];
-	u32 done, chunk, i;
-
-	for (done = 0; done < size; done += chunk) {
-		const void *to = (const void *)address + done;
-		u32 offset = offset_in_page(to);
-		void *alias;
-
-		chunk = min_t(u32, size - done, ALIAS_PAGES * PAGE_SIZE - offset);
-		for (i = 0; i < DIV_ROUND_UP(offset + chunk, PAGE_SIZE); i++)
-			pages[i] = vmalloc_to_page(to + i * PAGE_SIZE);
-		alias = rejit_map_writable(pages, i);
-		if (!alias)
-			return -ENOMEM;
-		if (code)
-			copy_code(alias + offset, (const u16 *)(code + done), chunk);
-		else
-			fill_with_traps(alias + offset, chunk);
-		rejit_unmap_writable(alias);
+	size = max_t(u32, size + 2 * REJIT_SKEW_SPAN, LEAST_AREA);
+	if (!is_within_limits(size))
+		return ERR_PTR(-ENOSPC);
+	area = size <= rejit_memory_limit() ? rejit_zalloc(sizeof(*area)) : NULL;
+	if (!area)
+		return ERR_PTR(-ENOMEM);
+	err = rejit_text_get(&area->text, size);
+	if (!err) {
+		err = is_within_limits(area->text.size) ? add_area(area) : -ENOSPC;
+		if (err)
+			rejit_text_put(&area->text);
 	}
-	rejit_arch_publish(address, address + size);
-	return 0;
+	if (err)
+		rejit_free(area);
+	return err ? ERR_PTR(err) : area;
+}
+
+static struct area *area_of(unsigned long address)
+{
+	struct area *area;
+
+	list_for_each_entry_rcu(area, &areas, node, lockdep_is_held(&areas_lock))
+		if (address - area->text.start < area->text.size)
+			return area;
+	return NULL;
+}
+
+bool rejit_arena_has(unsigned long address)
+{
+	bool found = address - (unsigned long)rejit_arena < REJIT_OWN_TEXT_SIZE;
+
+	if (likely(found))
+		return true;
+	rcu_read_lock();
+	found = area_of(address);
+	rcu_read_unlock();
+	return found;
 }
 
 /* A gen_pool algorithm: the first fit that starts *@data granules into a span. */
@@ -93,52 +116,106 @@ static unsigned long first_skewed_fit(unsigned long *map, unsigned long size, un
 	return bitmap_find_next_zero_area_off(map, size, start, nr, span - 1, span - *(u32 *)data);
 }
 
-/*
- * Returns an address that is @skew past a multiple of %REJIT_SKEW_SPAN, or 0 if none has
- * room. The %REJIT_CFI_OFFSET bytes before it come with it.
- */
-unsigned long rejit_arena_alloc(u32 size, u32 skew)
+/* How far into its first granule the code starts. */
+static u32 lead_of(unsigned long address)
 {
-	u32 start = (skew - REJIT_CFI_OFFSET) % REJIT_SKEW_SPAN;
-	u32 granules = start / GRANULE, lead = start % GRANULE + REJIT_CFI_OFFSET;
-	unsigned long address = gen_pool_alloc_algo(pool, lead + size, first_skewed_fit, &granules);
+	return (address - REJIT_CFI_OFFSET) % GRANULE + REJIT_CFI_OFFSET;
+}
 
+static unsigned long alloc_in(struct area *area, u32 size, u32 skew)
+{
+	u32 granules = (skew - REJIT_CFI_OFFSET) % REJIT_SKEW_SPAN / GRANULE, lead = lead_of(skew);
+	unsigned long address;
+
+	if (gen_pool_avail(area->pool) < size)
+		return 0;
+	address = gen_pool_alloc_algo(area->pool, lead + size, first_skewed_fit, &granules);
 	return address ? address + lead : 0;
+}
+
+static unsigned long alloc_anywhere(u32 size, u32 skew)
+{
+	unsigned long address = 0;
+	struct area *area;
+
+	list_for_each_entry(area, &areas, node) {
+		if (area != &own_area || gen_pool_avail(area->pool) >= size + NEAR_RESERVE)
+			address = alloc_in(area, size, skew);
+		if (address)
+			break;
+	}
+	return address;
+}
+
+/*
+ * Finds an *@address that is @skew past a multiple of %REJIT_SKEW_SPAN, and if
+ * @near_annex, in reach of a direct call to that. The %REJIT_CFI_OFFSET bytes before it
+ * come with it. Returns -ENOSPC at the arena's limit.
+ */
+int rejit_arena_alloc(unsigned long *address, u32 size, u32 skew, bool near_annex)
+{
+	struct area *area = NULL;
+
+	mutex_lock(&areas_lock);
+	*address = near_annex ? alloc_in(&own_area, size, skew) : alloc_anywhere(size, skew);
+	if (!*address && !near_annex)
+		area = grow(size);
+	if (!IS_ERR_OR_NULL(area))
+		*address = alloc_in(area, size, skew);
+	mutex_unlock(&areas_lock);
+	return *address ? 0 : PTR_ERR(area) ?: -ENOSPC;
+}
+
+/* Gives back the granules from @start to @end, which hold traps. */
+static void release(unsigned long start, unsigned long end)
+{
+	struct area *area;
+
+	if (start == end)
+		return;
+	mutex_lock(&areas_lock);
+	area = area_of(start);
+	gen_pool_free(area->pool, start, end - start);
+	if (area != &own_area && gen_pool_avail(area->pool) == area->text.size)
+		remove_area(area);
+	mutex_unlock(&areas_lock);
+}
+
+/* Nothing has been written past @new_size. */
+void rejit_arena_trim(unsigned long address, u32 size, u32 new_size)
+{
+	release(round_up(address + new_size, GRANULE), round_up(address + size, GRANULE));
 }
 
 void rejit_arena_free(unsigned long address, u32 size)
 {
-	u32 lead = (address - REJIT_CFI_OFFSET) % GRANULE + REJIT_CFI_OFFSET;
+	unsigned long start = address - lead_of(address), end = round_up(address + size, GRANULE);
 
-	address -= lead;
-	size += lead;
 	/* Freeing cannot fail. Without memory for a mapping, unreachable code stays behind. */
-	rejit_arena_write(address, NULL, round_up(size, GRANULE));
-	gen_pool_free(pool, address, size);
+	rejit_text_write(start, NULL, end - start);
+	release(start, end);
 }
 
-u32 rejit_arena_used(void)
+void rejit_describe_arena(struct rejit_status *status)
 {
-	return REJIT_ARENA_SIZE - gen_pool_avail(pool);
+	struct area *area;
+
+	mutex_lock(&areas_lock);
+	status->arena_size = total_size;
+	status->arena_used = total_size;
+	list_for_each_entry(area, &areas, node)
+		status->arena_used -= gen_pool_avail(area->pool);
+	mutex_unlock(&areas_lock);
+	status->max_arena_size = rejit_text_limit();
 }
 
 int rejit_arena_init(void)
 {
-	const unsigned long start = (unsigned long)rejit_arena;
-	int err;
-
-	pool = gen_pool_create(ilog2(GRANULE), NUMA_NO_NODE);
-	if (!pool)
-		return -ENOMEM;
-	err = gen_pool_add(pool, start, REJIT_ARENA_SIZE, NUMA_NO_NODE);
-	if (!err)
-		err = rejit_arena_write(start, NULL, REJIT_ARENA_SIZE + REJIT_ANNEX_SIZE);
-	if (err)
-		gen_pool_destroy(pool);
-	return err;
+	return rejit_text_write(own_area.text.start, NULL, own_area.text.size + REJIT_ANNEX_SIZE) ?:
+	       add_area(&own_area);
 }
 
 void rejit_arena_exit(void)
 {
-	gen_pool_destroy(pool);
+	gen_pool_destroy(own_area.pool);
 }

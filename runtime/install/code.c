@@ -6,9 +6,21 @@
 
 #include "runtime/install/install.h"
 
+/* Enough for nearly every program. */
+#define LEAST_ROOM	1024
+#define ROOM_PER_INSN	8
+
 static_assert(REJIT_NO_INSN == REJIT_INSN_NONE);
 
-/* The caller has set those @options that say what to do with the output. */
+/* Which calls can be direct depends on where the code goes, so that is settled first. */
+void rejit_set_place(struct rejit_options *options, unsigned long address, u32 room)
+{
+	options->skew = address % REJIT_SKEW_SPAN;
+	options->arena_start = address - options->skew;
+	options->arena_size = options->skew + room;
+}
+
+/* The caller has set those @options that say where the output goes. */
 int rejit_compile(const struct rejit_source *source, const struct rejit_choice *choice,
 		  struct rejit_options *options, struct rejit_image *image,
 		  struct rejit_error *error)
@@ -22,8 +34,6 @@ int rejit_compile(const struct rejit_source *source, const struct rejit_choice *
 	options->optimise = !(choice->flags & REJIT_F_NO_OPT);
 	options->max_memory = limit - min(imported, limit);
 	options->max_stack = REJIT_MAX_STACK;
-	options->arena_start = (unsigned long)rejit_arena;
-	options->arena_size = REJIT_ARENA_SIZE;
 
 	err = rejit_translate(source, options, image, &refusal);
 	if (refusal.past_max_memory && limit < REJIT_MAX_MEMORY)
@@ -31,22 +41,16 @@ int rejit_compile(const struct rejit_source *source, const struct rejit_choice *
 	return err ? rejit_reject(error, err, refusal.insn, "%s", refusal.reason) : 0;
 }
 
-struct placement {
-	struct rejit_code *code;
-	u32 skew;
-};
-
-static int place_in_arena(void *data, u32 size, u32 align, u64 *address)
+/* Notes the size, also if it is too large, so that the next attempt can ask for that. */
+static int place_in_room(void *data, u32 size, u32 align, u64 *address)
 {
-	struct placement *placement = data;
-	struct rejit_code *code = placement->code;
+	struct rejit_code *code = data;
 
 	if (align > REJIT_SKEW_SPAN)
 		return -EFAULT;
 	code->size = size;
-	code->address = rejit_arena_alloc(size, placement->skew);
 	*address = code->address;
-	return code->address ? 0 : -ENOSPC;
+	return size <= code->room ? 0 : -EOVERFLOW;
 }
 
 static int write_image(const struct rejit_image *image)
@@ -54,31 +58,23 @@ static int write_image(const struct rejit_image *image)
 	const u32 *hash = &rejit_kernel.cfi_hash;
 
 	if (REJIT_CFI_OFFSET &&
-	    rejit_arena_write(image->address - REJIT_CFI_OFFSET, (const u8 *)hash, sizeof(*hash)))
+	    rejit_text_write(image->address - REJIT_CFI_OFFSET, (const u8 *)hash, sizeof(*hash)))
 		return -ENOMEM;
-	return rejit_arena_write(image->address, image->code, image->size);
+	return rejit_text_write(image->address, image->code, image->size);
 }
 
-/* Like the kernel's JITs, this leaves an attacker to guess where in a page the code starts. */
 static int fill(struct rejit_code *code, const struct rejit_source *source, bool wide_result,
 		struct rejit_error *error)
 {
-	struct placement placement = { code, get_random_u32() & (REJIT_SKEW_SPAN - sizeof(u32)) };
 	struct rejit_options options = {
-		.wide_result = wide_result,
-		.skew = placement.skew,
-		.place = place_in_arena,
-		.data = &placement,
+		.wide_result = wide_result, .place = place_in_room, .data = code,
 	};
 	u64 start = ktime_get_ns();
 	struct rejit_image image;
 	int err;
 
+	rejit_set_place(&options, code->address, code->room);
 	err = rejit_compile(source, &code->choice, &options, &image, error);
-	if (err == -ENOSPC)
-		return rejit_fail(error, err,
-				  "the code arena has no room for %u bytes (%u of %u in use)",
-				  code->size, rejit_arena_used(), REJIT_ARENA_SIZE);
 	if (err)
 		return err;
 
@@ -95,6 +91,43 @@ static int fill(struct rejit_code *code, const struct rejit_source *source, bool
 	return err;
 }
 
+/* Like the kernel's JITs, this leaves an attacker to guess where in a page the code starts. */
+static int take_room(struct rejit_code *code, const struct rejit_source *source,
+		     struct rejit_error *error)
+{
+	u32 skew = get_random_u32() & (REJIT_SKEW_SPAN - sizeof(u32));
+	struct rejit_status arena;
+	int err;
+
+	err = rejit_arena_alloc(&code->address, code->room, skew, source->scrub);
+	if (err != -ENOSPC)
+		return err ? rejit_no_memory(error) : 0;
+	rejit_describe_arena(&arena);
+	return rejit_fail(error, err, "the code arena has no room for %u bytes (%u of %u in use)",
+			  code->room, arena.arena_used, arena.arena_size);
+}
+
+/* The first attempt guesses at the room, and any other asks for what the last one needed. */
+static int build(struct rejit_code *code, const struct rejit_source *source, bool wide_result,
+		 struct rejit_error *error)
+{
+	int err;
+
+	code->size = LEAST_ROOM + min_t(u32, source->nr_insns, REJIT_MAX_INSNS) * ROOM_PER_INSN;
+	do {
+		code->room = code->size;
+		err = take_room(code, source, error);
+		if (err)
+			return err;
+		err = fill(code, source, wide_result, error);
+		if (err)
+			rejit_arena_free(code->address, code->room);
+	} while (err == -EOVERFLOW);
+	if (!err)
+		rejit_arena_trim(code->address, code->room, code->size);
+	return err;
+}
+
 struct rejit_code *rejit_code_build(const struct rejit_source *source,
 				    const struct rejit_choice *choice, bool wide_result,
 				    struct rejit_error *error)
@@ -105,17 +138,14 @@ struct rejit_code *rejit_code_build(const struct rejit_source *source,
 	if (!code)
 		return ERR_PTR(rejit_no_memory(error));
 	code->choice = *choice;
-	err = fill(code, source, wide_result, error);
-	if (err) {
-		rejit_code_free(code);
-		return ERR_PTR(err);
-	}
-	return code;
+	err = build(code, source, wide_result, error);
+	if (err)
+		rejit_free(code);
+	return err ? ERR_PTR(err) : code;
 }
 
 void rejit_code_free(struct rejit_code *code)
 {
-	if (code->address)
-		rejit_arena_free(code->address, code->size);
+	rejit_arena_free(code->address, code->size);
 	rejit_free(code);
 }

@@ -12,6 +12,29 @@ static u32 stock_size(const struct bpf_prog *prog)
 	return size;
 }
 
+/* This changes at any time, so it is no part of what is kept of an accelerated program. */
+void rejit_describe_extensions(const struct bpf_prog *prog, struct rejit_info *info)
+{
+	const struct bpf_prog_aux *aux = prog->aux;
+	struct rejit_guard unused[REJIT_MEMBER_GUARDS];
+	u32 found = 0, nr_unused, i;
+	const void *image;
+
+	if (!rejit_arch.replacement || !rejit_is_detoured(prog) || !rejit_arch_has_hooks())
+		return;
+	if (prog->type == BPF_PROG_TYPE_EXT)
+		info->cookie = rejit_cookie(prog->bpf_func, NULL, 0);
+	rcu_read_lock();
+	for (i = 0; i < (aux->func_cnt ?: 1) && found < REJIT_MAX_MEMBERS; i++) {
+		nr_unused = 0;
+		image = rejit_arch.replacement(i ? aux->func[i]->bpf_func : prog->bpf_func, unused,
+					       &nr_unused);
+		if (image)
+			info->extensions[found++] = rejit_cookie(image, NULL, 0);
+	}
+	rcu_read_unlock();
+}
+
 /* @code is NULL if the program is not accelerated. */
 void rejit_describe(const struct rejit_hold *hold, const struct rejit_code *code,
 		    struct rejit_info *info)

@@ -33,14 +33,7 @@ int rejit_plan_entry(const struct bpf_prog *prog, const void *entry, struct reji
 /* The code that a run of @prog goes to just now, hooks apart. */
 const void *rejit_destination(const struct bpf_prog *prog)
 {
-	const void *function = READ_ONCE(prog->bpf_func);
-	unsigned long target;
+	unsigned long target = rejit_is_detoured(prog) ? rejit_detour_of(prog) : 0;
 
-	if (!rejit_is_detoured(prog))
-		return function;
-	/* A detour is made with all CPUs stopped, so this sees all of it or nothing. */
-	preempt_disable();
-	target = rejit_arch_follow_detour(function);
-	preempt_enable();
-	return target ? (const void *)target : function;
+	return target ? (const void *)target : READ_ONCE(prog->bpf_func);
 }

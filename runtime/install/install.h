@@ -5,24 +5,39 @@
 
 #include "runtime/arch/arch.h"
 
-#define REJIT_ARENA_SIZE	(REJIT_ARENA_KB * 1024)
+#define REJIT_OWN_TEXT_SIZE	(REJIT_ARENA_KB * 1024)
 #define REJIT_ANNEX_SIZE	256
 /* Code starts at a random offset into a span of this size. */
 #define REJIT_SKEW_SPAN		SZ_4K
 /* A quarter of the usual kernel stack; the verifier's own limit is 512. */
 #define REJIT_MAX_STACK		(512 * sizeof(long))
 
-/* arena.c */
+/* text.c: memory that is executable, and never writable at that address. */
+struct rejit_text {
+	unsigned long start;
+	u32 size;
+	struct bpf_prog *lender;	/* whose image it is, if any */
+	struct page **pages;		/* if they are ours */
+};
+
+/* The part of the module's own text that is kept for code. */
 extern const u8 rejit_arena[];
-/* A little text outside the pool, for the one function that all translations may share. */
+/* A little more of it, for the one function that all translations may share. */
 extern const u8 rejit_annex[REJIT_ANNEX_SIZE];
 
+size_t rejit_text_limit(void);
+int rejit_text_get(struct rejit_text *text, u32 size);
+void rejit_text_put(const struct rejit_text *text);
+int rejit_text_write(unsigned long address, const u8 *code, u32 size);
+
+/* arena.c */
 int rejit_arena_init(void);
 void rejit_arena_exit(void);
-unsigned long rejit_arena_alloc(u32 size, u32 skew);
-int rejit_arena_write(unsigned long address, const u8 *code, u32 size);
+int rejit_arena_alloc(unsigned long *address, u32 size, u32 skew, bool near_annex);
+void rejit_arena_trim(unsigned long address, u32 size, u32 new_size);
 void rejit_arena_free(unsigned long address, u32 size);
-u32 rejit_arena_used(void);
+bool rejit_arena_has(unsigned long address);
+void rejit_describe_arena(struct rejit_status *status);
 
 /* target.c: a tuning, resolved against the CPU and the module's parameters. */
 struct rejit_choice {
@@ -41,12 +56,14 @@ struct rejit_code {
 	struct rejit_choice choice;
 	unsigned long address;
 	u32 size;
+	u32 room;		/* that it was compiled for; it keeps only @size */
 	u32 stack;
 	void *entry;
 	size_t peak_memory;
 	u64 translate_ns;
 };
 
+void rejit_set_place(struct rejit_options *options, unsigned long address, u32 room);
 int rejit_compile(const struct rejit_source *source, const struct rejit_choice *choice,
 		  struct rejit_options *options, struct rejit_image *image,
 		  struct rejit_error *error);
@@ -66,6 +83,17 @@ static inline bool rejit_is_detoured(const struct bpf_prog *prog)
 	return prog->jited && !bpf_prog_was_classic(prog);
 }
 
+/* A detour is made with all CPUs stopped, so this sees all of it, or gives 0. */
+static inline unsigned long rejit_detour_of(const struct bpf_prog *prog)
+{
+	unsigned long target;
+
+	preempt_disable();
+	target = rejit_arch_follow_detour(prog->bpf_func);
+	preempt_enable();
+	return target;
+}
+
 int rejit_plan_entry(const struct bpf_prog *prog, const void *entry, struct rejit_patch *patch,
 		     struct rejit_error *error);
 const void *rejit_destination(const struct bpf_prog *prog);
@@ -73,10 +101,25 @@ const void *rejit_destination(const struct bpf_prog *prog);
 /* describe.c */
 void rejit_describe(const struct rejit_hold *hold, const struct rejit_code *code,
 		    struct rejit_info *info);
+void rejit_describe_extensions(const struct bpf_prog *prog, struct rejit_info *info);
 
 /* swap.c */
+/**
+ * struct rejit_ties - what a translation depends on, besides its program
+ * @sites: the words that hooks change. The code guards all but the first, the main function's.
+ * @nr_sites: their number
+ * @members: the accelerated extensions that have replaced its functions
+ * @nr_members: their number
+ */
+struct rejit_ties {
+	const struct rejit_guard *sites;
+	u32 nr_sites;
+	struct bpf_prog *members[REJIT_MAX_MEMBERS];
+	u32 nr_members;
+};
+
 void rejit_swap_exit(void);
-int rejit_swap(const struct rejit_hold *hold, const struct rejit_guard *sites, u32 nr_sites,
+int rejit_swap(const struct rejit_hold *hold, const struct rejit_ties *ties,
 	       struct rejit_code *code, struct rejit_error *error);
 unsigned int rejit_revert(const struct bpf_prog *prog);
 unsigned int rejit_revert_all(void);
@@ -89,10 +132,13 @@ struct rejit_snapshot {
 	const void *original;
 	unsigned long address;
 	u32 size;
+	u32 room;
 	u8 *code;		/* to be given to rejit_free() */
 };
 
 bool rejit_is_swapped(const struct bpf_prog *prog);
+bool rejit_is_hooked(const struct bpf_prog *prog);
+struct bpf_prog *rejit_get_replacement(const void *image, struct rejit_guard *guards, u32 *count);
 void rejit_query(const struct rejit_hold *hold, struct rejit_info *info);
 struct rejit_info *rejit_query_all(u32 *count);
 int rejit_snapshot(const struct bpf_prog *prog, struct rejit_snapshot *snapshot);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* A backtrace shows our code only as rejit_arena+OFFSET, so an oops gets the key to that. */
+/* A backtrace shows our code only as rejit_arena+OFFSET or as an address. This is the key. */
 
 #define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
 
@@ -16,14 +16,14 @@ static int explain_oops(struct notifier_block *block, unsigned long event, void 
 		return NOTIFY_DONE;
 	rcu_read_lock();
 	list_for_each_entry_rcu(swap, &rejit_swaps, node) {
-		unsigned long offset = swap->code->address - (unsigned long)rejit_arena;
+		const void *start = (const void *)swap->code->address;
 
 		if (swap->filter)
-			pr_alert("rejit_arena+%#lx..%#lx: the filter of socket %llu\n", offset,
-				 offset + swap->code->size, swap->info.socket_inode);
+			pr_alert("%#x bytes from %pS: the filter of socket %llu\n",
+				 swap->code->size, start, swap->info.socket_inode);
 		else
-			pr_alert("rejit_arena+%#lx..%#lx: program %u %s\n", offset,
-				 offset + swap->code->size, swap->info.id, swap->info.name);
+			pr_alert("%#x bytes from %pS: program %u %s\n", swap->code->size, start,
+				 swap->info.id, swap->info.name);
 	}
 	rcu_read_unlock();
 	return NOTIFY_DONE;

@@ -6,43 +6,75 @@
 
 #include "runtime/install/swap.h"
 
-static struct swap *find_swap(const struct bpf_prog *prog)
-{
-	const struct page *page = vmalloc_to_page(prog);
-	struct swap *swap;
-
-	lockdep_assert_held(&rejit_swaps_lock);
-	list_for_each_entry(swap, &rejit_swaps, node)
-		if (swap->page == page)
-			return swap;
-	return NULL;
-}
-
 bool rejit_is_swapped(const struct bpf_prog *prog)
 {
 	const struct swap *swap;
 	bool leads_there;
 
 	mutex_lock(&rejit_swaps_lock);
-	swap = find_swap(prog);
+	swap = rejit_find_swap(prog);
 	leads_there = swap && rejit_destination(prog) == swap->code->entry;
 	mutex_unlock(&rejit_swaps_lock);
 	return leads_there;
 }
 
-/* The answer is only for show, so it does no harm that the program may have gone. */
-static void describe_swap(const struct swap *swap, struct rejit_info *info)
+/* It does no harm that the program may have gone: the code has its own guards. */
+static bool is_hooked(const struct swap *swap)
 {
 	u32 word, i;
 
-	*info = swap->info;
 	for (i = 0; i < swap->nr_sites; i++) {
 		const void *address = (const void *)(unsigned long)swap->sites[i].address;
 
 		if (!copy_from_kernel_nofault(&word, address, sizeof(word)) &&
 		    word != swap->sites[i].value)
-			info->state = REJIT_STATE_HOOKED;
+			return true;
 	}
+	return false;
+}
+
+/* Whether a hook has come or gone since @prog was accelerated. */
+bool rejit_is_hooked(const struct bpf_prog *prog)
+{
+	const struct swap *swap;
+	bool hooked;
+
+	mutex_lock(&rejit_swaps_lock);
+	swap = rejit_find_swap(prog);
+	hooked = swap && is_hooked(swap);
+	mutex_unlock(&rejit_swaps_lock);
+	return hooked;
+}
+
+/*
+ * Takes a reference to the accelerated extension that has replaced the function at @image,
+ * or returns NULL. What is attached outlasts this RCU section, and no other image has a
+ * detour to the same code, so here the list's pointer to the program is good.
+ */
+struct bpf_prog *rejit_get_replacement(const void *image, struct rejit_guard *guards, u32 *count)
+{
+	struct bpf_prog *prog = NULL;
+	const struct swap *swap;
+
+	if (!rejit_arch.replacement)
+		return NULL;
+	mutex_lock(&rejit_swaps_lock);
+	rcu_read_lock();
+	image = rejit_arch.replacement(image, guards, count);
+	list_for_each_entry(swap, &rejit_swaps, node)
+		if (swap->original == image && swap->info.type == BPF_PROG_TYPE_EXT &&
+		    rejit_arch_follow_detour(image) == (unsigned long)swap->code->entry)
+			prog = bpf_prog_inc_not_zero(swap->prog);
+	rcu_read_unlock();
+	mutex_unlock(&rejit_swaps_lock);
+	return IS_ERR(prog) ? NULL : prog;
+}
+
+static void describe_swap(const struct swap *swap, struct rejit_info *info)
+{
+	*info = swap->info;
+	if (is_hooked(swap))
+		info->state = REJIT_STATE_HOOKED;
 }
 
 void rejit_query(const struct rejit_hold *hold, struct rejit_info *info)
@@ -50,7 +82,7 @@ void rejit_query(const struct rejit_hold *hold, struct rejit_info *info)
 	const struct swap *swap;
 
 	mutex_lock(&rejit_swaps_lock);
-	swap = find_swap(hold->prog);
+	swap = rejit_find_swap(hold->prog);
 	if (swap)
 		describe_swap(swap, info);
 	else
@@ -58,6 +90,7 @@ void rejit_query(const struct rejit_hold *hold, struct rejit_info *info)
 	info->socket_inode = hold->socket_inode;
 	info->bpf_func = (unsigned long)rejit_destination(hold->prog);
 	mutex_unlock(&rejit_swaps_lock);
+	rejit_describe_extensions(hold->prog, info);
 	rejit_recall(hold, &info->refusal);
 }
 
@@ -84,13 +117,14 @@ int rejit_snapshot(const struct bpf_prog *prog, struct rejit_snapshot *snapshot)
 	int err = -ENOENT;
 
 	mutex_lock(&rejit_swaps_lock);
-	swap = find_swap(prog);
+	swap = rejit_find_swap(prog);
 	if (swap) {
 		*snapshot = (struct rejit_snapshot) {
 			.choice = swap->code->choice,
 			.original = swap->original,
 			.address = swap->code->address,
 			.size = swap->code->size,
+			.room = swap->code->room,
 			.code = rejit_zalloc(swap->code->size),
 		};
 		if (snapshot->code)

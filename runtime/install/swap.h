@@ -9,19 +9,25 @@
  * struct swap - an accelerated program
  * @node: in the list
  * @retired: in the list of those that wait for a grace period
- * @page: the program's first
+ * @leaving: it is in that list
+ * @prog: the program, which may have gone
+ * @page: its first
  * @filter: if it is a socket's classic filter
  * @by_module: another module has asked for it, and will revert it
  * @patch: what leads to @code
  * @code: the translation
  * @original: its bpf_func from before
  * @info: all that is to be said of it but its state
+ * @members: those that its code depends on. Each is older, and takes it along when it leaves.
+ * @nr_members: their number
  * @nr_sites: the number of @sites
  * @sites: where hooks can patch it
  */
 struct swap {
 	struct list_head node;
 	struct list_head retired;
+	bool leaving;
+	struct bpf_prog *prog;
 	struct page *page;
 	struct sk_filter *filter;
 	bool by_module;
@@ -29,6 +35,8 @@ struct swap {
 	struct rejit_code *code;
 	const void *original;
 	struct rejit_info info;
+	const struct swap *members[REJIT_MAX_MEMBERS];
+	u32 nr_members;
 	u32 nr_sites;
 	struct rejit_guard sites[];
 };
@@ -37,6 +45,7 @@ struct swap {
 extern struct list_head rejit_swaps;
 extern struct mutex rejit_swaps_lock;
 
+struct swap *rejit_find_swap(const struct bpf_prog *prog);
 bool rejit_is_orphan(const struct swap *swap, const void *unused);
 
 #endif /* REJIT_SWAP_H */

@@ -71,14 +71,20 @@ static bool hold_socket_inode(struct rejit_hold *hold, struct inode *inode)
 	return held;
 }
 
-/* A filter's address may come again, so its instructions count too. The key hides the address. */
-static u64 make_cookie(const struct bpf_prog *prog)
+/* The key hides the address. */
+u64 rejit_cookie(const void *address, const void *bytes, size_t size)
 {
 	static siphash_key_t key;
 
 	get_random_once(&key, sizeof(key));
-	return siphash_3u64((unsigned long)prog, (unsigned long)prog->aux,
-			    siphash(prog->insnsi, bpf_prog_insn_size(prog), &key), &key);
+	return siphash_2u64((unsigned long)address, siphash(bytes, size, &key), &key);
+}
+
+/* A filter's address may come again, so its instructions count too. */
+static u64 filter_cookie(const struct bpf_prog *prog)
+{
+	return rejit_cookie(prog, prog->insnsi, bpf_prog_insn_size(prog)) ^
+	       rejit_cookie(prog->aux, NULL, 0);
 }
 
 static int hold_socket(struct rejit_hold *hold, int fd, struct rejit_error *error)
@@ -95,7 +101,7 @@ static int hold_socket(struct rejit_hold *hold, int fd, struct rejit_error *erro
 	else if (!hold_socket_inode(hold, inode))
 		err = rejit_fail(error, -ENODATA, "the socket has no filter");
 	else if (hold->kind == REJIT_HOLD_FILTER)
-		hold->cookie = make_cookie(hold->prog);
+		hold->cookie = filter_cookie(hold->prog);
 	fput(file);
 	return err;
 }

@@ -10,6 +10,7 @@
 int rejit_hold_get(struct rejit_hold *hold, const struct rejit_subject *subject,
 		   struct rejit_error *error);
 void rejit_hold_put(struct rejit_hold *hold);
+u64 rejit_cookie(const void *address, const void *bytes, size_t size);
 void rejit_filter_put(struct sk_filter *filter);
 
 /* What counts towards the limit on tail calls. */
@@ -39,11 +40,13 @@ extern struct rejit_kernel {
 
 void rejit_probe_kernel(void);
 struct bpf_prog *rejit_probe_identity(enum bpf_prog_type type);
+struct bpf_prog *rejit_make_tail_calls(u32 count);
 void rejit_describe_probes(char *text, size_t size);
 
-/* harden.c */
-int rejit_jit_harden(void);
-void rejit_harden_exit(void);
+/* sysctl.c */
+long rejit_jit_harden(void);
+long rejit_jit_limit(void);
+void rejit_sysctl_exit(void);
 
 /* btf.c: where the running kernel's BTF says that the members of its structures are */
 struct rejit_btf;

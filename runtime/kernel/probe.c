@@ -14,15 +14,10 @@
 struct rejit_kernel rejit_kernel __ro_after_init;
 
 /* The choice of engine holds whatever net.core.bpf_jit_enable says. Returns NULL on failure. */
-static struct bpf_prog *make(const struct bpf_insn *insns, u32 count, enum bpf_prog_type type,
-			     bool jit)
+static struct bpf_prog *finish(struct bpf_prog *prog, u32 count, enum bpf_prog_type type, bool jit)
 {
-	struct bpf_prog *prog = bpf_prog_alloc(bpf_prog_size(count), __GFP_NOWARN);
 	int err = 0;
 
-	if (!prog)
-		return NULL;
-	memcpy(prog->insnsi, insns, count * sizeof(*insns));
 	prog->len = count;
 	prog->type = type;
 	prog->jit_requested = jit;
@@ -35,6 +30,31 @@ static struct bpf_prog *make(const struct bpf_insn *insns, u32 count, enum bpf_p
 		return prog;
 	bpf_prog_free(prog);
 	return NULL;
+}
+
+static struct bpf_prog *make(const struct bpf_insn *insns, u32 count, enum bpf_prog_type type,
+			     bool jit)
+{
+	struct bpf_prog *prog = bpf_prog_alloc(bpf_prog_size(count), __GFP_NOWARN);
+
+	if (!prog)
+		return NULL;
+	memcpy(prog->insnsi, insns, count * sizeof(*insns));
+	return finish(prog, count, type, jit);
+}
+
+/* A JITed program of @count tail calls, which must never be run; for bpf_prog_free(). */
+struct bpf_prog *rejit_make_tail_calls(u32 count)
+{
+	struct bpf_prog *prog = bpf_prog_alloc(bpf_prog_size(count + 1), __GFP_NOWARN);
+	u32 i;
+
+	if (!prog)
+		return NULL;
+	for (i = 0; i < count; i++)
+		prog->insnsi[i] = TAIL_CALL;
+	prog->insnsi[count] = BPF_EXIT_INSN();
+	return finish(prog, count + 1, BPF_PROG_TYPE_XDP, true);
 }
 
 /* A JITed program that returns its argument, for bpf_prog_free(). A classic filter has no type. */

@@ -19,7 +19,7 @@ int rejit_reject(struct rejit_error *error, int err, u32 insn, const char *fmt, 
 	return err;
 }
 
-int rejit_jit_harden(void)
+long rejit_jit_harden(void)
 {
 	return 0;
 }

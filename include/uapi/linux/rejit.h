@@ -19,6 +19,8 @@
 
 #define REJIT_NAME_LEN		16
 #define REJIT_REASON_LEN	128
+/* The most extensions that are translated as a part of one program. */
+#define REJIT_MAX_MEMBERS	16
 
 /* In place of an instruction index: no one instruction is concerned. */
 #define REJIT_INSN_NONE		(~0U)
@@ -86,7 +88,7 @@ enum rejit_state {
 	REJIT_STATE_INTERPRETED	= 0,
 	REJIT_STATE_STOCK_JIT	= 1,
 	REJIT_STATE_ACCELERATED	= 2,
-	REJIT_STATE_HOOKED	= 3,	/* accelerated, but a hook may take it elsewhere */
+	REJIT_STATE_HOOKED	= 3,	/* accelerated, but a hook has come or gone since */
 };
 
 #define REJIT_INFO_JITED	(1U << 0)	/* the stock engine is the kernel's JIT */
@@ -114,7 +116,10 @@ enum rejit_state {
  * @tuning_flags: the REJIT_F_* given
  * @nr_guards: fentry and freplace sites that the code checks on entry
  * @refusal: the last refusal to accelerate it, if that is still remembered
- * @cookie: tells a socket's classic filter from the one that replaces it
+ * @cookie: tells a socket's classic filter from the one that replaces it, and an
+ *	extension from all others that are loaded
+ * @extensions: the cookies of those that have replaced its functions, and then zeros.
+ *	Only a query gives these, and an extension's @cookie.
  */
 struct rejit_info {
 	__u32 id;
@@ -137,6 +142,7 @@ struct rejit_info {
 	__u32 nr_guards;
 	struct rejit_error refusal;
 	__aligned_u64 cookie;
+	__aligned_u64 extensions[REJIT_MAX_MEMBERS];
 };
 
 /* Whether new code searches hash maps by itself. */
@@ -155,7 +161,7 @@ enum rejit_inline_hash {
  * @features: the back end's feature bits in use by default
  * @optional_features: those of them that may be masked
  * @nr_accelerated: programs now accelerated
- * @arena_size: bytes of the code arena
+ * @arena_size: bytes that the code arena has now
  * @arena_used: bytes of it that hold code
  * @max_insns: limit on a program's instructions
  * @max_stack: limit on the bytes of stack of a chain of calls
@@ -169,6 +175,7 @@ enum rejit_inline_hash {
  * @inline_hash: see &enum rejit_inline_hash
  * @inline_hash_note: a NUL-terminated phrase that says why
  * @kernel_note: what the module refuses because of this kernel, and why; or empty
+ * @max_arena_size: bytes that the arena may grow to
  */
 struct rejit_status {
 	__u32 interface;
@@ -191,11 +198,12 @@ struct rejit_status {
 	__u32 inline_hash;
 	char inline_hash_note[96];
 	char kernel_note[160];
+	__aligned_u64 max_arena_size;
 };
 
 /**
  * struct rejit_accelerate - translate a program and switch to the result
- * @subject: the program; EALREADY if it is accelerated
+ * @subject: the program. EALREADY if it is accelerated, unless its extensions have changed.
  * @tuning: how to translate
  * @error: set on failure; the program then runs as before
  */

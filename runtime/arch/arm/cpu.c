@@ -46,6 +46,11 @@ static const char *obstacle(void)
 	return NULL;
 }
 
+static pgprot_t text(void)
+{
+	return __pgprot(pgprot_val(PAGE_KERNEL_EXEC) | L_PTE_RDONLY);
+}
+
 const struct rejit_arch rejit_arch = {
 	.isas = (const struct rejit_isa_desc[]) {
 		{ REJIT_ISA_THUMB2, &rejit_thumb2, REJIT_ARM_V7, thumb_is_hazardous },
@@ -55,6 +60,7 @@ const struct rejit_arch rejit_arch = {
 	.optional = REJIT_ARM_V7 | REJIT_ARM_DIV | REJIT_ARM_PERCPU,
 	.obstacle = obstacle,
 	.trap = ARM_TRAP,
+	.text = text,
 };
 
 u32 rejit_arch_features(enum rejit_isa isa, u32 mask)

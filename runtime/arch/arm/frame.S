@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * u32 rejit_arm_enter(const void *ctx, u32 count, const void *entry)
+ * u64 rejit_arm_enter(const void *ctx, u32 count, const void *entry)
  *
  * Build the stock JIT's frame, and enter an image as its tail calls do. A chain shares
  * one frame, so this one has the largest stack. The image's epilogue returns from here.

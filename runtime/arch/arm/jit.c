@@ -29,7 +29,7 @@ static const u32 prologue[] = {
 	0xe1a02000,	/* mov r2, r0 */
 };
 
-asmlinkage u32 rejit_arm_enter(const void *ctx, u32 count, const void *entry);
+asmlinkage u64 rejit_arm_enter(const void *ctx, u32 count, const void *entry);
 
 const char *rejit_arch_study(const struct bpf_prog *probe)
 {
@@ -73,9 +73,15 @@ unsigned long rejit_arch_follow_detour(const void *image)
 	return code[0] == A32_DETOUR ? code[-1] : 0;
 }
 
-u32 rejit_arch_resume(const void *ctx, u32 count, const void *image)
+u64 rejit_arch_resume(const void *ctx, unsigned long *count, const void *image)
 {
-	return rejit_arm_enter(ctx, count, image + sizeof(prologue));
+	return rejit_arm_enter(ctx, *count, image + sizeof(prologue));
+}
+
+/* It has no subprograms. */
+bool rejit_arch_count_returns(const struct bpf_prog *prog)
+{
+	return false;
 }
 
 bool rejit_arch_guard(const void *image, struct rejit_guard *guard)

@@ -19,6 +19,7 @@ const struct rejit_arch rejit_arch = {
 	.optional = REJIT_ARM64_LSE | REJIT_ARM64_SB,
 	.trap = A64_BRK_FAULT,
 	.scrubs = rejit_arm64_scrubs,
+	.replacement = rejit_arm64_replacement,
 };
 
 u32 rejit_arch_features(enum rejit_isa isa, u32 mask)

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * u32 rejit_arm64_enter(const void *ctx, unsigned long count, const void *entry,
+ * u64 rejit_arm64_enter(const void *ctx, unsigned long *count, const void *entry,
  *			 unsigned long traits)
  *
  * Build the stock JIT's frame, and enter an image as its tail calls do: with the count
@@ -16,8 +16,8 @@ SYM_FUNC_START(rejit_arm64_enter)
 0:	stp	x29, x30, [sp, #-16]!
 	mov	x29, sp
 	tbz	x3, #1, 1f
-	stp	x1, x26, [sp, #-16]!
-	mov	x26, sp
+	stp	xzr, x26, [sp, #-16]!
+	mov	x26, x1
 	br	x2
 
 1:	stp	x19, x20, [sp, #-16]!
@@ -26,7 +26,7 @@ SYM_FUNC_START(rejit_arm64_enter)
 	tbz	x3, #2, 2f
 	stp	x27, x28, [sp, #-16]!
 2:	mov	x25, sp
-	mov	x26, x1
+	ldr	x26, [x1]
 	br	x2
 SYM_FUNC_END(rejit_arm64_enter)
 

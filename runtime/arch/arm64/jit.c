@@ -16,6 +16,7 @@
 #define A64_CLEARBHB		0xd50322df
 #define A64_HVC			0xd4000002
 #define A64_ISB			0xd50330df
+#define A64_LDR_X10_AHEAD	0x5800004a
 #define A64_LDR_X16		0x58000010
 #define A64_MOV_X9_LR_BY_ADD	0x910003c9
 #define A64_MOV_X9_LR_BY_ORR	0xaa1e03e9
@@ -32,6 +33,8 @@
 
 /* Set in a NOP, and clear in the B or BL that replaces it. */
 #define A64_NOT_A_BRANCH	BIT(30)
+/* Set in the PACIASP or STP at the site of a detour, and clear in the B that replaces it. */
+#define A64_NOT_A_DETOUR	BIT(31)
 
 #define LANDING_PAD		IS_ENABLED(CONFIG_ARM64_BTI_KERNEL)
 /* The size of a chunk of the kernel's packs of images, which it keeps to itself. */
@@ -80,7 +83,7 @@ static struct jit {
 	u32 alignment;
 } jit __ro_after_init;
 
-asmlinkage u32 rejit_arm64_enter(const void *ctx, unsigned long count, const void *entry,
+asmlinkage u64 rejit_arm64_enter(const void *ctx, unsigned long *count, const void *entry,
 				 unsigned long traits);
 
 static const struct bpf_binary_header *header_of(const void *image, unsigned long alignment)
@@ -149,7 +152,11 @@ const char *rejit_arch_plan_detour(const struct bpf_prog *prog, unsigned long ta
 
 	if (memcmp(site, jit.prologue + jit.site, (jit.entry - jit.site) * sizeof(*site)))
 		return "its JIT emits another prologue";
-	if (room.start < room.low || room.end > room.high || first->aux->num_exentries ||
+	/* The fix-ups of loads that may fault follow the code. */
+	if (first->aux->num_exentries)
+		room.end = max_t(const void *, room.end,
+				 first->aux->extable + first->aux->num_exentries);
+	if (room.start < room.low || room.end > room.high ||
 	    (jit.has_hooks && end[-1] != A64_BR_X10))
 		return "its JIT lays out an image in another way";
 	veneer = take_room(&room);
@@ -177,9 +184,14 @@ unsigned long rejit_arch_follow_detour(const void *image)
 	return code[0] | (u64)code[1] << 32;
 }
 
-u32 rejit_arch_resume(const void *ctx, u32 count, const void *image)
+u64 rejit_arch_resume(const void *ctx, unsigned long *count, const void *image)
 {
 	return rejit_arm64_enter(ctx, count, (const u32 *)image + jit.entry, jit.traits);
+}
+
+bool rejit_arch_count_returns(const struct bpf_prog *prog)
+{
+	return jit.traits & COUNTS_BY_POINTER;
 }
 
 bool rejit_arch_guard(const void *image, struct rejit_guard *guard)
@@ -190,6 +202,34 @@ bool rejit_arch_guard(const void *image, struct rejit_guard *guard)
 	guard->value = A64_NOP;
 	guard->telltale = A64_NOT_A_BRANCH;
 	return site[-1] == jit.prologue[LANDING_PAD] && READ_ONCE(*site) == A64_NOP;
+}
+
+static u32 add_guard(struct rejit_guard *guards, u32 *count, const u32 *word, u32 telltale)
+{
+	u32 value = READ_ONCE(*word);
+
+	guards[(*count)++] = (struct rejit_guard) { (unsigned long)word, value, telltale };
+	return value;
+}
+
+/* A branch that cannot reach goes through the PLT at the end of its own image. */
+const void *rejit_arm64_replacement(const void *image, struct rejit_guard *guards, u32 *count)
+{
+	const u32 *code = (const u32 *)image + LANDING_PAD + 1;
+	u32 branch = add_guard(guards, count, code, 0), low;
+
+	if ((branch & ~B_DISTANCE) != A64_B)
+		return NULL;
+	code += sign_extend32(branch, 25);
+	if (code[0] == A64_LDR_X10_AHEAD && code[1] == A64_BR_X10) {
+		low = add_guard(guards, count, code + 2, 0);
+		code = (const u32 *)(low | (u64)add_guard(guards, count, code + 3, 0) << 32);
+	}
+	/* Just as it is detached, that PLT leads to a few instructions of the kernel's. */
+	if (code[LANDING_PAD] != jit.prologue[LANDING_PAD])
+		return NULL;
+	add_guard(guards, count, code + jit.site, A64_NOT_A_DETOUR);
+	return code;
 }
 
 /* Each form of the Spectre-BHB sequence has an instruction that no filter needs. */

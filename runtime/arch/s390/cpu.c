@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The runtime's glue for s390x. */
 
+#include <linux/mm.h>
 #include <linux/smp.h>
 #include <asm/facility.h>
 #include <asm/lowcore.h>
@@ -13,6 +14,11 @@ static unsigned long percpu_offset_at(void)
 	return (unsigned long)get_lowcore() + offsetof(struct lowcore, percpu_offset);
 }
 
+static pgprot_t text(void)
+{
+	return __pgprot(pgprot_val(PAGE_KERNEL_RO) & ~_PAGE_NOEXEC);
+}
+
 const struct rejit_arch rejit_arch = {
 	.isas = (const struct rejit_isa_desc[]) {
 		{ REJIT_ISA_S390X, &rejit_s390 },
@@ -21,6 +27,9 @@ const struct rejit_arch rejit_arch = {
 	.optional = REJIT_Z15,
 	.percpu_offset_at = percpu_offset_at,
 	.trap = 0,
+	.find_kfunc = rejit_s390_find_kfunc,
+	/* A detour would not reach that far from the JIT's images. */
+	.text = IS_ENABLED(CONFIG_BPF_JIT) ? NULL : text,
 };
 
 u32 rejit_arch_features(enum rejit_isa isa, u32 mask)

@@ -12,6 +12,7 @@
 #define S390_BRC_ALWAYS		0xa7f4
 #define S390_BRCL_ALWAYS	0xc0f4
 #define S390_BRCL_NEVER		0xc004
+#define S390_MVC_WORD		0xd203
 /* The last byte of LG and of LMG. */
 #define S390_LOAD_TAIL		0x04
 
@@ -31,7 +32,7 @@ bool rejit_s390_branches_bare __ro_after_init;
 /* xc 64(4,%r15),64(%r15), where rejit_s390_enter() puts the count too. */
 static const u16 clear_count[] = { 0xd703, 0xf040, 0xf040 };
 
-asmlinkage u32 rejit_s390_enter(const void *ctx, u32 count, const void *entry);
+asmlinkage u64 rejit_s390_enter(const void *ctx, unsigned long *count, const void *entry);
 
 static bool is_site(const u16 *site)
 {
@@ -86,9 +87,22 @@ unsigned long rejit_arch_follow_detour(const void *image)
 	return site->opcode == S390_BRCL_ALWAYS ? (unsigned long)site + 2L * site->halfwords : 0;
 }
 
-u32 rejit_arch_resume(const void *ctx, u32 count, const void *image)
+u64 rejit_arch_resume(const void *ctx, unsigned long *count, const void *image)
 {
 	return rejit_s390_enter(ctx, count, image + DETOUR_SITE + sizeof(clear_count));
+}
+
+/* Such a JIT follows each call of a subprogram with mvc N(4,%r15),64(%r15). */
+bool rejit_arch_count_returns(const struct bpf_prog *prog)
+{
+	const u16 *code = (const u16 *)prog->bpf_func;
+	u32 length = prog->aux->func_cnt ? prog->aux->func[0]->jited_len / sizeof(*code) : 0, i;
+
+	for (i = 2; i < length; i++)
+		if (code[i - 2] == S390_MVC_WORD && code[i - 1] >> 12 == 15 &&
+		    code[i] == clear_count[2])
+			return true;
+	return false;
 }
 
 /* A hook changes only the condition of the branch that starts the function. */

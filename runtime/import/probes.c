@@ -1,0 +1,59 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Loads that may fault, and then give 0. A module's table of fix-ups cannot grow while
+ * the kernel searches it, so such a load calls a function that has its entry already.
+ */
+
+#include <linux/uaccess.h>
+
+#include "runtime/import/importer.h"
+
+/* The stock JITs load as the macro does. 32-bit ARM's interpreter calls the function. */
+#if defined(__get_kernel_nofault) && BITS_PER_LONG == 64
+#define read_or_jump(to, from, type, label)	__get_kernel_nofault(to, from, type, label)
+#else
+#define read_or_jump(to, from, type, label) do {		\
+	if (copy_from_kernel_nofault(to, from, sizeof(type)))	\
+		goto label;					\
+} while (0)
+#endif
+
+#define DEFINE_PROBE(type)				\
+static u64 probe_##type(const void *address)		\
+{							\
+	type value;					\
+							\
+	pagefault_disable();				\
+	read_or_jump(&value, address, type, fault);	\
+	pagefault_enable();				\
+	return value;					\
+fault:							\
+	pagefault_enable();				\
+	return 0;					\
+}
+
+DEFINE_PROBE(u8)
+DEFINE_PROBE(u16)
+DEFINE_PROBE(u32)
+DEFINE_PROBE(u64)
+
+#define PROBE(function) ((struct rejit_helper) {					\
+	.name = #function, .address = (unsigned long)function, .native = true,		\
+	.nr_args = 1, .args = { { REJIT_POINTER, REJIT_ACCESS_NONE } },			\
+})
+
+static_assert(REJIT_PROBE == BPF_PROBE_MEM);
+
+int rejit_import_probes(struct rejit_importer *im)
+{
+	const struct rejit_helper probes[] = {
+		[BPF_B >> 3] = PROBE(probe_u8),		[BPF_H >> 3] = PROBE(probe_u16),
+		[BPF_W >> 3] = PROBE(probe_u32),	[BPF_DW >> 3] = PROBE(probe_u64),
+	};
+	struct bpf_insn *insn;
+
+	for (insn = im->insns; insn < im->insns + im->source.nr_insns; insn++)
+		if (rejit_may_fault(insn))
+			insn->imm = rejit_add_helper(im, &probes[BPF_SIZE(insn->code) >> 3]);
+	return 0;
+}
