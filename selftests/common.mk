@@ -20,5 +20,5 @@ BPF_CLANG ?= clang-19
 bpf_target = $(if $(shell $(CC) -dM -E - </dev/null | grep 'BYTE_ORDER__.*BIG'),bpfeb,bpfel)
 
 $(OUTPUT)/$(notdir $(CURDIR))_%.o: %.bpf.c
-	$(BPF_CLANG) --target=$(bpf_target) -O2 -g -Wall -Werror \
+	$(BPF_CLANG) --target=$(bpf_target) -O2 -g -Wall -Werror $(BPF_FLAGS) \
 		-idirafter /usr/include/$(shell gcc -print-multiarch) -c -o $@ $<

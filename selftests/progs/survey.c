@@ -13,14 +13,13 @@
 #include "lib/prog.h"
 #include "kselftest.h"
 
-#define GOAL_PERCENT	95
 /* Each stock kernel loads more than this. */
 #define LEAST_TRANSLATED	250
 /* Newer than the libbpf of Debian 12. */
 #define PROG_TYPE_NETFILTER	32
 #define ATTACH_NETFILTER	45
 
-static unsigned int nr_unloadable, nr_translated, nr_refused, nr_internal;
+static unsigned int nr_unloadable, nr_translated, nr_refused;
 
 static bool starts_with(const char *text, const char *prefix)
 {
@@ -63,7 +62,6 @@ static void translate(const char *path, struct bpf_program *prog)
 		return;
 	}
 	nr_refused++;
-	nr_internal += err != -EOPNOTSUPP;
 	ksft_print_msg("refused %s %s: %s: %s\n", path, bpf_program__name(prog), strerror(-err),
 		       prog_error());
 }
@@ -120,9 +118,7 @@ int main(int argc, char **argv)
 	}
 	ksft_print_msg("%u translated, %u refused, %u not loaded by this kernel\n", nr_translated,
 		       nr_refused, nr_unloadable);
-	ksft_test_result(nr_translated >= LEAST_TRANSLATED &&
-			 100 * nr_translated >= GOAL_PERCENT * (nr_translated + nr_refused),
-			 "%d%% translate\n", GOAL_PERCENT);
-	ksft_test_result(!nr_internal, "each refusal is for a stated limit\n");
+	ksft_test_result(nr_translated >= LEAST_TRANSLATED, "enough programs load\n");
+	ksft_test_result(!nr_refused, "all of them translate\n");
 	ksft_finished();
 }

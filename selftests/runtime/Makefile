@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # The module's dealings with the kernel. The scripts use ../tool/tool_lib.sh.
 
-TEST_GEN_PROGS_EXTENDED := runtime_soak runtime_unload
+TEST_GEN_PROGS_EXTENDED := runtime_soak runtime_members_soak runtime_unload
 TEST_GEN_PROGS := $(filter-out $(TEST_GEN_PROGS_EXTENDED),$(basename $(wildcard runtime_*.c)))
 TEST_PROGS := runtime_tools.sh runtime_libxdp.sh
 TEST_FILES := network_lib.sh
@@ -14,6 +14,8 @@ CFLAGS += -D_GNU_SOURCE= -pthread
 CFLAGS += -Wno-missing-prototypes -Wno-pointer-to-int-cast -O0 -g0
 
 EXTRA_CLEAN += $(OUTPUT)/support.o
+
+$(OUTPUT)/runtime_faulting.o: BPF_FLAGS := -mcpu=v4
 
 $(TEST_GEN_PROGS) $(TEST_GEN_PROGS_EXTENDED): $(OUTPUT)/support.o
 $(OUTPUT)/support.o: support.c $(LOCAL_HDRS)

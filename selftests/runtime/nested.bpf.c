@@ -28,4 +28,19 @@ int goes_on_after(struct __sk_buff *skb)
 	return jump(skb) + 100;
 }
 
+__u64 runs;
+
+/* It is its own target, twice. Where a count does not come back, that would take 2^33 runs. */
+SEC("tc")
+int branches(struct __sk_buff *skb)
+{
+	volatile char frame[192] = { 1 };
+	int sum = frame[0];
+
+	if (++runs > 5000)
+		return sum;
+	sum += jump(skb);
+	return sum + jump(skb) + frame[0];
+}
+
 char LICENSE[] SEC("license") = "GPL";

@@ -25,7 +25,7 @@ FIXTURE_TEARDOWN(feature)
 /* A program that calls a kfunc has a file to itself. */
 static int load_feature(const char *name)
 {
-	bool apart = !strcmp(name, "kfuncs") || !strcmp(name, "throw");
+	bool apart = !strcmp(name, "kfuncs") || !strcmp(name, "throw") || !strcmp(name, "faulting");
 	struct bpf_object *object = object_open(apart ? name : "features", name);
 
 	return object_load(object) ?: object_prog(object, name);
@@ -111,11 +111,13 @@ TEST_F(feature, each_element)
 TEST_F(feature, kfuncs)
 {
 	LOAD_OR_SKIP("kfuncs");
-#ifdef __s390x__
-	ASSERT_REFUSED(self->prog, 0, EOPNOTSUPP, "kfunc");
-#else
 	EXPECT_BOTH_GIVE(63 * 64 / 2 - 6);
-#endif
+}
+
+TEST_F(feature, faulting)
+{
+	LOAD_OR_SKIP("faulting");
+	EXPECT_BOTH_GIVE(7);
 }
 
 TEST_F(feature, throw)

@@ -79,7 +79,8 @@ TEST_F_TIMEOUT(hooks, attached_before, 120)
 	link = bpf_program__attach(hook.program);
 	ASSERT_NE(NULL, link);
 	ASSERT_REFUSED(self->target, 0, EBUSY, "is attached to it");
-	ASSERT_REFUSED(bpf_program__fd(hook.program), 0, EOPNOTSUPP, "its type is");
+	if (bpf_program__type(hook.program) != BPF_PROG_TYPE_EXT)
+		ASSERT_REFUSED(bpf_program__fd(hook.program), 0, EOPNOTSUPP, "its type is");
 	EXPECT_EQ(1, hook_runs(&hook, self->target));
 
 	bpf_link__destroy(link);

@@ -39,14 +39,6 @@ FIXTURE_TEARDOWN(lifetime)
 	prog_revert(self->prog);
 }
 
-static int fail_allocation(unsigned int nth)
-{
-	char text[16];
-
-	snprintf(text, sizeof(text), "%u", nth);
-	return setting_change(PARAMETER("fail_nth"), text);
-}
-
 /* The ID goes with the last reference, and the maps follow as they do without us. */
 TEST_F(lifetime, closed_program_disappears_at_once)
 {

@@ -3,9 +3,8 @@
 #include <sys/mman.h>
 
 #include "kselftest_harness.h"
-#include "support.h"
+#include "long_programs.h"
 
-#define WORDS		64
 #define MAX_PROGS	1024
 #define SCARCE		(30 << 20)
 #define MOST_BALLAST	(400 << 20)
@@ -17,69 +16,18 @@ FIXTURE(limits) { int map; };
 
 FIXTURE_SETUP(limits)
 {
-	__u64 *words;
-
 	NEED(idle_module_missing());
 	/* A stock JIT would only slow the loading down. */
 	kernel_jit_set(false);
-	self->map = shared_value(WORDS * sizeof(*words), &words);
+	self->map = long_programs_map();
 	ASSERT_LE(0, self->map);
-	for (unsigned int i = 0; i < WORDS; i++)
-		words[i] = 0x9e3779b97f4a7c15ULL * (i + 1);
 }
 
 FIXTURE_TEARDOWN(limits)
 {
+	settings_restore();
 	rejit_ioctl(REJIT_IOC_REVERT, &(struct rejit_revert){ .subject.kind = REJIT_KIND_ALL });
 	EXPECT_TRUE(module_becomes_idle(RELEASE_MS));
-}
-
-/* Mixes words of the map into R0. The verifier has nothing to patch, which takes it long. */
-static struct bpf_insn mixing_insn(unsigned int i)
-{
-	switch (i % 8) {
-	case 0:
-		return BPF_LDX_MEM(BPF_DW, BPF_REG_1, BPF_REG_6, i / 8 % WORDS * 8);
-	case 1:
-		return i % 64 == 1 ? BPF_JMP_REG(BPF_JGT, BPF_REG_1, BPF_REG_0, 1) :
-				     BPF_ALU64_REG(BPF_XOR, BPF_REG_1, BPF_REG_0);
-	case 2:
-		return BPF_ALU64_REG(BPF_ADD, BPF_REG_0, BPF_REG_1);
-	case 3:
-		return BPF_ALU64_IMM(BPF_RSH, BPF_REG_1, i % 29 + 1);
-	case 4:
-		return BPF_ALU64_REG(BPF_SUB, BPF_REG_0, BPF_REG_1);
-	case 5:
-		return BPF_ALU64_IMM(BPF_XOR, BPF_REG_0, i);
-	case 6:
-		return BPF_ALU64_IMM(BPF_LSH, BPF_REG_1, i % 13 + 1);
-	default:
-		return BPF_ALU64_REG(BPF_ADD, BPF_REG_0, BPF_REG_1);
-	}
-}
-
-/* Long in native code, and so a quick way to fill the arena. */
-static struct bpf_insn wordy_insn(unsigned int i)
-{
-	return BPF_ALU64_IMM(i % 2 ? BPF_MUL : BPF_XOR, BPF_REG_0, 0x92345671 + 2 * i);
-}
-
-static int load_long(int map, unsigned int count, struct bpf_insn (*body)(unsigned int i))
-{
-	const struct bpf_insn start[] = {
-		BPF_LD_MAP_VALUE(BPF_REG_6, map, 0),
-		BPF_LDX_MEM(BPF_DW, BPF_REG_0, BPF_REG_6, 8),
-	};
-	struct bpf_insn *insns = calloc(count, sizeof(*insns));
-	int prog;
-
-	memcpy(insns, start, sizeof(start));
-	for (unsigned int i = ARRAY_SIZE(start); i < count - 1; i++)
-		insns[i] = body(i - ARRAY_SIZE(start));
-	insns[count - 1] = BPF_EXIT_INSN();
-	prog = prog_load(BPF_PROG_TYPE_SCHED_CLS, insns, count);
-	free(insns);
-	return prog;
 }
 
 TEST_F_TIMEOUT(limits, tenfold_program_costs_about_tenfold, 600)
@@ -199,6 +147,7 @@ TEST_F_TIMEOUT(limits, full_arena, 1200)
 	int first = -1, prog = -1, err = 0;
 	long long expected = 0;
 
+	ASSERT_EQ(0, setting_change(PARAMETER("max_arena_kb"), "4096"));
 	for (unsigned int i = 0; i < MAX_PROGS && !err; i++) {
 		prog = load_long(self->map, 20000, wordy_insn);
 		ASSERT_OK(prog);
@@ -211,6 +160,7 @@ TEST_F_TIMEOUT(limits, full_arena, 1200)
 	}
 	ASSERT_REFUSED(prog, REJIT_F_NO_OPT, ENOSPC, "arena has no room");
 	EXPECT_TRUE(prog_is_translated(first));
+	EXPECT_GE(4 << 20, module_status().arena_size);
 
 	/* The room of a program that has gone is free again, though not at every offset. */
 	close(first);

@@ -165,26 +165,72 @@ TEST_F_TIMEOUT(chain, empty_slots_count_as_the_kernel_counts_them, 120)
 	EXPECT_LT(STOCK_LIMIT / 2, runs_in_every_mix(self));
 }
 
+#define LOAD_NESTED_OR_SKIP(object) do {					\
+	if (object_load(object) == -EINVAL)					\
+		SKIP(return, "this engine has no tail calls in subprograms");	\
+} while (0)
+
+static int put_jump(struct bpf_object *object, int prog)
+{
+	int slot = 0;
+
+	return bpf_map_update_elem(bpf_object__find_map_fd_by_name(object, "jumps"), &slot, &prog,
+				   BPF_ANY);
+}
+
 TEST_F(chain, from_a_subprogram)
 {
 	struct bpf_object *object = object_open("nested", NULL);
-	int root, other, slot = 0;
+	int root, other;
 
-	if (object_load(object) == -EINVAL)
-		SKIP(return, "this engine has no tail calls in subprograms");
+	LOAD_NESTED_OR_SKIP(object);
 	root = object_prog(object, "returns_after");
 	other = object_prog(object, "goes_on_after");
 	ASSERT_OK(prog_accelerate(root, 0));
-	ASSERT_REFUSED(other, 0, EOPNOTSUPP, "goes on after");
+	ASSERT_OK(prog_accelerate(other, 0));
 	EXPECT_EQ(64, verdict_of(root));
+	EXPECT_EQ(64 + 100, verdict_of(other));
 
-	ASSERT_EQ(0, bpf_map_update_elem(bpf_object__find_map_fd_by_name(object, "jumps"), &slot,
-					 &self->links[0], BPF_ANY));
+	ASSERT_EQ(0, put_jump(object, self->links[0]));
 	for (unsigned int mix = 0; mix < 4; mix++) {
 		ASSERT_OK(translate_only(self->links, NR_LINKS, mix));
 		EXPECT_EQ(NR_LINKS, follow(self, root));
 		EXPECT_EQ(0x1234, self->trail->digits);
 		EXPECT_EQ(NR_LINKS + 100, follow(self, other));
+		EXPECT_EQ(0x1234, self->trail->digits);
+	}
+}
+
+/* The result, and in the upper half the number of runs that it took. */
+static __u64 outcome_of(struct bpf_object *object, int prog)
+{
+	int map = bpf_object__find_map_fd_by_name(object, ".bss"), key = 0;
+	__u64 runs = 0, verdict;
+
+	bpf_map_update_elem(map, &key, &runs, BPF_ANY);
+	verdict = verdict_of(prog);
+	bpf_map_lookup_elem(map, &key, &runs);
+	return runs << 32 | verdict;
+}
+
+/* Kernels differ in whether the count comes back from a subprogram. Each level keeps a frame. */
+TEST_F(chain, from_a_subprogram_for_ever)
+{
+	struct bpf_object *object = object_open("nested", NULL);
+	__u64 stock;
+	int prog;
+
+	LOAD_NESTED_OR_SKIP(object);
+	prog = object_prog(object, "branches");
+	ASSERT_EQ(0, put_jump(object, prog));
+	stock = outcome_of(object, prog);
+	TH_LOG("%llu runs", stock >> 32);
+	ASSERT_LT(STOCK_LIMIT, stock >> 32);
+	for (__u32 flags = 0; flags <= REJIT_F_NO_OPT; flags++) {
+		ASSERT_OK(prog_accelerate(prog, flags));
+		EXPECT_EQ(stock, outcome_of(object, prog));
+		EXPECT_GE(module_status().max_stack / 3, prog_info(prog).stack);
+		ASSERT_EQ(0, prog_revert(prog));
 	}
 }
 

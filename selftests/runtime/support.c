@@ -284,6 +284,14 @@ int setting_change(const char *path, const char *value)
 	return remember_setting(path) ?: write_file(AT_FDCWD, path, value);
 }
 
+int fail_allocation(unsigned int nth)
+{
+	char text[16];
+
+	snprintf(text, sizeof(text), "%u", nth);
+	return setting_change(PARAMETER("fail_nth"), text);
+}
+
 void settings_restore(void)
 {
 	for (; nr_changed; nr_changed--)

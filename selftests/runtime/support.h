@@ -89,6 +89,8 @@ int private_cgroup(char path[PATH_MAX]);
 /* Writes a file of /proc or /sys. All that were changed are put back by the second. */
 int setting_change(const char *path, const char *value);
 void settings_restore(void);
+/* Such a setting: the module's @nth allocation from now on fails. */
+int fail_allocation(unsigned int nth);
 
 /* Moves the calling thread to the first (0) or second (1) of the CPUs that it began with. */
 int move_to_cpu(int which);

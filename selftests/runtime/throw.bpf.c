@@ -18,4 +18,11 @@ int throw(struct __sk_buff *skb)
 	return at_most(100, skb->len) + at_most(50, skb->len);
 }
 
+SEC("freplace")
+long thrower(struct __sk_buff *skb)
+{
+	bpf_throw(skb->len + 1);
+	return 0;
+}
+
 char LICENSE[] SEC("license") = "GPL";

@@ -1,0 +1,125 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The arena follows its use. PROGRAMS is how many are accelerated at once. */
+#include <sys/resource.h>
+
+#include "kselftest_harness.h"
+#include "long_programs.h"
+
+#define LENGTH		2000
+#define WHOLE_NODE	2000
+#define NODE_CODE	(32 << 20)
+
+struct tenant {
+	int prog;
+	long long verdict;
+};
+
+FIXTURE(arena) {
+	int map;
+	__u32 idle_size;
+};
+
+ON_BOTH_ENGINES(arena);
+
+FIXTURE_SETUP(arena)
+{
+	NEED(idle_module_missing() ?: engine_missing(variant->jit));
+	self->map = long_programs_map();
+	self->idle_size = module_status().arena_size;
+}
+
+FIXTURE_TEARDOWN(arena)
+{
+	rejit_ioctl(REJIT_IOC_REVERT, &(struct rejit_revert){ .subject.kind = REJIT_KIND_ALL });
+	EXPECT_TRUE(module_becomes_idle(RELEASE_MS));
+	EXPECT_EQ(self->idle_size, module_status().arena_size);
+}
+
+static int move_in(struct tenant *tenant, int prog, __u32 flags)
+{
+	*tenant = (struct tenant){ prog, verdict_of(prog) };
+	return tenant->verdict < 0 ? -EINVAL : prog_accelerate(prog, flags);
+}
+
+static unsigned int count_wrong(const struct tenant *tenants, unsigned int count)
+{
+	unsigned int wrong = 0;
+
+	for (; count--; tenants++)
+		wrong += !prog_is_translated(tenants->prog) ||
+			 verdict_of(tenants->prog) != tenants->verdict;
+	return wrong;
+}
+
+/* A program that is wordy fills the module's own text by itself. */
+static int fill_own_text(const FIXTURE_DATA(arena) *self, struct tenant *tenant)
+{
+	return move_in(tenant, load_long(self->map, self->idle_size / 8, wordy_insn), REJIT_F_NO_OPT);
+}
+
+TEST_F_TIMEOUT(arena, holds_many_and_their_successors, 3600)
+{
+	unsigned int count = atoi(getenv("PROGRAMS") ?: "8"), i;
+	struct tenant *tenants = calloc(count, sizeof(*tenants)), large;
+	struct rlimit files = { count + 1024, count + 1024 };
+
+	setrlimit(RLIMIT_NOFILE, &files);
+	for (i = 0; i < count; i++)
+		ASSERT_OK(move_in(&tenants[i], load_long(self->map, LENGTH + i % 7, mixing_insn), 0));
+	EXPECT_EQ(0, count_wrong(tenants, count));
+
+	for (i = 0; i < count; i += 2) {
+		close(tenants[i].prog);
+		ASSERT_OK(move_in(&tenants[i],
+				  load_long(self->map, 100 + i * 701 % (2 * LENGTH), mixing_insn), 0));
+	}
+	do {
+		ASSERT_OK(fill_own_text(self, &large));
+		EXPECT_EQ(0, count_wrong(&large, 1));
+	} while (count >= WHOLE_NODE && module_status().arena_used < NODE_CODE);
+	EXPECT_EQ(0, count_wrong(tenants, count));
+	EXPECT_LT(self->idle_size, module_status().arena_size);
+	TH_LOG("%u of %u bytes in use", module_status().arena_used, module_status().arena_size);
+}
+
+/* Such code may be too far from the kernel for direct calls. */
+static struct bpf_insn calling_insn(unsigned int i)
+{
+	const struct bpf_insn call[] = {
+		BPF_MOV64_REG(BPF_REG_7, BPF_REG_0), CALL(get_numa_node_id),
+		BPF_ALU64_REG(BPF_ADD, BPF_REG_0, BPF_REG_7),
+	};
+
+	return i < ARRAY_SIZE(call) ? call[i] : BPF_MOV64_REG(BPF_REG_0, BPF_REG_0);
+}
+
+TEST_F_TIMEOUT(arena, added_text_makes_and_takes_calls, 300)
+{
+	int array = bpf_map_create(BPF_MAP_TYPE_PROG_ARRAY, NULL, 4, 4, 1, NULL), slot = 0;
+	int root = LOAD(BPF_PROG_TYPE_SCHED_CLS, TAIL_CALL(array, slot), RETURN(0));
+	struct tenant callee;
+
+	/* Room is found before translating, by the program's length. */
+	ASSERT_OK(move_in(&callee, load_long(self->map, self->idle_size / 8, calling_insn), 0));
+	ASSERT_LT(self->idle_size, module_status().arena_size);
+	EXPECT_EQ(0, count_wrong(&callee, 1));
+	EXPECT_LT(0, prog_dump(callee.prog, 0, REJIT_DUMP_TEXT, NULL));
+	ASSERT_EQ(0, bpf_map_update_elem(array, &slot, &callee.prog, BPF_ANY));
+	ASSERT_OK(prog_accelerate(root, 0));
+	EXPECT_EQ(callee.verdict, verdict_of(root));
+}
+
+TEST_F_TIMEOUT(arena, growing_may_fail, 300)
+{
+	int prog = load_long(self->map, self->idle_size / 8, calling_insn);
+
+	for (unsigned int nth = 1; nth <= 16; nth++) {
+		ASSERT_EQ(0, fail_allocation(nth));
+		ASSERT_REFUSED(prog, 0, ENOMEM, "memory");
+		ASSERT_TRUE(module_becomes_idle(0)) TH_LOG("allocation %u leaks", nth);
+		ASSERT_EQ(self->idle_size, module_status().arena_size);
+	}
+	settings_restore();
+}
+
+TEST_HARNESS_MAIN
