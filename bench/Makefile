@@ -39,7 +39,7 @@ filter_headers := $(wildcard filters/*.h)
 products := rejit-bench xdpfilt_alw_all.o $(CLASSIC:=.cbpf) $(KERNEL_PROGRAMS:=.bpf.o) \
 	    $(FILTERS:=-v1.bpf.o) $(FILTERS:=-v3.bpf.o)
 
-install: demo.sh $(addprefix $(OUTPUT)/,$(products))
+install: demo.sh libxdp.sh $(addprefix $(OUTPUT)/,$(products))
 	@install -pD -t $(INSTALL_PATH) $^
 
 $(OUTPUT)/rejit-bench: $(wildcard *.c) ../selftests/lib/prog.c $(FILTERS:%=$(OUTPUT)/%.native.o) \
