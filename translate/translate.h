@@ -26,6 +26,7 @@ struct rejit_target;
  * @arena_start: the code will lie from here
  * @arena_size: for at most this many bytes. Without &rejit_source.find_entry, the
  *	functions in that range, and no others, are taken for translated programs.
+ * @dividers: for code that another machine would run, what rejit_divider() returns there
  * @skew: a multiple of 4; see @place
  * @place: called at most once, when the size is known, to choose an address
  *	that is @skew past a multiple of @align. Its negative errno fails the translation.
@@ -45,6 +46,7 @@ struct rejit_options {
 	u32 max_stack;
 	u64 arena_start;
 	u32 arena_size;
+	u64 dividers[2];
 	u32 skew;
 	int (*place)(void *data, u32 size, u32 align, u64 *address);
 	const char *dump;
@@ -98,6 +100,9 @@ struct rejit_refusal {
  */
 int rejit_translate(const struct rejit_source *source, const struct rejit_options *options,
 		    struct rejit_image *image, struct rejit_refusal *refusal);
+
+/* The function that translated code calls to divide, in 32 bits or, if @wide, in 64. */
+u64 rejit_divider(bool wide);
 
 /* The name of pass @index, or NULL past the last. */
 const char *rejit_pass_name(unsigned int index);

@@ -17,6 +17,11 @@ static u64 divide_u64(u64 a, u64 b)
 	return b ? div64_u64(a, b) : 0;
 }
 
+u64 rejit_divider(bool wide)
+{
+	return wide ? (unsigned long)divide_u64 : (unsigned long)divide_u32;
+}
+
 static const struct rejit_helper *divider(struct ir_function *f, enum ir_type type)
 {
 	struct rejit_helper *helper = rejit_new(f->c, NODES, struct rejit_helper, 1);
@@ -26,7 +31,7 @@ static const struct rejit_helper *divider(struct ir_function *f, enum ir_type ty
 	if (helper)
 		*helper = (struct rejit_helper){
 			.name = wide ? "divide_u64" : "divide_u32",
-			.address = wide ? (unsigned long)divide_u64 : (unsigned long)divide_u32,
+			.address = f->c->options->dividers[wide] ?: rejit_divider(wide),
 			.nr_args = 2,
 			.args = { arg, arg },
 			.result = arg.width,
