@@ -92,6 +92,7 @@ void rejit_query(const struct rejit_hold *hold, struct rejit_info *info)
 	mutex_unlock(&rejit_swaps_lock);
 	rejit_describe_extensions(hold->prog, info);
 	rejit_recall(hold, &info->refusal);
+	rejit_read_stats(hold->prog, info);
 }
 
 /* Returns an array for rejit_free(), or NULL. */

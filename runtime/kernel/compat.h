@@ -59,6 +59,12 @@
 #define rejit_image_size(header)	((header)->size)
 #endif
 
+#if REJIT_HAS(PROG_STATS)
+#define rejit_stats_of(prog)		((prog)->stats)
+#else
+#define rejit_stats_of(prog)		((prog)->aux->stats)
+#endif
+
 /* Older names. */
 #if !REJIT_HAS(PROG_RUN)
 #define bpf_prog_run			BPF_PROG_RUN

@@ -48,6 +48,9 @@ long rejit_jit_harden(void);
 long rejit_jit_limit(void);
 void rejit_sysctl_exit(void);
 
+/* stats.c */
+void rejit_read_stats(const struct bpf_prog *prog, struct rejit_info *info);
+
 /* btf.c: where the running kernel's BTF says that the members of its structures are */
 struct rejit_btf;
 

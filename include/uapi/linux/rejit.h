@@ -15,7 +15,7 @@
 #define REJIT_DEVICE		"/dev/rejit"
 
 /* Rises whenever something is added to this file. */
-#define REJIT_INTERFACE		2
+#define REJIT_INTERFACE		3
 
 #define REJIT_NAME_LEN		16
 #define REJIT_REASON_LEN	128
@@ -120,6 +120,9 @@ enum rejit_state {
  *	extension from all others that are loaded
  * @extensions: the cookies of those that have replaced its functions, and then zeros.
  *	Only a query gives these, and an extension's @cookie.
+ * @run_count: how often it has run while the kernel kept run-time statistics; only
+ *	%REJIT_IOC_QUERY gives this and the next
+ * @run_ns: how long those runs took
  */
 struct rejit_info {
 	__u32 id;
@@ -143,6 +146,8 @@ struct rejit_info {
 	struct rejit_error refusal;
 	__aligned_u64 cookie;
 	__aligned_u64 extensions[REJIT_MAX_MEMBERS];
+	__aligned_u64 run_count;
+	__aligned_u64 run_ns;
 };
 
 /* Whether new code searches hash maps by itself. */
@@ -257,6 +262,11 @@ enum rejit_dump_format {
 	REJIT_DUMP_CODE		= 1,
 	/* The &struct bpf_insn array that the compiler is given. */
 	REJIT_DUMP_INSNS	= 2,
+	/*
+	 * All that the compiler is given, and the code, as lines of "NAME\tKIND\tVALUE\n".
+	 * The request succeeds even if the compiler fails, and its error then says why.
+	 */
+	REJIT_DUMP_INPUTS	= 3,
 };
 
 /**
