@@ -4,52 +4,31 @@
  * and the result must equal the code that runs.
  */
 
-#include <linux/uaccess.h>
-
-#include "runtime/runtime.h"
-
-struct output {
-	struct rejit_dump *request;
-	unsigned long address;
-	u32 length;
-	bool faulted;
-};
-
-/* What does not fit is only counted. */
-static void emit(struct output *out, const void *bytes, u32 count)
-{
-	u8 __user *buffer = u64_to_user_ptr(out->request->buffer);
-	u32 room = out->request->size;
-
-	if (out->length < room &&
-	    copy_to_user(buffer + out->length, bytes, min(count, room - out->length)))
-		out->faulted = true;
-	out->length += count;
-}
+#include "runtime/output.h"
 
 static void print_line(void *data, u32 insn, const char *line)
 {
-	char index[12] = "-\t";
-
-	if (insn != REJIT_NO_INSN)
-		snprintf(index, sizeof(index), "%u\t", insn);
-	emit(data, index, strlen(index));
-	emit(data, line, strlen(line));
-	emit(data, "\n", 1);
+	if (insn == REJIT_NO_INSN)
+		rejit_put_text(data, "-\t");
+	else
+		rejit_put_text(data, "%u\t", insn);
+	rejit_put(data, line, strlen(line));
+	rejit_put(data, "\n", 1);
 }
 
 static int place_again(void *data, u32 size, u32 align, u64 *address)
 {
-	const struct output *out = data;
+	const struct rejit_output *out = data;
 
 	*address = out->address;
 	return 0;
 }
 
-static int translate(struct output *out, const struct rejit_source *source,
+static int translate(struct rejit_output *out, const struct rejit_source *source,
 		     const struct rejit_snapshot *snapshot)
 {
 	struct rejit_options options = {
+		.dividers = { rejit_divider(false), rejit_divider(true) },
 		.place = place_again,
 		.print = print_line,
 		.data = out,
@@ -66,14 +45,20 @@ static int translate(struct output *out, const struct rejit_source *source,
 	rejit_set_place(&options, snapshot->address, snapshot->room);
 	err = rejit_compile(source, &snapshot->choice, &options, &image, &request->error);
 	if (err)
-		return err;
-
-	if (request->format == REJIT_DUMP_CODE)
-		emit(out, image.code, image.size);
-	if (snapshot->code &&
-	    (image.size != snapshot->size || memcmp(image.code, snapshot->code, image.size)))
+		image = (struct rejit_image) { };
+	else if (snapshot->code &&
+		 (image.size != snapshot->size || memcmp(image.code, snapshot->code, image.size)))
 		err = rejit_fail(&request->error, -ESTALE,
 				 "its maps, its hooks or inline_hash have changed since it was accelerated");
+
+	if (request->format == REJIT_DUMP_CODE)
+		rejit_put(out, image.code, image.size);
+	/* A fault of the compiler is just what a report is for. */
+	if (request->format == REJIT_DUMP_INPUTS) {
+		rejit_put_inputs(out, source, &options, snapshot->code ?: image.code,
+				 snapshot->size ?: image.size);
+		err = 0;
+	}
 	rejit_free(image.code);
 	return err;
 }
@@ -93,8 +78,7 @@ static int take_snapshot(const struct rejit_hold *hold, struct rejit_dump *reque
 	       rejit_check_policy(hold, request->tuning.flags, &request->error);
 }
 
-static int show(struct output *out, const struct bpf_prog *prog,
-		const struct rejit_snapshot *snapshot)
+static int show(struct rejit_output *out, const struct rejit_snapshot *snapshot)
 {
 	struct rejit_dump *request = out->request;
 	struct rejit_source *source;
@@ -102,15 +86,16 @@ static int show(struct output *out, const struct bpf_prog *prog,
 
 	out->address = snapshot->address;
 	if (request->format == REJIT_DUMP_CODE && snapshot->code) {
-		emit(out, snapshot->code, snapshot->size);
+		rejit_put(out, snapshot->code, snapshot->size);
 		return 0;
 	}
 
-	source = rejit_import(prog, snapshot->original, snapshot->choice.flags, &request->error);
+	source = rejit_import(out->prog, snapshot->original, snapshot->choice.flags,
+			      &request->error);
 	if (IS_ERR(source))
 		return PTR_ERR(source);
 	if (request->format == REJIT_DUMP_INSNS)
-		emit(out, source->insns, source->nr_insns * sizeof(*source->insns));
+		rejit_put(out, source->insns, source->nr_insns * sizeof(*source->insns));
 	else
 		err = translate(out, source, snapshot);
 	rejit_import_free(source);
@@ -120,18 +105,18 @@ static int show(struct output *out, const struct bpf_prog *prog,
 int rejit_dump(const struct rejit_hold *hold, struct rejit_dump *request)
 {
 	struct rejit_error *error = &request->error;
-	struct output out = { .request = request };
+	struct rejit_output out = { .request = request, .prog = hold->prog };
 	struct rejit_snapshot snapshot = { };
 	int err;
 
 	if (!rejit_may_see_addresses())
 		return rejit_fail(error, -EPERM,
 				  "code shows kernel addresses: that needs CAP_SYSLOG, and no lockdown");
-	if (request->format > REJIT_DUMP_INSNS || request->pass[sizeof(request->pass) - 1])
+	if (request->format > REJIT_DUMP_INPUTS || request->pass[sizeof(request->pass) - 1])
 		return rejit_fail(error, -EINVAL, "unknown format or pass");
 	if (mutex_lock_killable(&rejit_translate_lock))
 		return rejit_fail(error, -EINTR, "killed");
-	err = take_snapshot(hold, request, &snapshot) ?: show(&out, hold->prog, &snapshot);
+	err = take_snapshot(hold, request, &snapshot) ?: show(&out, &snapshot);
 	mutex_unlock(&rejit_translate_lock);
 	rejit_free(snapshot.code);
 
