@@ -9,6 +9,10 @@
 
 enum option_id {
 	OPT_MEMBERS,
+	OPT_EXCLUDE,
+	OPT_SECONDS,
+	OPT_EXACT,
+	OPT_FILE,
 	OPT_PCAP,
 	OPT_PROGRAM,
 	OPT_TYPE,
@@ -36,7 +40,11 @@ static const struct {
 	const char *help;
 } options[NR_OPTIONS] = {
 	[OPT_MEMBERS]	= { "members", NULL, "include the programs that it tail-calls" },
-	[OPT_PCAP]	= { "pcap", "CAPTURE", "the packets: a pcap or pcapng file, or -" },
+	[OPT_EXCLUDE]	= { "exclude", "NAME", "leave out this name or tag; may be repeated" },
+	[OPT_SECONDS]	= { "seconds", "N", "how long to measure (10)" },
+	[OPT_EXACT]	= { "exact", NULL, "include kernel addresses, seeds and frozen data" },
+	[OPT_FILE]	= { "file", "FILE", "or -F: read the filter from there, as tcpdump does" },
+	[OPT_PCAP]	= { "pcap", "CAPTURE", "the packets: pcap or pcapng files, or -" },
 	[OPT_PROGRAM]	= { "program", "NAME", "one program of an object that has several" },
 	[OPT_TYPE]	= { "type", "TYPE", "xdp, tc, socket...: if its section does not say" },
 	[OPT_TARGET]	= { "target", "TARGET", NULL },
@@ -44,7 +52,7 @@ static const struct {
 	[OPT_OPT]	= { "opt", "0|1", "0 skips the optimiser" },
 	[OPT_NO_INLINE]	= { "no-inline-hash", NULL, "call the kernel for every hash lookup" },
 	[OPT_PASS]	= { "pass", "PASS", "show the compiler's IR after this pass" },
-	[OPT_OUTPUT]	= { "output", "FILE", "also write the raw machine code there" },
+	[OPT_OUTPUT]	= { "output", "FILE", "write the raw machine code, or the report, there" },
 	[OPT_JSON]	= { "json", NULL, "print JSON" },
 	[OPT_HELP]	= { "help", NULL, "print this help" },
 	[OPT_VERSION]	= { "version", NULL, "print the version" },
@@ -56,31 +64,39 @@ struct command {
 	const char *summary;
 	enum exit_status (*run)(const struct args *args);
 	unsigned long options;
-	const char *examples[3];
+	const char *examples[4];
 };
 
 static const struct command commands[] = {
 	{ "accelerate", "PROG", "switch programs to optimised native code",
-	  cmd_accelerate, OPT(MEMBERS) | TUNING_OPTIONS,
-	  { "all", "name xdp_firewall --members", "socket $(pidof tcpdump)" } },
+	  cmd_accelerate, OPT(MEMBERS) | OPT(EXCLUDE) | TUNING_OPTIONS,
+	  { "all", "all --exclude xdp_firewall", "name xdp_firewall --members",
+	    "socket $(pidof tcpdump)" } },
 	{ "revert", "PROG", "switch them back to the kernel's own engine",
 	  cmd_revert, OPT(MEMBERS), { "id 42", "all" } },
 	{ "watch", "", "accelerate all programs, now and as they are loaded",
-	  cmd_watch, TUNING_OPTIONS, { "--json" } },
-	{ "list", "[PROG]", "show each loaded program and what runs it",
+	  cmd_watch, OPT(EXCLUDE) | TUNING_OPTIONS, { "--json", "--exclude xdp_firewall" } },
+	{ "list", "[PROG]", "show each program, what runs it, and where",
 	  cmd_list, 0, { "", "name xdp_firewall --json" } },
-	{ "status", "", "show the target, CPU features, arena and limits",
+	{ "status", "", "show the kernel, target, CPU features, arena and limits",
 	  cmd_status, 0, { "--json" } },
+	{ "measure", "PROG", "time the stock engine and rejit on live traffic",
+	  cmd_measure, OPT(SECONDS) | OPT(MEMBERS) | OPT(EXCLUDE) | TUNING_OPTIONS,
+	  { "name xdp_firewall", "all --seconds 60", "socket $(pidof tcpdump)" } },
+	{ "report", "PROG", "write a file from which translate gives the same code",
+	  cmd_report, OPT(EXACT) | OPT(OUTPUT) | OPT(MEMBERS) | TUNING_OPTIONS,
+	  { "name xdp_firewall", "id 42 --exact --output private.json" } },
 	{ "dump", "PROG", "list a loaded program's native code beside its BPF",
 	  cmd_dump, TUNING_OPTIONS | LISTING_OPTIONS,
 	  { "name xdp_firewall", "id 42 --pass ssa" } },
 	{ "translate", "FILTER", "list the native code for any target, with no kernel",
-	  cmd_translate, COMPILE_OPTIONS | LISTING_OPTIONS | OPT(PROGRAM),
-	  { "--target thumb2 firewall.o", "--target s390x --features none 'tcp port 22'" } },
+	  cmd_translate, COMPILE_OPTIONS | LISTING_OPTIONS | OPT(PROGRAM) | OPT(FILE),
+	  { "--target thumb2 firewall.o", "--target s390x --features none 'tcp port 22'",
+	    "--target arm64 -F rules.txt", "rejit-report.json" } },
 	{ "classes", "", "print a target's register classes and instruction forms",
 	  cmd_classes, OPT(TARGET), { "--target thumb2" } },
 	{ "compare", "FILTER", "replay a capture through the stock engine and rejit",
-	  cmd_compare, OPT(PCAP) | OPT(PROGRAM) | OPT(TYPE) | TUNING_OPTIONS,
+	  cmd_compare, OPT(FILE) | OPT(PCAP) | OPT(PROGRAM) | OPT(TYPE) | TUNING_OPTIONS,
 	  { "firewall.o --pcap traffic.pcap", "'tcp port 22' --pcap traffic.pcap" } },
 };
 
@@ -89,8 +105,9 @@ static const struct command commands[] = {
 	     command < commands + ARRAY_SIZE(commands); command++)
 
 static const char prog_syntax[] =
-	"PROG := id N | name NAME | tag TAG | pinned PATH | socket PID[:FD] | all";
-static const char filter_syntax[] = "FILTER := FILE.o from clang | EXPRESSION as for tcpdump";
+	"PROG := id N | name NAME | tag TAG | pinned PATH | socket PID[:FD]... | all";
+static const char filter_syntax[] =
+	"FILTER := FILE.o | EXPRESSION or BYTECODE as of tcpdump, or a file of it | REPORT";
 
 static void print_example(const struct command *command, const char *example)
 {
@@ -151,8 +168,21 @@ static void print_version(void)
 	finish_json(document);
 }
 
-/* Return the mask of the options given, with their arguments in @values. */
-static unsigned long parse_options(int argc, char **argv, const char **values)
+/* As in PROG, the word "name" or "tag" may come first. Commas separate several. */
+static void add_exclusions(struct args *args, char **argv)
+{
+	char *list = optarg, *word;
+
+	if ((!strcmp(list, "name") || !strcmp(list, "tag")) && argv[optind] && *argv[optind] != '-')
+		list = argv[optind++];
+	for (list = xasprintf("%s", list); (word = strsep(&list, ",\r\n"));) {
+		if (*word)
+			append(args->exclusions, args->nr_exclusions) = (struct exclusion){ word };
+	}
+}
+
+/* Return the mask of the options given. Arguments go to @values or, if they add up, to @args. */
+static unsigned long parse_options(int argc, char **argv, const char **values, struct args *args)
 {
 	struct option table[NR_OPTIONS + 1] = {};
 	unsigned long given = 0;
@@ -163,8 +193,11 @@ static unsigned long parse_options(int argc, char **argv, const char **values)
 		table[i].has_arg = options[i].value ? required_argument : no_argument;
 		table[i].val = i;
 	}
-	while ((id = getopt_long(argc, argv, "hjV", table, NULL)) != -1) {
+	while ((id = getopt_long(argc, argv, "F:hjV", table, NULL)) != -1) {
 		switch (id) {
+		case 'F':
+			id = OPT_FILE;
+			break;
 		case 'h':
 			id = OPT_HELP;
 			break;
@@ -173,6 +206,12 @@ static unsigned long parse_options(int argc, char **argv, const char **values)
 			break;
 		case 'V':
 			id = OPT_VERSION;
+			break;
+		case OPT_EXCLUDE:
+			add_exclusions(args, argv);
+			break;
+		case OPT_PCAP:
+			append(args->captures, args->nr_captures) = optarg;
 			break;
 		}
 		if (id >= NR_OPTIONS)
@@ -194,7 +233,7 @@ static const struct command *find_command(const char *name)
 }
 
 static enum exit_status run(const struct command *command, const char *const *words, int nr_words,
-			    unsigned long given, const char **values)
+			    unsigned long given, const char **values, const struct args *lists)
 {
 	unsigned long misplaced = given & ~(command->options | COMMON_OPTIONS);
 	const char *level = values[OPT_OPT] ?: "1";
@@ -202,6 +241,8 @@ static enum exit_status run(const struct command *command, const char *const *wo
 		.words		= words,
 		.nr_words	= nr_words,
 		.members	= given & OPT(MEMBERS),
+		.exact		= given & OPT(EXACT),
+		.level		= values[OPT_OPT],
 		.no_opt		= !strcmp(level, "0"),
 		.no_inline_hash	= given & OPT(NO_INLINE),
 		.target		= values[OPT_TARGET],
@@ -210,7 +251,12 @@ static enum exit_status run(const struct command *command, const char *const *wo
 		.program	= values[OPT_PROGRAM],
 		.type		= values[OPT_TYPE],
 		.output		= values[OPT_OUTPUT],
-		.pcap		= values[OPT_PCAP],
+		.file		= values[OPT_FILE],
+		.seconds	= values[OPT_SECONDS],
+		.captures	= lists->captures,
+		.nr_captures	= lists->nr_captures,
+		.exclusions	= lists->exclusions,
+		.nr_exclusions	= lists->nr_exclusions,
 	};
 
 	if (misplaced)
@@ -227,7 +273,8 @@ static enum exit_status run(const struct command *command, const char *const *wo
 static enum exit_status dispatch(int argc, char **argv)
 {
 	const char *values[NR_OPTIONS] = {};
-	unsigned long given = parse_options(argc, argv, values);
+	static struct args lists;
+	unsigned long given = parse_options(argc, argv, values, &lists);
 	const char *const *words = (const char *const *)argv + optind;
 
 	/* As with bpftool, "help" and "version" are also words, before or after a command. */
@@ -253,7 +300,7 @@ static enum exit_status dispatch(int argc, char **argv)
 		print_overview(stderr);
 		return EXIT_USAGE;
 	}
-	return run(find_command(words[0]), words + 1, argc - optind - 1, given, values);
+	return run(find_command(words[0]), words + 1, argc - optind - 1, given, values, &lists);
 }
 
 /* Otherwise a message could go to whatever is opened next. Writes to these still fail. */

@@ -1,14 +1,15 @@
 # SPDX-License-Identifier: GPL-2.0
 
-TEST_PROGS := tool_control.sh tool_compare.sh tool_manual.sh tool_watch.sh
-TEST_GEN_PROGS_EXTENDED := tool_fixture
+TEST_PROGS := tool_control.sh tool_compare.sh tool_captures.sh tool_list.sh tool_manual.sh \
+	      tool_measure.sh tool_report.sh tool_watch.sh
+TEST_GEN_PROGS_EXTENDED := tool_fixture tool_capture
 TEST_GEN_FILES := $(patsubst %.bpf.c,tool_%.o,$(wildcard *.bpf.c)) tool_other_version.so \
-		  tool_manual.txt
+		  tool_miscompile.so tool_manual.txt
 TEST_FILES = tool_lib.sh ../lib/tap.sh $(KSELFTEST)/kselftest/ktap_helpers.sh
 
 include ../common.mk
 
-$(OUTPUT)/tool_other_version.so: other_version.c
+$(OUTPUT)/tool_%.so: %.c
 	$(CC) $(CFLAGS) -shared -fPIC -o $@ $<
 
 # What usage.rst tells the reader to type, and the uses of the command on the other pages.

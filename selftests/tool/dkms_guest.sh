@@ -45,6 +45,9 @@ check_effect()
 	'systemctl enable'*)
 		check "the unit takes the filter" eventually is_accelerated
 		;;
+	'systemctl restart'*)
+		check "the unit reverts what it is told to exclude" eventually eval '! is_accelerated'
+		;;
 	journalctl*)
 		also "and logs it" 'xdp_firewall.*accelerated'
 		;;

@@ -24,3 +24,9 @@ holds()
 {
 	rejit "${@:2}" --json | jq -es "length == 1 and (.[0] | $1)"
 }
+
+# size ARGUMENT...: the bytes of code that translate makes.
+size()
+{
+	rejit translate --json "$@" 2>/dev/null | jq -e '.programs[0].native_bytes'
+}

@@ -7,12 +7,6 @@
 . selftests/tool/host_lib.sh
 cd "$work" || exit
 
-# size ARGUMENT...: the bytes of code that translate makes.
-size()
-{
-	rejit translate --json "$@" 2>/dev/null | jq -e '.programs[0].native_bytes'
-}
-
 # The BPF side of a listing, which must not depend on the object's byte order.
 bpf_of()
 {
@@ -50,6 +44,8 @@ test_target()
 		disassemble "$target" 'ether[12:2] = 4242'
 	check "$target: every kind of classic instruction" size --target "$target" \
 		'tcp[ip[2:2] / ip[8]] + -len % 3 > (ip[1] << 2 | ip[4] ^ 5) and ether[0] & 1 != 0'
+	check "$target: a division that may need a call" size --target "$target" --features none \
+		"divide.$order.o"
 	check "$target: classes" holds "
 		any(.classes[]; (.name | startswith(\"$reserved\")) and .bank == \"reserved\")
 		and (.forms | length > 50)
@@ -122,7 +118,7 @@ test_input()
 	expect "one pasted from a web page" 4 'not ASCII from ".*port 22"' \
 		rejit translate --target a32 $'tcp\xc2\xa0port 22'
 	expect "an empty one" 4 'is empty' rejit translate --target a32 ' '
-	expect "one that needs a kernel" 4 'more than the packet' rejit translate --target a32 inbound
+	check "one that reads more than the packet" size --target a32 inbound
 	check "damage" survives_damage
 }
 
@@ -168,6 +164,7 @@ test_usage()
 	expect "one that is too large" 2 'takes one program ID' rejit revert id 4294967297
 	expect "a short tag" 2 '16 hexadecimal' rejit accelerate tag abc
 	expect "a bad socket" 2 'PID:FD' rejit accelerate socket 1:
+	expect "a time that is no number" 2 'seconds takes a number' rejit measure all --seconds soon
 	expect "a bad level" 2 'takes 0 or 1' rejit translate --target a32 --opt 3 tcp
 	expect "no capture" 2 'give the packets' rejit compare tcp
 	check "errors in JSON" holds '.error | test("not a target")' classes --target vax
@@ -178,6 +175,7 @@ test_usage()
 for endian in bpfel bpfeb; do
 	compile $endian "$top/selftests/tool/firewall.bpf.c" firewall.$endian.o
 	compile $endian "$top/selftests/tool/chain.bpf.c" chain.$endian.o
+	compile $endian -xc divide.$endian.o - <<<'int f(unsigned long *c) { return c[0] / c[1]; }'
 done
 for tools in "$top"/arch/*/selftests/*.sh; do
 	# shellcheck source=arch/arm/selftests/a32.sh

@@ -52,7 +52,8 @@ test_clone()
 	esac
 	check "make install" make -C clone install DESTDIR="$stage"
 	expect "the command is installed" 0 "^rejit $version$" "$stage/usr/local/bin/rejit" -V
-	check "the unit runs it" grep -qx 'ExecStart=/usr/local/bin/rejit watch' \
+	check "the unit runs it" grep -qx \
+		"ExecStart=/usr/local/bin/rejit watch \$REJIT_WATCH_OPTIONS" \
 		"$stage/usr/local/lib/systemd/system/rejit-watch.service"
 	check "DKMS gets its configuration" \
 		grep -qx "PACKAGE_VERSION=\"$version\"" "$stage/usr/src/rejit-$version/dkms.conf"
@@ -114,6 +115,9 @@ test_completion()
 	expect "completes a command" 0 '^classes compare$' complete_line c
 	expect "PROG" 0 '^id name tag pinned socket all$' complete_line --json accelerate ''
 	expect "a command's own options" 0 '^--pcap --program$' complete_line compare --p
+	expect "the commands that take a PROG" 0 '^pinned$' complete_line measure p
+	expect "after an exclusion too" 0 '^all$' complete_line accelerate --exclude id_check a
+	expect "report's options" 0 '^--exact$' complete_line report --e
 	expect "targets" 0 '^a32 arm64$' complete_line translate --target a
 	expect "passes" 0 '^ssa$' complete_line dump id 1 --pass ss
 	expect "a target's features" 0 '^lse$' complete_line translate --target arm64 --features l

@@ -1,19 +1,26 @@
 #!/bin/sh
 # SPDX-License-Identifier: GPL-2.0
-# shellcheck shell=dash
+# shellcheck shell=dash disable=SC2094,SC2317
 #
-# rejit compare: what it finds, what it leaves alone, and the files that it is given.
+# rejit compare: what it finds, what it leaves alone, and the filters that it is given.
 
 # shellcheck source=selftests/tool/tool_lib.sh
 . "$(dirname "$0")/tool_lib.sh"
 need_module
 cd "$work" || exit
 
-firewall=$here/tool_firewall.o
-
-unequal()
+# program OBJECT NAME [ARGUMENT...]
+program()
 {
-	rejit compare "$here/tool_unequal.o" --pcap pcap --program "$@"
+	local object="$1"
+
+	shift
+	rejit compare "$here/tool_$object.o" --pcap pcap --program "$@"
+}
+
+miscompiled()
+{
+	LD_PRELOAD=$here/tool_miscompile.so "$@"
 }
 
 sent_on_loopback()
@@ -21,69 +28,93 @@ sent_on_loopback()
 	cat /sys/class/net/lo/statistics/tx_packets
 }
 
-piped()
+test_differences()
 {
-	fixture capture pcapng 200 | rejit compare tcp --pcap -
+	expect "an object" 0 '^no difference in 200 packets$' program firewall xdp_firewall
+	also "its verdicts" '^verdicts: 1 for 67, 2 for 133$'
+	also "the stock cost" '^  (interpreter|stock JIT) +[0-9]+$'
+	also "our cost" '^  rejit +[0-9]+$'
+	expect "tail calls" 0 '^verdicts: 3 for 200$' program chain chain_root
+	also "maps that cannot be read are named" '^map second .* cannot be compared'
+
+	expect "a verdict" 5 '^first difference at packet 150, in the verdict$' \
+		miscompiled program unequal odd_verdict
+	expect "a packet" 5 'at packet 150, in the packet, from byte 4[0-3]$' \
+		miscompiled program unequal odd_packet
+	expect "a value in a large map" 5 'at packet 150, in map tool_table, key 0*70*,' \
+		miscompiled program unequal odd_value
+	expect "a key on one side only" 5 '"kind":"map","packet":150,.*"stock":"no entry"' \
+		miscompiled program unequal odd_key --json
+	check "no map was pinned" test ! -e /sys/fs/bpf/tool_table
+
+	sent=$(sent_on_loopback)
+	expect "a program that transmits" 0 '^no difference' program unequal transmit
+	check "sends nothing" test $(($(sent_on_loopback) - sent)) -lt 200
 }
 
-for style in pcap pcapng swapped pcapng-swapped cooked pcapng-cooked snapped runts; do
-	fixture capture $style 200 >file
-	mv file $style
-done
-before=$(rejit status --json)
+test_no_false_alarm()
+{
+	expect "a socket's cookie" 0 '^no difference in 200 packets$' program unsteady by_cookie
+	also "which is pointed out" '^bpf_get_socket_cookie would differ from run to run'
+	expect "one random bit" 0 '^no difference in 200 packets$' program unsteady by_chance
+	expect "clocks in a subprogram" 0 '^no difference in 200 packets$' program unsteady by_clock
+	expect "a map's address" 0 '^map seen could not be compared: .* differs from itself$' \
+		program unsteady by_map_address
+	# Where the kernel moves its stack at random, the stock copies differ too.
+	expect "the stack's" 0 '^stopped at packet 1: it gives out an address|^map seen could not' \
+		program unsteady by_stack_address
+	expect "a random number in a classic filter" 0 '^ld rand would differ' \
+		rejit compare '2,32 0 0 4294963256,22 0 0 0' --pcap pcap
+	expect "a cpumap's program" 0 '^no difference in 200 packets$' program unsteady of_cpumap
+	expect "a devmap's is blamed, not the capture" 4 "cannot run a devmap's" \
+		program unsteady of_devmap
+}
 
-for style in pcap pcapng swapped pcapng-swapped; do
-	expect "an object on $style" 0 '^no difference in 200 packets$' \
-		rejit compare "$firewall" --pcap $style
-done
-also "the stock cost" '^  (interpreter|stock JIT) +[0-9]+$'
-also "our cost" '^  rejit +[0-9]+$'
-expect "an expression" 0 '^\{"packets":200,"skipped":0,.*"same":true,.*"rejit_ns":[0-9]+\}$' \
-	rejit compare 'tcp port 22 and ip[4:2] % 7 != 3' --pcap pcap --json
-expect "one in several words" 0 '^no difference' rejit compare tcp port 22 --pcap pcapng --opt 0
-expect "a pipe" 0 '^no difference in 200' piped
-expect "frames that cannot be run are counted" 0 '^20 skipped' \
-	rejit compare "$firewall" --pcap runts
-expect "so are those that were cut short" 0 '^200 ran without the bytes past' \
-	rejit compare tcp --pcap snapped
-expect "tail calls" 0 '^no difference' \
-	rejit compare "$here/tool_chain.o" --program chain_root --pcap pcap
-also "maps that cannot be read are named" '^map second .* cannot be compared'
+test_objects()
+{
+	local name
 
-expect "a verdict" 5 '^first difference at packet 150, in the verdict$' unequal random_verdict
-also "with its likely cause" 'random numbers'
-expect "a packet" 5 'at packet 150, in the packet, from byte 4[0-3]$' unequal random_packet
-expect "a value in a large map" 5 'at packet 150, in map tool_table, key 0*70*,' \
-	unequal random_value
-expect "a key on one side only" 5 '"kind":"map","packet":150,.*"rejit":"no entry"' \
-	unequal random_key --json
-check "no map was pinned" test ! -e /sys/fs/bpf/tool_table
+	for name in global_turns static_turns untyped_turns; do
+		expect "$name, with legacy maps" 0 '^verdicts: 1 for 100, 2 for 100$' \
+			program legacy $name
+	done
+	expect "a program in .text" 0 '^verdicts: 128 for 200$' program bare doubled --type tc
+	gzip <"$here/tool_firewall.o" >firewall.o.gz
+	expect "a compressed object" 0 '^verdicts: 1 for 67,' rejit compare firewall.o.gz --pcap pcap
+	expect "not a BPF object" 4 'not a BPF object' rejit compare "$here/tool_fixture" --pcap pcap
+	expect "not a packet filter" 4 'raw_tracepoint program' program tracer tool_tracer
+	expect "a section of no known type" 4 'add --type' program unequal untyped
+	expect "which can be given" 0 '^no difference' program unequal untyped --type tc
+	expect "but not made up" 2 'not a type' program unequal untyped --type firewall
+	expect "several programs" 2 'choose a --program from .*chain_middle' \
+		rejit compare "$here/tool_chain.o" --pcap pcap
+}
 
-sent=$(sent_on_loopback)
-expect "a program that transmits" 0 '^no difference' unequal transmit
-check "sends nothing" test $(($(sent_on_loopback) - sent)) -lt 200
+test_classic()
+{
+	local setting=/proc/sys/net/core/bpf_jit_enable jit
 
-head -c 1000 pcap >truncated
-head -c 1000 pcapng >truncated-ng
-head -c 10 pcap >stub
-fixture capture pcap 0 >empty
-expect "a truncated capture" 4 'packet 13 of truncated: truncated' \
-	rejit compare tcp --pcap truncated
-expect "a truncated pcapng" 4 'packet 10 of truncated-ng: truncated' \
-	rejit compare tcp --pcap truncated-ng
-expect "half a header" 4 'stub .*: truncated' rejit compare tcp --pcap stub
-expect "no packets" 4 'holds no packets' rejit compare tcp --pcap empty
-expect "another link type" 4 'link type is Linux cooked' rejit compare tcp --pcap cooked
-expect "in pcapng" 4 'link type is Linux cooked' rejit compare "$firewall" --pcap pcapng-cooked
-expect "not a capture" 4 'unknown file format' rejit compare tcp --pcap "$firewall"
-expect "not a BPF object" 4 'not a BPF object' rejit compare "$here/tool_fixture" --pcap pcap
-expect "not a packet filter" 4 'raw_tracepoint program' \
-	rejit compare "$here/tool_tracer.o" --pcap pcap
-expect "a section of no known type" 4 'add --type' unequal untyped
-expect "which can be given" 0 '^no difference' unequal untyped --type tc
-expect "but not made up" 2 'not a type' unequal untyped --type firewall
-expect "several programs" 2 'choose a --program from .*chain_middle' \
-	rejit compare "$here/tool_chain.o" --pcap pcap
+	expect "an expression" 0 '^\{"packets":200,"skipped":0,.*"same":true,.*"rejit_ns":[0-9]+\}$' \
+		rejit compare 'tcp port 22 and ip[4:2] % 7 != 3' --pcap pcap --json
+	expect "one in several words" 0 '262144 for 66$' rejit compare tcp port 22 --pcap pcap --opt 0
+	printf '# ssh\r\n\r\ntcp # only\r\n  port 22\r\n' >rules
+	expect "one in a file" 0 '262144 for 66$' rejit compare -F rules --pcap pcap
+	expect "the netmask" 0 '^verdicts: 262144 for 200$' rejit compare ip broadcast --pcap pcap
+	expect "a backward jump" 4 'kernel takes no filter that jumps backward' \
+		rejit compare ip6 protochain 6 --pcap pcap
 
-check "nothing is left in the module" test "$(rejit status --json)" = "$before"
+	# A = 1; X = 33; A <<= X; return A. The JIT for 32-bit ARM gives 0.
+	jit=$(cat $setting 2>/dev/null) && echo 0 >$setting
+	expect "bytecode, and a shift by 33 is one by 1" 0 '^verdicts: 2 for 200$' \
+		rejit compare '4,0 0 0 1,1 0 0 33,108 0 0 0,22 0 0 0' --pcap pcap
+	[ -z "$jit" ] || echo "$jit" >$setting
+}
+
+capture pcap 200 >pcap
+before=$(rejit status | grep '^ac\|^ar')
+test_differences
+test_no_false_alarm
+test_objects
+test_classic
+check "nothing is left in the module" test "$(rejit status | grep '^ac\|^ar')" = "$before"
 finish

@@ -68,6 +68,7 @@ test_states()
 	expect "list: accelerated" 0 'xdp +accelerated .* [1-9][0-9]* +xdp_firewall$' rejit list
 	expect "--opt 0 reaches the module" 0 '^false$' field optimised pinned "$firewall"
 	expect "status" 0 '^arena: +[1-9][0-9]* of [1-9]' rejit status
+	also "status: the kernel" "^kernel: +$(uname -r | sed 's/+/[+]/g')$"
 	also "status: target" '^target: +(thumb2|a32|arm64|s390x)$'
 	also "status: hash lookups" '^inline hash: +(on|off|off until you opt in) \(.+\)$'
 	expect "status --json" 0 '"accelerated":[1-9].*"limits":\{"insns":[1-9]' rejit status --json
@@ -121,10 +122,10 @@ test_dump()
 
 test_sockets()
 {
-	local pid
+	local pid other
 
-	pid=$(fixture hold unix)
-	children="$children $pid"
+	pid=$(fixture hold unix) other=$(fixture hold unix)
+	children="$children $pid $other"
 	expect "a process's sockets" 0 "^socket $pid:9 \(tool_fixture\): accelerated" \
 		rejit accelerate socket "$pid"
 	expect "list shows the filter" 0 'classic +accelerated .*socket:\[[0-9]+\]$' rejit list
@@ -135,6 +136,16 @@ test_sockets()
 	check "the socket is never borrowed" fixture no-borrowing rejit accelerate socket "$pid"
 	expect "a closed stream is an error, and no descriptor's number" 0 '^1$' \
 		eval "rejit revert socket $pid >&- 2>&-; echo \$?"
+	expect "two processes" 0 "^socket $other:9 .*: accelerated" \
+		rejit accelerate socket "$pid" $$ "$other"
+	also "are both taken" "^socket $pid:9 .*: accelerated"
+	also "and a third with no filter is pointed out" "warning: process $$ has no socket"
+	expect "or they come as one word" 0 '"reverted".*"reverted"' \
+		rejit revert socket "$pid $other" --json
+	other=$(fixture hold reuseport)
+	children="$children $other"
+	expect "a reuseport group's filter is not denied" 4 'reuseport .* is out of reach' \
+		rejit accelerate socket "$other"
 	expect "a descriptor with no filter" 4 'not a socket with a filter' \
 		rejit accelerate socket "$pid:0"
 	expect "a process with none" 4 'no socket with a filter' rejit accelerate socket $$
@@ -196,6 +207,22 @@ test_all()
 	expect "and no socket" 0 '^(interpreted|stock_jit)$' field state socket "$pid"
 }
 
+test_exclusions()
+{
+	expect "--exclude" 0 'xdp_firewall\): excluded$' rejit accelerate all --exclude xdp_firewall \
+		--exclude "$(fixture tag "$pins/chain_middle" | tr a-f A-F)" \
+		--exclude name tool_fixture,nothing
+	also "by a socket's process" '\(tool_fixture\): excluded$'
+	also "one that matches nothing is pointed out" 'warning: --exclude nothing matches no'
+	check "by name" runs xdp_firewall 2 stock
+	check "by tag" runs chain_middle 3 stock
+	check "and the others are taken" runs chain_root 3 translated
+	expect "what is accelerated already" 0 '"chain_root","result":"excluded","reverted":true' \
+		rejit accelerate all --exclude chain_root --json
+	check "goes back" runs chain_root 3 stock
+	rejit revert all >/dev/null
+}
+
 kernel_is_ours && ours=1 || ours=''
 for object in tracer firewall chain; do
 	fixture pin "$here/tool_$object.o" "$pins" || ktap_exit_fail_msg "cannot load $object"
@@ -213,6 +240,7 @@ test_advice
 if [ "$ours" ]; then
 	eventually holds_nothing
 	test_all
+	test_exclusions
 else
 	ktap_test_skip "other programs are loaded"
 fi

@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Stands in for a user's loaders and captures in the tests of the rejit command. */
-#include <byteswap.h>
+/* Stands in for a user's loaders and traffic in the tests of the rejit command. */
+#include <arpa/inet.h>
 #include <err.h>
 #include <fcntl.h>
+#include <pty.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -10,18 +11,19 @@
 #include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/syscall.h>
+#include <sys/wait.h>
 #include <unistd.h>
 #include <bpf/libbpf.h>
 #include <linux/filter.h>
+#include <linux/if_ether.h>
+#include <linux/if_packet.h>
 #include <linux/seccomp.h>
 
 #include "lib/prog.h"
 
 #define FILTER_FD	9
 #define NOBODY		65534
-
-#define LINK_ETHERNET	1
-#define LINK_COOKED	113
+#define LOOPBACK	1
 
 static int pin(char **argv)
 {
@@ -65,10 +67,12 @@ static int tag(char **argv)
 	return 0;
 }
 
-/* Each call attaches another filter. */
+static int filter_option = SO_ATTACH_FILTER;
+
+/* Each call attaches another filter. None passes IPv4. */
 static void attach_filter(int signal)
 {
-	static __u32 ethertype = 0x0800;
+	static __u32 ethertype = 0x0900;
 	struct sock_filter code[] = {
 		BPF_STMT(BPF_LD | BPF_H | BPF_ABS, 12),
 		BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, ethertype++, 0, 1),
@@ -77,35 +81,79 @@ static void attach_filter(int signal)
 	};
 	struct sock_fprog filter = { sizeof(code) / sizeof(*code), code };
 
-	if (setsockopt(FILTER_FD, SOL_SOCKET, SO_ATTACH_FILTER, &filter, sizeof(filter)))
+	if (setsockopt(FILTER_FD, SOL_SOCKET, filter_option, &filter, sizeof(filter)))
 		_exit(1);
+}
+
+/* Print the PID of a child that carries on, and end. */
+static void detach(void)
+{
+	pid_t pid = fork();
+
+	if (pid)
+		exit(pid < 0 || printf("%d\n", pid) < 0);
+	close(STDOUT_FILENO);
+	close(STDERR_FILENO);
+	alarm(600);
 }
 
 /*
  * Print the PID of a process that holds one socket with a filter, FILTER_FD, and one
- * without. KIND is "unix" or "packet", or "bare" for a packet socket that has no filter
- * yet. None ever receives anything. SIGUSR1 gives FILTER_FD a new filter.
+ * without. KIND is "unix", "reuseport" or "packet", or "bare" for a packet socket that has
+ * no filter yet. Only "live", a packet socket on lo, ever has anything to filter.
+ * SIGUSR1 gives FILTER_FD a new filter.
  */
 static int hold(char **argv)
 {
-	int family = strcmp(argv[0], "unix") ? AF_PACKET : AF_UNIX;
-	int fd = socket(family, SOCK_DGRAM, 0);
-	pid_t pid;
+	struct sockaddr_ll lo = { AF_PACKET, htons(ETH_P_IP), LOOPBACK };
+	bool live = !strcmp(argv[0], "live"), reuseport = !strcmp(argv[0], "reuseport");
+	int family = reuseport ? AF_INET : strcmp(argv[0], "unix") ? AF_PACKET : AF_UNIX;
+	int fd = socket(family, live ? SOCK_RAW : SOCK_DGRAM, 0), on = 1;
 
-	if (fd < 0 || dup2(fd, FILTER_FD) < 0 || socket(family, SOCK_DGRAM, 0) < 0)
+	if (fd < 0 || dup2(fd, FILTER_FD) < 0 || socket(family, SOCK_DGRAM, 0) < 0 ||
+	    (live && bind(fd, (struct sockaddr *)&lo, sizeof(lo))) ||
+	    (reuseport && setsockopt(fd, SOL_SOCKET, SO_REUSEPORT, &on, sizeof(on))))
 		err(1, "socket");
 	close(fd);
+	if (reuseport)
+		filter_option = SO_ATTACH_REUSEPORT_CBPF;
 	if (strcmp(argv[0], "bare"))
 		attach_filter(0);
 	signal(SIGUSR1, attach_filter);
-	pid = fork();
-	if (pid)
-		return pid < 0 || printf("%d\n", pid) < 0;
-	close(STDOUT_FILENO);
-	close(STDERR_FILENO);
-	for (unsigned int left = 600; left;)
-		left = sleep(left);
-	return 0;
+	detach();
+	for (;;)
+		pause();
+}
+
+/* Print the PID of a process that sends itself COUNT datagrams every few milliseconds. */
+static int traffic(char **argv)
+{
+	struct sockaddr_in self = { AF_INET, 0, { htonl(INADDR_LOOPBACK) } };
+	int fd = socket(AF_INET, SOCK_DGRAM, 0);
+	socklen_t size = sizeof(self);
+
+	if (bind(fd, (struct sockaddr *)&self, size) ||
+	    getsockname(fd, (struct sockaddr *)&self, &size) ||
+	    connect(fd, (struct sockaddr *)&self, size))
+		err(1, "socket");
+	detach();
+	for (;; usleep(2000)) {
+		for (int left = atoi(argv[0]); left; left--)
+			send(fd, &self, size, 0);
+	}
+}
+
+/* Print the nanoseconds of one test run of a pinned program, which takes no statistics. */
+static int cost(char **argv)
+{
+	static const __u8 frame[64];
+	struct bpf_test_run_opts run = {
+		.sz = sizeof(run), .data_in = frame, .data_size_in = sizeof(frame), .repeat = 10000,
+	};
+
+	if (bpf_prog_test_run_opts(bpf_obj_get(argv[0]), &run))
+		err(1, "%s", argv[0]);
+	return printf("%u\n", run.duration) < 0;
 }
 
 /* Run a command that is killed if it takes a descriptor from another process, or tries to. */
@@ -142,85 +190,30 @@ static int blocked(char **argv)
 	return 1;
 }
 
+/* Run a command on a terminal, and print what it shows there. */
+static int on_terminal(char **argv)
+{
+	int terminal, status;
+	pid_t pid = forkpty(&terminal, NULL, NULL, NULL);
+	char byte;
+
+	if (pid < 0)
+		err(1, "forkpty");
+	if (!pid) {
+		execvp(argv[0], argv);
+		err(1, "%s", argv[0]);
+	}
+	while (read(terminal, &byte, 1) > 0)
+		putchar(byte);
+	return wait(&status) < 0 || status;
+}
+
 static int as_nobody(char **argv)
 {
 	if (setgid(NOBODY) || setuid(NOBODY))
 		err(1, "setuid");
 	execvp(argv[0], argv);
 	err(1, "%s", argv[0]);
-}
-
-static bool swapped;
-
-static void put_word(__u32 word)
-{
-	word = swapped ? bswap_32(word) : word;
-	fwrite(&word, sizeof(word), 1, stdout);
-}
-
-static void put_halves(__u16 first, __u16 second)
-{
-	__u16 halves[] = { swapped ? bswap_16(first) : first, swapped ? bswap_16(second) : second };
-
-	fwrite(halves, sizeof(halves), 1, stdout);
-}
-
-#define put_words(...) do {								\
-	const __u32 words[] = { __VA_ARGS__ };						\
-											\
-	for (size_t w = 0; w < sizeof(words) / sizeof(*words); w++)			\
-		put_word(words[w]);							\
-} while (0)
-
-static void put_file_header(bool pcapng, __u16 link_type)
-{
-	if (pcapng) {
-		put_words(0x0a0d0d0a, 28, 0x1a2b3c4d);
-		put_halves(1, 0);
-		put_words(~0U, ~0U, 28);
-		put_words(1, 20);
-		put_halves(link_type, 0);
-		put_words(0xffff, 20);
-	} else {
-		put_word(0xa1b2c3d4);
-		put_halves(2, 4);
-		put_words(0, 0, 0xffff, link_type);
-	}
-}
-
-/* TCP over IPv4 from one of four hosts, to port 22, 23 or 24, with its @number as its ID. */
-static void put_packet(bool pcapng, unsigned int number, __u32 size, __u32 wire_size)
-{
-	__u8 frame[64] = { [12] = 0x08, [14] = 0x45, [17] = 50, [22] = 64, [23] = 6, [46] = 0x50 };
-
-	frame[18] = number >> 8;
-	frame[19] = number;
-	frame[29] = number % 4;
-	frame[37] = 22 + number % 3;
-
-	if (pcapng)
-		put_words(6, 32 + size, 0);
-	put_words(0, number, size, wire_size);
-	fwrite(frame, size, 1, stdout);
-	if (pcapng)
-		put_word(32 + size);
-}
-
-/* STYLE has any of the words pcapng, swapped, cooked, snapped and runts (one in ten is). */
-static int capture(char **argv)
-{
-	bool pcapng = strstr(argv[0], "pcapng"), runts = strstr(argv[0], "runts");
-	__u32 missing = strstr(argv[0], "snapped") ? 1000 : 0;
-	unsigned int count = atoi(argv[1]);
-
-	swapped = strstr(argv[0], "swapped");
-	put_file_header(pcapng, strstr(argv[0], "cooked") ? LINK_COOKED : LINK_ETHERNET);
-	for (unsigned int number = 1; number <= count; number++) {
-		__u32 size = runts && number % 10 == 0 ? 8 : 64;
-
-		put_packet(pcapng, number, size, size + missing);
-	}
-	return 0;
 }
 
 int main(int argc, char **argv)
@@ -239,8 +232,12 @@ int main(int argc, char **argv)
 		return no_borrowing(argv + 2);
 	if (argc >= 3 && !strcmp(argv[1], "blocked"))
 		return blocked(argv + 2);
-	if (argc == 4 && !strcmp(argv[1], "capture"))
-		return capture(argv + 2);
-	errx(2, "pin OBJECT DIR, run PIN, tag PIN, hold KIND, capture STYLE N, or %s",
-	     "as-nobody, no-borrowing or blocked COMMAND");
+	if (argc >= 3 && !strcmp(argv[1], "on-terminal"))
+		return on_terminal(argv + 2);
+	if (argc == 3 && !strcmp(argv[1], "traffic"))
+		return traffic(argv + 2);
+	if (argc == 3 && !strcmp(argv[1], "cost"))
+		return cost(argv + 2);
+	errx(2, "pin OBJECT DIR, run PIN, tag PIN, cost PIN, hold KIND, traffic COUNT, or %s",
+	     "as-nobody, no-borrowing, on-terminal or blocked COMMAND");
 }

@@ -43,6 +43,12 @@ fixture()
 	"$here/tool_fixture" "$@"
 }
 
+# capture STYLE COUNT
+capture()
+{
+	"$here/tool_capture" "$@"
+}
+
 # runs PROGRAM VERDICT ENGINE
 runs()
 {
@@ -56,6 +62,12 @@ field()
 
 	shift
 	rejit list "$@" --json | sed -n "s/.*\"$key\":\"\?\([^\",}]*\).*/\1/p"
+}
+
+# value KEY: its first value in the JSON that the last command printed.
+value()
+{
+	grep -o "\"$1\":[^,}]*" "$work/out" | sed -n '1s/.*:"\?\([^"]*\).*/\1/p'
 }
 
 socket_is_accelerated()

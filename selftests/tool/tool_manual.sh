@@ -26,7 +26,10 @@ rejit()
 }
 
 cp "$here/tool_firewall.o" firewall.o
-fixture capture pcap 200 >traffic.pcap
+capture pcap 200 >traffic.pcap
+capture pcap-cooked2 50 | gzip >dump.pcap0.gz
+capture pcap-cooked2 50 >dump.pcap1
+printf '# Management\ntcp port 22\n' >rules.txt
 for object in firewall chain tracer; do
 	fixture pin "$here/tool_$object.o" "$pins"
 done
@@ -35,7 +38,8 @@ children=$!
 eventually grep -q listening listening
 
 while read -r line; do
-	expect "$line" 0 . eval "$line" </dev/null
+	# With no traffic, a longer measurement shows no more.
+	expect "$line" 0 . eval "$(echo "$line" | sed '/^rejit measure/s/$/ --seconds 0.2/')" </dev/null
 	[ -z "${VERBOSE-}" ] || sed 's/^/#   /' "$work/out"
 done <"$here/tool_manual.txt"
 [ "$KTAP_TESTNO" -gt 1 ] || ktap_exit_fail_msg "the page has no commands"

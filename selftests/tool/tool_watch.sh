@@ -34,6 +34,7 @@ test_programs()
 {
 	check "watch takes what is loaded" eventually runs xdp_firewall 2 translated
 	rejit revert pinned "$pins/xdp_firewall" >/dev/null
+	fixture pin "$here/tool_chain.o" "$pins/later"
 	fixture pin "$here/tool_firewall.o" "$pins/later"
 	check "and what comes later" eventually runs later/xdp_firewall 2 translated
 
@@ -42,7 +43,7 @@ test_programs()
 	check "it meets a lack of memory" eventually logged 1 'refused: out of memory'
 	check "and tries again" eventually runs unlucky/xdp_firewall 2 translated
 
-	fixture capture pcap 3000 >"$work/capture"
+	capture pcap 3000 >"$work/capture"
 	expect "it leaves the copies that compare makes" 0 '^no difference' \
 		rejit compare "$here/tool_firewall.o" --pcap "$work/capture"
 }
@@ -65,6 +66,10 @@ test_filters()
 	expect "a reverted filter stays so" 0 '^(interpreted|stock_jit)$' \
 		field state socket "$reverted"
 	check "as does a reverted program" runs xdp_firewall 2 stock
+	check "an excluded program is logged" logged 1 'chain_middle.*excluded, and so reverted$'
+	check "and kept on the stock engine" runs chain_middle 3 stock
+	check "as is one that comes later" runs later/chain_leaf_with_a_long_name 3 stock
+	check "unlike its neighbour" runs later/chain_root 3 translated
 	check "a refusal is logged once" logged 1 'tool_tracer.*refused'
 }
 
@@ -92,10 +97,12 @@ test_blocked()
 	check "and still ends on SIGTERM" eventually has_ended $watcher
 }
 
-for object in tracer firewall; do
+for object in tracer firewall chain; do
 	fixture pin "$here/tool_$object.o" "$pins" || ktap_exit_fail_msg "cannot load $object"
 done
-rejit watch >"$work/log" 2>&1 &
+rejit accelerate name chain_middle >/dev/null
+rejit watch --exclude chain_middle --exclude "$(fixture tag "$pins/chain_leaf_with_a_long_name")" \
+	>"$work/log" 2>&1 &
 watcher=$! children=$!
 test_programs
 test_filters

@@ -1,15 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * For "rejit compare" to find. Two copies of each random_*() agree until the
- * packet whose IP identification is ODD_PACKET, and then draw different numbers.
+ * For "rejit compare" to find. Each odd_*() passes a packet's type of service on in
+ * another way, and miscompile.c changes that for one copy.
  */
 #include <linux/bpf.h>
 #include <linux/pkt_cls.h>
-#include <bpf/bpf_endian.h>
 #include <bpf/bpf_helpers.h>
 
-#define ODD_PACKET	150
-#define IP_ID_OFFSET	18
+#define TOS_OFFSET	15
 #define LOOPBACK	1
 
 /* Too large to be read after every packet, and asking to be shared. */
@@ -28,40 +26,40 @@ struct {
 	__type(value, __u32);
 } tool_keys SEC(".maps");
 
-static __always_inline __u32 draw(struct __sk_buff *skb)
+static __always_inline __u32 tos_of(struct __sk_buff *skb)
 {
-	__u16 id = 0;
+	__u8 tos = 0;
 
-	bpf_skb_load_bytes(skb, IP_ID_OFFSET, &id, sizeof(id));
-	return id == bpf_htons(ODD_PACKET) ? bpf_get_prandom_u32() : 0;
+	bpf_skb_load_bytes(skb, TOS_OFFSET, &tos, sizeof(tos));
+	return tos;
 }
 
 SEC("tc")
-int random_verdict(struct __sk_buff *skb)
+int odd_verdict(struct __sk_buff *skb)
 {
-	return draw(skb);
+	return tos_of(skb);
 }
 
 SEC("tc")
-int random_packet(struct __sk_buff *skb)
+int odd_packet(struct __sk_buff *skb)
 {
-	__u32 number = draw(skb);
+	__u32 number = tos_of(skb);
 
 	return bpf_skb_store_bytes(skb, 40, &number, sizeof(number), 0);
 }
 
 SEC("tc")
-int random_value(struct __sk_buff *skb)
+int odd_value(struct __sk_buff *skb)
 {
-	__u32 key = 0x07, number = draw(skb);
+	__u32 key = 0x07, number = tos_of(skb);
 
 	return number ? bpf_map_update_elem(&tool_table, &key, &number, BPF_ANY) : 0;
 }
 
 SEC("tc")
-int random_key(struct __sk_buff *skb)
+int odd_key(struct __sk_buff *skb)
 {
-	__u32 key = draw(skb), value = 1;
+	__u32 key = tos_of(skb), value = 1;
 
 	return bpf_map_update_elem(&tool_keys, &key, &value, BPF_ANY);
 }

@@ -1,9 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What the command prints and how it ends. All text from outside passes through here. */
+/* What the command reads and prints, and how it ends. All outside text passes through here. */
 #ifndef TOOLS_BASE_H
 #define TOOLS_BASE_H
 
 #include <stdnoreturn.h>
+#include <sys/types.h>
 #include <json-c/json.h>
 
 #include "translate/shim.h"
@@ -26,6 +27,9 @@ __printf(1, 2) void print_line(const char *fmt, ...);
 __printf(1, 2) void complain(const char *fmt, ...);
 noreturn __printf(2, 3) void die(enum exit_status status, const char *fmt, ...);
 
+/* On a terminal, the next line of any kind replaces this one. Only for the command's own text. */
+__printf(1, 2) void show_progress(const char *fmt, ...);
+
 /*
  * Between these two, which nest, lines are kept back. A write can block for ever, and
  * must not do so while the command keeps somebody's program, and its maps, alive.
@@ -34,6 +38,7 @@ void output_pause(void);
 void output_resume(void);
 
 /* Allocations that end the command if they fail. */
+void *allocated(void *memory);
 void *xcalloc(size_t count, size_t size);
 void *xreallocarray(void *array, size_t count, size_t size);
 __printf(1, 2) char *xasprintf(const char *fmt, ...);
@@ -42,12 +47,19 @@ __printf(1, 2) char *xasprintf(const char *fmt, ...);
 #define append(array, count) \
 	(*({ (array) = xreallocarray(array, (count) + 1, sizeof(*(array))); &(array)[(count)++]; }))
 
+static inline bool starts_with(const char *text, const char *prefix)
+{
+	return !strncmp(text, prefix, strlen(prefix));
+}
+
 /* Add @word to a list for a message. *@list starts as NULL. */
 void join(char **list, const char *word);
 
 /* A NULL @key appends to an array. A NULL @text becomes null. */
 void put_text(json_object *parent, const char *key, const char *text);
+void put_text_once(json_object *array, const char *text);
 void put_number(json_object *parent, const char *key, u64 number);
+void put_decimal(json_object *parent, const char *key, double number, int places);
 void put_bool(json_object *parent, const char *key, bool value);
 json_object *put_object(json_object *parent, const char *key);
 json_object *put_array(json_object *parent, const char *key);
@@ -56,5 +68,41 @@ json_object *put_array(json_object *parent, const char *key);
 void finish_json(json_object *document);
 
 void write_file(const char *path, const void *data, size_t size);
+
+/* input.c: a file or, for "-", standard input; decompressed. Each ends the command on failure. */
+
+struct input {
+	const char *path;	/* for messages */
+	FILE *stream;
+	bool cut;		/* at the end of @stream: the compressed data ended early */
+	/* The rest is private. */
+	int fd;
+	off_t size;
+	struct gzFile_s *gzip;
+	const char *unpacker;
+	FILE *packed;
+	pid_t child;
+	int pipe;
+};
+
+/* @input must not move while it is open. */
+void input_open(struct input *input, const char *path);
+void input_close(struct input *input);
+/* How much has been read, or -1 of a pipe. */
+int input_percent(const struct input *input);
+FILE *open_reader(cookie_read_function_t *read, void *cookie);
+/* Read ahead, as far as @stream goes. Return whether it had @size bytes. */
+bool peek(FILE *stream, void *bytes, size_t size);
+
+/* A NUL follows @data, which the caller frees. */
+struct contents {
+	const char *path;
+	char *data;
+	size_t size;
+};
+
+struct contents read_whole(const char *path);
+/* As UTF-8, for the caller to free; or NULL if it is not text. */
+char *text_of(const struct contents *file);
 
 #endif /* TOOLS_BASE_H */

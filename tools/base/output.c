@@ -3,6 +3,7 @@
  * Names, source lines and file names are other people's text. They reach a
  * terminal without control characters, and JSON as valid UTF-8.
  */
+#include <unistd.h>
 #include <wchar.h>
 #include <wctype.h>
 
@@ -18,8 +19,9 @@ static struct line {
 } *waiting;
 static size_t nr_waiting;
 static unsigned int nr_pauses;
+static bool progress_shown;
 
-static void *allocated(void *memory)
+void *allocated(void *memory)
 {
 	if (!memory) {
 		fputs("rejit: out of memory\n", stderr);
@@ -89,8 +91,25 @@ static char *escape(const char *text, bool for_terminal)
 	return escaped;
 }
 
+void show_progress(const char *fmt, ...)
+{
+	va_list ap;
+
+	progress_shown = isatty(STDERR_FILENO);
+	fputs(progress_shown ? "\r\033[Krejit: " : "rejit: ", stderr);
+	va_start(ap, fmt);
+	vfprintf(stderr, fmt, ap);
+	va_end(ap);
+	if (!progress_shown)
+		fputc('\n', stderr);
+}
+
 static void write_waiting(void)
 {
+	if (progress_shown && nr_waiting) {
+		fputs("\r\033[K", stderr);
+		progress_shown = false;
+	}
 	for (size_t i = 0; i < nr_waiting; i++) {
 		if (waiting[i].stream == stderr)
 			fflush(stdout);
@@ -183,9 +202,26 @@ void put_text(json_object *parent, const char *key, const char *text)
 	free(escaped);
 }
 
+void put_text_once(json_object *array, const char *text)
+{
+	for (size_t i = 0; i < json_object_array_length(array); i++) {
+		if (!strcmp(json_object_get_string(json_object_array_get_idx(array, i)), text))
+			return;
+	}
+	put_text(array, NULL, text);
+}
+
 void put_number(json_object *parent, const char *key, u64 number)
 {
 	put(parent, key, json_object_new_uint64(number));
+}
+
+void put_decimal(json_object *parent, const char *key, double number, int places)
+{
+	char *text = xasprintf("%.*f", places, number);
+
+	put(parent, key, json_object_new_double_s(number, text));
+	free(text);
 }
 
 void put_bool(json_object *parent, const char *key, bool value)

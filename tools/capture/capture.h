@@ -1,40 +1,71 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/*
- * All that uses libpcap. Its header and the kernel's both define struct
- * bpf_insn, so no file can include the two, and this one includes neither.
- */
+/* What tcpdump and its kin write: captures, expressions and classic bytecode. */
 #ifndef TOOLS_CAPTURE_H
 #define TOOLS_CAPTURE_H
 
-#include <stdbool.h>
-#include <stddef.h>
 #include <linux/filter.h>
 
-#define CAPTURE_ERROR_SIZE	256
+#include "tools/base/base.h"
+
+struct link {
+	int type;		/* libpcap's DLT_* */
+	bool swapped;		/* captured on a machine of the other byte order */
+};
+
+#define ETHERNET	((struct link){ .type = 1 })
 
 struct frame {
-	const unsigned char *data;
+	const u8 *data;
 	size_t size;
 	bool cut;		/* it was longer on the wire */
+	struct link link;
 };
+
+/* capture.c: any number of pcap and pcapng captures, one after the other in a file. */
 
 struct capture {
-	struct pcap *pcap;
-	char error[CAPTURE_ERROR_SIZE];
+	struct input input;
+	FILE *stream;
+	u64 packets;		/* read so far */
+	bool cut;		/* it ends in the middle of something */
+	/* Of pcap. */
+	struct pcap *pcap;	/* NULL in pcapng */
+	struct pcap **handles;
+	u32 nr_handles;
+	u8 header[24];
+	/* Of pcapng. */
+	bool swapped;
+	struct link *interfaces;
+	u32 nr_interfaces;
+	u8 *block;
 };
 
-/* Open pcap or pcapng of Ethernet frames; "-" is stdin. On failure, see @capture->error. */
-bool capture_open(struct capture *capture, const char *path);
+/* Whether the @size bytes at @start begin a capture. */
+bool is_capture(const void *start, size_t size);
+
+/* These end the command if the file is no capture, or is damaged before its end. */
+void capture_open(struct capture *capture, const char *path);
+/* Return false at the end. @frame lasts until the next call. */
+bool capture_next(struct capture *capture, struct frame *frame);
 void capture_close(struct capture *capture);
 
-/* Return: 1 with a @frame that lasts until the next call, 0 at the end, -1 on error. */
-int capture_next(struct capture *capture, struct frame *frame);
+/* ethernet.c */
 
-/* How much of the file has been read, or -1 if it is a pipe. */
-int capture_percent(const struct capture *capture);
+const char *link_name(struct link link);
+bool has_ethernet_form(struct link link);
+/* Give @frame an Ethernet header in place of its own, or return false if it carries no packet. */
+bool make_ethernet(struct frame *frame);
 
-/* Compile a tcpdump expression for Ethernet. The caller frees @filter->filter. */
-bool compile_expression(const char *expression, struct sock_fprog *filter,
-			char error[CAPTURE_ERROR_SIZE]);
+/* Of the next three, the caller frees @filter->filter, and a reason if one is returned. */
+
+/* expression.c: as "tcpdump -r" compiles it */
+char *compile_expression(const char *expression, struct link link, struct sock_fprog *filter);
+
+/* bytecode.c: the forms of tcpdump -d, -dd and -ddd, of tc and of iptables */
+bool is_bytecode(const char *text);
+char *read_bytecode(const char *text, struct sock_fprog *filter);
+
+/* check.c: why Linux would not take @filter, or NULL */
+char *check_classic(const struct sock_fprog *filter);
 
 #endif /* TOOLS_CAPTURE_H */

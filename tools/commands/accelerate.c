@@ -11,10 +11,6 @@ struct job {
 	bool (*act)(struct job *job, const struct loaded *loaded, json_object *report);
 	struct rejit_tuning tuning;
 	json_object *reports;
-	u32 *ids;		/* each program met, so that cycles of tail calls end */
-	u32 nr_ids;
-	u32 *members;		/* in the order found */
-	u32 nr_members;
 	bool failed;
 };
 
@@ -73,11 +69,10 @@ static bool id_is_accelerated(u32 id)
 }
 
 /* A chain leaves our code for good at its first stock member, so point those out. */
-static void offer_members(const struct loaded *root, const u32 *members, u32 count,
-			  json_object *report)
+static void offer_members(const struct loaded *root, json_object *report)
 {
-	json_object *ids = put_array(report, "stock_members");
-	u32 nr_stock = 0;
+	u32 count, nr_stock = 0, *members = loaded_members(root, &count);
+	json_object *ids = count ? put_array(report, "stock_members") : NULL;
 
 	for (u32 i = 0; i < count; i++) {
 		if (id_is_accelerated(members[i]))
@@ -88,52 +83,31 @@ static void offer_members(const struct loaded *root, const u32 *members, u32 cou
 	if (nr_stock)
 		print_line("  it tail-calls %u more; to take them too: %s id %u --members",
 			   nr_stock, "rejit accelerate", root->info.id);
+	free(members);
 }
 
 static void visit(const struct loaded *loaded, void *data)
 {
 	struct job *job = data;
-	json_object *report;
-	u32 count, *members;
-	bool done;
+	json_object *report = put_object(job->reports, NULL);
 
-	if (!loaded->pid && !add_id(&job->ids, &job->nr_ids, loaded->info.id))
-		return;
-	report = put_object(job->reports, NULL);
-	done = job->act(job, loaded, report);
-	if (selects_all(job->args))
-		return;
-	job->failed |= !done;
-
-	members = loaded_members(loaded, &count);
-	if (job->args->members) {
-		for (u32 i = 0; i < count; i++)
-			add_id(&job->members, &job->nr_members, members[i]);
-	} else if (done && count && job->act == accelerate_one) {
-		offer_members(loaded, members, count, report);
-	}
-	free(members);
+	if (is_excluded(job->args, loaded))
+		keep_stock(loaded, report);
+	else if (!job->act(job, loaded, report))
+		job->failed = true;
+	else if (job->act == accelerate_one && !job->args->members && !selects_all(job->args))
+		offer_members(loaded, report);
 }
 
 static enum exit_status run_job(struct job *job)
 {
-	struct loaded member;
-
 	job->reports = json_object_new_array();
 	visit_selected(job->args, visit, job);
-	/* The list grows as it is walked, by the members of members. */
-	for (u32 i = 0; i < job->nr_members; i++) {
-		if (!loaded_open(&member, job->members[i]))
-			continue;
-		visit(&member, job);
-		loaded_close(&member);
-	}
+	warn_of_idle_exclusions(job->args);
 	if (!json_object_array_length(job->reports))
-		print_line("no BPF program is loaded");
+		print_line("%s", NOTHING_LOADED);
 	finish_json(job->reports);
-	free(job->members);
-	free(job->ids);
-	return job->failed ? EXIT_FAILED : EXIT_DONE;
+	return job->failed && !selects_all(job->args) ? EXIT_FAILED : EXIT_DONE;
 }
 
 enum exit_status cmd_accelerate(const struct args *args)

@@ -7,11 +7,19 @@
 #include "tools/offline/offline.h"
 #include "translate/target/target.h"
 
+/* A name or a tag. */
+struct exclusion {
+	const char *word;
+	bool matched;
+};
+
 /* A parsed command line. An option that was not given is NULL or false. */
 struct args {
 	const char *const *words;	/* what follows the command's name, less the options */
 	int nr_words;
 	bool members;
+	bool exact;
+	const char *level;		/* of --opt */
 	bool no_opt;
 	bool no_inline_hash;
 	const char *target;
@@ -20,18 +28,29 @@ struct args {
 	const char *program;
 	const char *type;
 	const char *output;
-	const char *pcap;
+	const char *file;
+	const char *seconds;
+	const char **captures;
+	u32 nr_captures;
+	struct exclusion *exclusions;
+	u32 nr_exclusions;
 };
 
 /* From a table of the names in text and in JSON. A newer module may have more states. */
-#define STATE_NAME(names, state) \
-	((state) < ARRAY_SIZE(names) ? names[state][json_output] : "unknown")
+#define STATE_NAME(names, state)	((state) < ARRAY_SIZE(names) ? names[state][0] : "unknown")
+#define STATE_KEY(names, state)		((state) < ARRAY_SIZE(names) ? names[state][1] : "unknown")
+
+#define NOTHING_LOADED \
+	"found nothing within reach: rejit sees eBPF programs and the filters of sockets, " \
+	"but not the classic filters of tc, iptables or seccomp"
 
 enum exit_status cmd_accelerate(const struct args *args);
 enum exit_status cmd_revert(const struct args *args);
 enum exit_status cmd_watch(const struct args *args);
 enum exit_status cmd_list(const struct args *args);
 enum exit_status cmd_status(const struct args *args);
+enum exit_status cmd_measure(const struct args *args);
+enum exit_status cmd_report(const struct args *args);
 enum exit_status cmd_dump(const struct args *args);
 enum exit_status cmd_translate(const struct args *args);
 enum exit_status cmd_classes(const struct args *args);
@@ -42,21 +61,50 @@ enum exit_status cmd_compare(const struct args *args);
 bool report_acceleration(const struct loaded *loaded, const struct rejit_error *error,
 			 json_object *report);
 
+/* list.c: its type, state, sizes and last refusal. None of that is secret. */
+void put_description(json_object *object, const struct loaded *loaded,
+		     const struct rejit_info *info);
+
+/* status.c */
+void put_status(json_object *document);
+
 /* selection.c: the PROG operand */
 
 /* Ends the command unless the words of @args are a well-formed PROG. */
 void check_selection(const struct args *args);
 bool selects_all(const struct args *args);
-/* Visit what PROG names. Ends the command if that is nothing, unless it is "all". */
+/*
+ * Visit what PROG names and then, with --members, their members and theirs; each once.
+ * Ends the command if that is nothing, unless PROG is "all".
+ */
 void visit_selected(const struct args *args, visit_fn *visit, void *data);
 
-/* expression.c: the FILE.o|EXPRESSION operand */
+/* exclusion.c */
 
-/* Ends the command if there is no operand. */
-bool operand_is_file(const struct args *args);
+bool is_excluded(const struct args *args, const struct loaded *loaded);
+/* Of those that have matched nothing so far. */
+void warn_of_idle_exclusions(const struct args *args);
+/* Revert an excluded program if need be, and say so in a line or in @report. */
+void keep_stock(const struct loaded *loaded, json_object *report);
 
-/* Join the words as tcpdump does, and compile them. The caller frees both results. */
-char *compile_operand(const struct args *args, struct sock_fprog *filter);
+/* filter.c: the FILTER operand, or -F */
+
+enum filter_kind { FILTER_OBJECT, FILTER_REPORT, FILTER_EXPRESSION, FILTER_BYTECODE };
+
+struct filter {
+	enum filter_kind kind;
+	const char *name;
+	struct contents file;		/* empty if it was on the command line */
+	char *text;			/* of all but an object */
+	/* For Ethernet. With --pcap, empty if the expression needs another link. */
+	struct sock_fprog classic;
+};
+
+/* Ends the command if there is none. */
+void check_filter(const struct args *args);
+/* Ends the command if it is unusable. */
+void filter_read(struct filter *filter, const struct args *args);
+void filter_free(struct filter *filter);
 
 /* targets.c: the options that steer the compiler. A bad value ends the command. */
 
@@ -70,6 +118,8 @@ struct target {
 
 /* The names of all, which the caller frees. */
 char *target_names(void);
+/* NULL if there is none. */
+const struct target *find_target(const char *name);
 /* From --target or, on a host that is one of the targets, that. */
 const struct target *choose_target(const struct args *args);
 /* Apply --features to @features. */
@@ -78,6 +128,8 @@ void check_pass(const struct args *args);
 
 /* What to ask of the module, if this machine can do it. */
 struct rejit_tuning module_tuning(const struct args *args);
+/* For a program that is accelerated already. */
+void warn_of_idle_options(const struct args *args, const struct loaded *loaded);
 
 /* NULL for one that is newer than this command. */
 const char *isa_name(enum rejit_isa isa);

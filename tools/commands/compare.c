@@ -1,316 +1,208 @@
 // SPDX-License-Identifier: GPL-2.0
-/* "rejit compare": replay a capture through the stock engine and through rejit. */
-#include <sched.h>
+/* "rejit compare": replay captures through the stock engine and through rejit. */
 #include <sys/stat.h>
-#include <time.h>
-#include <unistd.h>
 
 #include "tools/commands/commands.h"
 
-/* Maps with no more entries than this, all told, are read after every packet. */
-#define SMALL_MAPS	64
-
-/* One pass over the capture, or its beginning, with fresh copies. */
-struct replay {
-	struct copies *copies;
-	const struct rejit_tuning *tuning;
-	const char *path;
-	u64 limit;		/* if not 0, stop after this packet and read the maps only then */
-	u64 packets;
-	u64 skipped;
-	u64 cut;
-	u64 maps_same_at;	/* the last packet after which the maps were seen to agree */
-	u64 maps_due_at;
-	u64 ns[NR_SIDES];
-	time_t progress_at;
-	struct difference difference;
-};
-
-static void compare_outcomes(const struct outcome *outcomes, struct difference *difference)
-{
-	u32 common = min(outcomes[STOCK].size, outcomes[REJIT].size), at = 0;
-
-	if (outcomes[STOCK].verdict != outcomes[REJIT].verdict) {
-		difference->kind = DIFFERENT_VERDICT;
-		sprintf(difference->where, "the verdict");
-		for (enum side side = STOCK; side < NR_SIDES; side++)
-			sprintf(difference->values[side], "%d", outcomes[side].verdict);
-		return;
-	}
-
-	while (at < common && outcomes[STOCK].data[at] == outcomes[REJIT].data[at])
-		at++;
-	if (at == outcomes[STOCK].size && at == outcomes[REJIT].size)
-		return;
-	difference->kind = DIFFERENT_PACKET;
-	sprintf(difference->where, "the packet, from byte %u", at);
-	for (enum side side = STOCK; side < NR_SIDES; side++) {
-		if (at == outcomes[side].size)
-			sprintf(difference->values[side], "it ends there");
-		else
-			format_bytes(difference->values[side], sizeof(difference->values[side]),
-				     outcomes[side].data + at, outcomes[side].size - at);
-	}
-}
-
-static void run_frame(struct replay *replay, const struct frame *frame)
-{
-	static struct outcome outcomes[NR_SIDES];
-	/* Take turns to go first, since the second finds the caches warm. */
-	enum side first = replay->packets % NR_SIDES;
-
-	if (!copies_run(replay->copies, first, frame, &outcomes[first]) ||
-	    !copies_run(replay->copies, !first, frame, &outcomes[!first])) {
-		replay->skipped++;
-		return;
-	}
-	replay->cut += frame->cut;
-	for (enum side side = STOCK; side < NR_SIDES; side++)
-		replay->ns[side] += outcomes[side].ns;
-	compare_outcomes(outcomes, &replay->difference);
-}
-
-/* Larger maps are read less often, so that they cost about as much as the packets do. */
-static void check_maps(struct replay *replay)
-{
-	u64 entries = compare_maps(replay->copies, &replay->difference);
-
-	if (!replay->difference.kind)
-		replay->maps_same_at = replay->packets;
-	replay->maps_due_at = replay->packets + (entries > SMALL_MAPS ? entries : 1);
-}
-
-/* Once a second on a terminal, and every five in a log. */
-static void show_progress(struct replay *replay, const struct capture *capture)
-{
-	struct timespec now;
-	bool terminal;
-
-	clock_gettime(CLOCK_MONOTONIC_COARSE, &now);
-	if (now.tv_sec < replay->progress_at)
-		return;
-	terminal = isatty(STDERR_FILENO);
-	if (replay->progress_at) {
-		int percent = capture_percent(capture);
-
-		fprintf(stderr, "rejit: %llu packets so far", replay->packets);
-		if (percent >= 0)
-			fprintf(stderr, ", %d%% of the capture", percent);
-		fputc(terminal ? '\r' : '\n', stderr);
-	}
-	replay->progress_at = now.tv_sec + (terminal ? 1 : 5);
-}
-
-static void erase_progress(void)
-{
-	if (isatty(STDERR_FILENO))
-		fputs("\033[K", stderr);
-}
-
-static void open_capture(struct capture *capture, const char *path)
-{
-	if (!capture_open(capture, path))
-		die(EXIT_BAD_INPUT, "cannot use %s as a pcap or pcapng capture: %s", path,
-		    capture->error);
-}
-
-static void replay_capture(struct replay *replay, struct capture *capture)
-{
-	struct frame frame;
-	int more = 0;
-
-	while (!replay->difference.kind && (!replay->limit || replay->packets < replay->limit) &&
-	       (more = capture_next(capture, &frame)) > 0) {
-		replay->packets++;
-		run_frame(replay, &frame);
-		if (!replay->difference.kind && !replay->limit &&
-		    replay->packets >= replay->maps_due_at)
-			check_maps(replay);
-		show_progress(replay, capture);
-	}
-	erase_progress();
-	if (more < 0)
-		die(EXIT_BAD_INPUT, "cannot read packet %llu of %s: %s", replay->packets + 1,
-		    replay->path, capture->error);
-	if (!replay->difference.kind && replay->maps_same_at != replay->packets)
-		check_maps(replay);
-	replay->difference.packet = replay->packets;
-	capture_close(capture);
-}
-
-/* Large maps may have parted some packets before the difference showed. Find out when. */
-static void bisect_maps(struct replay *whole)
-{
-	u64 same = whole->maps_same_at;
-	struct stat file;
-
-	/* A pipe cannot be read again. */
-	if (stat(whole->path, &file) || !S_ISREG(file.st_mode))
-		return;
-
-	while (same + 1 < whole->difference.packet) {
-		struct replay part = {
-			.copies = whole->copies,
-			.path = whole->path,
-			.limit = same + (whole->difference.packet - same) / 2,
-		};
-		struct capture capture;
-
-		copies_unload(whole->copies);
-		copies_load(whole->copies, whole->tuning);
-		open_capture(&capture, part.path);
-		replay_capture(&part, &capture);
-		if (part.difference.kind)
-			whole->difference = part.difference;
-		else
-			same = part.limit;
-	}
-}
-
-/* Return the stock engine's state, having made sure that each copy ran what it should. */
-static enum rejit_state check_engines(const struct copies *copies)
-{
-	struct rejit_info infos[NR_SIDES];
-
-	if (device_query(copies->subjects[STOCK], &infos[STOCK]) || is_accelerated(&infos[STOCK]) ||
-	    device_query(copies->subjects[REJIT], &infos[REJIT]) || !is_accelerated(&infos[REJIT]))
-		die(EXIT_FAILED, "another command switched a copy meanwhile: try again");
-	return infos[STOCK].state;
-}
-
-static void report_difference(const struct replay *replay, json_object *document)
+static void report_difference(const struct args *args, const struct comparison *result,
+			      json_object *object)
 {
 	static const char *const kinds[] = {
 		[DIFFERENT_VERDICT]	= "verdict",
 		[DIFFERENT_PACKET]	= "packet",
 		[DIFFERENT_MAP]		= "map",
 	};
-	const struct difference *difference = &replay->difference;
-	json_object *object = put_object(document, "difference");
+	const struct difference *difference = &result->difference;
+	bool several = args->nr_captures > 1;
 
 	put_text(object, "kind", kinds[difference->kind]);
-	put_number(object, "packet", difference->packet);
+	put_number(object, "packet", difference->packet_in_file);
+	put_text(object, "file", difference->path);
 	put_text(object, "where", difference->where);
 	put_text(object, "stock", difference->values[STOCK]);
 	put_text(object, "rejit", difference->values[REJIT]);
-	put_bool(object, "reads_clock_or_random", replay->copies->reads_clock);
+	put_bool(object, "reads_clock_or_random", json_object_array_length(result->steadied));
 
-	print_line("first difference at packet %llu, in %s", difference->packet, difference->where);
+	if (result->excuse) {
+		put_text(object, "cause", result->excuse);
+		print_line("stopped at packet %llu%s%s: %s, so no two engines need agree on %s",
+			   difference->packet_in_file, several ? " of " : "",
+			   several ? difference->path : "", result->excuse, difference->where);
+		return;
+	}
+	print_line("first difference at packet %llu%s%s, in %s", difference->packet_in_file,
+		   several ? " of " : "", several ? difference->path : "", difference->where);
 	print_line("  stock: %s", difference->values[STOCK]);
 	print_line("  rejit: %s", difference->values[REJIT]);
-	if (replay->copies->reads_clock)
-		print_line("it reads the clock or random numbers, so any two runs may differ");
+	if (result->shifts_by_x && result->jited && device_status()->isas & BIT(REJIT_ISA_A32))
+		print_line("if it shifts by 32 or more, this JIT differs from the interpreter too");
 }
 
-static void report_cost(const struct replay *replay, enum rejit_state stock, json_object *document)
+static void report_verdicts(const struct comparison *result, json_object *counts)
 {
-	bool jited = stock == REJIT_STATE_STOCK_JIT;
-	u64 runs = replay->packets - replay->skipped;
+	char *list = NULL, value[12], item[48];
 
-	put_text(document, "stock_engine", jited ? "stock_jit" : "interpreted");
-	put_number(document, "stock_ns", replay->ns[STOCK] / runs);
-	put_number(document, "rejit_ns", replay->ns[REJIT] / runs);
+	for (u32 i = 0; i < result->nr_verdicts; i++) {
+		snprintf(value, sizeof(value), "%d", result->verdicts[i].value);
+		snprintf(item, sizeof(item), "%s for %llu", value, result->verdicts[i].count);
+		put_number(counts, value, result->verdicts[i].count);
+		join(&list, item);
+	}
+	print_line("verdicts: %s%s", list, result->nr_verdicts == MAX_VERDICTS ? ", ..." : "");
+	free(list);
+}
+
+static void report_count(json_object *document, const char *key, u64 count, const char *what)
+{
+	put_number(document, key, count);
+	if (count)
+		print_line("%llu %s", count, what);
+}
+
+static void report_names(json_object *document, const char *key, json_object *names,
+			 const char *before, const char *after)
+{
+	json_object_object_add(document, key, json_object_get(names));
+	for (size_t i = 0; i < json_object_array_length(names); i++)
+		print_line("%s%s %s", before,
+			   json_object_get_string(json_object_array_get_idx(names, i)), after);
+}
+
+static void report_gaps(const struct comparison *result, json_object *document)
+{
+	report_count(document, "skipped", result->skipped,
+		     "skipped: too short for the kernel's test run");
+	report_count(document, "cut_short", result->cut,
+		     "ran without the bytes past the capture's snapshot length");
+	report_count(document, "shortened", result->shortened,
+		     "ran without their ends: too long for the kernel's test run");
+	report_count(document, "not_ethernet", result->foreign,
+		     "skipped: they carry nothing that fits an Ethernet frame");
+	report_count(document, "unsteady", result->unsteady,
+		     "could not be compared: there the program differs from itself");
+	put_bool(document, "truncated", result->truncated);
+	report_names(document, "steadied", result->steadied, "",
+		     "would differ from run to run, so it gave all copies a constant");
+	report_names(document, "maps_not_compared", result->unread_maps, "map ",
+		     "is of a kind that cannot be compared");
+	report_names(document, "maps_unsteady", result->unsteady_maps, "map ",
+		     "could not be compared: there the program differs from itself");
+}
+
+static void report_cost(const struct comparison *result, json_object *document)
+{
+	u64 stock = result->ns[STOCK] / result->packets, ours = result->ns[REJIT] / result->packets;
+
+	put_text(document, "stock_engine", result->jited ? "stock_jit" : "interpreted");
+	put_number(document, "stock_ns", stock);
+	put_number(document, "rejit_ns", ours);
 
 	print_line("ns per packet, the kernel's test loop included:");
-	print_line("  %-12s %8llu", jited ? "stock JIT" : "interpreter", replay->ns[STOCK] / runs);
-	print_line("  %-12s %8llu", "rejit", replay->ns[REJIT] / runs);
+	print_line("  %-12s %8llu", result->jited ? "stock JIT" : "interpreter", stock);
+	print_line("  %-12s %8llu", "rejit", ours);
 }
 
-static void report(const struct replay *replay, enum rejit_state stock)
+static bool is_different(const struct comparison *result)
 {
-	json_object *document = json_object_new_object(), *unread;
-	u64 runs = replay->packets - replay->skipped;
+	return result->difference.kind && !result->excuse;
+}
 
-	put_number(document, "packets", runs);
-	put_number(document, "skipped", replay->skipped);
-	put_number(document, "cut_short", replay->cut);
-	put_bool(document, "same", !replay->difference.kind);
-	if (replay->difference.kind)
-		report_difference(replay, document);
+static void report(const struct args *args, const struct comparison *result)
+{
+	json_object *document = json_object_new_object(), *difference = json_object_new_object();
+	u64 same = result->packets - result->unsteady;
+
+	if (result->difference.kind)
+		report_difference(args, result, difference);
 	else
-		print_line("no difference in %llu packet%s", runs, runs == 1 ? "" : "s");
-	if (replay->skipped)
-		print_line("%llu skipped: too short or too long for the kernel's test run",
-			   replay->skipped);
-	if (replay->cut)
-		print_line("%llu ran without the bytes past the capture's snapshot length",
-			   replay->cut);
-
-	unread = put_array(document, "maps_not_compared");
-	put_unreadable_maps(replay->copies, unread);
-	for (size_t i = 0; i < json_object_array_length(unread); i++)
-		print_line("map %s is of a kind that cannot be compared",
-			   json_object_get_string(json_object_array_get_idx(unread, i)));
-	report_cost(replay, stock, document);
+		print_line("no difference in %llu packet%s", same, same == 1 ? "" : "s");
+	put_number(document, "packets", result->packets);
+	report_gaps(result, document);
+	put_bool(document, "same", !is_different(result));
+	if (result->difference.kind)
+		json_object_object_add(document, result->excuse ? "stopped" : "difference",
+				       json_object_get(difference));
+	report_verdicts(result, put_object(document, "verdicts"));
+	report_cost(result, document);
 	finish_json(document);
+	json_object_put(difference);
 }
 
-/* The name of the one program to run, which the caller frees. */
-static char *choose_program(const struct args *args)
+/* A rotation's newest file may still be empty. */
+static bool is_capture_file(const char *path)
 {
-	struct object object;
-	char *name;
+	char start[16] = "";
+	struct input input;
+	struct stat file;
 
-	object_open(&object, args->words[0], args->program);
-	if (BYTE_ORDER != (object.big_endian ? BIG_ENDIAN : LITTLE_ENDIAN))
-		die(EXIT_BAD_INPUT, "%s has the other byte order: compile with \"--target=%s\"",
-		    object.path, object.big_endian ? "bpfel" : "bpfeb");
-	name = xasprintf("%s", object_only_program(&object));
-	object_close(&object);
-	return name;
+	if (stat(path, &file) || !S_ISREG(file.st_mode))
+		return false;
+	input_open(&input, path);
+	peek(input.stream, start, sizeof(start));
+	input_close(&input);
+	return !file.st_size || is_capture(start, sizeof(start));
 }
 
-/*
- * A test run can really transmit, through bpf_clone_redirect(), so move to where
- * there is no interface. Stay on one CPU, so that per-CPU values agree.
- */
-static void isolate(void)
+/* The shell makes operands of all but the first file of "--pcap dump*". */
+static void take_more_captures(struct args *args)
 {
-	cpu_set_t cpus;
+	const char **words = xcalloc(args->nr_words + 1, sizeof(*words));
+	int count = 0;
 
-	if (unshare(CLONE_NEWNET))
-		die(EXIT_FAILED, "cannot enter an empty network namespace: %m");
-	CPU_ZERO(&cpus);
-	CPU_SET(sched_getcpu(), &cpus);
-	if (sched_setaffinity(0, sizeof(cpus), &cpus))
-		die(EXIT_FAILED, "cannot stay on one CPU: %m");
-}
+	for (int i = 0; i < args->nr_words; i++) {
+		bool is_last_chance = !count && !args->file && i == args->nr_words - 1;
 
-enum exit_status cmd_compare(const struct args *args)
-{
-	struct rejit_tuning tuning;
-	struct copies copies = {};
-	struct replay replay = { .copies = &copies, .tuning = &tuning, .path = args->pcap };
-	bool is_file = operand_is_file(args);
-	struct capture capture;
-	enum rejit_state stock;
-
-	if (!args->pcap)
-		die(EXIT_USAGE, "give the packets with --pcap CAPTURE");
-	if (is_file) {
-		copies.path = args->words[0];
-		copies.type = args->type;
-		copies.program = choose_program(args);
-	} else {
-		free(compile_operand(args, &copies.filter));
+		if (!is_last_chance && is_capture_file(args->words[i]))
+			append(args->captures, args->nr_captures) = args->words[i];
+		else
+			words[count++] = args->words[i];
 	}
-	open_capture(&capture, args->pcap);
+	args->words = words;
+	args->nr_words = count;
+}
 
-	tuning = module_tuning(args);
-	if (is_file)
-		isolate();
-	copies_load(&copies, &tuning);
-	replay_capture(&replay, &capture);
-	if (replay.packets == replay.skipped)
-		die(EXIT_BAD_INPUT, "%s holds no packet%s", args->pcap,
-		    replay.skipped ? " of a size that the kernel will run" : "s");
-	stock = check_engines(&copies);
-	if (replay.difference.kind)
-		bisect_maps(&replay);
-	report(&replay, stock);
+static void open_object(struct object *object, const struct filter *filter, const struct args *args)
+{
+	object_open(object, &filter->file, args->program);
+	if (BYTE_ORDER != (object->big_endian ? BIG_ENDIAN : LITTLE_ENDIAN))
+		die(EXIT_BAD_INPUT, "%s has the other byte order: compile with \"--target=%s\"",
+		    object->path, object->big_endian ? "bpfel" : "bpfeb");
+	object_only_program(object);
+}
 
-	copies_unload(&copies);
-	free(copies.filter.filter);
-	free(copies.program);
-	return replay.difference.kind ? EXIT_DIFFERENT : EXIT_DONE;
+enum exit_status cmd_compare(const struct args *given)
+{
+	static struct args args;
+	struct contender contender = { .type = given->type };
+	struct comparison result;
+	struct filter filter;
+	struct object object;
+
+	check_filter(given);
+	if (!given->nr_captures)
+		die(EXIT_USAGE, "give the packets with --pcap CAPTURE");
+	args = *given;
+	take_more_captures(&args);
+	filter_read(&filter, &args);
+	if (filter.kind == FILTER_REPORT)
+		die(EXIT_BAD_INPUT, "%s is a report, which cannot be loaded: give the object",
+		    filter.name);
+	contender.name = filter.name;
+	contender.bytecode = filter.classic;
+	if (filter.kind == FILTER_EXPRESSION)
+		contender.expression = filter.text;
+	if (filter.kind == FILTER_OBJECT) {
+		open_object(&object, &filter, &args);
+		contender.object = &object;
+	}
+
+	contender.tuning = module_tuning(&args);
+	compare_captures(&contender, args.captures, args.nr_captures, &result);
+	report(&args, &result);
+
+	comparison_free(&result);
+	if (contender.object)
+		object_close(&object);
+	filter_free(&filter);
+	return is_different(&result) ? EXIT_DIFFERENT : EXIT_DONE;
 }

@@ -2,40 +2,12 @@
 /* "rejit dump": the module's listing of a loaded program, with its BPF and source lines. */
 #include "tools/commands/commands.h"
 
-/* Enough for most programs, which then need not be translated twice. */
-#define FIRST_GUESS	(1 << 20)
-
 struct job {
 	const struct args *args;
 	struct rejit_tuning tuning;
 	json_object *reports;
 	bool refused;
 };
-
-/* Return @request->size bytes and a NUL, or NULL with @request->error set. */
-static void *fetch(struct rejit_dump *request, enum rejit_dump_format format)
-{
-	char *buffer = NULL;
-	u32 room;
-
-	request->format = format;
-	request->size = FIRST_GUESS;
-	do {
-		int err;
-
-		room = request->size;
-		buffer = xreallocarray(buffer, (size_t)room + 1, 1);
-		request->buffer = (uintptr_t)buffer;
-		err = device_request(REJIT_IOC_DUMP, request);
-		if (err) {
-			refusal_complete(&request->error, err);
-			free(buffer);
-			return NULL;
-		}
-	} while (request->size > room);
-	buffer[request->size] = '\0';
-	return buffer;
-}
 
 /* As "bpftool prog dump xlated" shows them, with maps by ID; or NULL if they are hidden. */
 static struct bpf_insn *verified_insns(const struct loaded *loaded, u32 *count)
@@ -90,7 +62,7 @@ static void print_listing(const struct loaded *loaded, struct rejit_dump *reques
 	char *line;
 
 	if (!insns) {
-		insns = fetch(request, REJIT_DUMP_INSNS);
+		insns = device_dump(request, REJIT_DUMP_INSNS);
 		listing.nr_insns = insns ? request->size / sizeof(*insns) : 0;
 	}
 	origins = xcalloc(listing.nr_insns, sizeof(*origins));
@@ -111,7 +83,7 @@ static void print_listing(const struct loaded *loaded, struct rejit_dump *reques
 
 static void save_code(const struct job *job, struct rejit_dump *request)
 {
-	void *code = fetch(request, REJIT_DUMP_CODE);
+	void *code = device_dump(request, REJIT_DUMP_CODE);
 
 	if (!code)
 		die(EXIT_FAILED, "cannot read the code: %s", request->error.reason);
@@ -131,14 +103,13 @@ static void dump_one(const struct loaded *loaded, void *data)
 	if (args->output && json_object_array_length(job->reports) > 1)
 		die(EXIT_USAGE, "--output takes one program, and more than one matches");
 	device_query(loaded->subject, &info);
-	if (is_accelerated(&info) && (job->tuning.flags || args->target || args->features))
-		complain("warning: %s is shown as it runs; revert it to try other options",
-			 loaded->label);
+	if (is_accelerated(&info))
+		warn_of_idle_options(args, loaded);
 	put_identity(report, loaded);
 	put_bool(report, "running", is_accelerated(&info));
 
 	snprintf(request.pass, sizeof(request.pass), "%s", args->pass ?: "");
-	text = fetch(&request, REJIT_DUMP_TEXT);
+	text = device_dump(&request, REJIT_DUMP_TEXT);
 	if (!text) {
 		report_refusal(report, loaded->label, &request.error);
 		job->refused = true;

@@ -34,11 +34,17 @@ static struct cell cell(u32 number)
 	return cell;
 }
 
-static void print_row(const struct rejit_info *info, const char *name)
+static void print_row(const struct rejit_info *info, const char *name, const char *tag)
 {
 	print_line(ROW, cell(info->id).text, type_name(info), STATE_NAME(state_names, info->state),
 		   cell(info->nr_insns).text, cell(info->stock_size).text, cell(info->size).text,
 		   *name ? name : "-");
+	if (*tag && info->address)
+		print_line("%8stag %s, code at address %#llx", "", tag, info->address);
+	else if (*tag)
+		print_line("%8stag %s", "", tag);
+	else if (info->address)
+		print_line("%8scode at address %#llx", "", info->address);
 	if (info->state == REJIT_STATE_HOOKED)
 		print_line("%8sfentry or freplace is attached, so stock code may run", "");
 	if (info->refusal.code) {
@@ -49,12 +55,14 @@ static void print_row(const struct rejit_info *info, const char *name)
 	}
 }
 
-static void put_row(json_object *row, const struct rejit_info *info)
+void put_description(json_object *row, const struct loaded *loaded, const struct rejit_info *info)
 {
 	put_text(row, "type", type_name(info));
-	put_text(row, "state", STATE_NAME(state_names, info->state));
+	put_text(row, "state", STATE_KEY(state_names, info->state));
 	put_number(row, "insns", info->nr_insns);
 	put_number(row, "stock_bytes", info->stock_size);
+	if (*loaded->tag)
+		put_text(row, "tag", loaded->tag);
 	if (info->socket_inode)
 		put_number(row, "socket_inode", info->socket_inode);
 	if (info->refusal.code)
@@ -73,13 +81,54 @@ struct table {
 	json_object *rows;
 	u32 *inodes;		/* of the sockets shown */
 	u32 nr_inodes;
+	const struct attachment *attachments;
+	u32 nr_attachments;
 };
 
-static json_object *add_row(struct table *table)
+static void show_attachment(json_object *list, const struct attachment *attachment)
 {
+	json_object *object = put_object(list, NULL);
+
+	put_text(object, "hook", attachment->hook);
+	if (!attachment->key) {
+		print_line("%8sattached: %s", "", attachment->hook);
+		return;
+	}
+	put_text(object, attachment->key, attachment->place);
+	print_line("%8sattached: %s, %s %s", "", attachment->hook, attachment->key,
+		   attachment->place);
+}
+
+static void show_attachments(const struct table *table, const struct rejit_info *info,
+			     json_object *list)
+{
+	struct attachment socket;
+
+	for (u32 i = 0; i < table->nr_attachments && info->id; i++) {
+		if (table->attachments[i].id == info->id)
+			show_attachment(list, &table->attachments[i]);
+	}
+	if (!info->id && socket_attachment(info->socket_inode, &socket))
+		show_attachment(list, &socket);
+}
+
+/* @loaded has no @name if it is only known from the module's list. */
+static void add_row(struct table *table, const struct loaded *loaded, const struct rejit_info *info)
+{
+	char address[sizeof("0x") + 2 * sizeof(u64)];
+	json_object *row;
+
 	if (!json_object_array_length(table->rows))
 		print_line(ROW, "ID", "TYPE", "STATE", "INSNS", "JIT BYTES", "REJIT BYTES", "NAME");
-	return put_object(table->rows, NULL);
+	row = put_object(table->rows, NULL);
+	if (loaded->name)
+		put_identity(row, loaded);
+	put_description(row, loaded, info);
+	snprintf(address, sizeof(address), "%#llx", info->address);
+	if (info->address)
+		put_text(row, "address", address);
+	print_row(info, loaded->info.id ? loaded->name : loaded->label, loaded->tag);
+	show_attachments(table, info, put_array(row, "attached"));
 }
 
 static void list_loaded(const struct loaded *loaded, void *data)
@@ -87,7 +136,6 @@ static void list_loaded(const struct loaded *loaded, void *data)
 	struct table *table = data;
 	struct rejit_info info;
 	int err = device_query(loaded->subject, &info);
-	json_object *row;
 
 	if (err) {
 		complain("%s is out of the module's reach: %s", loaded->label, strerror(-err));
@@ -95,10 +143,7 @@ static void list_loaded(const struct loaded *loaded, void *data)
 	}
 	if (loaded->pid)
 		add_id(&table->inodes, &table->nr_inodes, info.socket_inode);
-	row = add_row(table);
-	put_identity(row, loaded);
-	put_row(row, &info);
-	print_row(&info, loaded->pid ? loaded->label : loaded->name);
+	add_row(table, loaded, &info);
 }
 
 /* The module also holds classic filters that "all" does not find. */
@@ -126,10 +171,20 @@ static void list_classic(struct table *table)
 		    has_id(table->inodes, table->nr_inodes, infos[i].socket_inode))
 			continue;
 		snprintf(name, sizeof(name), "socket:[%llu]", infos[i].socket_inode);
-		put_row(add_row(table), &infos[i]);
-		print_row(&infos[i], name);
+		add_row(table, &(struct loaded){ .label = name }, &infos[i]);
 	}
 	free(infos);
+}
+
+static void mention_unreachable(const struct table *table)
+{
+	for (u32 i = 0; i < table->nr_attachments; i++) {
+		const struct attachment *attachment = &table->attachments[i];
+
+		if (!attachment->id)
+			print_line("a classic filter at %s, interface %s, is out of reach",
+				   attachment->hook, attachment->place);
+	}
 }
 
 enum exit_status cmd_list(const struct args *args)
@@ -144,11 +199,14 @@ enum exit_status cmd_list(const struct args *args)
 	device_status();
 
 	table.rows = json_object_new_array();
+	table.attachments = all_attachments(&table.nr_attachments);
 	visit_selected(args, list_loaded, &table);
 	if (selects_all(args))
 		list_classic(&table);
 	if (!json_object_array_length(table.rows))
-		print_line("no BPF program is loaded");
+		print_line("%s", NOTHING_LOADED);
+	if (selects_all(args))
+		mention_unreachable(&table);
 	finish_json(table.rows);
 	free(table.inodes);
 	return EXIT_DONE;

@@ -8,18 +8,40 @@
 
 #include "tools/commands/commands.h"
 
+#define SEPARATORS	" \t\r\n,"
+
 /* A walk over the programs that PROG names. */
 struct walk {
+	const struct args *args;
 	const char *value;
 	visit_fn *visit;
 	void *data;
-	unsigned int nr_visited;
+	u32 *ids;		/* of each program met, so that cycles of tail calls end */
+	u32 nr_ids;
+	u32 *inodes;		/* likewise, since processes share sockets */
+	u32 nr_inodes;
+	u32 *members;		/* in the order found */
+	u32 nr_members;
 };
+
+static void visit_once(const struct loaded *loaded, void *data)
+{
+	struct walk *walk = data;
+	u32 count = 0, *members;
+
+	if (loaded->pid ? !add_id(&walk->inodes, &walk->nr_inodes, loaded->inode) :
+			  !add_id(&walk->ids, &walk->nr_ids, loaded->info.id))
+		return;
+	walk->visit(loaded, walk->data);
+	members = walk->args->members ? loaded_members(loaded, &count) : NULL;
+	for (u32 i = 0; i < count; i++)
+		add_id(&walk->members, &walk->nr_members, members[i]);
+	free(members);
+}
 
 static void visit_and_close(struct walk *walk, struct loaded *loaded)
 {
-	walk->visit(loaded, walk->data);
-	walk->nr_visited++;
+	visit_once(loaded, walk);
 	loaded_close(loaded);
 }
 
@@ -40,7 +62,7 @@ static void walk_matching(struct walk *walk, bool (*matches)(const struct loaded
 static void walk_all(struct walk *walk)
 {
 	walk_matching(walk, NULL);
-	visit_packet_filters(walk->visit, walk->data);
+	visit_packet_filters(visit_once, walk);
 }
 
 static bool has_name(const struct loaded *loaded, const char *name)
@@ -55,9 +77,7 @@ static void walk_name(struct walk *walk)
 
 static bool has_tag(const struct loaded *loaded, const char *tag)
 {
-	u64 wanted = htobe64(strtoull(tag, NULL, 16));
-
-	return !memcmp(&wanted, loaded->info.tag, BPF_TAG_SIZE);
+	return !strcasecmp(tag, loaded->tag);
 }
 
 static void walk_tag(struct walk *walk)
@@ -94,15 +114,6 @@ static void walk_pinned(struct walk *walk)
 	visit_and_close(walk, &loaded);
 }
 
-static void walk_socket(struct walk *walk)
-{
-	const char *colon = strchr(walk->value, ':');
-
-	visit_process_sockets(atoi(walk->value), colon ? atoi(colon + 1) : EVERY_FD, walk->visit,
-			      walk->data);
-	walk->nr_visited++;
-}
-
 /* Return what follows a decimal number that fits an int, or NULL. */
 static const char *skip_number(const char *text)
 {
@@ -117,10 +128,45 @@ static bool is_id(const char *text)
 	return text && !*text;
 }
 
-static bool is_socket(const char *text)
+/* Return what follows PID[:FD] and its separators, or NULL. */
+static const char *skip_socket(const char *text)
 {
 	text = skip_number(text);
-	return text && (!*text || (*text == ':' && is_id(text + 1)));
+	if (text && *text == ':')
+		text = skip_number(text + 1);
+	return text && strchr(SEPARATORS, *text) ? text + strspn(text, SEPARATORS) : NULL;
+}
+
+/* The output of pidof or pgrep may come as one word. */
+static bool is_sockets(const char *text)
+{
+	do
+		text = skip_socket(text);
+	while (text && *text);
+	return text;
+}
+
+/* Not every process of a program holds its socket, so it is enough that one does. */
+static void walk_sockets(struct walk *walk)
+{
+	char *reason = NULL;
+
+	for (int i = 1; i < walk->args->nr_words; i++) {
+		for (const char *at = walk->args->words[i]; *at; at = skip_socket(at)) {
+			const char *end = skip_number(at);
+			int number = *end == ':' ? atoi(end + 1) : EVERY_FD;
+
+			if (reason)
+				complain("warning: %s", reason);
+			free(reason);
+			reason = visit_process_sockets(atoi(at), number, visit_once, walk);
+		}
+	}
+	if (!walk->nr_inodes)
+		die(EXIT_BAD_INPUT, "%s", reason);
+	if (reason)
+		complain("warning: %s", reason);
+	free(reason);
 }
 
 static bool is_tag(const char *text)
@@ -140,14 +186,26 @@ static const struct selector {
 	const char *expects;
 	bool (*is_valid)(const char *value);
 	void (*walk)(struct walk *walk);
+	bool takes_many;
 } selectors[] = {
 	{ "all",	"no value",			NULL,		walk_all },
 	{ "id",		"one program ID",		is_id,		walk_id },
 	{ "name",	"one program name",		is_word,	walk_name },
 	{ "tag",	"16 hexadecimal digits",	is_tag,		walk_tag },
 	{ "pinned",	"one path",			is_word,	walk_pinned },
-	{ "socket",	"one PID or PID:FD",		is_socket,	walk_socket },
+	{ "socket",	"one or more of PID or PID:FD",	is_sockets,	walk_sockets, true },
 };
+
+static bool has_valid_values(const struct args *args, const struct selector *selector)
+{
+	if (!selector->is_valid)
+		return args->nr_words == 1;
+	for (int i = 1; i < args->nr_words; i++) {
+		if (!selector->is_valid(args->words[i]))
+			return false;
+	}
+	return args->nr_words == 2 || (args->nr_words > 2 && selector->takes_many);
+}
 
 static const struct selector *find_selector(const struct args *args)
 {
@@ -156,8 +214,7 @@ static const struct selector *find_selector(const struct args *args)
 
 		if (strcmp(selector->keyword, args->words[0]))
 			continue;
-		if (args->nr_words != (selector->is_valid ? 2 : 1) ||
-		    (selector->is_valid && !selector->is_valid(args->words[1])))
+		if (!has_valid_values(args, selector))
 			die(EXIT_USAGE, "\"%s\" takes %s", selector->keyword, selector->expects);
 		return selector;
 	}
@@ -177,10 +234,19 @@ bool selects_all(const struct args *args)
 
 void visit_selected(const struct args *args, visit_fn *visit, void *data)
 {
-	struct walk state = { .value = args->words[1], .visit = visit, .data = data };
+	struct walk walk = { args, args->words[1], visit, data };
+	struct loaded member;
 
-	find_selector(args)->walk(&state);
-	if (!state.nr_visited && !selects_all(args))
+	find_selector(args)->walk(&walk);
+	if (!walk.nr_ids && !walk.nr_inodes && !selects_all(args))
 		die(EXIT_BAD_INPUT, "no loaded program has the %s %s; see \"rejit list\"",
 		    args->words[0], args->words[1]);
+	/* The list grows as it is walked, by the members of members. */
+	for (u32 i = 0; i < walk.nr_members; i++) {
+		if (loaded_open(&member, walk.members[i]))
+			visit_and_close(&walk, &member);
+	}
+	free(walk.members);
+	free(walk.inodes);
+	free(walk.ids);
 }

@@ -12,11 +12,31 @@ static const char *const inline_hash_names[][2] = {
 	[REJIT_INLINE_HASH_DOUBTED]	 = { "in doubt", "doubted" },
 };
 
-static void put_status(json_object *document, const struct rejit_status *status)
+static struct utsname kernel_name(void)
 {
+	struct utsname kernel;
+
+	uname(&kernel);
+	return kernel;
+}
+
+static void put_kernel(json_object *object, const struct rejit_status *status)
+{
+	struct utsname kernel = kernel_name();
+
+	put_text(object, "release", kernel.release);
+	put_text(object, "note", *status->kernel_note ? status->kernel_note : NULL);
+	put_text(object, "version", kernel.version);
+	put_text(object, "machine", kernel.machine);
+}
+
+void put_status(json_object *document)
+{
+	const struct rejit_status *status = device_status();
 	char *names = strdupa(status->feature_names), *name;
 	json_object *features, *hash, *arena, *limits;
 
+	put_kernel(put_object(document, "kernel"), status);
 	put_text(document, "version", status->version);
 	put_number(document, "interface", status->interface);
 	put_text(document, "target", status->target);
@@ -26,7 +46,7 @@ static void put_status(json_object *document, const struct rejit_status *status)
 	put_number(document, "accelerated", status->nr_accelerated);
 
 	hash = put_object(document, "inline_hash");
-	put_text(hash, "state", STATE_NAME(inline_hash_names, status->inline_hash));
+	put_text(hash, "state", STATE_KEY(inline_hash_names, status->inline_hash));
 	put_text(hash, "note", status->inline_hash_note);
 
 	arena = put_object(document, "arena");
@@ -40,25 +60,15 @@ static void put_status(json_object *document, const struct rejit_status *status)
 	put_number(limits, "tail_calls", status->max_tail_calls);
 }
 
-static void put_kernel(json_object *object, const struct rejit_status *status)
-{
-	struct utsname kernel;
-
-	uname(&kernel);
-	print_line("kernel:       %s", kernel.release);
-	if (*status->kernel_note)
-		print_line("%14s%s", "", status->kernel_note);
-	put_text(object, "release", kernel.release);
-	put_text(object, "note", *status->kernel_note ? status->kernel_note : NULL);
-}
-
 enum exit_status cmd_status(const struct args *args)
 {
 	const struct rejit_status *status = device_status();
 	json_object *document = json_object_new_object();
 
 	print_line("module:       %s (interface %u)", status->version, status->interface);
-	put_kernel(put_object(document, "kernel"), status);
+	print_line("kernel:       %s", kernel_name().release);
+	if (*status->kernel_note)
+		print_line("%14s%s", "", status->kernel_note);
 	print_line("target:       %s", status->target);
 	print_line("features:     %s", *status->feature_names ? status->feature_names : "none");
 	print_line("inline hash:  %s (%s)", STATE_NAME(inline_hash_names, status->inline_hash),
@@ -70,7 +80,7 @@ enum exit_status cmd_status(const struct args *args)
 	print_line("%14s%u bytes of stack in a chain of calls", "", status->max_stack);
 	print_line("%14s%u tail calls in a row", "", status->max_tail_calls);
 
-	put_status(document, status);
+	put_status(document);
 	finish_json(document);
 	return EXIT_DONE;
 }

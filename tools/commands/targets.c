@@ -30,6 +30,15 @@ char *target_names(void)
 	return names;
 }
 
+const struct target *find_target(const char *name)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(targets); i++) {
+		if (!strcasecmp(targets[i].backend->name, name))
+			return &targets[i];
+	}
+	return NULL;
+}
+
 const struct target *choose_target(const struct args *args)
 {
 	static const struct target own[] = { OWN_TARGETS {} };
@@ -38,11 +47,10 @@ const struct target *choose_target(const struct args *args)
 		return own;
 	if (!args->target)
 		die(EXIT_USAGE, "choose a --target from %s", target_names());
-	for (size_t i = 0; i < ARRAY_SIZE(targets); i++) {
-		if (!strcasecmp(targets[i].backend->name, args->target))
-			return &targets[i];
-	}
-	die(EXIT_USAGE, "\"%s\" is not a target: choose from %s", args->target, target_names());
+	if (!find_target(args->target))
+		die(EXIT_USAGE, "\"%s\" is not a target: choose from %s", args->target,
+		    target_names());
+	return find_target(args->target);
 }
 
 char *name_features(const struct rejit_target *backend, u32 features, json_object *array)
@@ -124,4 +132,11 @@ struct rejit_tuning module_tuning(const struct args *args)
 		    name_features(target->backend, wanted & ~status->features, NULL));
 	tuning.mask_features = status->features & ~wanted;
 	return tuning;
+}
+
+void warn_of_idle_options(const struct args *args, const struct loaded *loaded)
+{
+	if (args->no_opt || args->no_inline_hash || args->target || args->features)
+		complain("warning: %s is taken as it runs; revert it to try other options",
+			 loaded->label);
 }

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* "rejit translate": the module's own compiler, run here on a file or an expression. */
+/* "rejit translate": the module's own compiler, run here on a filter or a report. */
 #include "tools/commands/commands.h"
 
 #define MAX_MEMORY	(256 << 20)
@@ -12,22 +12,22 @@ static const char caveat[] =
 struct job {
 	const struct args *args;
 	const struct target *target;
-	u32 features;
 	json_object *document;
 	json_object *programs;
-	struct listing listing;
 	bool refused;
+	/* Of the program in hand. */
+	struct rejit_options options;
+	u64 address;
+	struct listing listing;
+	json_object *report;
 };
-
-static u64 arena_start(const struct job *job)
-{
-	return round_up(job->target->addresses.text - 3 * ARENA_SIZE, 4096);
-}
 
 static int place(void *data, u32 size, u32 align, u64 *address)
 {
-	*address = arena_start(data);
-	return size > ARENA_SIZE ? -ENOSPC : 0;
+	const struct job *job = data;
+
+	*address = job->address;
+	return size > job->options.arena_size ? -ENOSPC : 0;
 }
 
 static void print(void *data, u32 insn, const char *line)
@@ -35,59 +35,88 @@ static void print(void *data, u32 insn, const char *line)
 	listing_add(&((struct job *)data)->listing, insn, line);
 }
 
-static void report_image(const struct job *job, json_object *report,
-			 const struct rejit_image *image)
+static void begin(struct job *job, const char *note)
 {
-	print_line("; %u BPF instructions in %u bytes, with %u bytes of stack",
-		   job->listing.nr_insns, image->size, image->stack);
-	put_number(report, "native_bytes", image->size);
-	put_number(report, "stack_bytes", image->stack);
-	put_number(report, "translate_bytes", image->peak_memory);
-	if (job->args->output)
-		write_file(job->args->output, image->code, image->size);
+	const struct rejit_target *backend = job->target->backend;
+	char *features;
+
+	put_text(job->document, "target", backend->name);
+	features = name_features(backend, job->options.features,
+				 put_array(job->document, "features"));
+	put_text(job->document, "note", note);
+
+	print_line("; target %s, features: %s", backend->name, features);
+	print_line("; %s", note);
+	free(features);
 }
 
-/* Takes over @program. */
-static void compile(struct job *job, struct offline *program)
+static void begin_program(struct job *job, const char *name)
 {
-	json_object *report = put_object(job->programs, NULL);
-	struct rejit_source source = offline_finish(program);
-	struct rejit_options options = {
-		.target		= job->target->backend,
-		.features	= job->features,
-		.optimise	= !job->args->no_opt,
-		.max_memory	= MAX_MEMORY,
-		.max_stack	= MAX_STACK,
-		.arena_start	= arena_start(job),
-		.arena_size	= ARENA_SIZE,
-		.place		= place,
-		.dump		= job->args->pass ?: REJIT_LAST_PASS,
-		.print		= print,
-		.data		= job,
-	};
+	job->report = put_object(job->programs, NULL);
+	print_line("%s", "");
+	print_line("%s:", name);
+	put_text(job->report, "name", name);
+}
+
+static void refuse(struct job *job, const char *name, int code, u32 insn, const char *reason)
+{
+	struct rejit_error error = { .code = code, .insn = insn };
+
+	snprintf(error.reason, sizeof(error.reason), "%s", reason);
+	report_refusal(job->report, name, &error);
+	job->refused = true;
+}
+
+/* The caller frees the code, which is NULL after a refusal. */
+static struct rejit_image compile(struct job *job, const char *name,
+				  const struct rejit_source *source, const struct origin *origins)
+{
+	struct rejit_options *options = &job->options;
 	struct rejit_refusal refusal = {};
 	struct rejit_image image;
 	int err;
 
-	print_line("%s", "");
-	print_line("%s:", program->name);
-	put_text(report, "name", program->name);
-	put_number(report, "insns", program->nr_insns);
-	job->listing = (struct listing){ program->insns, program->origins, program->nr_insns,
-					 put_array(report, "lines") };
+	options->target = job->target->backend;
+	options->max_memory = MAX_MEMORY;
+	options->place = place;
+	options->dump = job->args->pass ?: REJIT_LAST_PASS;
+	options->print = print;
+	options->data = job;
 
-	err = rejit_translate(&source, &options, &image, &refusal);
+	begin_program(job, name);
+	put_number(job->report, "insns", source->nr_insns);
+	job->listing = (struct listing){ source->insns, origins, source->nr_insns,
+					 put_array(job->report, "lines") };
+	err = rejit_translate(source, options, &image, &refusal);
 	if (err) {
-		struct rejit_error error = { .code = -err, .insn = refusal.insn };
-
-		snprintf(error.reason, sizeof(error.reason), "%s", refusal.reason);
-		report_refusal(report, program->name, &error);
-		job->refused = true;
-	} else {
-		report_image(job, report, &image);
-		rejit_free(image.code);
+		refuse(job, name, -err, refusal.insn, refusal.reason);
+		return (struct rejit_image){};
 	}
-	offline_free(program);
+	print_line("; %u BPF instructions in %u bytes, with %u bytes of stack", source->nr_insns,
+		   image.size, image.stack);
+	put_number(job->report, "native_bytes", image.size);
+	put_number(job->report, "stack_bytes", image.stack);
+	put_number(job->report, "translate_bytes", image.peak_memory);
+	if (job->args->output)
+		write_file(job->args->output, image.code, image.size);
+	return image;
+}
+
+/* With no report to go by, the machine is a typical one. */
+static void imagine_machine(struct job *job)
+{
+	const struct target *target = choose_target(job->args);
+
+	job->target = target;
+	job->address = round_up(target->addresses.text - 3 * ARENA_SIZE, 4096);
+	job->options = (struct rejit_options){
+		.features	= choose_features(job->args, target->backend, target->features),
+		.optimise	= !job->args->no_opt,
+		.max_stack	= MAX_STACK,
+		.arena_start	= job->address,
+		.arena_size	= ARENA_SIZE,
+		.dividers	= { job->address - 0x400, job->address - 0x200 },
+	};
 }
 
 static struct offline new_program(const struct job *job, const char *name)
@@ -99,30 +128,24 @@ static struct offline new_program(const struct job *job, const char *name)
 	};
 }
 
-static void begin(struct job *job)
+/* Takes over @program. */
+static void compile_offline(struct job *job, struct offline *program)
 {
-	const struct rejit_target *backend = job->target->backend;
-	char *features;
+	struct rejit_source source = offline_finish(program);
 
-	put_text(job->document, "target", backend->name);
-	features = name_features(backend, job->features, put_array(job->document, "features"));
-	put_text(job->document, "note", caveat);
-	job->programs = put_array(job->document, "programs");
-
-	print_line("; target %s, features: %s", backend->name, features);
-	print_line("; %s", caveat);
-	free(features);
+	free(compile(job, program->name, &source, program->origins).code);
+	offline_free(program);
 }
 
-static void translate_object(struct job *job)
+static void translate_object(struct job *job, const struct contents *file)
 {
 	const struct rejit_target *backend = job->target->backend;
 	struct object object;
 
-	object_open(&object, job->args->words[0], job->args->program);
+	object_open(&object, file, job->args->program);
 	if (job->args->output)
 		object_only_program(&object);
-	begin(job);
+	begin(job, caveat);
 	if (object.big_endian != backend->big_endian)
 		complain("warning: a kernel on %s would need %s compiled with \"--target=%s\"",
 			 backend->name, object.path, backend->big_endian ? "bpfeb" : "bpfel");
@@ -130,39 +153,157 @@ static void translate_object(struct job *job)
 	for (size_t i = 0; i < object.nr_symbols; i++) {
 		struct offline program = new_program(job, object.symbols[i].name);
 
-		if (!object.symbols[i].is_program)
+		if (!object.symbols[i].is_chosen)
 			continue;
 		import_object(&program, &object, &object.symbols[i]);
-		compile(job, &program);
+		compile_offline(job, &program);
 	}
 	object_close(&object);
 }
 
-static void translate_expression(struct job *job)
+static void translate_classic(struct job *job, const struct filter *filter)
 {
-	struct sock_fprog filter;
-	char *expression = compile_operand(job->args, &filter);
-	struct offline program = new_program(job, expression);
+	struct offline program = new_program(job, filter->name);
 
-	begin(job);
-	import_classic(&program, &filter);
-	compile(job, &program);
-	free(filter.filter);
-	free(expression);
+	begin(job, caveat);
+	import_classic(&program, &filter->classic);
+	compile_offline(job, &program);
+}
+
+static void take_reported_machine(struct job *job, const struct reported *reported)
+{
+	const struct args *args = job->args;
+
+	job->target = find_target(reported->target);
+	if (!job->target)
+		die(EXIT_BAD_INPUT, "the report is for %s, which this command does not know",
+		    reported->target);
+	if (args->target && choose_target(args) != job->target)
+		die(EXIT_USAGE, "the report is for %s: leave out --target", reported->target);
+	job->address = reported->address;
+	job->options = reported->options;
+	job->options.features = choose_features(args, job->target->backend, job->options.features);
+	if (args->level)
+		job->options.optimise = !args->no_opt;
+}
+
+static void compare_with_module(struct job *job, const struct reported *reported,
+				const struct rejit_image *image)
+{
+	if (reported->refusal) {
+		put_text(job->report, "module_said", reported->refusal);
+		print_line("; the module said: %s", reported->refusal);
+	}
+	if (reported->code_size)
+		put_number(job->report, "module_bytes", reported->code_size);
+	if (reported->code) {
+		bool same = image->size == reported->code_size &&
+			    !memcmp(image->code, reported->code, image->size);
+
+		put_bool(job->report, "same_as_module", same);
+		print_line("; this is %sthe module's code, byte for byte", same ? "" : "NOT ");
+	} else if (reported->code_size) {
+		print_line("; the module's code has %u bytes", reported->code_size);
+	}
+	if (reported->left_out)
+		print_line("; the report leaves out: %s", reported->left_out);
+}
+
+static void translate_reported(struct job *job, const struct reported *reported, const char *note)
+{
+	const struct rejit_source *source = &reported->source;
+	struct rejit_image image;
+	struct origin *origins;
+
+	if (!reported->target) {
+		begin_program(job, reported->name);
+		refuse(job, reported->name, EOPNOTSUPP, REJIT_NO_INSN, reported->refusal);
+		return;
+	}
+	take_reported_machine(job, reported);
+	begin(job, note);
+	origins = xcalloc(source->nr_insns, sizeof(*origins));
+	for (u32 i = 0; i < source->nr_insns; i++) {
+		const struct bpf_insn *insn = &source->insns[i];
+
+		if (insn->code == (BPF_JMP | BPF_CALL) && !insn->src_reg &&
+		    (u32)insn->imm < source->nr_helpers)
+			origins[i].symbol = source->helpers[insn->imm].name;
+	}
+	image = compile(job, reported->name, source, origins);
+	compare_with_module(job, reported, &image);
+	free(image.code);
+	free(origins);
+}
+
+static const char *text_at(json_object *report, const char *pointer)
+{
+	json_object *value = NULL;
+
+	json_pointer_get(report, pointer, &value);
+	return json_object_get_string(value) ?: "?";
+}
+
+/* Names need not differ in a kernel, so an ID will do too. */
+static bool is_wanted(const struct args *args, json_object *program)
+{
+	return !args->program || !strcmp(args->program, text_at(program, "/name")) ||
+	       !strcmp(args->program, text_at(program, "/id"));
+}
+
+static void translate_report(struct job *job, const struct filter *filter)
+{
+	json_object *programs, *report = report_parse(filter->name, filter->text, &programs);
+	char *names = NULL, *note = xasprintf("reported by rejit %s on Linux %s",
+					      text_at(report, "/status/version"),
+					      text_at(report, "/status/kernel/release"));
+	size_t count = json_object_array_length(programs), nr_wanted = 0;
+
+	for (size_t i = 0; i < count; i++) {
+		join(&names, text_at(json_object_array_get_idx(programs, i), "/name"));
+		nr_wanted += is_wanted(job->args, json_object_array_get_idx(programs, i));
+	}
+	if (!nr_wanted)
+		die(EXIT_BAD_INPUT, "%s has no such program; it has %s", filter->name,
+		    names ?: "none");
+	if (nr_wanted > 1 && job->args->output)
+		die(EXIT_USAGE, "%s has several programs: choose a --program from %s", filter->name,
+		    names);
+	for (size_t i = 0; i < count; i++) {
+		struct reported reported;
+
+		if (!is_wanted(job->args, json_object_array_get_idx(programs, i)))
+			continue;
+		reported_read(&reported, filter->name, json_object_array_get_idx(programs, i));
+		translate_reported(job, &reported, note);
+		reported_free(&reported);
+	}
+	json_object_put(report);
+	free(names);
+	free(note);
 }
 
 enum exit_status cmd_translate(const struct args *args)
 {
-	bool is_file = operand_is_file(args);
-	struct job job = { .args = args, .target = choose_target(args) };
+	struct job job = { .args = args };
+	struct filter filter;
 
+	check_filter(args);
 	check_pass(args);
-	job.features = choose_features(args, job.target->backend, job.target->features);
+	filter_read(&filter, args);
 	job.document = json_object_new_object();
-	if (is_file)
-		translate_object(&job);
+	job.programs = json_object_new_array();
+	if (filter.kind != FILTER_REPORT)
+		imagine_machine(&job);
+
+	if (filter.kind == FILTER_REPORT)
+		translate_report(&job, &filter);
+	else if (filter.kind == FILTER_OBJECT)
+		translate_object(&job, &filter.file);
 	else
-		translate_expression(&job);
+		translate_classic(&job, &filter);
+	json_object_object_add(job.document, "programs", job.programs);
 	finish_json(job.document);
+	filter_free(&filter);
 	return job.refused ? EXIT_FAILED : EXIT_DONE;
 }

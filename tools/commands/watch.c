@@ -50,6 +50,7 @@ struct watched_socket {
 };
 
 struct watcher {
+	const struct args *args;
 	struct rejit_tuning tuning;
 	ino_t module;
 	u32 periods;
@@ -106,8 +107,18 @@ static bool is_private_copy(const struct loaded *loaded)
 	return marked;
 }
 
+static void leave_excluded(const struct loaded *loaded, struct attempt *attempt)
+{
+	json_object *report = json_object_new_object();
+
+	keep_stock(loaded, report);
+	finish_json(report);
+	attempt->error = 0;
+}
+
 /* ENXIO means that the module is coming or going, which is not worth a line. */
-static void take(struct watcher *watcher, const struct loaded *loaded, struct attempt *attempt)
+static void accelerate(struct watcher *watcher, const struct loaded *loaded,
+		       struct attempt *attempt)
 {
 	struct rejit_error error;
 	int err = -device_accelerate(loaded->subject, &watcher->tuning, &error);
@@ -121,6 +132,14 @@ static void take(struct watcher *watcher, const struct loaded *loaded, struct at
 	}
 	attempt->error = may_pass ? err : 0;
 	back_off(watcher, &attempt->backoff);
+}
+
+static void take(struct watcher *watcher, const struct loaded *loaded, struct attempt *attempt)
+{
+	if (is_excluded(watcher->args, loaded))
+		leave_excluded(loaded, attempt);
+	else
+		accelerate(watcher, loaded, attempt);
 }
 
 static void take_program(struct watcher *watcher, struct pending_program *program)
@@ -279,6 +298,7 @@ static void start_afresh(struct watcher *watcher, ino_t module)
 	free(watcher->pending);
 	free(watcher->sockets);
 	*watcher = (struct watcher){
+		.args = watcher->args,
 		.tuning = watcher->tuning,
 		.module = module,
 		.arena_used = U32_MAX,
@@ -294,7 +314,7 @@ static void stop(int signal)
 
 enum exit_status cmd_watch(const struct args *args)
 {
-	struct watcher watcher = { .tuning = module_tuning(args) };
+	struct watcher watcher = { .args = args, .tuning = module_tuning(args) };
 
 	watcher.tuning.flags |= REJIT_F_AUTOMATIC;
 	device_may_vanish = true;

@@ -1,59 +1,62 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The two private copies of a filter that "rejit compare" runs side by side. */
+/* Replaying captures through private copies of a filter, for "rejit compare". */
 #ifndef TOOLS_COMPARE_H
 #define TOOLS_COMPARE_H
 
 #include "tools/capture/capture.h"
 #include "tools/kernel/kernel.h"
+#include "tools/offline/offline.h"
 
-#define FRAME_MAX	65535
-
-enum side { STOCK, REJIT, NR_SIDES };
-
-/* What one copy made of one frame. */
-struct outcome {
-	u32 verdict;
-	u64 ns;
-	u32 size;		/* of the frame afterwards; 0 if it cannot change */
-	u8 data[2 * FRAME_MAX];
+/* What to compare: @object, or else @expression, or else @bytecode. */
+struct contender {
+	const char *name;
+	const struct object *object;
+	const char *type;	/* of its programs; NULL to go by the names of their sections */
+	const char *expression;
+	struct sock_fprog bytecode;
+	struct rejit_tuning tuning;
 };
 
 enum difference_kind { SAME, DIFFERENT_VERDICT, DIFFERENT_PACKET, DIFFERENT_MAP };
 
 struct difference {
 	enum difference_kind kind;
-	u64 packet;		/* counted from 1, as Wireshark does */
+	u64 packet;		/* counted from 1 through all the captures */
+	const char *path;
+	u64 packet_in_file;	/* as Wireshark numbers it */
 	char where[160];
 	char values[NR_SIDES][80];
 };
 
-/* Either @path, or else @filter, is set by the caller, and the rest by copies_load(). */
-struct copies {
-	const char *path;
-	char *program;
-	const char *type;	/* NULL to go by the name of its section */
-	struct sock_fprog filter;
-	struct bpf_object *objects[NR_SIDES];
-	struct rejit_subject subjects[NR_SIDES];
-	bool reads_clock;	/* or random numbers, so the two may differ by right */
+#define MAX_VERDICTS	16
+
+struct comparison {
+	u64 packets;		/* that were run */
+	u64 skipped;		/* since the kernel would not */
+	u64 foreign;		/* skipped, since they have no Ethernet form */
+	u64 cut;		/* by the capture's snapshot length */
+	u64 shortened;		/* to what the kernel will run */
+	u64 unsteady;		/* on which the program differs from itself */
+	bool truncated;		/* a capture ends in the middle of a packet */
+	u64 ns[NR_SIDES];
+	bool jited;
+	bool shifts_by_x;
+	struct {
+		u32 value;
+		u64 count;
+	} verdicts[MAX_VERDICTS];	/* the stock engine's, as first met */
+	u32 nr_verdicts;
+	/* Arrays of names. */
+	json_object *steadied;		/* helpers that were replaced */
+	json_object *unread_maps;
+	json_object *unsteady_maps;
+	struct difference difference;
+	const char *excuse;		/* for the difference: a fault of the program itself */
 };
 
-/* Load both afresh and accelerate one, or end the command. */
-void copies_load(struct copies *copies, const struct rejit_tuning *tuning);
-void copies_unload(struct copies *copies);
-
-/* Return false if the kernel will not run a frame of this size. */
-bool copies_run(const struct copies *copies, enum side side, const struct frame *frame,
-		struct outcome *outcome);
-
-/* maps.c */
-
-/* Fill in @difference if there is one, and return how many entries were read. */
-u64 compare_maps(const struct copies *copies, struct difference *difference);
-/* Add to @names each map that compare_maps() cannot read. */
-void put_unreadable_maps(const struct copies *copies, json_object *names);
-
-/* Write as much of @bytes in hexadecimal as fits in @room. */
-void format_bytes(char *text, size_t room, const u8 *bytes, size_t size);
+/* replay.c: ends the command if nothing can be compared. */
+void compare_captures(const struct contender *contender, const char *const *paths, u32 nr_paths,
+		      struct comparison *result);
+void comparison_free(struct comparison *result);
 
 #endif /* TOOLS_COMPARE_H */

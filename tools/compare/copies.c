@@ -1,138 +1,34 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Loading and running the copies. They are attached to nothing that carries
+ * Starting, running and stopping the copies. They are attached to nothing that carries
  * traffic, and share no map with each other or with anybody else.
  */
 #include <sys/socket.h>
-#include <unistd.h>
 #include <bpf/libbpf.h>
 
-#include "tools/compare/compare.h"
+#include "tools/compare/copies.h"
 
-#define COMMON_TYPES	"xdp, tc or socket"
-
-/* The kernel runs these on a frame that the caller gives. */
-static bool takes_frames(enum bpf_prog_type type)
-{
-	switch (type) {
-	case BPF_PROG_TYPE_XDP:
-	case BPF_PROG_TYPE_SCHED_CLS:
-	case BPF_PROG_TYPE_SCHED_ACT:
-	case BPF_PROG_TYPE_SOCKET_FILTER:
-	case BPF_PROG_TYPE_CGROUP_SKB:
-	case BPF_PROG_TYPE_FLOW_DISSECTOR:
-	case BPF_PROG_TYPE_LWT_IN:
-	case BPF_PROG_TYPE_LWT_OUT:
-	case BPF_PROG_TYPE_LWT_XMIT:
-		return true;
-	default:
-		return false;
-	}
-}
-
-static bool reads_clock(const struct bpf_program *program)
-{
-	const struct bpf_insn *insn = bpf_program__insns(program);
-
-	for (size_t i = bpf_program__insn_cnt(program); i; i--, insn++) {
-		if (insn->code != (BPF_JMP | BPF_CALL) || insn->src_reg)
-			continue;
-		switch (insn->imm) {
-		case BPF_FUNC_ktime_get_ns:
-		case BPF_FUNC_ktime_get_boot_ns:
-		case BPF_FUNC_ktime_get_coarse_ns:
-		case BPF_FUNC_ktime_get_tai_ns:
-		case BPF_FUNC_jiffies64:
-		case BPF_FUNC_get_prandom_u32:
-			return true;
-		}
-	}
-	return false;
-}
-
-static void accelerate_copy(struct rejit_subject subject, const char *name,
+static void accelerate_copy(struct rejit_subject subject, const char *name, bool is_member,
 			    const struct rejit_tuning *tuning)
 {
 	struct rejit_error error;
+	char *reason;
 
-	if (device_accelerate(subject, tuning, &error))
-		die(EXIT_FAILED, "%s: refused: %s", name, refusal_text(&error));
+	if (!device_accelerate(subject, tuning, &error))
+		return;
+	reason = refusal_text(&error);
+	if (!is_member)
+		die(EXIT_FAILED, "%s: refused: %s", name, reason);
+	complain("warning: %s stays on the stock engine: %s", name, reason);
+	free(reason);
 }
 
-/* libbpf's warnings carry the verifier's log, which is what the user needs. */
-static __printf(2, 0) int print_warning(enum libbpf_print_level level, const char *fmt, va_list ap)
+static void start_object(const struct copy *copy, const struct rejit_tuning *tuning)
 {
-	char *text, *rest, *line;
-
-	if (level != LIBBPF_WARN || vasprintf(&text, fmt, ap) < 0)
-		return 0;
-	for (rest = text; (line = strsep(&rest, "\n"));) {
-		if (*line)
-			complain("%s", line);
-	}
-	free(text);
-	return 0;
-}
-
-/* Older loaders took any name for a section, and the type from their command line. */
-static void impose_type(struct bpf_object *object, const char *name)
-{
-	enum bpf_attach_type attach_type;
-	struct bpf_program *program;
-	enum bpf_prog_type type;
-
-	if (libbpf_prog_type_by_name(name, &type, &attach_type))
-		die(EXIT_USAGE, "\"%s\" is not a type: give a section's name, such as %s", name,
-		    COMMON_TYPES);
-	bpf_object__for_each_program(program, object) {
-		if (bpf_program__type(program) != BPF_PROG_TYPE_UNSPEC)
-			continue;
-		bpf_program__set_type(program, type);
-		bpf_program__set_expected_attach_type(program, attach_type);
-	}
-}
-
-/* Programs of the chosen one's type come too, since it may tail-call them. */
-static struct bpf_object *load_object(const struct copies *copies)
-{
-	libbpf_print_fn_t quiet = libbpf_set_print(print_warning);
-	struct bpf_object *object = bpf_object__open_file(copies->path, NULL);
-	struct bpf_program *program;
-	enum bpf_prog_type type;
-	struct bpf_map *map;
-
-	if (!object)
-		die(EXIT_BAD_INPUT, "libbpf cannot read %s", copies->path);
-	if (copies->type)
-		impose_type(object, copies->type);
-	program = bpf_object__find_program_by_name(object, copies->program);
-	type = program ? bpf_program__type(program) : BPF_PROG_TYPE_UNSPEC;
-	if (!type)
-		die(EXIT_BAD_INPUT, "the section of %s names no program type: add --type %s",
-		    copies->program, COMMON_TYPES);
-	if (!takes_frames(type))
-		die(EXIT_BAD_INPUT, "%s is a %s program, which the kernel cannot run on a capture",
-		    copies->program, libbpf_bpf_prog_type_str(type));
-
-	bpf_object__for_each_program(program, object)
-		bpf_program__set_autoload(program, bpf_program__type(program) == type);
-	bpf_object__for_each_map(map, object)
-		bpf_map__set_pin_path(map, NULL);
-	if (bpf_object__load(object))
-		die(EXIT_BAD_INPUT, "the kernel will not load %s", copies->path);
-	libbpf_set_print(quiet);
-	return object;
-}
-
-static void load_object_copy(struct copies *copies, enum side side,
-			     const struct rejit_tuning *tuning)
-{
-	struct bpf_object *object = load_object(copies);
 	int mark = bpf_map_create(BPF_MAP_TYPE_ARRAY, PRIVATE_COPY_MARK, sizeof(u32), 1, 1, NULL);
 	struct bpf_program *program;
 
-	copies->objects[side] = object;
-	bpf_object__for_each_program(program, object) {
+	bpf_object__for_each_program(program, copy->object) {
 		struct rejit_subject subject = prog_subject(bpf_program__fd(program));
 		u32 count;
 
@@ -142,58 +38,74 @@ static void load_object_copy(struct copies *copies, enum side side,
 			die(EXIT_FAILED, "cannot mark a copy as private: %m");
 		/* A watcher may have taken it while the others were being verified. */
 		device_revert(subject, &count);
-		if (side == REJIT)
-			accelerate_copy(subject, bpf_program__name(program), tuning);
-		if (!strcmp(bpf_program__name(program), copies->program))
-			copies->subjects[side] = subject;
-		copies->reads_clock |= reads_clock(program);
+		if (tuning)
+			accelerate_copy(subject, bpf_program__name(program),
+					subject.fd != copy->subject.fd, tuning);
 	}
 	close(mark);
 }
 
-static void load_filter_copy(struct copies *copies, enum side side,
-			     const struct rejit_tuning *tuning)
+static void start_filter(struct copy *copy, const struct sock_fprog *filter,
+			 const struct rejit_tuning *tuning)
 {
 	int fd = socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC, 0);
 
 	if (fd < 0)
 		die(EXIT_FAILED, "cannot make a socket to hold the filter: %m");
-	if (setsockopt(fd, SOL_SOCKET, SO_ATTACH_FILTER, &copies->filter, sizeof(copies->filter)))
+	if (setsockopt(fd, SOL_SOCKET, SO_ATTACH_FILTER, filter, sizeof(*filter)))
 		die(EXIT_BAD_INPUT, "the kernel will not load the filter: %s",
 		    errno == ENOMEM ? "it is larger than net.core.optmem_max" : strerror(errno));
-	copies->subjects[side] = socket_subject(fd);
-	if (side == REJIT)
-		accelerate_copy(copies->subjects[side], "the filter", tuning);
+	copy->subject = socket_subject(fd);
+	if (tuning)
+		accelerate_copy(copy->subject, "the filter", false, tuning);
 }
 
-void copies_load(struct copies *copies, const struct rejit_tuning *tuning)
+void copies_load(struct copy *copies, const struct contender *contender,
+		 const struct sock_fprog *classic, json_object *steadied)
 {
-	for (enum side side = STOCK; side < NR_SIDES; side++) {
-		if (copies->path)
-			load_object_copy(copies, side, tuning);
-		else
-			load_filter_copy(copies, side, tuning);
+	for (int i = 0; i < NR_COPIES; i++) {
+		const struct rejit_tuning *tuning = i == REJIT ? &contender->tuning : NULL;
+
+		copies[i] = (struct copy){};
+		if (classic) {
+			start_filter(&copies[i], classic, tuning);
+		} else {
+			load_object(contender, &copies[i], steadied);
+			start_object(&copies[i], tuning);
+		}
 	}
 }
 
 /* The module would let go within seconds anyway. This leaves nothing behind at all. */
-void copies_unload(struct copies *copies)
+static void stop(struct copy *copy)
 {
 	struct bpf_program *program;
 	u32 count;
 
-	for (enum side side = STOCK; side < NR_SIDES; side++) {
-		if (!copies->path) {
-			device_revert(copies->subjects[side], &count);
-			close(copies->subjects[side].fd);
-			continue;
-		}
-		bpf_object__for_each_program(program, copies->objects[side]) {
-			if (bpf_program__autoload(program))
-				device_revert(prog_subject(bpf_program__fd(program)), &count);
-		}
-		bpf_object__close(copies->objects[side]);
+	if (!copy->object) {
+		device_revert(copy->subject, &count);
+		close(copy->subject.fd);
+		return;
 	}
+	bpf_object__for_each_program(program, copy->object) {
+		if (bpf_program__autoload(program))
+			device_revert(prog_subject(bpf_program__fd(program)), &count);
+	}
+	unload_object(copy);
+}
+
+bool copies_unload(struct copy *copies)
+{
+	struct rejit_info info;
+
+	for (int i = 0; i < NR_COPIES; i++) {
+		bool wanted = i == REJIT;
+
+		if (device_query(copies[i].subject, &info) || is_accelerated(&info) != wanted)
+			die(EXIT_FAILED, "another command switched a copy meanwhile: try again");
+		stop(&copies[i]);
+	}
+	return info.flags & REJIT_INFO_JITED;
 }
 
 static int run_program(struct rejit_subject subject, const struct frame *frame,
@@ -231,14 +143,13 @@ static int run_filter(struct rejit_subject subject, const struct frame *frame,
 	return err;
 }
 
-bool copies_run(const struct copies *copies, enum side side, const struct frame *frame,
-		struct outcome *outcome)
+bool copy_run(const struct copy *copy, const struct frame *frame, struct outcome *outcome)
 {
 	int err;
 
 	if (frame->size > FRAME_MAX)
 		return false;
-	err = (copies->path ? run_program : run_filter)(copies->subjects[side], frame, outcome);
+	err = (copy->object ? run_program : run_filter)(copy->subject, frame, outcome);
 	if (err && err != -EINVAL)
 		die(EXIT_FAILED, "the kernel cannot run a copy: %s", strerror(-err));
 	return !err;

@@ -3,7 +3,7 @@
 #include <bpf/bpf.h>
 #include <bpf/libbpf.h>
 
-#include "tools/compare/compare.h"
+#include "tools/compare/copies.h"
 
 /* One map on both sides, and room for an entry of each. */
 struct map_pair {
@@ -25,18 +25,18 @@ void format_bytes(char *text, size_t room, const u8 *bytes, size_t size)
 }
 
 /* 0 for a map whose values are kernel objects, or that reading would empty. */
-static size_t readable_size(const struct bpf_map *map)
+static size_t readable_size(const struct bpf_map_info *map)
 {
-	switch (bpf_map__type(map)) {
+	switch (map->type) {
 	case BPF_MAP_TYPE_ARRAY:
 	case BPF_MAP_TYPE_HASH:
 	case BPF_MAP_TYPE_LRU_HASH:
 	case BPF_MAP_TYPE_LPM_TRIE:
-		return bpf_map__value_size(map);
+		return map->value_size;
 	case BPF_MAP_TYPE_PERCPU_ARRAY:
 	case BPF_MAP_TYPE_PERCPU_HASH:
 	case BPF_MAP_TYPE_LRU_PERCPU_HASH:
-		return round_up(bpf_map__value_size(map), 8) * libbpf_num_possible_cpus();
+		return round_up(map->value_size, 8) * libbpf_num_possible_cpus();
 	default:
 		return 0;
 	}
@@ -86,15 +86,14 @@ static u64 compare_keys(const struct map_pair *pair, enum side side, struct diff
 	return count;
 }
 
-static u64 compare_map(const struct bpf_map *stock, const struct bpf_map *twin,
+static u64 compare_map(const struct private_map *stock, const struct private_map *twin,
 		       struct difference *difference)
 {
-	enum bpf_map_type type = bpf_map__type(stock);
 	struct map_pair pair = {
-		.name = bpf_map__name(stock),
-		.fds = { bpf_map__fd(stock), bpf_map__fd(twin) },
-		.key_size = bpf_map__key_size(stock),
-		.value_size = readable_size(stock),
+		.name = stock->name,
+		.fds = { stock->fd, twin->fd },
+		.key_size = stock->info.key_size,
+		.value_size = readable_size(&stock->info),
 	};
 	u64 count;
 
@@ -102,36 +101,42 @@ static u64 compare_map(const struct bpf_map *stock, const struct bpf_map *twin,
 	pair.values[STOCK] = xcalloc(NR_SIDES, pair.value_size);
 	pair.values[REJIT] = pair.values[STOCK] + pair.value_size;
 	count = compare_keys(&pair, STOCK, difference);
-	if (type != BPF_MAP_TYPE_ARRAY && type != BPF_MAP_TYPE_PERCPU_ARRAY)
+	if (stock->info.type != BPF_MAP_TYPE_ARRAY && stock->info.type != BPF_MAP_TYPE_PERCPU_ARRAY)
 		compare_keys(&pair, REJIT, difference);
 	free(pair.values[STOCK]);
 	free(pair.key);
 	return count;
 }
 
-u64 compare_maps(const struct copies *copies, struct difference *difference)
+u64 compare_maps(struct copy *copies, struct difference *difference)
 {
-	struct bpf_map *map, *twin = NULL;
 	u64 count = 0;
 
-	if (!copies->path)
-		return 0;
-	bpf_object__for_each_map(map, copies->objects[STOCK]) {
-		twin = bpf_object__next_map(copies->objects[REJIT], twin);
-		if (readable_size(map))
-			count += compare_map(map, twin, difference);
+	for (u32 i = 0; i < copies[STOCK].nr_maps && !difference->kind; i++) {
+		struct private_map *map = &copies[STOCK].maps[i];
+		struct difference from_itself = {};
+
+		if (map->unsteady || !readable_size(&map->info))
+			continue;
+		count += compare_map(map, &copies[REJIT].maps[i], difference);
+		if (difference->kind)
+			compare_map(map, &copies[CONTROL].maps[i], &from_itself);
+		if (from_itself.kind) {
+			map->unsteady = true;
+			difference->kind = SAME;
+		}
 	}
 	return count;
 }
 
-void put_unreadable_maps(const struct copies *copies, json_object *names)
+void put_maps_not_compared(const struct copy *copies, struct comparison *result)
 {
-	struct bpf_map *map;
+	for (u32 i = 0; i < copies[STOCK].nr_maps; i++) {
+		const struct private_map *map = &copies[STOCK].maps[i];
 
-	if (!copies->path)
-		return;
-	bpf_object__for_each_map(map, copies->objects[STOCK]) {
-		if (!readable_size(map))
-			put_text(names, NULL, bpf_map__name(map));
+		if (!readable_size(&map->info))
+			put_text(result->unread_maps, NULL, map->name);
+		if (map->unsteady)
+			put_text(result->unsteady_maps, NULL, map->name);
 	}
 }

@@ -5,6 +5,10 @@
 #define UPGRADE_ADVICE \
 	"install both from one release, then run \"rmmod rejit; modprobe rejit\""
 
+/* Enough for most dumps, whose programs then need not be translated twice. */
+#define FIRST_GUESS	(1 << 20)
+#define LARGEST_DUMP	(1 << 30)
+
 bool device_may_vanish;
 
 static noreturn void die_unreachable(int err)
@@ -92,6 +96,30 @@ int device_query(struct rejit_subject subject, struct rejit_info *info)
 	return err;
 }
 
+void *device_dump(struct rejit_dump *request, enum rejit_dump_format format)
+{
+	char *buffer = NULL;
+	u32 room;
+
+	request->format = format;
+	request->size = FIRST_GUESS;
+	do {
+		int err;
+
+		room = request->size;
+		buffer = xreallocarray(buffer, (size_t)room + 1, 1);
+		request->buffer = (uintptr_t)buffer;
+		err = device_request(REJIT_IOC_DUMP, request);
+		if (err || request->size > LARGEST_DUMP) {
+			refusal_complete(&request->error, err ?: -ENOMEM);
+			free(buffer);
+			return NULL;
+		}
+	} while (request->size > room);
+	buffer[request->size] = '\0';
+	return buffer;
+}
+
 void refusal_complete(struct rejit_error *error, int err)
 {
 	if (!err || error->code)
@@ -108,12 +136,34 @@ char *refusal_text(const struct rejit_error *error)
 	return xasprintf("%s (instruction %u)", error->reason, error->insn);
 }
 
+#define ERRNO(name)	{ name, #name }
+
+/* Those of ioctl.rst. Only glibc has a function for this. */
+static const char *errno_name(u32 code)
+{
+	static const struct {
+		u32 code;
+		const char *name;
+	} names[] = {
+		ERRNO(E2BIG), ERRNO(EALREADY), ERRNO(EBADF), ERRNO(EBUSY), ERRNO(EFAULT),
+		ERRNO(EINTR), ERRNO(EINVAL), ERRNO(ENODATA), ERRNO(ENODEV), ERRNO(ENOENT),
+		ERRNO(ENOMEM), ERRNO(ENOSPC), ERRNO(ENOTSOCK), ERRNO(ENXIO), ERRNO(EOPNOTSUPP),
+		ERRNO(EPERM), ERRNO(EPROTO), ERRNO(ESTALE),
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
+		if (names[i].code == code)
+			return names[i].name;
+	}
+	return NULL;
+}
+
 void put_refusal(json_object *parent, const struct rejit_error *error)
 {
 	json_object *refusal = put_object(parent, "refusal");
 
 	put_text(refusal, "reason", error->reason);
-	put_text(refusal, "errno", strerrorname_np(error->code));
+	put_text(refusal, "errno", errno_name(error->code));
 	if (error->insn != REJIT_INSN_NONE)
 		put_number(refusal, "insn", error->insn);
 }

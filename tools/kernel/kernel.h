@@ -12,6 +12,9 @@
 /* "rejit compare" binds a map of this name to its programs, and "rejit watch" keeps off them. */
 #define PRIVATE_COPY_MARK	"rejit_compare"
 
+/* The two engines that can run a program. */
+enum side { STOCK, REJIT, NR_SIDES };
+
 /* device.c: requests to the module. Each ends the command if that cannot be reached. */
 
 /* Once this is set, a request to a module that is not loaded fails with -ENXIO instead. */
@@ -28,6 +31,8 @@ int device_accelerate(struct rejit_subject subject, const struct rejit_tuning *t
 		      struct rejit_error *error);
 int device_revert(struct rejit_subject subject, u32 *count);
 int device_query(struct rejit_subject subject, struct rejit_info *info);
+/* Return @request->size bytes and a NUL, which the caller frees, or NULL and @request->error. */
+void *device_dump(struct rejit_dump *request, enum rejit_dump_format format);
 
 /* Complete @error after a request that failed with @err before it could give a reason. */
 void refusal_complete(struct rejit_error *error, int err);
@@ -54,13 +59,15 @@ static inline bool is_accelerated(const struct rejit_info *info)
 
 /* loaded.c: programs, and what BPF tells of them */
 
-/* An open program or socket. Only sockets have a @pid, and only programs an @info. */
+/* An open program or socket. Only sockets have a @pid, and only programs an @info or a @tag. */
 struct loaded {
 	struct rejit_subject subject;
 	char *label;		/* for messages */
 	pid_t pid;
 	int pid_fd;		/* the socket's number in that process */
+	u32 inode;
 	struct bpf_prog_info info;
+	char tag[2 * BPF_TAG_SIZE + 1];
 	char *name;		/* in full where BTF has it; of a socket, its process's */
 };
 
@@ -81,6 +88,8 @@ void put_identity(json_object *object, const struct loaded *loaded);
 u32 *loaded_map_ids(const struct loaded *loaded, u32 *count);
 /* The IDs of the programs that are in its program arrays now, each once. */
 u32 *loaded_members(const struct loaded *loaded, u32 *count);
+/* Add those that are in one map, if that is a program array. */
+void add_members(u32 map_id, u32 **members, u32 *count);
 
 /* Fill in a program's or a map's description, or end the command. */
 void read_bpf_info(int fd, void *info, u32 size);
@@ -96,11 +105,13 @@ bool add_id(u32 **ids, u32 *count, u32 id);
 
 #define EVERY_FD	(-1)
 
-/* Visit the filter of descriptor @number in a process. Ends the command if there is none. */
-void visit_process_sockets(pid_t pid, int number, visit_fn *visit, void *data);
+/* Visit the filter of descriptor @number in a process. If there is none, say why, to be freed. */
+char *visit_process_sockets(pid_t pid, int number, visit_fn *visit, void *data);
 
 /* The inodes of this network namespace's packet sockets, which the caller frees. */
 u32 *packet_socket_inodes(u32 *count);
+/* The interface that one is bound to, 0 for all, or -1 if it is none of them. */
+int packet_socket_ifindex(u32 inode);
 
 /* Where a process has a socket. */
 struct socket_place {
@@ -118,5 +129,31 @@ int socket_open(struct loaded *loaded, const struct socket_place *place, struct 
 
 /* Visit the classic filters of this network namespace's packet sockets. */
 void visit_packet_filters(visit_fn *visit, void *data);
+
+/* bookmark.c: finding a program or a filter again, without keeping it alive meanwhile */
+
+struct bookmark {
+	u32 id;				/* 0 for a classic filter, which has the other two */
+	struct socket_place place;
+	u64 cookie;
+};
+
+struct bookmark bookmark_of(const struct loaded *loaded, const struct rejit_info *info);
+/* Return false if it has gone. */
+bool bookmark_open(struct bookmark *bookmark, struct loaded *loaded, struct rejit_info *info);
+
+/* attachments.c */
+
+struct attachment {
+	u32 id;			/* of the program; 0 for a classic filter */
+	const char *hook;
+	const char *key;	/* what @place is: "interface", "cgroup"...; or NULL */
+	const char *place;
+};
+
+/* Those of eBPF programs, and of tc's classic filters. Call it once, with no program open. */
+const struct attachment *all_attachments(u32 *count);
+/* Return false unless it is a packet socket. @attachment lasts until the next call. */
+bool socket_attachment(u32 inode, struct attachment *attachment);
 
 #endif /* TOOLS_KERNEL_H */

@@ -48,6 +48,8 @@ void loaded_init(struct loaded *loaded, int fd)
 	*loaded = (struct loaded){ .subject = prog_subject(fd) };
 	output_pause();
 	read_bpf_info(fd, &loaded->info, sizeof(loaded->info));
+	for (int i = 0; i < BPF_TAG_SIZE; i++)
+		sprintf(loaded->tag + 2 * i, "%02x", loaded->info.tag[i]);
 	loaded->name = full_name(fd, &loaded->info);
 	loaded->label = *loaded->name ? xasprintf("program %u (%s)", loaded->info.id, loaded->name)
 				      : xasprintf("program %u", loaded->info.id);
@@ -136,26 +138,29 @@ bool add_id(u32 **ids, u32 *count, u32 id)
 	return true;
 }
 
+void add_members(u32 map_id, u32 **members, u32 *count)
+{
+	struct bpf_map_info map;
+	int fd = open_map(map_id, &map);
+	u32 id;
+
+	if (fd < 0)
+		return;
+	for (u32 slot = 0; map.type == BPF_MAP_TYPE_PROG_ARRAY && slot < map.max_entries; slot++) {
+		if (!bpf_map_lookup_elem(fd, &slot, &id))
+			add_id(members, count, id);
+	}
+	close(fd);
+}
+
 u32 *loaded_members(const struct loaded *loaded, u32 *count)
 {
 	u32 nr_maps, *map_ids = loaded_map_ids(loaded, &nr_maps);
 	u32 *members = NULL;
 
 	*count = 0;
-	for (u32 i = 0; i < nr_maps; i++) {
-		struct bpf_map_info map;
-		int fd = open_map(map_ids[i], &map);
-		u32 id;
-
-		if (fd < 0)
-			continue;
-		for (u32 slot = 0; map.type == BPF_MAP_TYPE_PROG_ARRAY && slot < map.max_entries;
-		     slot++) {
-			if (!bpf_map_lookup_elem(fd, &slot, &id))
-				add_id(&members, count, id);
-		}
-		close(fd);
-	}
+	for (u32 i = 0; i < nr_maps; i++)
+		add_members(map_ids[i], &members, count);
 	free(map_ids);
 	return members;
 }

@@ -68,6 +68,7 @@ int socket_open(struct loaded *loaded, const struct socket_place *place, struct 
 		.subject = socket_subject(fd),
 		.pid = place->pid,
 		.pid_fd = place->fd,
+		.inode = place->inode,
 		.name = process_name(place->pid),
 	};
 	loaded->label = xasprintf("socket %d:%d (%s)", place->pid, place->fd, loaded->name);
@@ -114,6 +115,7 @@ struct visitor {
 	int number;
 	visit_fn *visit;
 	void *data;
+	unsigned int nr_sockets;
 	unsigned int nr_visited;
 };
 
@@ -123,8 +125,10 @@ static void visit_filter(const struct socket_place *place, void *data)
 	struct rejit_info info;
 	struct loaded loaded;
 
-	if ((visitor->number != EVERY_FD && visitor->number != place->fd) ||
-	    socket_open(&loaded, place, &info))
+	if (visitor->number != EVERY_FD && visitor->number != place->fd)
+		return;
+	visitor->nr_sockets++;
+	if (socket_open(&loaded, place, &info))
 		return;
 	/* Unless it is named, an eBPF filter is met under its ID. */
 	if (visitor->named || info.flags & REJIT_INFO_CLASSIC) {
@@ -134,49 +138,80 @@ static void visit_filter(const struct socket_place *place, void *data)
 	loaded_close(&loaded);
 }
 
-static noreturn void die_out_of_reach(pid_t pid)
+static char *out_of_reach(pid_t pid)
 {
 	if (errno == EACCES)
 		die(EXIT_NO_MODULE, "no permission to reach into process %d: %s", pid,
 		    "run as root, with CAP_SYS_PTRACE");
-	die(EXIT_BAD_INPUT, "cannot reach into process %d: %s", pid,
-	    strerror(errno == ENOENT ? ESRCH : errno));
+	return xasprintf("cannot reach into process %d: %s", pid,
+			 strerror(errno == ENOENT ? ESRCH : errno));
 }
 
-void visit_process_sockets(pid_t pid, int number, visit_fn *visit, void *data)
+char *visit_process_sockets(pid_t pid, int number, visit_fn *visit, void *data)
 {
 	struct visitor visitor = { true, number, visit, data };
 	struct search search = { .every = true, .found = visit_filter, .data = &visitor };
-	char *path = xasprintf("/proc/%d/cwd", pid), byte;
+	char path[32], byte;
 
 	/* Root may list the descriptors of a process whose links it may not read. */
+	snprintf(path, sizeof(path), "/proc/%d/cwd", pid);
 	if ((readlink(path, &byte, 1) < 0 && errno == EACCES) || !search_process(&search, pid))
-		die_out_of_reach(pid);
-	free(path);
+		return out_of_reach(pid);
 
-	if (!visitor.nr_visited && number != EVERY_FD)
-		die(EXIT_BAD_INPUT, "descriptor %d of process %d is not a socket with a filter",
-		    number, pid);
-	if (!visitor.nr_visited)
-		die(EXIT_BAD_INPUT, "process %d has no socket with a filter", pid);
+	if (visitor.nr_visited)
+		return NULL;
+	if (visitor.nr_sockets)
+		return xasprintf("found nothing to take in process %d: %s, %s", pid,
+				 "rejit reaches what SO_ATTACH_FILTER and SO_ATTACH_BPF attach",
+				 "but the classic filter of a reuseport or fanout group is out of reach");
+	if (number != EVERY_FD)
+		return xasprintf("descriptor %d of process %d is not a socket with a filter",
+				 number, pid);
+	return xasprintf("process %d has no socket with a filter", pid);
+}
+
+/* The file comes with the af_packet module. */
+static FILE *open_packet_table(void)
+{
+	return fopen("/proc/net/packet", "re");
+}
+
+/* Closes @table at its end. */
+static bool next_packet_socket(FILE *table, int *ifindex, u32 *inode)
+{
+	char row[128];
+
+	while (fgets(row, sizeof(row), table)) {
+		if (sscanf(row, "%*s %*s %*s %*s %d %*s %*s %*s %u", ifindex, inode) == 2)
+			return true;
+	}
+	fclose(table);
+	return false;
 }
 
 u32 *packet_socket_inodes(u32 *count)
 {
-	FILE *table = fopen("/proc/net/packet", "re");
+	FILE *table = open_packet_table();
 	u32 *inodes = NULL, inode;
-	char row[128];
+	int ifindex;
 
 	*count = 0;
-	/* The file comes with the af_packet module. */
-	if (!table)
-		return NULL;
-	while (fgets(row, sizeof(row), table)) {
-		if (sscanf(row, "%*s %*s %*s %*s %*s %*s %*s %*s %u", &inode) == 1)
-			append(inodes, *count) = inode;
-	}
-	fclose(table);
+	while (table && next_packet_socket(table, &ifindex, &inode))
+		append(inodes, *count) = inode;
 	return inodes;
+}
+
+int packet_socket_ifindex(u32 wanted)
+{
+	FILE *table = open_packet_table();
+	int ifindex, found = -1;
+	u32 inode;
+
+	while (table && next_packet_socket(table, &ifindex, &inode)) {
+		if (inode == wanted)
+			found = ifindex;
+	}
+	return found;
 }
 
 void find_sockets(u32 *inodes, u32 count,

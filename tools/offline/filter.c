@@ -2,14 +2,27 @@
 /* A classic filter, described to the compiler. */
 #include "tools/offline/offline.h"
 
+/* The registers of convert_classic(). */
+#define REG_SKB		BPF_REG_6
+#define REG_INDEX	BPF_REG_7
+
+/* Most of Linux's extensions read a field of the skb, and a load stands in for the others too. */
+static struct bpf_insn extension(u32 number)
+{
+	if (number == SKF_AD_ALU_XOR_X)
+		return (struct bpf_insn){ BPF_ALU | BPF_XOR | BPF_X, BPF_REG_0, REG_INDEX };
+	return (struct bpf_insn){ BPF_LDX | BPF_MEM | BPF_W, BPF_REG_0, REG_SKB,
+				  offline_layout.skb_data_len + sizeof(u32) + number };
+}
+
 /* @starts has the index of what each of the classic instructions after @from becomes. */
 static void add(struct offline *program, struct bpf_insn insn, const struct sock_filter *from,
 		const u32 *starts)
 {
-	if (BPF_CLASS(insn.code) == BPF_LD) {
-		if (BPF_MODE(from->code) == BPF_ABS && from->k >= SKF_AD_OFF)
-			die(EXIT_BAD_INPUT, "the expression reads more than the packet, %s",
-			    "which only a kernel can translate: use \"rejit dump socket PID\"");
+	if (BPF_CLASS(insn.code) == BPF_LD && BPF_MODE(from->code) == BPF_ABS &&
+	    from->k >= SKF_AD_OFF) {
+		insn = extension(from->k - SKF_AD_OFF);
+	} else if (BPF_CLASS(insn.code) == BPF_LD) {
 		insn.off = offline_packet_helper(program, insn.code);
 	} else if (BPF_CLASS(insn.code) == BPF_LDX && insn.src_reg != BPF_REG_10) {
 		insn.off = offline_layout.skb_len;

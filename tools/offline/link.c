@@ -20,23 +20,6 @@ struct linker {
 	u64 *data_addresses;		/* by section; likewise */
 };
 
-static bool starts_with(const char *text, const char *prefix)
-{
-	return !strncmp(text, prefix, strlen(prefix));
-}
-
-static const struct symbol *symbol_at(const struct object *object, const struct section *section,
-				      u64 offset, u8 type)
-{
-	for (size_t i = 0; i < object->nr_symbols; i++) {
-		const struct symbol *symbol = &object->symbols[i];
-
-		if (symbol->section == section && symbol->offset == offset && symbol->type == type)
-			return symbol;
-	}
-	return NULL;
-}
-
 static u32 place_function(struct linker *linker, const struct symbol *function)
 {
 	u32 start = 0, i;
@@ -49,12 +32,11 @@ static u32 place_function(struct linker *linker, const struct symbol *function)
 }
 
 static void link_subprog_call(struct linker *linker, struct bpf_insn *insn, struct origin *origin,
-			      const struct section *section, u64 offset)
+			      struct code_place place)
 {
 	const struct symbol *callee;
 
-	offset += ((s64)insn->imm + 1) * INSN_SIZE;
-	callee = symbol_at(linker->object, section, offset, STT_FUNC);
+	callee = object_symbol_at(linker->object, place.section, place.offset, STT_FUNC);
 	if (!callee)
 		die_damaged(linker->object, "a call leads to no function");
 	insn->imm = place_function(linker, callee) - linker->program->nr_insns - 1;
@@ -86,8 +68,14 @@ static void link_helper_call(struct linker *linker, struct bpf_insn *insn, struc
 static u64 place_map(struct linker *linker, const struct symbol *symbol)
 {
 	struct offline *program = linker->program;
-	struct rejit_map map = { .address = offline_data_address(program, 2 * MAP_HEADER) };
-	enum bpf_map_type type = object_map_shape(linker->object, symbol->name, &map);
+	struct map_definition definition = object_map(linker->object, symbol);
+	enum bpf_map_type type = definition.type;
+	struct rejit_map map = {
+		.address	= offline_data_address(program, 2 * MAP_HEADER),
+		.key_size	= definition.key_size,
+		.value_size	= definition.value_size,
+		.max_entries	= definition.max_entries,
+	};
 
 	if (!map.key_size || !map.value_size)
 		return map.address;
@@ -127,12 +115,12 @@ static u64 place_data(struct linker *linker, const struct section *section)
 	return map.elements;
 }
 
-static u64 link_address(struct linker *linker, const struct symbol *symbol, u32 addend,
+static u64 link_address(struct linker *linker, const struct symbol *symbol, u32 imm,
 			struct origin *origin)
 {
 	const struct object *object = linker->object;
 	const struct section *section = symbol->section;
-	u64 offset = symbol->offset + addend, *address;
+	u64 offset = symbol->offset + object_addend(symbol, imm), *address;
 
 	origin->symbol = *symbol->name || !section ? symbol->name : section->name;
 	if (!section)
@@ -141,10 +129,10 @@ static u64 link_address(struct linker *linker, const struct symbol *symbol, u32 
 	if (section->nr_insns)
 		return offline_text_address(linker->program);
 
-	symbol = symbol_at(object, section, offset, STT_OBJECT);
+	symbol = object_symbol_at(object, section, offset, STT_OBJECT);
 	if (symbol)
 		origin->symbol = symbol->name;
-	if (symbol && (!strcmp(section->name, ".maps") || !strcmp(section->name, "maps"))) {
+	if (symbol && (!strcmp(section->name, ".maps") || holds_legacy_maps(section))) {
 		address = &linker->map_addresses[symbol - object->symbols];
 		if (!*address)
 			*address = place_map(linker, symbol);
@@ -156,6 +144,12 @@ static u64 link_address(struct linker *linker, const struct symbol *symbol, u32 
 	return *address + offset;
 }
 
+/* Nothing need follow a call to these. */
+static bool never_returns(const char *kfunc)
+{
+	return !strcmp(kfunc, "bpf_throw") || !strcmp(kfunc, "__bpf_trap");
+}
+
 /* Emit the instruction at @index of @section, and return how many slots it takes. */
 static u32 link_insn(struct linker *linker, const struct section *section, u32 index)
 {
@@ -163,6 +157,7 @@ static u32 link_insn(struct linker *linker, const struct section *section, u32 i
 	const struct symbol *symbol = &object->symbols[section->relocations[index]];
 	struct bpf_insn insn = object_insn(object, section, index);
 	struct origin origin = section->origins[index];
+	struct code_place callee = object_callee(object, section, index);
 	bool relocated = section->relocations[index];
 	struct offline *program = linker->program;
 
@@ -179,12 +174,12 @@ static u32 link_insn(struct linker *linker, const struct section *section, u32 i
 		insn = (struct bpf_insn){ .code = REJIT_NOP };
 	else if (BPF_CLASS(insn.code) == BPF_LD && BPF_MODE(insn.code) != BPF_IMM)
 		insn.off = offline_packet_helper(program, insn.code);
-	else if (insn.code == (BPF_JMP | BPF_CALL) && !insn.src_reg)
-		link_helper_call(linker, &insn, &origin);
+	else if (callee.section)
+		link_subprog_call(linker, &insn, &origin, callee);
 	else if (insn.code == (BPF_JMP | BPF_CALL) && !relocated)
-		link_subprog_call(linker, &insn, &origin, section, index * INSN_SIZE);
-	else if (insn.code == (BPF_JMP | BPF_CALL) && symbol->section)
-		link_subprog_call(linker, &insn, &origin, symbol->section, symbol->offset);
+		link_helper_call(linker, &insn, &origin);
+	else if (insn.code == (BPF_JMP | BPF_CALL) && never_returns(symbol->name))
+		insn = (struct bpf_insn){ .code = REJIT_THROW };
 	else if (insn.code == (BPF_JMP | BPF_CALL))
 		call_helper(linker, &insn, &origin, offline_unknown_helper(program, symbol->name));
 	offline_emit(program, insn, origin);

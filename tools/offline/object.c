@@ -1,9 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The sections, symbols and relocations of an object file. Nothing in it is trusted. */
-#include <fcntl.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
 #include "tools/offline/offline.h"
 
 void die_damaged(const struct object *object, const char *what)
@@ -50,23 +46,16 @@ struct section *object_section(const struct object *object, const char *name)
 
 static void read_header(struct object *object)
 {
-	struct stat file;
 	GElf_Ehdr header;
 
-	object->fd = open(object->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-	if (object->fd < 0 || fstat(object->fd, &file))
-		die(EXIT_BAD_INPUT, "cannot open %s: %m", object->path);
-	if (!S_ISREG(file.st_mode))
-		die(EXIT_BAD_INPUT, "%s is not a BPF object: it is not a regular file",
-		    object->path);
-
 	elf_version(EV_CURRENT);
-	object->elf = elf_begin(object->fd, ELF_C_READ, NULL);
+	object->elf = elf_memory(object->image, object->size);
 	check_elf(object, object->elf);
 	if (!gelf_getehdr(object->elf, &header))
-		die(EXIT_BAD_INPUT, "%s is not a BPF object: it has no ELF header; %s",
-		    object->path, "make one with \"clang -O2 -g --target=bpf -c\"");
-	if (header.e_machine != EM_BPF)
+		die_damaged(object, "it has no whole ELF header");
+	/* LLVM wrote EM_NONE before BPF had a number. */
+	if ((header.e_machine != EM_BPF && header.e_machine != EM_NONE) ||
+	    header.e_ident[EI_CLASS] != ELFCLASS64)
 		die(EXIT_BAD_INPUT, "%s is not a BPF object: it is for another machine; %s",
 		    object->path, "compile with \"--target=bpf\"");
 	object->big_endian = header.e_ident[EI_DATA] == ELFDATA2MSB;
@@ -109,6 +98,7 @@ static void read_section(struct object *object, size_t index)
 static void read_symbols(struct object *object, const GElf_Shdr *header, Elf_Data *data)
 {
 	object->nr_symbols = data->d_size / sizeof(Elf64_Sym);
+	object->nr_elf_symbols = object->nr_symbols;
 	object->symbols = xcalloc(object->nr_symbols, sizeof(*object->symbols));
 
 	for (size_t i = 0; i < object->nr_symbols; i++) {
@@ -123,12 +113,10 @@ static void read_symbols(struct object *object, const GElf_Shdr *header, Elf_Dat
 		symbol->offset = sym.st_value;
 		symbol->size = sym.st_size;
 		symbol->type = GELF_ST_TYPE(sym.st_info);
-		if (symbol->type != STT_FUNC || !symbol->section)
-			continue;
-		if (symbol->offset / INSN_SIZE + symbol->size / INSN_SIZE >
-		    symbol->section->nr_insns)
-			die_damaged(object, "a function lies outside its section");
-		symbol->is_program = GELF_ST_BIND(sym.st_info) != STB_LOCAL;
+		/* Older compilers give no symbol a type. */
+		if (symbol->type == STT_NOTYPE && symbol->section && !symbol->section->nr_insns)
+			symbol->type = STT_OBJECT;
+		symbol->is_global = GELF_ST_BIND(sym.st_info) != STB_LOCAL;
 	}
 }
 
@@ -160,68 +148,33 @@ static void read_tables(struct object *object, u32 type,
 	}
 }
 
-static char *program_names(const struct object *object)
+void object_read_elf(struct object *object, const struct contents *file)
 {
-	char *names = NULL;
-
-	for (size_t i = 0; i < object->nr_symbols; i++) {
-		if (object->symbols[i].is_program)
-			join(&names, object->symbols[i].name);
-	}
-	return names;
-}
-
-const char *object_only_program(const struct object *object)
-{
-	const char *name = NULL;
-
-	for (size_t i = 0; i < object->nr_symbols; i++) {
-		if (!object->symbols[i].is_program)
-			continue;
-		if (name)
-			die(EXIT_USAGE, "%s has several programs: choose a --program from %s",
-			    object->path, program_names(object));
-		name = object->symbols[i].name;
-	}
-	return name;
-}
-
-/* Global functions in .text are subprograms, unless the object has nothing else. */
-static void choose_programs(struct object *object, const char *wanted)
-{
-	const struct section *text = object_section(object, ".text");
-	struct symbol *end = object->symbols + object->nr_symbols;
-	bool any_outside = false, found = false;
-	char *names;
-
-	for (struct symbol *symbol = object->symbols; symbol < end; symbol++)
-		any_outside |= symbol->is_program && symbol->section != text;
-	for (struct symbol *symbol = object->symbols; symbol < end; symbol++)
-		symbol->is_program &= !any_outside || symbol->section != text;
-
-	names = program_names(object);
-	if (!names)
-		die(EXIT_BAD_INPUT, "%s holds no BPF program", object->path);
-	for (struct symbol *symbol = object->symbols; symbol < end; symbol++) {
-		symbol->is_program &= !wanted || !strcmp(symbol->name, wanted);
-		found |= symbol->is_program;
-	}
-	if (!found)
-		die(EXIT_BAD_INPUT, "%s has no program \"%s\"; it has %s", object->path, wanted,
-		    names);
-	free(names);
-}
-
-void object_read_elf(struct object *object, const char *path, const char *wanted)
-{
-	*object = (struct object){ .path = path };
+	*object = (struct object){ .path = file->path, .image = file->data, .size = file->size };
 	read_header(object);
 	object->sections = xcalloc(object->nr_sections, sizeof(*object->sections));
 	for (size_t i = 1; i < object->nr_sections; i++)
 		read_section(object, i);
 	read_tables(object, SHT_SYMTAB, read_symbols);
 	read_tables(object, SHT_REL, read_relocations);
-	choose_programs(object, wanted);
+}
+
+/* Older GNU assemblers put a named symbol's own offset into the instruction too. */
+u64 object_addend(const struct symbol *symbol, u32 imm)
+{
+	return symbol->type != STT_SECTION && imm == symbol->offset ? 0 : imm;
+}
+
+const struct symbol *object_symbol_at(const struct object *object, const struct section *section,
+				      u64 offset, u8 type)
+{
+	for (size_t i = 0; i < object->nr_symbols; i++) {
+		const struct symbol *symbol = &object->symbols[i];
+
+		if (symbol->section == section && symbol->offset == offset && symbol->type == type)
+			return symbol;
+	}
+	return NULL;
 }
 
 void object_close(struct object *object)
@@ -234,5 +187,4 @@ void object_close(struct object *object)
 	free(object->symbols);
 	btf__free(object->btf);
 	elf_end(object->elf);
-	close(object->fd);
 }

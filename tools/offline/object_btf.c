@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* What an object's BTF says of its source lines and of the shapes of its maps. */
+/* An object's source lines and the shapes of its maps, which are mostly in its BTF. */
 #include "tools/offline/offline.h"
 
 /* A cursor over .BTF.ext, for whose line records libbpf has no accessor. */
@@ -59,20 +59,24 @@ static void read_lines(const struct object *object, const struct section *ext)
 		read_line_block(&reader, record_size);
 }
 
-void object_open(struct object *object, const char *path, const char *wanted)
+void object_open(struct object *object, const struct contents *file, const char *wanted)
 {
 	const struct section *types, *ext;
 
-	object_read_elf(object, path, wanted);
+	object_read_elf(object, file);
+	object_find_programs(object, wanted);
 	types = object_section(object, ".BTF");
 	ext = object_section(object, ".BTF.ext");
-	if (!types || !types->data)
+	if (!types || !types->data || !types->size)
 		return;
 	object->btf = btf__new(types->data, types->size);
-	if (!object->btf)
-		die_damaged(object, "its BTF is malformed");
+	if (!object->btf) {
+		complain("warning: %s has BTF that is malformed or too new for libbpf, %s",
+			 object->path, "so source lines and the shapes of maps are missing");
+		return;
+	}
 	btf__set_pointer_size(object->btf, sizeof(u64));
-	if (ext && ext->data)
+	if (ext && ext->data && ext->size)
 		read_lines(object, ext);
 }
 
@@ -126,16 +130,40 @@ static const struct btf_type *find_definition(const struct btf *btf, const char 
 	return NULL;
 }
 
-enum bpf_map_type object_map_shape(const struct object *object, const char *name,
-				   struct rejit_map *map)
+/* The definitions of libbpf, iproute2 and aya all start with these words. */
+static struct map_definition legacy_definition(const struct object *object,
+					       const struct symbol *map)
+{
+	const struct section *section = map->section;
+	u64 end = section->size;
+	u32 words[5] = {};
+
+	for (size_t i = 0; i < object->nr_symbols; i++) {
+		const struct symbol *next = &object->symbols[i];
+
+		if (next->section == section && next->offset > map->offset)
+			end = min(end, next->offset);
+	}
+	if (!section->data || map->offset > end)
+		die_damaged(object, "a map lies outside its section");
+	for (u32 i = 0; i < min_t(u64, ARRAY_SIZE(words), (end - map->offset) / sizeof(u32)); i++)
+		words[i] = object_word(object, section->data + map->offset + i * sizeof(u32));
+	return (struct map_definition){ words[0], words[1], words[2], words[3], words[4] };
+}
+
+struct map_definition object_map(const struct object *object, const struct symbol *map)
 {
 	const struct btf *btf = object->btf;
-	const struct btf_type *def = find_definition(btf, name);
+	const struct btf_type *def = find_definition(btf, map->name);
 
+	if (holds_legacy_maps(map->section))
+		return legacy_definition(object, map);
 	if (!def)
-		return BPF_MAP_TYPE_UNSPEC;
-	map->key_size = field_number(btf, def, "key_size") ?: field_size(btf, def, "key");
-	map->value_size = field_number(btf, def, "value_size") ?: field_size(btf, def, "value");
-	map->max_entries = field_number(btf, def, "max_entries");
-	return field_number(btf, def, "type");
+		return (struct map_definition){};
+	return (struct map_definition){
+		.type = field_number(btf, def, "type"),
+		.key_size = field_number(btf, def, "key_size") ?: field_size(btf, def, "key"),
+		.value_size = field_number(btf, def, "value_size") ?: field_size(btf, def, "value"),
+		.max_entries = field_number(btf, def, "max_entries"),
+	};
 }

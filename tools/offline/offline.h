@@ -6,6 +6,7 @@
 #include <gelf.h>
 
 #include "tools/listing/listing.h"
+#include "tools/report/report.h"
 #include "translate/helpers/helpers.h"
 
 /* Where a typical kernel of the target keeps things. Nothing is ever run there. */
@@ -49,7 +50,7 @@ u32 offline_packet_helper(struct offline *program, u8 load_opcode);
 struct rejit_source offline_finish(struct offline *program);
 void offline_free(struct offline *program);
 
-/* @filter is well formed, as libpcap makes them. An ancillary load ends the command. */
+/* @filter is one that Linux would take. */
 void import_classic(struct offline *program, const struct sock_fprog *filter);
 
 /*
@@ -75,41 +76,98 @@ struct symbol {
 	u64 offset;
 	u64 size;
 	u8 type;		/* STT_* */
+	bool is_global;
+	bool is_called;
 	bool is_program;
+	bool is_chosen;		/* of the programs, by the user */
 };
 
 struct object {
 	const char *path;
-	int fd;
+	char *image;		/* the file, which belongs to the caller */
+	size_t size;
 	Elf *elf;
 	bool big_endian;
 	struct section *sections;
 	size_t nr_sections;
 	struct symbol *symbols;
 	size_t nr_symbols;
+	size_t nr_elf_symbols;	/* the rest name functions that have no symbol */
 	struct btf *btf;	/* NULL without -g */
 };
 
-/* Ends the command unless @path is a BPF object with a program, which @wanted, if set, names. */
-void object_read_elf(struct object *object, const char *path, const char *wanted);
+void object_read_elf(struct object *object, const struct contents *file);
 void object_close(struct object *object);
 noreturn void die_damaged(const struct object *object, const char *what);
 
-/* The name of its program. Ends the command if there are several. */
-const char *object_only_program(const struct object *object);
 struct section *object_section(const struct object *object, const char *name);
+const struct symbol *object_symbol_at(const struct object *object, const struct section *section,
+				      u64 offset, u8 type);
+/* How far past @symbol a 64-bit load with @imm in it points. */
+u64 object_addend(const struct symbol *symbol, u32 imm);
 u32 object_word(const struct object *object, const u8 *bytes);
 struct bpf_insn object_insn(const struct object *object, const struct section *section, u32 index);
 
+static inline bool holds_legacy_maps(const struct section *section)
+{
+	return !strcmp(section->name, "maps") || starts_with(section->name, "maps/");
+}
+
+/* functions.c */
+
+struct code_place {
+	const struct section *section;
+	u64 offset;
+};
+
+/* Has no section unless the instruction calls a function of the object. */
+struct code_place object_callee(const struct object *object, const struct section *section,
+				u32 index);
+/* Make each function an STT_FUNC with a size, and choose those programs that @wanted names. */
+void object_find_programs(struct object *object, const char *wanted);
+/* Ends the command if several are chosen. */
+const struct symbol *object_only_program(const struct object *object);
+
 /* object_btf.c */
-/* object_read_elf(), and then the BTF. */
-void object_open(struct object *object, const char *path, const char *wanted);
-/* Set the sizes of @map from its definition, and return its type. */
-enum bpf_map_type object_map_shape(const struct object *object, const char *name,
-				   struct rejit_map *map);
+
+struct map_definition {
+	enum bpf_map_type type;
+	u32 key_size;
+	u32 value_size;
+	u32 max_entries;
+	u32 flags;		/* of a legacy map only */
+};
+
+/* Ends the command unless @file is a BPF object with a program, which @wanted, if set, names. */
+void object_open(struct object *object, const struct contents *file, const char *wanted);
+struct map_definition object_map(const struct object *object, const struct symbol *map);
 
 /* link.c */
 void import_object(struct offline *program, const struct object *object,
 		   const struct symbol *entry);
+
+/* report.c: what "rejit report" wrote. Each ends the command if that is damaged. */
+
+/* One program, as the module's compiler was given it. */
+struct reported {
+	const char *name;
+	const char *target;		/* NULL if the module refused it before compiling */
+	const char *refusal;		/* the module's, or NULL */
+	struct rejit_source source;
+	struct rejit_options options;	/* without the target, the limit on memory and the hooks */
+	u64 address;
+	u32 code_size;			/* of the module's code, or 0 */
+	const u8 *code;			/* NULL unless the report is exact */
+	char *left_out;			/* a list, or NULL */
+	void **blocks;			/* the memory behind all these */
+	u32 nr_blocks;
+};
+
+bool is_report(const char *text);
+/* Return the document, and its array of @programs. */
+json_object *report_parse(const char *path, const char *text, json_object **programs);
+/* @reported points into @program. */
+void reported_read(struct reported *reported, const char *path, json_object *program);
+void reported_free(struct reported *reported);
 
 #endif /* TOOLS_OFFLINE_H */

@@ -40,12 +40,12 @@ _rejit_features()
 _rejit_operand()
 {
 	case $1 in
-	accelerate | revert | list | dump)
+	accelerate | revert | list | measure | report | dump)
 		[[ " ${words[*]:1:cword-1} " =~ \ (id|name|tag|pinned|socket|all)\  ]] ||
 			_rejit_offer < <(printf '%s\n' id name tag pinned socket all)
 		;;
 	translate | compare)
-		_filedir o
+		_filedir
 		;;
 	esac
 }
@@ -60,10 +60,11 @@ _rejit()
 	done
 
 	case $prev in
-	id | name)	_rejit_offer < <(_rejit_loaded "$prev") ;;
+	id | name | tag) _rejit_offer < <(_rejit_loaded "$prev") ;;
 	socket)		_pids ;;
-	tag | --program) ;;
-	pinned | --output | --pcap) _filedir ;;
+	--exclude)	_rejit_offer < <(_rejit_loaded name; _rejit_loaded tag) ;;
+	--program | --seconds) ;;
+	pinned | --output | --pcap | --file | -F) _filedir ;;
 	--type)		_rejit_offer <<<$'xdp\ntc\nsocket' ;;
 	--opt)		_rejit_offer <<<$'0\n1' ;;
 	--target)	_rejit_offer < <(_rejit_choices classes --target '') ;;

@@ -1,0 +1,27 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+#
+# A report from each kind of guest gives, on this machine, the code that ran there.
+
+# shellcheck source=selftests/tool/host_lib.sh
+. selftests/tool/host_lib.sh
+
+# shellcheck disable=SC2317 # called through check
+fetch()
+{
+	selftests/vm/make "$1" selftests &&
+		selftests/vm/run "$1" --share "build/$1/rejit-selftests" -- \
+		'mkdir /tmp/kept && KEEP=/tmp/kept rejit/tool_report.sh >&2 && tar -cC /tmp/kept .' |
+		tar -xC "$work/$1"
+}
+
+for guest in ${GUESTS:-arm arm64 s390}; do
+	mkdir "$work/$guest"
+	check "$guest: reports are written" fetch "$guest"
+	for name in stock firewall chain classic secrets; do
+		expect "$guest: $name" 0 '"same_as_module":true' \
+			rejit translate "$work/$guest/$name.exact" --output "$work/code" --json
+		check "$guest: $name, as in the arena" cmp "$work/code" "$work/$guest/$name.code"
+	done
+done
+finish

@@ -1,0 +1,166 @@
+#!/bin/sh
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=dash disable=SC2317
+#
+# rejit measure, on datagrams in a network of its own. With ICOUNT set, a nanosecond must
+# be one instruction, and the figures are checked against the kernel's test run instead.
+
+[ "$1" = --private ] || exec unshare -n "$0" --private
+
+# shellcheck source=selftests/tool/tool_lib.sh
+. "$(dirname "$0")/tool_lib.sh"
+need_module
+for tool in tc bpftool; do
+	command -v $tool >/dev/null || skip_all "$tool is not installed"
+done
+
+# is CONDITION: of numbers, for awk.
+is()
+{
+	echo "$1"
+	awk "BEGIN { exit !($1) }"
+}
+
+# What measure must leave as it is. Code goes to a random place, and takes its time.
+state()
+{
+	rejit list --json | sed 's/"\(address\|translate_ns\)":[^,]*//g'
+	cat /proc/sys/kernel/bpf_stats_enabled
+}
+
+is_as_before()
+{
+	[ "$(state)" = "$before" ]
+}
+
+runs_counted()
+{
+	bpftool prog show pinned "$pins/timed_gains" | grep -o 'run_cnt [0-9]*'
+}
+
+statistics_are_off()
+{
+	local count
+
+	count=$(runs_counted) && sleep 0.2 && [ "$(runs_counted)" = "$count" ]
+}
+
+in_state()
+{
+	[ "$(field state name timed_gains)" = "$1" ]
+}
+
+is_stock()
+{
+	! in_state accelerated
+}
+
+start_traffic()
+{
+	children="$children $(fixture traffic "$1")"
+}
+
+# interrupt SIGNAL CONDITION...: measure until that holds.
+interrupt()
+{
+	local signal="$1"
+
+	shift
+	rejit measure name timed_gains --seconds 25 &
+	eventually "$@" && kill -"$signal" $!
+	wait $!
+}
+
+unload_meanwhile()
+{
+	rejit measure name chain_root --seconds 25 &
+	eventually runs chain_root 3 translated && rm "$pins"/chain_* "$pins/first" "$pins/second"
+	wait $!
+}
+
+test_known_answer()
+{
+	local stock ours
+
+	stock=$(fixture cost "$pins/timed_gains")
+	rejit accelerate name timed_gains >/dev/null
+	ours=$(fixture cost "$pins/timed_gains")
+	rejit revert name timed_gains >/dev/null
+	start_traffic 4
+
+	expect "a gain" 0 '"result":"faster"' rejit measure name timed_gains --seconds 0.5 --json
+	set -- "$(value stock_ns)" "$(value rejit_ns)" "$(value ratio)" "$(value ratio_low)" \
+		"$(value ratio_high)"
+	check "is the instructions saved" is "($1 - $2 - ($stock - $ours)) ^ 2 <= 9"
+	check "the clock adds little" is "$2 >= $ours && $2 < $ours + 150"
+	check "the ratio is theirs" is "($3 * $2 / $1 - 1) ^ 2 < 0.00001"
+	check "and is certain" is "$4 <= $3 && $3 <= $5 && $5 < 1.01 * $4"
+	expect "a classic filter's gain" 0 '"stock_packets":[1-9].*"result":"(faster|slower)"' \
+		rejit measure socket "$socket" --seconds 0.5 --json
+	expect "a difference too small to matter" 0 'within the noise' \
+		rejit measure name timed_alike --seconds 0.5
+}
+
+test_real_clock()
+{
+	local harden level
+
+	before=$(state)
+	expect "no traffic" 0 '"packets":0,.*"result":"too_little_traffic"\}\]$' \
+		rejit measure name timed_gains --seconds 0.2 --json
+	start_traffic 5
+
+	rejit measure all --exclude chain_root,timed_idle --seconds 5 --json >"$work/all" 2>&1
+	expect "no true difference, no ratio" 0 \
+		'"timed_alike","packets":[1-9][^}]*"rejit_ns":[0-9.]+,"result":"within_noise"' \
+		cat "$work/all"
+	also "a gain" '"timed_gains"[^}]*"ratio_low":[^}]*"result":"faster"'
+	also "a classic filter" '"fd":9,[^}]*"stock_packets":[1-9][^}]*"rejit_packets":[1-9]'
+	also "a refusal" '"tool_tracer","result":"refused"'
+	expect "an exclusion" 1 '^0$' grep -c timed_idle "$work/all"
+	check "all is as before" is_as_before
+	check "and statistics are off" statistics_are_off
+
+	expect "Ctrl-C" 0 '^program [0-9]+ \(timed_gains\): [0-9]+ packets$' \
+		interrupt INT in_state accelerated
+	check "leaves a stock program so" is_as_before
+	rejit accelerate name timed_gains --opt 0 --features none >/dev/null
+	before=$(state)
+	check "SIGTERM" interrupt TERM is_stock
+	check "leaves an accelerated one so, with its options" is_as_before
+	check "and statistics off" statistics_are_off
+
+	harden=/proc/sys/net/core/bpf_jit_harden
+	if level=$(cat $harden 2>/dev/null) && echo 2 >$harden; then
+		expect "one that could not be put back" 1 'bpf_jit_harden would keep it' \
+			rejit measure name timed_gains
+		echo "$level" >$harden
+		check "is not touched" is_as_before
+	fi
+	expect "a refused program fails the command" 1 refused rejit measure name tool_tracer
+	expect "a program can be unloaded meanwhile" 0 'until it was unloaded' unload_meanwhile
+	[ -e /dev/pts/ptmx ] || { mkdir -p /dev/pts && mount -t devpts devpts /dev/pts; }
+	expect "progress on a terminal" 0 'measuring: 0 of 1 s, [0-9]+ packets' \
+		fixture on-terminal rejit measure name timed_gains --seconds 0.2
+}
+
+eventually kernel_is_ours || skip_all "other programs are loaded"
+for object in timed tracer chain; do
+	fixture pin "$here/tool_$object.o" "$pins"
+done
+rejit accelerate name tool_tracer 2>/dev/null
+ip link set lo up
+ip link set lo xdpgeneric pinned "$pins/timed_gains"
+tc qdisc add dev lo clsact
+tc filter add dev lo ingress bpf pinned "$pins/timed_alike" da
+socket=$(fixture hold live)
+children=$socket
+
+if [ "${ICOUNT-}" ]; then
+	test_known_answer
+else
+	test_real_clock
+fi
+ip link set lo xdpgeneric off
+tc qdisc del dev lo clsact
+finish

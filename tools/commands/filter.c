@@ -1,0 +1,182 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The FILTER operand: a file of any of four kinds, or the text of two of them. */
+#include <ar.h>
+#include <ctype.h>
+#include <sys/stat.h>
+
+#include "tools/commands/commands.h"
+
+#define CAPITALS	"ABCDEFGHIJKLMNOPQRSTUVWXYZ"
+#define SPACES		" \t\r\n"
+#define MAKE_OBJECT	"make an object with \"clang -O2 -g --target=bpf -c\""
+
+static bool names_file(const char *word)
+{
+	struct stat file;
+
+	if (!strcmp(word, "-") || (!stat(word, &file) && !S_ISDIR(file.st_mode)))
+		return true;
+	/* An expression of one word has no dot, and a slash only beside a relation. */
+	return strpbrk(word, "./") && !strpbrk(word, SPACES "=<>");
+}
+
+static char *join_words(const struct args *args)
+{
+	char *text = xasprintf("%s", args->words[0]);
+
+	for (int i = 1; i < args->nr_words; i++) {
+		char *head = text;
+
+		text = xasprintf("%s %s", head, args->words[i]);
+		free(head);
+	}
+	return text;
+}
+
+/* The listing of "tcpdump -d" has a # before each constant, so there a comment starts a line. */
+static void blank_comments(char *text)
+{
+	bool is_listing = strstr(text, "(000)"), in_line = false;
+
+	for (; *text; text++) {
+		if (*text == '#' && !(is_listing && in_line))
+			memset(text, ' ', strcspn(text, "\r\n"));
+		if (*text == '\r')
+			*text = '\n';
+		in_line = *text != '\n' && (in_line || !isspace((u8)*text));
+	}
+}
+
+/* Return why it is no expression, for Ethernet or for any link that a capture may have. */
+static char *expression_fault(struct filter *filter, bool any_link)
+{
+	char *reason;
+
+	for (const char *at = filter->text; *at; at++) {
+		if (!isascii(*at))
+			return xasprintf("it is not ASCII from \"%.*s\" on: %s",
+					 min_t(int, strcspn(at, "\n"), 20), at,
+					 "retype any pasted quotes, dashes and spaces");
+	}
+	reason = compile_expression(filter->text, ETHERNET, &filter->classic);
+	if (!reason || (any_link && !strstr(reason, "syntax error"))) {
+		free(reason);
+		return NULL;
+	}
+	return xasprintf("%s%s", reason,
+			 strpbrk(filter->text, CAPITALS) ? "; keywords are in lower case" : "");
+}
+
+/* Return why @filter->text is no expression, if it is not bytecode either. */
+static char *read_classic(struct filter *filter, const struct args *args)
+{
+	char *reason;
+
+	filter->kind = is_bytecode(filter->text) ? FILTER_BYTECODE : FILTER_EXPRESSION;
+	if (filter->kind == FILTER_EXPRESSION) {
+		reason = expression_fault(filter, args->nr_captures);
+		if (reason || !filter->classic.len)
+			return reason;
+	} else {
+		reason = read_bytecode(filter->text, &filter->classic);
+		if (reason)
+			die(EXIT_BAD_INPUT, "cannot read %.200s as classic bytecode: %s",
+			    filter->file.path ?: "that", reason);
+	}
+	reason = check_classic(&filter->classic);
+	if (reason)
+		die(EXIT_BAD_INPUT, "%.200s: %s", filter->name, reason);
+	return NULL;
+}
+
+static bool is_blank(const char *text)
+{
+	return !text[strspn(text, SPACES)];
+}
+
+static void read_words(struct filter *filter, const struct args *args)
+{
+	char *reason;
+
+	filter->text = join_words(args);
+	filter->name = is_bytecode(filter->text) ? "bytecode" : filter->text;
+	/* libpcap would take it for "everything". */
+	if (is_blank(filter->text))
+		die(EXIT_BAD_INPUT, "the expression is empty");
+	reason = read_classic(filter, args);
+	if (reason)
+		die(EXIT_BAD_INPUT, "\"%.200s\" is neither a file nor a usable expression: %s",
+		    filter->text, reason);
+}
+
+static const char *binary_kind(const struct contents *file)
+{
+	if (is_capture(file->data, file->size))
+		return "a capture, which \"rejit compare\" takes with --pcap";
+	if (starts_with(file->data, "BC\xc0\xde"))
+		return "LLVM bitcode: compile it with \"llc -march=bpf -filetype=obj\"";
+	if (starts_with(file->data, ARMAG))
+		return "an archive: take the object out of it";
+	return NULL;
+}
+
+static void read_file(struct filter *filter, const struct args *args, const char *path)
+{
+	const struct contents *file = &filter->file;
+	char *reason;
+
+	filter->file = read_whole(path);
+	filter->name = file->path;
+	filter->kind = FILTER_OBJECT;
+	if (starts_with(file->data, ELFMAG))
+		return;
+	if (binary_kind(file))
+		die(EXIT_BAD_INPUT, "%s is not a BPF object: it is %s", file->path,
+		    binary_kind(file));
+	filter->text = text_of(file);
+	if (!filter->text)
+		die(EXIT_BAD_INPUT, "%s is not a BPF object, nor text: %s", file->path,
+		    MAKE_OBJECT);
+	filter->kind = FILTER_REPORT;
+	if (is_report(filter->text))
+		return;
+
+	blank_comments(filter->text);
+	/* With -F it stands for every packet, as in tcpdump. */
+	if (is_blank(filter->text) && !args->file)
+		die(EXIT_BAD_INPUT, "%s is not a BPF object, nor a filter: it is empty",
+		    file->path);
+	reason = read_classic(filter, args);
+	if (reason && args->file)
+		die(EXIT_BAD_INPUT, "%s holds no usable expression: %s", file->path, reason);
+	if (reason)
+		die(EXIT_BAD_INPUT, "%s is not a BPF object, nor a usable expression (%s); %s",
+		    file->path, reason, "if it is source code, " MAKE_OBJECT);
+}
+
+void check_filter(const struct args *args)
+{
+	if (!args->nr_words && !args->file)
+		die(EXIT_USAGE, "give a BPF object file or a tcpdump expression");
+}
+
+void filter_read(struct filter *filter, const struct args *args)
+{
+	*filter = (struct filter){};
+	if (args->file && args->nr_words)
+		complain("warning: as in tcpdump, -F takes the place of \"%s\"", args->words[0]);
+	if (args->file || (args->nr_words == 1 && names_file(args->words[0])))
+		read_file(filter, args, args->file ?: args->words[0]);
+	else
+		read_words(filter, args);
+	if (filter->kind >= FILTER_EXPRESSION && (args->program || args->type))
+		die(EXIT_USAGE, "--%s is for an object file, not a classic filter",
+		    args->program ? "program" : "type");
+}
+
+void filter_free(struct filter *filter)
+{
+	free(filter->file.data);
+	free(filter->text);
+	free(filter->classic.filter);
+}

@@ -1,0 +1,68 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Timing loaded programs on both engines by turns, with the kernel's run-time statistics. */
+#ifndef TOOLS_MEASURE_H
+#define TOOLS_MEASURE_H
+
+#include "tools/kernel/kernel.h"
+
+/* estimate.c */
+
+struct tally {
+	u64 packets;
+	u64 ns;
+};
+
+/* Both engines, over neighbouring slices of time. */
+struct sample {
+	struct tally engines[NR_SIDES];
+};
+
+/* On each engine, in a sample. */
+#define MIN_PACKETS	10
+/* With fewer, not even the lowest and the highest ratio bound the true one. */
+#define MIN_SAMPLES	8
+#define CONFIDENCE	0.99
+
+/* A ratio is the stock engine's time over ours. */
+struct estimate {
+	double ns[NR_SIDES];	/* for each packet */
+	double low;
+	double high;
+	bool is_clear;		/* of the noise */
+};
+
+/* There are at least MIN_SAMPLES, none with a zero in it. Sorts them. */
+struct estimate estimate_ratio(struct sample *samples, u32 count);
+
+/* trial.c */
+
+struct trial {
+	struct bookmark program;
+	char *label;
+	json_object *report;		/* the caller's */
+	struct rejit_tuning tuning;
+	bool was_accelerated;
+	bool jited;
+	struct rejit_error obstacle;	/* what has ended it early; ESRCH if the program went */
+	struct tally totals[NR_SIDES];
+	struct sample *samples;
+	u32 nr_samples;
+	/* The rest is private. */
+	enum side side;
+	bool counting;
+	struct tally start;
+	struct sample sample;
+};
+
+/* Accelerate @loaded with @tuning, unless it is already. On failure, see @trial->obstacle. */
+void trial_begin(struct trial *trial, const struct loaded *loaded,
+		 const struct rejit_tuning *tuning);
+void trial_switch(struct trial *trial);
+void trial_start_slice(struct trial *trial);
+void trial_end_slice(struct trial *trial);
+/* After a slice on each engine. */
+void trial_end_round(struct trial *trial);
+/* Put the program back as it was found. Return false, having complained, if that fails. */
+bool trial_end(struct trial *trial);
+
+#endif /* TOOLS_MEASURE_H */

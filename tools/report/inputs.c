@@ -1,0 +1,98 @@
+// SPDX-License-Identifier: GPL-2.0
+/* From the module's lines to a report's, less what its reader must not learn. */
+#include "tools/report/report.h"
+
+/* Like most real ones, it fits no short form of constant. */
+#define MADE_UP_SEED	0x5eed1e55
+
+enum kind { NUMBER, TEXT, ADDRESS, SEED, FROZEN, CODE, SYMBOL, UNKNOWN, NR_KINDS };
+
+static const struct {
+	const char *name;
+	const char *secret;	/* what to call it when it is left out */
+} kinds[NR_KINDS] = {
+	[NUMBER]	= { "number" },
+	[TEXT]		= { "text" },
+	[ADDRESS]	= { "address", "kernel addresses" },
+	[SEED]		= { "seed", "hash seeds" },
+	[FROZEN]	= { "frozen", "frozen data" },
+	[CODE]		= { "code", "machine code" },
+	[SYMBOL]	= { "symbol" },
+	[UNKNOWN]	= { "", "inputs that are newer than this command" },
+};
+
+struct line {
+	const char *name;
+	enum kind kind;
+	const char *text;
+	u64 number;
+};
+
+static struct line parse_line(char *text, bool names_symbols)
+{
+	struct line line = { .name = strsep(&text, "\t") };
+	const char *kind = strsep(&text, "\t") ?: "";
+
+	while (line.kind < UNKNOWN && strcmp(kinds[line.kind].name, kind))
+		line.kind++;
+	if (line.kind == SYMBOL)
+		line.kind = names_symbols ? ADDRESS : NUMBER;
+	line.text = text ?: "";
+	line.number = strtoull(line.text, NULL, 0);
+	return line;
+}
+
+static void disguise(struct line *lines, size_t count)
+{
+	u64 **addresses = xcalloc(count, sizeof(*addresses)), arena_start = 0, arena_size = 0;
+	size_t nr_addresses = 0;
+
+	for (struct line *line = lines; line < lines + count; line++) {
+		if (!strcmp(line->name, "arena_start"))
+			arena_start = line->number;
+		if (!strcmp(line->name, "arena_size"))
+			arena_size = line->number;
+		if (line->kind == ADDRESS)
+			addresses[nr_addresses++] = &line->number;
+		if (line->kind == SEED)
+			line->number = MADE_UP_SEED;
+	}
+	disguise_addresses(addresses, nr_addresses, arena_start, arena_size);
+	free(addresses);
+}
+
+/* Addresses are text, since many readers of JSON would round them. */
+static void put_line(json_object *inputs, const struct line *line)
+{
+	char address[sizeof("0x") + 2 * sizeof(u64)];
+
+	snprintf(address, sizeof(address), "%#llx", line->number);
+	if (line->kind == NUMBER || line->kind == SEED)
+		put_number(inputs, line->name, line->number);
+	else
+		put_text(inputs, line->name, line->kind == ADDRESS ? address : line->text);
+}
+
+void put_inputs(json_object *program, char *text, bool exact, bool names_symbols)
+{
+	json_object *left_out = put_array(program, "left_out");
+	json_object *inputs = put_object(program, "inputs");
+	bool present[NR_KINDS] = {};
+	struct line *lines = NULL;
+	size_t count = 0;
+
+	while (text && *text)
+		append(lines, count) = parse_line(strsep(&text, "\n"), names_symbols);
+	if (!exact)
+		disguise(lines, count);
+	for (struct line *line = lines; line < lines + count; line++) {
+		present[line->kind] = true;
+		if (exact || line->kind <= SEED)
+			put_line(inputs, line);
+	}
+	for (enum kind kind = 0; kind < NR_KINDS && !exact; kind++) {
+		if (present[kind] && kinds[kind].secret)
+			put_text(left_out, NULL, kinds[kind].secret);
+	}
+	free(lines);
+}
