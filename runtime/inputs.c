@@ -71,7 +71,7 @@ static const char *address_kind(const struct rejit_output *out, const struct rej
 		return NULL;
 	value = wide_constant(insn);
 	pointer = (void *)value;
-	if (out->prog->insnsi[at].src_reg || is_in_map(source, value) ||
+	if (rejit_kernel_insn(source, at)->src_reg || is_in_map(source, value) ||
 	    pointer == out->prog->aux || pointer == &jiffies)
 		return "address";
 	if (upper_32_bits(value) && lower_32_bits(value) &&

@@ -18,7 +18,8 @@
 #define OPTIONAL(name, table)	POINTER(name, REJIT_INPUT_RECORDS, REJIT_OPTIONAL, table)
 
 #define RECORD struct rejit_helper
-#define ARG(i)	FIELD(args[i].width), FIELD(args[i].access), FIELD(args[i].extent)
+#define ARG(i)	FIELD(args[i].width), FIELD(args[i].access), FIELD(args[i].extent), \
+		FIELD(args[i].low_bits), FIELD(args[i].is_signed)
 static const struct rejit_input helper_fields[] = {
 	POINTER(name, REJIT_INPUT_TEXT, REJIT_OPTIONAL),
 	FIELD(address),
@@ -62,6 +63,7 @@ static const struct rejit_input map_fields[] = {
 static const struct rejit_input subprog_fields[] = {
 	FIELD(start),
 	FIELD(stack_depth),
+	FIELD(is_extension),
 	{ }
 };
 
@@ -102,6 +104,8 @@ const struct rejit_input rejit_source_fields[] = {
 	FIELD(layout.task_cpu),
 	FIELD(layout.percpu_offset_at),
 	OPTIONAL(find_entry, helper_fields),
+	OPTIONAL(call_program, helper_fields),
+	FIELD(count_returns),
 	FIELD(counts_empty_slots),
 	FIELD(detoured),
 	OPTIONAL(scrub, helper_fields),

@@ -98,3 +98,18 @@ int rejit_import_members(struct rejit_importer *im)
 	}
 	return err;
 }
+
+const struct bpf_insn *rejit_kernel_insn(const struct rejit_source *source, u32 at)
+{
+	const struct rejit_importer *im = container_of(source, struct rejit_importer, source);
+	const struct bpf_prog *prog = im->prog;
+	u32 i;
+
+	for (i = 0; at >= prog->len; i++) {
+		if (!im->members[i].source)
+			continue;
+		at -= prog->len;
+		prog = im->ties.members[i];
+	}
+	return &prog->insnsi[at];
+}

@@ -31,6 +31,34 @@ has_dispatcher()
 	xdp-loader status veth0 | grep -q xdp_dispatcher
 }
 
+both_are()
+{
+	in_state xdp_dispatcher "$1" && in_state "$2" "$1"
+}
+
+bytes_of()
+{
+	rejit list name "$1" --json | jq '.[-1].native_bytes'
+}
+
+load_by_length()
+{
+	xdp-loader load --prog-name rejit_xdp veth0 "$here/runtime_by_length.o"
+}
+
+both_filter()
+{
+	drops_pest && unanswered -s 1000 -I $FRIEND
+}
+
+report_reproduces()
+{
+	rejit report name xdp_dispatcher --exact --output "$work/report" &&
+		rejit dump name xdp_dispatcher --output "$work/running" >/dev/null &&
+		rejit translate "$work/report" --output "$work/again" >/dev/null &&
+		cmp "$work/running" "$work/again"
+}
+
 by_xdp_filter()
 {
 	load_xdp_filter && has_dispatcher && drops_pest && xdp-filter unload veth0
@@ -38,8 +66,8 @@ by_xdp_filter()
 
 by_xdp_loader()
 {
-	xdp-loader load --prog-name rejit_xdp veth0 "$here/runtime_by_length.o" && has_dispatcher &&
-		answered && unanswered -s 1000 && xdp-loader unload --all veth0
+	load_by_length && has_dispatcher && answered && unanswered -s 1000 &&
+		xdp-loader unload --all veth0
 }
 
 every_time()
@@ -77,11 +105,25 @@ eventually kernel_is_ours || skip_all "other programs are loaded"
 load_xdp_filter >/dev/null 2>&1
 has_dispatcher || { xdp-filter unload veth0; skip_all "libxdp cannot use its dispatcher here"; }
 
-expect "the dispatcher is refused" 1 "freplace program is attached" \
-	rejit accelerate name xdp_dispatcher
-expect "so is the filter in it" 1 "ext \(freplace\)" rejit accelerate name $FILTER
+check "naming a member accelerates its dispatcher" rejit accelerate name $FILTER
+check "both are listed so" both_are accelerated $FILTER
+expect "the member through the dispatcher" 0 "accelerated through its dispatcher" \
+	rejit list name $FILTER
 check "filtering goes on" drops_pest
-xdp-filter unload veth0
+check "xdpdump captures from the dispatcher" xdpdump_captures
+
+rejit watch >/dev/null &
+watch=$! children="$peer $!"
+check "a second member is loaded" load_by_length
+check "watch follows it" eventually both_are accelerated rejit_xdp
+check "both members filter" both_filter
+check "the dispatcher's code has theirs" [ "$(bytes_of xdp_dispatcher)" -gt "$(bytes_of $FILTER)" ]
+check "a report of it gives the same code" report_reproduces
+kill $watch
+check "reverting the dispatcher reverts its members" rejit revert name xdp_dispatcher
+check "both are listed so" both_are stock_jit $FILTER
+xdp-loader unload --all veth0
+xdp-filter unload --all
 eventually kernel_is_ours
 
 LIBXDP_SKIP_DISPATCHER=1 load_xdp_filter >/dev/null 2>&1

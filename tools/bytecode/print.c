@@ -100,7 +100,9 @@ static void print_jump(char *out, const struct bpf_insn *insn, u32 next, const c
 
 static void print_address(char *out, const struct bpf_insn *insn, int base)
 {
-	append(out, "(%c%d *)(r%d %c %d)", BPF_MODE(insn->code) == BPF_MEMSX ? 's' : 'u',
+	bool is_signed = BPF_MODE(insn->code) == BPF_MEMSX || BPF_MODE(insn->code) == REJIT_PROBE_SX;
+
+	append(out, "(%c%d *)(r%d %c %d)", is_signed ? 's' : 'u',
 		access_bits(insn), base, insn->off < 0 ? '-' : '+', abs(insn->off));
 }
 

@@ -102,7 +102,8 @@ static void visit(const struct loaded *loaded, void *data)
 static enum exit_status run_job(struct job *job)
 {
 	job->reports = json_object_new_array();
-	visit_selected(job->args, visit, job);
+	visit_selected(job->args, job->act == revert_one ? TARGETS_FIRST : EXTENSIONS_FIRST, visit,
+		       job);
 	warn_of_idle_exclusions(job->args);
 	if (!json_object_array_length(job->reports))
 		print_line("%s", NOTHING_LOADED);

@@ -73,11 +73,15 @@ void put_status(json_object *document);
 /* Ends the command unless the words of @args are a well-formed PROG. */
 void check_selection(const struct args *args);
 bool selects_all(const struct args *args);
+
+/* Whether a dispatcher and its extensions stand for each other, and if so in which order. */
+enum relatives { NO_RELATIVES, EXTENSIONS_FIRST, TARGETS_FIRST };
+
 /*
  * Visit what PROG names and then, with --members, their members and theirs; each once.
  * Ends the command if that is nothing, unless PROG is "all".
  */
-void visit_selected(const struct args *args, visit_fn *visit, void *data);
+void visit_selected(const struct args *args, enum relatives relatives, visit_fn *visit, void *data);
 
 /* exclusion.c */
 

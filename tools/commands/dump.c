@@ -52,11 +52,12 @@ static struct btf *read_source_lines(const struct loaded *loaded, struct origin 
 	return btf;
 }
 
-static void print_listing(const struct loaded *loaded, struct rejit_dump *request, char *text,
-			  json_object *lines)
+/* The instructions of a program's extensions follow its own, and only the module has those. */
+static void print_listing(const struct loaded *loaded, const struct rejit_info *info,
+			  struct rejit_dump *request, char *text, json_object *lines)
 {
 	struct listing listing = { .lines = lines };
-	struct bpf_insn *insns = verified_insns(loaded, &listing.nr_insns);
+	struct bpf_insn *insns = info->extensions[0] ? NULL : verified_insns(loaded, &listing.nr_insns);
 	struct origin *origins;
 	struct btf *btf;
 	char *line;
@@ -66,7 +67,7 @@ static void print_listing(const struct loaded *loaded, struct rejit_dump *reques
 		listing.nr_insns = insns ? request->size / sizeof(*insns) : 0;
 	}
 	origins = xcalloc(listing.nr_insns, sizeof(*origins));
-	btf = read_source_lines(loaded, origins, listing.nr_insns);
+	btf = read_source_lines(loaded, origins, min(listing.nr_insns, info->nr_insns));
 	listing.insns = insns;
 	listing.origins = origins;
 
@@ -118,7 +119,7 @@ static void dump_one(const struct loaded *loaded, void *data)
 	print_line("%s, as it %s:", loaded->label,
 		   is_accelerated(&info) ? "runs" : "would run if accelerated");
 	memset(request.pass, 0, sizeof(request.pass));
-	print_listing(loaded, &request, text, put_array(report, "lines"));
+	print_listing(loaded, &info, &request, text, put_array(report, "lines"));
 	free(text);
 	if (args->output)
 		save_code(job, &request);
@@ -132,7 +133,7 @@ enum exit_status cmd_dump(const struct args *args)
 	check_pass(args);
 	job.tuning = module_tuning(args);
 	job.reports = json_object_new_array();
-	visit_selected(args, dump_one, &job);
+	visit_selected(args, NO_RELATIVES, dump_one, &job);
 	finish_json(job.reports);
 	return job.refused && !selects_all(args) ? EXIT_FAILED : EXIT_DONE;
 }

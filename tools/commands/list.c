@@ -46,7 +46,7 @@ static void print_row(const struct rejit_info *info, const char *name, const cha
 	else if (info->address)
 		print_line("%8scode at address %#llx", "", info->address);
 	if (info->state == REJIT_STATE_HOOKED)
-		print_line("%8sfentry or freplace is attached, so stock code may run", "");
+		print_line("%8sfentry or freplace has come or gone, so stock code may run", "");
 	if (info->refusal.code) {
 		char *reason = refusal_text(&info->refusal);
 
@@ -83,6 +83,8 @@ struct table {
 	u32 nr_inodes;
 	const struct attachment *attachments;
 	u32 nr_attachments;
+	struct extension *extensions;
+	u32 nr_extensions;
 };
 
 static void show_attachment(json_object *list, const struct attachment *attachment)
@@ -112,6 +114,24 @@ static void show_attachments(const struct table *table, const struct rejit_info 
 		show_attachment(list, &socket);
 }
 
+static void show_relatives(const struct table *table, const struct rejit_info *info, json_object *row)
+{
+	bool extends = info->type == BPF_PROG_TYPE_EXT;
+	json_object *ids = put_array(row, extends ? "dispatchers" : "extensions");
+
+	for (u32 i = 0; i < table->nr_extensions; i++) {
+		const struct extension *extension = &table->extensions[i];
+		u32 other = extends ? extension->target : extension->id;
+
+		if (info->id != (extends ? extension->id : extension->target))
+			continue;
+		put_number(ids, NULL, other);
+		print_line("%8s%s program %u", "", !extends ? "dispatches to" :
+			   is_accelerated(info) ? "accelerated through its dispatcher," :
+						  "runs through its dispatcher,", other);
+	}
+}
+
 /* @loaded has no @name if it is only known from the module's list. */
 static void add_row(struct table *table, const struct loaded *loaded, const struct rejit_info *info)
 {
@@ -129,6 +149,8 @@ static void add_row(struct table *table, const struct loaded *loaded, const stru
 		put_text(row, "address", address);
 	print_row(info, loaded->info.id ? loaded->name : loaded->label, loaded->tag);
 	show_attachments(table, info, put_array(row, "attached"));
+	if (has_family(info))
+		show_relatives(table, info, row);
 }
 
 static void list_loaded(const struct loaded *loaded, void *data)
@@ -200,7 +222,8 @@ enum exit_status cmd_list(const struct args *args)
 
 	table.rows = json_object_new_array();
 	table.attachments = all_attachments(&table.nr_attachments);
-	visit_selected(args, list_loaded, &table);
+	table.extensions = all_extensions(&table.nr_extensions);
+	visit_selected(args, NO_RELATIVES, list_loaded, &table);
 	if (selects_all(args))
 		list_classic(&table);
 	if (!json_object_array_length(table.rows))
@@ -208,6 +231,7 @@ enum exit_status cmd_list(const struct args *args)
 	if (selects_all(args))
 		mention_unreachable(&table);
 	finish_json(table.rows);
+	free(table.extensions);
 	free(table.inodes);
 	return EXIT_DONE;
 }

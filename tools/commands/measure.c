@@ -133,6 +133,14 @@ static void run_slice(u64 length)
 		trial_end_slice(trial);
 }
 
+/* An extension's runs count as those of its target, which is enrolled after it. */
+static const struct trial *counted_in(const struct trial *trial)
+{
+	while (trial->is_extension && trial + 1 < job.trials + job.nr_trials)
+		trial++;
+	return trial;
+}
+
 /* Return whether any program is left to measure. */
 static bool run_round(u64 slice)
 {
@@ -142,7 +150,7 @@ static bool run_round(u64 slice)
 	if (job.interrupted)
 		return false;
 	for_each_trial(trial)
-		trial_switch(trial);
+		trial_switch(trial, counted_in(trial));
 	run_slice(slice);
 	for_each_trial(trial) {
 		trial_end_round(trial);
@@ -272,7 +280,7 @@ enum exit_status cmd_measure(const struct args *args)
 
 	hold_signals();
 	atexit(restore_at_exit);
-	visit_selected(args, enrol, NULL);
+	visit_selected(args, EXTENSIONS_FIRST, enrol, NULL);
 	warn_of_idle_exclusions(args);
 	if (job.nr_trials)
 		run_rounds(duration);

@@ -140,7 +140,7 @@ enum exit_status cmd_report(const struct args *args)
 
 	/* That leaves standard output to the report. */
 	json_output |= to_stdout;
-	visit_selected(args, report_one, &job);
+	visit_selected(args, NO_RELATIVES, report_one, &job);
 	if (!json_object_array_length(job.programs))
 		die(EXIT_BAD_INPUT, "%s", NOTHING_LOADED);
 	if (to_stdout)

@@ -16,6 +16,9 @@ struct walk {
 	const char *value;
 	visit_fn *visit;
 	void *data;
+	enum relatives relatives;
+	struct extension *extensions;	/* read when the first is met */
+	u32 nr_extensions;
 	u32 *ids;		/* of each program met, so that cycles of tail calls end */
 	u32 nr_ids;
 	u32 *inodes;		/* likewise, since processes share sockets */
@@ -39,10 +42,34 @@ static void visit_once(const struct loaded *loaded, void *data)
 	free(members);
 }
 
+static void visit_family(struct walk *walk, u32 id)
+{
+	struct loaded loaded;
+	u32 count, *family;
+
+	if (!walk->extensions)
+		walk->extensions = all_extensions(&walk->nr_extensions);
+	family = family_of(id, walk->extensions, walk->nr_extensions, &count);
+	for (u32 i = 0; i < count; i++) {
+		if (!loaded_open(&loaded, family[walk->relatives == TARGETS_FIRST ? count - 1 - i : i]))
+			continue;
+		visit_once(&loaded, walk);
+		loaded_close(&loaded);
+	}
+	free(family);
+}
+
 static void visit_and_close(struct walk *walk, struct loaded *loaded)
 {
-	visit_once(loaded, walk);
+	struct rejit_info info;
+	bool related = walk->relatives != NO_RELATIVES && !device_query(loaded->subject, &info) &&
+		       has_family(&info);
+
+	if (!related)
+		visit_once(loaded, walk);
 	loaded_close(loaded);
+	if (related)
+		visit_family(walk, info.id);
 }
 
 static void walk_matching(struct walk *walk, bool (*matches)(const struct loaded *, const char *))
@@ -232,9 +259,9 @@ bool selects_all(const struct args *args)
 	return find_selector(args)->walk == walk_all;
 }
 
-void visit_selected(const struct args *args, visit_fn *visit, void *data)
+void visit_selected(const struct args *args, enum relatives relatives, visit_fn *visit, void *data)
 {
-	struct walk walk = { args, args->words[1], visit, data };
+	struct walk walk = { args, args->words[1], visit, data, relatives };
 	struct loaded member;
 
 	find_selector(args)->walk(&walk);
@@ -246,6 +273,7 @@ void visit_selected(const struct args *args, visit_fn *visit, void *data)
 		if (loaded_open(&member, walk.members[i]))
 			visit_and_close(&walk, &member);
 	}
+	free(walk.extensions);
 	free(walk.members);
 	free(walk.inodes);
 	free(walk.ids);

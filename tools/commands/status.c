@@ -54,6 +54,7 @@ void put_status(json_object *document)
 	put_number(arena, "used_bytes", status->arena_used);
 
 	limits = put_object(document, "limits");
+	put_number(limits, "arena_bytes", status->max_arena_size);
 	put_number(limits, "insns", status->max_insns);
 	put_number(limits, "memory_bytes", status->max_memory);
 	put_number(limits, "stack_bytes", status->max_stack);
@@ -77,6 +78,7 @@ enum exit_status cmd_status(const struct args *args)
 	print_line("arena:        %u of %u bytes used", status->arena_used, status->arena_size);
 	print_line("limits:       %u instructions in a program", status->max_insns);
 	print_line("%14s%llu KiB of memory for a translation", "", status->max_memory >> 10);
+	print_line("%14s%llu KiB of code in all", "", status->max_arena_size >> 10);
 	print_line("%14s%u bytes of stack in a chain of calls", "", status->max_stack);
 	print_line("%14s%u tail calls in a row", "", status->max_tail_calls);
 

@@ -4,6 +4,10 @@
  * tells whether anything is new. Nothing announces a socket's filter, so each packet
  * socket is looked at once a round.
  *
+ * Nor does anything announce that an extension has been attached. Once there are any,
+ * they are looked for, less often while nothing changes, and a target is taken anew
+ * whenever its extensions are not the same.
+ *
  * A program or a filter is taken once: what somebody reverts stays reverted. Only a
  * refusal whose reason may pass is tried again. A new module starts everything afresh.
  */
@@ -62,6 +66,9 @@ struct watcher {
 	u32 nr_pending;
 	struct watched_socket *sockets;
 	u32 nr_sockets;
+	struct backoff extension_search;	/* with no wait until an extension has been seen */
+	struct extension *extensions;		/* as last found */
+	u32 nr_extensions;
 };
 
 static u32 this_round(const struct watcher *watcher)
@@ -150,6 +157,8 @@ static void take_program(struct watcher *watcher, struct pending_program *progra
 		program->attempt.error = 0;
 		return;
 	}
+	if (loaded.info.type == BPF_PROG_TYPE_EXT)
+		watcher->extension_search = (struct backoff){ .wait = 1 };
 	if (!is_private_copy(&loaded))
 		take(watcher, &loaded, &program->attempt);
 	loaded_close(&loaded);
@@ -162,17 +171,64 @@ static u32 newest_id(u32 id)
 	return id;
 }
 
+static void take_id(struct watcher *watcher, u32 id)
+{
+	struct pending_program program = { id };
+
+	for (u32 i = 0; i < watcher->nr_pending; i++) {
+		if (watcher->pending[i].id == id) {
+			take_program(watcher, &watcher->pending[i]);
+			return;
+		}
+	}
+	take_program(watcher, &program);
+	if (program.attempt.error)
+		append(watcher->pending, watcher->nr_pending) = program;
+}
+
 static void take_new_programs(struct watcher *watcher)
 {
-	for (u32 id = watcher->taken_id; next_prog_id(&id) && id <= watcher->seen_id;) {
-		struct pending_program program = { id };
-
-		take_program(watcher, &program);
-		if (program.attempt.error)
-			append(watcher->pending, watcher->nr_pending) = program;
-	}
+	for (u32 id = watcher->taken_id; next_prog_id(&id) && id <= watcher->seen_id;)
+		take_id(watcher, id);
 	watcher->taken_id = watcher->seen_id;
 	watcher->seen_id = newest_id(watcher->seen_id);
+}
+
+/* Add the targets of those of @these that are not among @those. */
+static void add_changed(const struct extension *these, u32 nr_these, const struct extension *those,
+			u32 nr_those, u32 **targets, u32 *count)
+{
+	for (const struct extension *it = these; it < these + nr_these; it++) {
+		u32 i = 0;
+
+		while (i < nr_those && memcmp(it, &those[i], sizeof(*it)))
+			i++;
+		if (i == nr_those)
+			add_id(targets, count, it->target);
+	}
+}
+
+/* One that has not been taken yet counts as not there, so that it is a change when it has. */
+static void follow_extensions(struct watcher *watcher)
+{
+	u32 nr_found, count = 0, nr_targets = 0, *targets = NULL;
+	struct extension *found = all_extensions(&nr_found);
+
+	for (u32 i = 0; i < nr_found; i++) {
+		if (found[i].id <= watcher->taken_id && found[i].target <= watcher->taken_id)
+			found[count++] = found[i];
+	}
+	add_changed(found, count, watcher->extensions, watcher->nr_extensions, &targets, &nr_targets);
+	add_changed(watcher->extensions, watcher->nr_extensions, found, count, &targets, &nr_targets);
+	for (u32 i = 0; i < nr_targets; i++)
+		take_id(watcher, targets[i]);
+	if (nr_targets)
+		watcher->extension_search.wait = 0;
+	back_off(watcher, &watcher->extension_search);
+	free(watcher->extensions);
+	free(targets);
+	watcher->extensions = found;
+	watcher->nr_extensions = count;
 }
 
 static void retry_programs(struct watcher *watcher)
@@ -297,6 +353,7 @@ static void start_afresh(struct watcher *watcher, ino_t module)
 {
 	free(watcher->pending);
 	free(watcher->sockets);
+	free(watcher->extensions);
 	*watcher = (struct watcher){
 		.args = watcher->args,
 		.tuning = watcher->tuning,
@@ -332,6 +389,9 @@ enum exit_status cmd_watch(const struct args *args)
 			start_afresh(&watcher, module);
 		}
 		take_new_programs(&watcher);
+		if (watcher.extension_search.wait &&
+		    this_round(&watcher) >= watcher.extension_search.due)
+			follow_extensions(&watcher);
 		if (!(watcher.periods % PERIODS_PER_ROUND))
 			do_round(&watcher);
 		nanosleep(&period, NULL);

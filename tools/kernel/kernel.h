@@ -101,6 +101,20 @@ bool has_id(const u32 *ids, u32 count, u32 id);
 /* Append @id unless it is there already, and return whether it was new. */
 bool add_id(u32 **ids, u32 *count, u32 id);
 
+/* extensions.c: what freplace has attached, as libxdp does to its dispatcher */
+
+struct extension {
+	u32 id;
+	u32 target;
+};
+
+/* Whether the program is an extension, or has any. */
+bool has_family(const struct rejit_info *info);
+/* Each returns an array, which the caller frees. Call the first with no program open. */
+struct extension *all_extensions(u32 *count);
+/* The IDs of all that run as one with program @id: each target comes after its extensions. */
+u32 *family_of(u32 id, const struct extension *extensions, u32 nr_extensions, u32 *count);
+
 /* sockets.c: the filters of other processes' sockets. A classic one has no other name. */
 
 #define EVERY_FD	(-1)

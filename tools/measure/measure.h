@@ -43,6 +43,7 @@ struct trial {
 	struct rejit_tuning tuning;
 	bool was_accelerated;
 	bool jited;
+	bool is_extension;
 	struct rejit_error obstacle;	/* what has ended it early; ESRCH if the program went */
 	struct tally totals[NR_SIDES];
 	struct sample *samples;
@@ -57,7 +58,8 @@ struct trial {
 /* Accelerate @loaded with @tuning, unless it is already. On failure, see @trial->obstacle. */
 void trial_begin(struct trial *trial, const struct loaded *loaded,
 		 const struct rejit_tuning *tuning);
-void trial_switch(struct trial *trial);
+/* Only once @counted_in, which is usually @trial, has run. */
+void trial_switch(struct trial *trial, const struct trial *counted_in);
 void trial_start_slice(struct trial *trial);
 void trial_end_slice(struct trial *trial);
 /* After a slice on each engine. */

@@ -77,6 +77,7 @@ void trial_begin(struct trial *trial, const struct loaded *loaded,
 		.tuning = *tuning,
 		.was_accelerated = is_accelerated(&info),
 		.jited = info.flags & REJIT_INFO_JITED,
+		.is_extension = info.type == BPF_PROG_TYPE_EXT,
 		.side = is_accelerated(&info) ? REJIT : STOCK,
 	};
 	if (err)
@@ -94,12 +95,12 @@ void trial_begin(struct trial *trial, const struct loaded *loaded,
  * A program that has not run yet stays accelerated. That spares the machine a switch for
  * each idle one, and it is how members of a chain are measured: their runs count as the root's.
  */
-void trial_switch(struct trial *trial)
+void trial_switch(struct trial *trial, const struct trial *counted_in)
 {
 	struct rejit_info info;
 	struct loaded loaded;
 
-	if (!trial->totals[REJIT].packets || !open_program(trial, &loaded, &info))
+	if (!counted_in->totals[REJIT].packets || !open_program(trial, &loaded, &info))
 		return;
 	if (trial->was_accelerated && is_accelerated(&info) && one_way(&info))
 		give_up(trial, EBUSY, one_way(&info));

@@ -29,6 +29,7 @@ struct offline {
 	u32 nr_helpers;
 	struct rejit_map *maps;
 	u32 nr_maps;
+	struct rejit_helper call_program;
 	bool classic;
 	struct rejit_packet_fields packet_fields;
 };

@@ -136,6 +136,7 @@ static u32 stack_depth(const struct bpf_insn *insn, const struct bpf_insn *end)
 
 struct rejit_source offline_finish(struct offline *program)
 {
+	const struct rejit_arg word = { REJIT_POINTER };
 	u32 end = program->nr_insns;
 
 	for (u32 i = program->nr_subprogs; i--;) {
@@ -145,6 +146,10 @@ struct rejit_source offline_finish(struct offline *program)
 						   program->insns + end);
 		end = subprog->start;
 	}
+	program->call_program = (struct rejit_helper){
+		.name = "call_program", .address = offline_text_address(program), .native = true,
+		.nr_args = 3, .args = { word, word, word },
+	};
 	return (struct rejit_source){
 		.insns		= program->insns,
 		.nr_insns	= program->nr_insns,
@@ -158,6 +163,8 @@ struct rejit_source offline_finish(struct offline *program)
 		.classic	= program->classic,
 		.packet_fields	= program->packet_fields,
 		.layout		= offline_layout,
+		.call_program	= &program->call_program,
+		.count_returns	= true,
 	};
 }
 
