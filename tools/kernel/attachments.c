@@ -18,7 +18,6 @@
 #define ATTACH_TCX_EGRESS	47
 #define ATTACH_NETKIT_PRIMARY	54
 #define ATTACH_NETKIT_PEER	55
-#define LINK_NETFILTER		10
 /* Past all that Linux 7.3 has. */
 #define NR_ATTACH_TYPES		64
 /* The most that any hook takes. */
@@ -209,49 +208,12 @@ static void find_in_namespace(void)
 	close(fd);
 }
 
-static void add_netfilter(const struct bpf_link_info *link)
-{
-	static const char *const hooks[] = {
-		"netfilter prerouting", "netfilter input", "netfilter forward", "netfilter output",
-		"netfilter postrouting",
-	};
-	struct {
-		u32 family;
-		u32 hook;
-	} netfilter;
-
-	memcpy(&netfilter, &link->raw_tracepoint, sizeof(netfilter));
-	if (netfilter.hook < ARRAY_SIZE(hooks))
-		add(link->prog_id, hooks[netfilter.hook], "family",
-		    netfilter.family == AF_INET ? "ipv4" : "ipv6");
-}
-
 static void add_by_id(u32 id, const char *hook, const char *key, u32 other)
 {
 	char number[12];
 
 	snprintf(number, sizeof(number), "%u", other);
 	add(id, hook, key, number);
-}
-
-/* Holding a link delays its owner's detaching, so this is only for what nothing else shows. */
-static void find_in_links(void)
-{
-	for (u32 id = 0; !bpf_link_get_next_id(id, &id);) {
-		int fd = bpf_link_get_fd_by_id(id);
-		struct bpf_link_info link = {};
-
-		if (fd < 0)
-			continue;
-		read_bpf_info(fd, &link, sizeof(link));
-		close(fd);
-		if (link.type == LINK_NETFILTER)
-			add_netfilter(&link);
-		/* The attach type of freplace is 0. */
-		if (link.type == BPF_LINK_TYPE_TRACING && !link.tracing.attach_type &&
-		    link.tracing.target_obj_id)
-			add_by_id(link.prog_id, "freplace", "program", link.tracing.target_obj_id);
-	}
 }
 
 static void find_in_program_arrays(void)
@@ -302,7 +264,6 @@ static void find_in_sockets(void)
 }
 
 #define TYPE(name)	BIT_ULL(BPF_PROG_TYPE_##name)
-#define TYPE_NETFILTER	BIT_ULL(32)
 #define CGROUP_TYPES	(TYPE(CGROUP_SKB) | TYPE(CGROUP_SOCK) | TYPE(CGROUP_SOCK_ADDR) | \
 			 TYPE(CGROUP_SOCKOPT) | TYPE(CGROUP_DEVICE) | TYPE(CGROUP_SYSCTL) | \
 			 TYPE(SOCK_OPS))
@@ -318,8 +279,6 @@ const struct attachment *all_attachments(u32 *count)
 	find_in_program_arrays();
 	if (types & CGROUP_TYPES)
 		find_in_cgroups();
-	if (types & (TYPE_NETFILTER | TYPE(EXT)))
-		find_in_links();
 	if (types & TYPE(SOCKET_FILTER))
 		find_in_sockets();
 	*count = nr_found;
