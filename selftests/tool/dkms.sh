@@ -2,7 +2,8 @@
 # SPDX-License-Identifier: GPL-2.0
 #
 # Follow Documentation/install.rst in an arm64 guest whose root is Debian's own,
-# set up by dpkg and run by systemd. DKMS compiles under emulation, so it is slow.
+# set up by dpkg and run by systemd. The package's sources are compiled here, and
+# DKMS compiles only one of them again under emulation.
 
 # shellcheck source=selftests/vm/guest.sh
 . "$(dirname "$0")/../vm/guest.sh"
@@ -73,7 +74,12 @@ trap 'rm -rf "$share"' EXIT
 git clone -q "file://$TOP" "$share/rejit"
 quietly "$share/log" make -C "$share/rejit" -j"$(nproc)" BUILD=build/host \
 	CROSS_COMPILE="$SYSROOT/cross/$TRIPLET-" SYSROOT="$SYSROOT" tool deb
-rm -rf "$share/rejit/.git" "$share/rejit/build/host/tools/deb"
+dpkg-deb --extract "$share"/rejit/build/host/tools/rejit-dkms_*.deb "$share/package"
+sources=$share/package/usr/src/rejit-$(<"$TOP/VERSION")
+quietly "$share/log" make -C "$KERNEL_DIR/build" -j"$(nproc)" M="$sources" ARCH="$ARCH" \
+	CROSS_COMPILE="$SYSROOT/cross/$TRIPLET-" KCFLAGS=-g1 modules
+mv "$sources/rejit.ko" "$share/built.ko"
+rm -rf "$share/package" "$share/rejit/.git" "$share/rejit/build/host/tools/deb"
 clang-19 --target=bpfel -O2 -g -idirafter "$SYSROOT/usr/include/$TRIPLET" \
 	-c "$TOP/selftests/tool/firewall.bpf.c" -o "$share/firewall.o"
 cp "$TOP"/selftests/{tool/{dkms_boot.sh,dkms_guest.sh,tool_lib.sh},lib/tap.sh} "$share"
