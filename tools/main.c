@@ -12,7 +12,7 @@ enum option_id {
 	OPT_EXCLUDE,
 	OPT_SECONDS,
 	OPT_EXACT,
-	OPT_FILE,
+	OPT_FROM_FILE,
 	OPT_PCAP,
 	OPT_PROGRAM,
 	OPT_TYPE,
@@ -32,6 +32,7 @@ enum option_id {
 #define COMMON_OPTIONS	(OPT(JSON) | OPT(HELP) | OPT(VERSION))
 #define COMPILE_OPTIONS	(OPT(TARGET) | OPT(FEATURES) | OPT(OPT))
 #define TUNING_OPTIONS	(COMPILE_OPTIONS | OPT(NO_INLINE))
+#define FILTER_OPTIONS	(OPT(FROM_FILE) | OPT(PROGRAM))
 #define LISTING_OPTIONS	(OPT(PASS) | OPT(OUTPUT))
 
 static const struct {
@@ -43,7 +44,7 @@ static const struct {
 	[OPT_EXCLUDE]	= { "exclude", "NAME", "leave out this name or tag; may be repeated" },
 	[OPT_SECONDS]	= { "seconds", "N", "how long to measure (10)" },
 	[OPT_EXACT]	= { "exact", NULL, "include kernel addresses, seeds and frozen data" },
-	[OPT_FILE]	= { "file", "FILE", "or -F: read the filter from there, as tcpdump does" },
+	[OPT_FROM_FILE]	= { "file", "FILE", "or -F: read the filter from there, as tcpdump does" },
 	[OPT_PCAP]	= { "pcap", "CAPTURE", "the packets: pcap or pcapng files, or -" },
 	[OPT_PROGRAM]	= { "program", "NAME", "one program of an object that has several" },
 	[OPT_TYPE]	= { "type", "TYPE", "xdp, tc, socket...: if its section does not say" },
@@ -90,13 +91,13 @@ static const struct command commands[] = {
 	  cmd_dump, TUNING_OPTIONS | LISTING_OPTIONS,
 	  { "name xdp_firewall", "id 42 --pass ssa" } },
 	{ "translate", "FILTER", "list the native code for any target, with no kernel",
-	  cmd_translate, COMPILE_OPTIONS | LISTING_OPTIONS | OPT(PROGRAM) | OPT(FILE),
+	  cmd_translate, COMPILE_OPTIONS | LISTING_OPTIONS | FILTER_OPTIONS,
 	  { "--target thumb2 firewall.o", "--target s390x --features none 'tcp port 22'",
 	    "--target arm64 -F rules.txt", "rejit-report.json" } },
 	{ "classes", "", "print a target's register classes and instruction forms",
 	  cmd_classes, OPT(TARGET), { "--target thumb2" } },
 	{ "compare", "FILTER", "replay a capture through the stock engine and rejit",
-	  cmd_compare, OPT(FILE) | OPT(PCAP) | OPT(PROGRAM) | OPT(TYPE) | TUNING_OPTIONS,
+	  cmd_compare, FILTER_OPTIONS | OPT(PCAP) | OPT(TYPE) | TUNING_OPTIONS,
 	  { "firewall.o --pcap traffic.pcap", "'tcp port 22' --pcap traffic.pcap" } },
 };
 
@@ -196,7 +197,7 @@ static unsigned long parse_options(int argc, char **argv, const char **values, s
 	while ((id = getopt_long(argc, argv, "F:hjV", table, NULL)) != -1) {
 		switch (id) {
 		case 'F':
-			id = OPT_FILE;
+			id = OPT_FROM_FILE;
 			break;
 		case 'h':
 			id = OPT_HELP;
@@ -251,7 +252,7 @@ static enum exit_status run(const struct command *command, const char *const *wo
 		.program	= values[OPT_PROGRAM],
 		.type		= values[OPT_TYPE],
 		.output		= values[OPT_OUTPUT],
-		.file		= values[OPT_FILE],
+		.file		= values[OPT_FROM_FILE],
 		.seconds	= values[OPT_SECONDS],
 		.captures	= lists->captures,
 		.nr_captures	= lists->nr_captures,

@@ -2,12 +2,14 @@
 /* No section is named, so libbpf would take both functions for subprograms. */
 #include <linux/bpf.h>
 
-__attribute__((noinline)) int twice(int number)
+int factor = 2;
+
+__attribute__((noinline)) int multiply(int number)
 {
-	return 2 * number;
+	return factor * number;
 }
 
 int doubled(struct __sk_buff *skb)
 {
-	return twice(skb->len);
+	return multiply(skb->len) + factor - 2;
 }

@@ -208,6 +208,8 @@ test_reports()
 	clean "$sources/version1.json"
 	sed 's/$/\r/' "$sources/version1.json" | gzip >mailed
 	check "compressed, with CRLF" is_clean mailed
+	{ echo 'Here it is:' && cat "$sources/version1.json" && echo Thanks; } >pasted
+	check "pasted into a message" is_clean pasted
 	check "one that lacks an input" is_clean "$(edited "del($inputs.\"layout.task_cpu\")")"
 	check "one with an input of the future" is_clean "$(edited "$inputs.novelty = 1")"
 	also "which is pointed out" 'does not know, such as "novelty"'

@@ -8,7 +8,7 @@ struct {
 	__uint(type, BPF_MAP_TYPE_ARRAY);
 	__uint(max_entries, 2);
 	__type(key, __u32);
-	__type(value, __u8[32768]);
+	__type(value, __u8[262144]);
 } blocks SEC(".maps");
 
 /* The optimiser keeps in a register what a JIT stores and loads. */
@@ -30,7 +30,7 @@ int timed_alike(struct __sk_buff *skb)
 	__u32 from = 0, to = 1;
 	void *block = bpf_map_lookup_elem(&blocks, &from);
 
-	for (int i = 0; block && i < 4; i++)
+	if (block)
 		bpf_map_update_elem(&blocks, &to, block, BPF_ANY);
 	return TC_ACT_OK;
 }

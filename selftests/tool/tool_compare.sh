@@ -79,6 +79,7 @@ test_objects()
 			program legacy $name
 	done
 	expect "a program in .text" 0 '^verdicts: 128 for 200$' program bare doubled --type tc
+	expect "one beside its subprogram" 0 '^verdicts: 192 for 200$' program neighbours tripled
 	gzip <"$here/tool_firewall.o" >firewall.o.gz
 	expect "a compressed object" 0 '^verdicts: 1 for 67,' rejit compare firewall.o.gz --pcap pcap
 	expect "not a BPF object" 4 'not a BPF object' rejit compare "$here/tool_fixture" --pcap pcap

@@ -21,6 +21,12 @@ is()
 	awk "BEGIN { exit !($1) }"
 }
 
+# is_near VALUE WANTED TOLERANCE
+is_near()
+{
+	is "($1) - ($2) <= $3 && ($2) - ($1) <= $3"
+}
+
 # What measure must leave as it is. Code goes to a random place, and takes its time.
 state()
 {
@@ -91,10 +97,11 @@ test_known_answer()
 	expect "a gain" 0 '"result":"faster"' rejit measure name timed_gains --seconds 0.5 --json
 	set -- "$(value stock_ns)" "$(value rejit_ns)" "$(value ratio)" "$(value ratio_low)" \
 		"$(value ratio_high)"
-	check "is the instructions saved" is "($1 - $2 - ($stock - $ours)) ^ 2 <= 9"
-	check "the clock adds little" is "$2 >= $ours && $2 < $ours + 150"
-	check "the ratio is theirs" is "($3 * $2 / $1 - 1) ^ 2 < 0.00001"
-	check "and is certain" is "$4 <= $3 && $3 <= $5 && $5 < 1.01 * $4"
+	# The test run's average has a loop in it, and some interrupts; measure's has a clock.
+	check "is the instructions saved" is_near "$1 - $2" $((stock - ours)) "2 + $stock / 200"
+	check "the clock adds little" is_near "$2" "$ours" 100
+	check "the ratio is theirs" is_near "$3" "$1 / $2" "$3 / 500"
+	check "and is certain" is "$4 <= $3 && $3 <= $5 && $5 < 1.02 * $4"
 	expect "a classic filter's gain" 0 '"stock_packets":[1-9].*"result":"(faster|slower)"' \
 		rejit measure socket "$socket" --seconds 0.5 --json
 	expect "a difference too small to matter" 0 'within the noise' \

@@ -30,10 +30,10 @@ struct copy {
 /* image.c */
 
 /*
- * Return a file that has @object in a form that libbpf takes, and that does the same in each
- * run. Its legacy maps are made and added to @copy. Replaced helpers are added to @steadied.
+ * Return @object in a form that libbpf takes, and that does the same in each run.
+ * Its legacy maps are made and added to @copy. Replaced helpers are added to @steadied.
  */
-int make_image(const struct object *object, struct copy *copy, json_object *steadied);
+struct contents make_image(const struct object *object, struct copy *copy, json_object *steadied);
 
 /* load.c: each ends the command on failure. */
 

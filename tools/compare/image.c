@@ -44,6 +44,8 @@ struct editor {
 	struct copy *copy;
 	json_object *steadied;
 	Elf *elf;
+	bool calls_neighbour;	/* the program calls a function in its own section */
+	Elf_Scn *new_home;	/* of the program, if it must move */
 };
 
 static void check(const struct editor *editor, bool ok)
@@ -72,9 +74,10 @@ static void update_symbols(const struct editor *editor, Elf_Data *data)
 		if (!symbol->section)
 			continue;
 		if (symbol->type == STT_FUNC && !symbol->is_global &&
-		    (strcmp(symbol->section->name, ".text") ||
-		     symbol->section == editor->program->section))
+		    (strcmp(symbol->section->name, ".text") || symbol == editor->program))
 			binding = STB_GLOBAL;
+		if (symbol == editor->program && editor->new_home)
+			sym.st_shndx = elf_ndxscn(editor->new_home);
 		sym.st_info = GELF_ST_INFO(binding, symbol->type);
 		sym.st_size = symbol->size;
 		gelf_update_sym(data, i, &sym);
@@ -178,7 +181,7 @@ static void steady_function(const struct editor *editor, const struct symbol *fu
 	}
 }
 
-static void steady_functions(const struct editor *editor)
+static void steady_functions(struct editor *editor)
 {
 	const struct object *object = editor->object;
 	u32 count = 0, *reached = NULL;
@@ -195,6 +198,7 @@ static void steady_functions(const struct editor *editor)
 
 			if (!to.section)
 				continue;
+			editor->calls_neighbour |= to.section == editor->program->section;
 			callee = object_symbol_at(object, to.section, to.offset, STT_FUNC);
 			add_id(&reached, &count, callee - object->symbols);
 		}
@@ -206,30 +210,97 @@ static void steady_functions(const struct editor *editor)
 	free(reached);
 }
 
+static void add_data(const struct editor *editor, Elf_Scn *scn, const Elf_Data *contents)
+{
+	Elf_Data *data = elf_newdata(scn);
+
+	check(editor, data);
+	*data = *contents;
+}
+
+static void copy_section(const struct editor *editor, Elf_Scn *copy, size_t index,
+			 GElf_Shdr *header)
+{
+	add_data(editor, copy, data_to_edit(editor, index));
+	check(editor, gelf_update_shdr(copy, header));
+}
+
+/* Return the offset of a new name ".text". */
+static u32 add_text_name(const struct editor *editor)
+{
+	static char name[] = ".text";
+	size_t names;
+
+	check(editor, !elf_getshdrstrndx(editor->elf, &names));
+	add_data(editor, elf_getscn(editor->elf, names),
+		 &(Elf_Data){ name, ELF_T_BYTE, EV_CURRENT, sizeof(name), .d_align = 1 });
+	return editor->object->sections[names].size;
+}
+
+/*
+ * libbpf looks for subprograms only in .text, and for programs only elsewhere. Where one
+ * section has both, it becomes .text, and the program moves to a copy of it.
+ */
+static void prepare_move(struct editor *editor)
+{
+	const struct section *text = object_section(editor->object, ".text");
+
+	if (text == editor->program->section) {
+		editor->new_home = elf_newscn(editor->elf);
+	} else if (editor->calls_neighbour) {
+		if (text && text->size)
+			die(EXIT_BAD_INPUT, "%s calls functions of its own section, %s",
+			    editor->program->name, "which libbpf cannot mix with those of .text");
+		editor->new_home = elf_newscn(editor->elf);
+	}
+}
+
+/* @header is that of section @index, and is changed to suit. */
+static void move_program(const struct editor *editor, size_t index, GElf_Shdr *header)
+{
+	const struct section *sections = editor->object->sections;
+	GElf_Shdr copy = *header;
+
+	if (&sections[index] == editor->program->section) {
+		/* ".text" becomes "text". */
+		copy.sh_name += *sections[index].name == '.';
+		copy_section(editor, editor->new_home, index, &copy);
+		header->sh_name = add_text_name(editor);
+	} else if (header->sh_type == SHT_REL &&
+		   &sections[header->sh_info] == editor->program->section) {
+		copy.sh_info = elf_ndxscn(editor->new_home);
+		copy_section(editor, elf_newscn(editor->elf), index, &copy);
+	} else if (!strcmp(sections[index].name, ".BTF.ext")) {
+		header->sh_type = SHT_IGNORED;
+	}
+}
+
 static void update_section(const struct editor *editor, size_t index)
 {
-	const struct section *section = &editor->object->sections[index];
 	Elf_Scn *scn = elf_getscn(editor->elf, index);
+	/* Sections may move, so each has to be read. */
+	Elf_Data *data = data_to_edit(editor, index);
 	GElf_Shdr header;
 
 	check(editor, gelf_getshdr(scn, &header));
 	if (header.sh_type == SHT_SYMTAB)
-		update_symbols(editor, data_to_edit(editor, index));
-	else if (header.sh_type == SHT_REL)
-		update_relocations(editor, &header, data_to_edit(editor, index));
-	else if (holds_legacy_maps(section))
+		update_symbols(editor, data);
+	if (header.sh_type == SHT_REL)
+		update_relocations(editor, &header, data);
+	if (holds_legacy_maps(&editor->object->sections[index]))
 		header.sh_type = SHT_IGNORED;
-	/* To libbpf all in .text are subprograms, so that becomes "text". */
-	else if (section == editor->program->section && !strcmp(section->name, ".text"))
-		header.sh_name++;
+	if (editor->new_home)
+		move_program(editor, index, &header);
 	check(editor, gelf_update_shdr(scn, &header));
 }
 
-int make_image(const struct object *object, struct copy *copy, json_object *steadied)
+struct contents make_image(const struct object *object, struct copy *copy, json_object *steadied)
 {
 	struct editor editor = { object, object_only_program(object), copy, steadied };
 	int fd = memfd_create("object", MFD_CLOEXEC);
+	struct contents image = { object->path };
 	GElf_Ehdr header;
+	off_t size;
 
 	if (fd < 0 || write(fd, object->image, object->size) != object->size)
 		die(EXIT_FAILED, "cannot copy %s: %m", object->path);
@@ -242,10 +313,16 @@ int make_image(const struct object *object, struct copy *copy, json_object *stea
 	gelf_update_ehdr(editor.elf, &header);
 
 	steady_functions(&editor);
+	prepare_move(&editor);
 	for (size_t i = 1; i < object->nr_sections; i++)
 		update_section(&editor, i);
-	elf_flagelf(editor.elf, ELF_C_SET, ELF_F_LAYOUT | ELF_F_PERMISSIVE);
-	check(&editor, elf_update(editor.elf, ELF_C_WRITE) >= 0);
+	elf_flagelf(editor.elf, ELF_C_SET, ELF_F_DIRTY | ELF_F_PERMISSIVE);
+	size = elf_update(editor.elf, ELF_C_WRITE);
+	check(&editor, size > 0);
 	elf_end(editor.elf);
-	return fd;
+
+	image.data = xcalloc(size + 1, 1);
+	image.size = max_t(ssize_t, pread(fd, image.data, size, 0), 0);
+	close(fd);
+	return image;
 }

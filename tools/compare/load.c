@@ -155,14 +155,12 @@ static struct bpf_program *open_object(const struct contender *contender, struct
 		.sz = sizeof(options),
 		.object_name = basename(contender->name),
 	};
-	int image = make_image(contender->object, copy, steadied);
-	char path[32];
+	struct contents image = make_image(contender->object, copy, steadied);
 
-	snprintf(path, sizeof(path), "/proc/self/fd/%d", image);
-	copy->object = bpf_object__open_file(path, &options);
+	copy->object = bpf_object__open_mem(image.data, image.size, &options);
 	if (!copy->object)
 		die(EXIT_BAD_INPUT, "libbpf cannot read %s", contender->name);
-	close(image);
+	free(image.data);
 	return choose_programs(contender, copy);
 }
 

@@ -213,18 +213,19 @@ void reported_free(struct reported *reported)
 	free(reported->left_out);
 }
 
-/* The braces of "tcpdump -dd" hold numbers. */
+/* The braces of "tcpdump -dd" hold numbers. A report may be pasted amid other text. */
 bool is_report(const char *text)
 {
 	char quote;
 
-	return sscanf(text, " { %c", &quote) == 1 && quote == '"';
+	return (sscanf(text, " { %c", &quote) == 1 && quote == '"') ||
+	       (strstr(text, "\"" REPORT_FORMAT "\"") && strchr(text, '{'));
 }
 
 json_object *report_parse(const char *path, const char *text, json_object **programs)
 {
 	enum json_tokener_error error;
-	json_object *report = json_tokener_parse_verbose(text, &error);
+	json_object *report = json_tokener_parse_verbose(strchr(text, '{'), &error);
 	int version = json_object_get_int(json_object_object_get(report, "version"));
 
 	if (!report)

@@ -5,6 +5,9 @@
 /* Like most real ones, it fits no short form of constant. */
 #define MADE_UP_SEED	0x5eed1e55
 
+/* Below this is only s390x's lowcore, whose place is fixed and shows in the choice of code. */
+#define LOWEST_SECRET	0x80000
+
 enum kind { NUMBER, TEXT, ADDRESS, SEED, FROZEN, CODE, SYMBOL, UNKNOWN, NR_KINDS };
 
 static const struct {
@@ -52,7 +55,7 @@ static void disguise(struct line *lines, size_t count)
 			arena_start = line->number;
 		if (!strcmp(line->name, "arena_size"))
 			arena_size = line->number;
-		if (line->kind == ADDRESS)
+		if (line->kind == ADDRESS && line->number >= LOWEST_SECRET)
 			addresses[nr_addresses++] = &line->number;
 		if (line->kind == SEED)
 			line->number = MADE_UP_SEED;
