@@ -89,7 +89,8 @@ test_reload()
 
 test_blocked()
 {
-	"$here/tool_fixture" blocked rejit watch &
+	# With no sockets in sight, its first line is about a program.
+	"$here/tool_fixture" blocked unshare -n rejit watch &
 	watcher=$! children="$children $!"
 	check "its output blocks" eventually is_blocked $watcher
 	check "it holds no program meanwhile" holds_no_program $watcher
