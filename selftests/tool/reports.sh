@@ -9,8 +9,8 @@
 # shellcheck disable=SC2317 # called through check
 fetch()
 {
-	selftests/vm/make "$1" selftests &&
-		selftests/vm/run "$1" --share "build/$1/rejit-selftests" -- \
+	selftests/vm/make "$1" selftests PARTS=tool archive="$work/$1.share" &&
+		selftests/vm/run "$1" --share "$work/$1.share" -- \
 		'mkdir /tmp/kept && KEEP=/tmp/kept rejit/tool_report.sh >&2 && tar -cC /tmp/kept .' |
 		tar -xC "$work/$1"
 }

@@ -125,6 +125,42 @@ static int hold(char **argv)
 		pause();
 }
 
+/*
+ * Print the PID of a process that keeps a program, named on_HOOK, on that hook: "tcx",
+ * "netfilter", "sk_lookup" or "socket". The first two are newer than the headers.
+ */
+static int hook(char **argv)
+{
+	const struct bpf_insn insns[] = { BPF_MOV64_IMM(BPF_REG_0, 1), BPF_EXIT_INSN() };
+	struct bpf_prog_load_opts options = { .sz = sizeof(options) };
+	enum bpf_prog_type type = BPF_PROG_TYPE_SOCKET_FILTER;
+	struct {
+		__u32 program, target, attach_type, flags, family, hook;
+	} link = {};
+	char name[BPF_OBJ_NAME_LEN];
+
+	if (!strcmp(argv[0], "tcx")) {
+		type = BPF_PROG_TYPE_SCHED_CLS;
+		link = (typeof(link)){ .target = LOOPBACK, .attach_type = 47 };
+	} else if (!strcmp(argv[0], "netfilter")) {
+		type = 32;
+		link = (typeof(link)){ .attach_type = 45, .family = AF_INET, .hook = 1 };
+	} else if (!strcmp(argv[0], "sk_lookup")) {
+		type = BPF_PROG_TYPE_SK_LOOKUP;
+		link.target = open("/proc/self/ns/net", O_RDONLY);
+		link.attach_type = BPF_SK_LOOKUP;
+	}
+	snprintf(name, sizeof(name), "on_%s", argv[0]);
+	options.expected_attach_type = link.attach_type;
+	link.program = bpf_prog_load(type, name, "GPL", insns, 2, &options);
+	if (link.attach_type ? syscall(SYS_bpf, BPF_LINK_CREATE, &link, sizeof(link)) < 0 :
+	    setsockopt(socket(AF_PACKET, SOCK_RAW, 0), SOL_SOCKET, SO_ATTACH_BPF, &link.program,
+		       sizeof(link.program)))
+		err(1, "%s", argv[0]);
+	detach();
+	return pause();
+}
+
 /* Print the PID of a process that sends itself COUNT datagrams every few milliseconds. */
 static int traffic(char **argv)
 {
@@ -234,10 +270,12 @@ int main(int argc, char **argv)
 		return blocked(argv + 2);
 	if (argc >= 3 && !strcmp(argv[1], "on-terminal"))
 		return on_terminal(argv + 2);
+	if (argc == 3 && !strcmp(argv[1], "hook"))
+		return hook(argv + 2);
 	if (argc == 3 && !strcmp(argv[1], "traffic"))
 		return traffic(argv + 2);
 	if (argc == 3 && !strcmp(argv[1], "cost"))
 		return cost(argv + 2);
-	errx(2, "pin OBJECT DIR, run PIN, tag PIN, cost PIN, hold KIND, traffic COUNT, or %s",
-	     "as-nobody, no-borrowing, on-terminal or blocked COMMAND");
+	errx(2, "pin OBJECT DIR, run PIN, tag PIN, cost PIN, hold KIND, hook HOOK, %s",
+	     "traffic COUNT, or as-nobody, no-borrowing, on-terminal or blocked COMMAND");
 }

@@ -13,6 +13,19 @@ for tool in tc bpftool; do
 	command -v $tool >/dev/null || skip_all "$tool is not installed"
 done
 
+# on_hook HOOK WHERE
+on_hook()
+{
+	local pid
+
+	if pid=$(fixture hook "$1"); then
+		expect "hook $1" 0 "attached: $2$" rejit list name "on_$1"
+		kill "$pid"
+	else
+		ktap_test_skip "hook $1: this kernel lacks the hook"
+	fi
+}
+
 tc qdisc add dev lo clsact
 tc filter add dev lo egress bpf bytecode '1,6 0 0 0'
 expect "tc's classic filter is not denied" 0 'classic filter at tc egress, interface lo, is out of' \
@@ -45,6 +58,10 @@ expect "a tail call" 0 "attached: tail call, map $(bpftool map show pinned "$pin
 expect "a packet socket" 0 'attached: packet socket, interface lo$' rejit list socket "$children"
 bpftool cgroup detach "$group" egress pinned "$pins/timed_idle"
 rmdir "$group"
+on_hook tcx 'tcx egress, interface lo'
+on_hook netfilter 'netfilter input, family ipv4'
+on_hook sk_lookup sk_lookup
+on_hook socket 'packet socket, interface any'
 
 check "a stock program has no address" test -z "$(field address name timed_gains)"
 rejit accelerate name timed_gains >/dev/null

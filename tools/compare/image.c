@@ -228,12 +228,13 @@ static void copy_section(const struct editor *editor, Elf_Scn *copy, size_t inde
 /* Return the offset of a new name ".text". */
 static u32 add_text_name(const struct editor *editor)
 {
-	static char name[] = ".text";
+	static const char name[] = ".text";
 	size_t names;
 
 	check(editor, !elf_getshdrstrndx(editor->elf, &names));
 	add_data(editor, elf_getscn(editor->elf, names),
-		 &(Elf_Data){ name, ELF_T_BYTE, EV_CURRENT, sizeof(name), .d_align = 1 });
+		 &(Elf_Data){ (char *)name, ELF_T_BYTE, EV_CURRENT, sizeof(name),
+			      .d_align = 1 });
 	return editor->object->sections[names].size;
 }
 
