@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Decides whether translated code may search a hash map by itself. That takes the
- * word of BTF or of the administrator, a probe for each kind of map, and a check of
- * the map in hand. One contradiction, and every later lookup keeps its call.
+ * Decides whether translated code may search a hash map by itself. That takes a probe
+ * for each kind of map, and a check of the map in hand. One contradiction, and every
+ * later lookup keeps its call.
  */
 
 #include <linux/moduleparam.h>
@@ -16,11 +16,10 @@ static const char * const setting_names[] = { "auto", "on", "off" };
 /* Guards all that follows. */
 static DEFINE_MUTEX(hash_lock);
 static enum setting setting;
-static unsigned int skew;
+/* The number of a fact, from 1, plus 256 times the bytes to add to it; for 0, a word. */
+static int skew;
 
-/* The result of reading BTF; -ENOMEM stands for "not yet". */
-static int btf_err = -ENOMEM;
-/* From BTF, or else from the first map. Until then its facts are 0. */
+/* From the first map. Until then its facts are 0. */
 static struct rejit_hash_layout found;
 
 /* For maps that are per-CPU, LRU and not preallocated, by key size: 1 + the traits that passed. */
@@ -46,24 +45,24 @@ static int get_setting(char *buffer, const struct kernel_param *param)
 
 static const struct kernel_param_ops setting_ops = { .set = set_setting, .get = get_setting };
 module_param_cb(inline_hash, &setting_ops, NULL, 0644);
-MODULE_PARM_DESC(inline_hash, "Hash lookups in new code: auto (in line if there is BTF), on or off");
+MODULE_PARM_DESC(inline_hash, "Hash lookups in new code: auto or on (in line), or off");
 
 /* Another layout has to be confirmed afresh. */
 static int set_skew(const char *value, const struct kernel_param *param)
 {
-	unsigned int fact;
+	int wanted;
 
-	if (kstrtouint(value, 0, &fact) || fact > REJIT_NR_HASH_FACTS)
+	if (kstrtoint(value, 0, &wanted) || (u8)wanted > REJIT_NR_HASH_FACTS)
 		return -EINVAL;
 	mutex_lock(&hash_lock);
-	skew = fact;
+	skew = wanted;
 	memset(probed, 0, sizeof(probed));
 	doubt = NULL;
 	mutex_unlock(&hash_lock);
 	return 0;
 }
 
-static const struct kernel_param_ops skew_ops = { .set = set_skew, .get = param_get_uint };
+static const struct kernel_param_ops skew_ops = { .set = set_skew, .get = param_get_int };
 module_param_cb(skew_hash_layout, &skew_ops, &skew, 0600);
 MODULE_PARM_DESC(skew_hash_layout, "For tests: makes the Nth offset in hash tables wrong");
 
@@ -74,20 +73,11 @@ static enum rejit_inline_hash judge(const char **note)
 		*note = "the parameter inline_hash is off";
 		return REJIT_INLINE_HASH_OFF;
 	}
-	if (btf_err == -ENOMEM)
-		btf_err = rejit_hash_layout_from_btf(&found);
-	if (btf_err == -EPROTO)
-		doubt = "this kernel's BTF gives hash tables another shape";
 	if (doubt) {
 		*note = doubt;
 		return REJIT_INLINE_HASH_DOUBTED;
 	}
-	if (btf_err && setting == SETTING_AUTO) {
-		*note = "no BTF confirms the layout; set inline_hash=on to rely on probes alone";
-		return REJIT_INLINE_HASH_NEEDS_OPT_IN;
-	}
-	*note = btf_err ? "opted in; each kind of map is probed before its first use" :
-			  "BTF gives the layout; each kind of map is probed before its first use";
+	*note = "each kind of map is probed before its first use";
 	return REJIT_INLINE_HASH_ON;
 }
 
@@ -121,8 +111,8 @@ static int confirm(const struct bpf_map *map, struct rejit_hash_table *table)
 	int err = found.facts[REJIT_ELEM_KEY] ? 0 : rejit_hash_layout_from_map(&found, map);
 	struct rejit_hash_layout layout = found;
 
-	if (skew)
-		layout.facts[skew - 1] += sizeof(long);
+	if ((u8)skew)
+		layout.facts[(u8)skew - 1] += skew >> 8 ?: sizeof(long);
 	passed += map->key_size - 1;
 	layout.traits = *passed - 1;
 	if (!err && !*passed)

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Where the members of the kernel's hash tables are: as BTF says or, without it, as an
- * empty table suggests. Nothing here is believed until a probe has confirmed it.
+ * Where the members of the kernel's hash tables are, as an empty table suggests.
+ * Nothing here is believed until a probe has confirmed it.
  */
 
 #include <linux/mm.h>
@@ -15,42 +15,6 @@
 
 /* An element starts with two links, two more for its LRU list, a CPU's number and a byte. */
 #define ELEM_REF		(4 * sizeof(void *) + sizeof(u16) + sizeof(u8))
-
-static int read_facts(const struct rejit_btf *btf, u32 *facts)
-{
-	const struct btf_type *table = rejit_btf_struct(btf, "bpf_htab");
-	const struct btf_type *elem = rejit_btf_struct(btf, "htab_elem");
-	const struct btf_type *bucket = rejit_btf_follow(btf, table, "buckets");
-	const struct btf_type *lru = rejit_btf_follow(btf, elem, "lru_node");
-	u32 ref = rejit_btf_offset(btf, lru, "ref");
-
-	if (ref == U32_MAX || rejit_btf_offset(btf, table, "map") ||
-	    rejit_btf_offset(btf, bucket, "head") || rejit_btf_offset(btf, elem, "hash_node"))
-		return -EPROTO;
-
-	facts[REJIT_TABLE_BUCKETS] = rejit_btf_offset(btf, table, "buckets");
-	facts[REJIT_TABLE_NR_BUCKETS] = rejit_btf_offset(btf, table, "n_buckets");
-	facts[REJIT_TABLE_ELEM_SIZE] = rejit_btf_offset(btf, table, "elem_size");
-	facts[REJIT_TABLE_SEED] = rejit_btf_offset(btf, table, "hashrnd");
-	facts[REJIT_BUCKET_SIZE] = bucket->size;
-	facts[REJIT_ELEM_HASH] = rejit_btf_offset(btf, elem, "hash");
-	facts[REJIT_ELEM_KEY] = rejit_btf_offset(btf, elem, "key");
-	facts[REJIT_ELEM_REF] = rejit_btf_offset(btf, elem, "lru_node") + ref;
-	return 0;
-}
-
-/* Returns -EPROTO if the BTF describes structures of another shape altogether. */
-int rejit_hash_layout_from_btf(struct rejit_hash_layout *layout)
-{
-	struct rejit_btf *btf = rejit_btf_open();
-	int err;
-
-	if (IS_ERR(btf))
-		return PTR_ERR(btf);
-	err = read_facts(btf, layout->facts);
-	rejit_btf_close(btf);
-	return err;
-}
 
 /* Empty buckets hold 1, 3, 5 and so on. Returns the size of one, if that is what @address has. */
 static u32 bucket_size_at(unsigned long address)
@@ -85,7 +49,8 @@ static int search_table(const struct bpf_map *map, u32 *facts)
 		if (!rejit_peek(&words, member))
 			break;
 		header = words[1] - rejit_hash_payload(map);
-		if (words[0] != map->max_entries || header <= ELEM_REF || header > MAX_ELEM_HEADER)
+		if (words[0] != roundup_pow_of_two(map->max_entries) || header <= ELEM_REF ||
+		    header > MAX_ELEM_HEADER)
 			continue;
 		facts[REJIT_TABLE_NR_BUCKETS] = at;
 		facts[REJIT_TABLE_ELEM_SIZE] = at + sizeof(u32);
@@ -100,7 +65,7 @@ static int search_table(const struct bpf_map *map, u32 *facts)
 
 int rejit_hash_layout_from_map(struct rejit_hash_layout *layout, const struct bpf_map *model)
 {
-	struct bpf_map *map = rejit_hash_probe_map(model);
+	struct bpf_map *map = rejit_hash_probe_map(model, 0);
 	int err;
 
 	if (IS_ERR(map))

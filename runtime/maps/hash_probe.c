@@ -9,8 +9,19 @@
 #include "runtime/maps/maps.h"
 
 /* Full enough for chains of several elements. As many keys again are missing. */
-#define PROBE_ENTRIES	32
 #define PROBE_KEYS	24
+#define MAX_PROBE_VALUE	24
+
+/*
+ * A wrong offset may find the right number in another member. So the tables differ in
+ * every size, and none has as many buckets as entries.
+ */
+static const struct {
+	u32 max_entries;
+	u32 value_size;
+} shapes[] = {
+	{ 29, 8 }, { 43, MAX_PROBE_VALUE },
+};
 
 static unsigned long end_marker(u32 bucket)
 {
@@ -143,8 +154,8 @@ static bool lookups_agree(struct probe *probe)
 /* Like a packet filter, this runs under RCU and stays on one CPU. */
 static int populate_and_compare(struct probe *probe)
 {
+	u64 value[MAX_PROBE_VALUE / sizeof(u64)] = { };
 	bool agree = true;
-	u64 value = 0;
 	unsigned int i;
 
 	local_bh_disable();
@@ -152,7 +163,7 @@ static int populate_and_compare(struct probe *probe)
 	/* An update may find no memory, or evict another. Either only adds a miss. */
 	for (i = 0; i < PROBE_KEYS; i++) {
 		set_key(probe, i);
-		probe->map->ops->map_update_elem(probe->map, probe->key, &value, BPF_NOEXIST);
+		probe->map->ops->map_update_elem(probe->map, probe->key, value, BPF_NOEXIST);
 	}
 	for (i = 0; i < 2 * PROBE_KEYS && agree; i++) {
 		set_key(probe, i);
@@ -170,7 +181,7 @@ static int populate_and_compare(struct probe *probe)
  * An empty, private map of the type, key size and allocator of @model, for rejit_free_map().
  * It is made by that map's own operations, so it has no ID and nobody else can reach it.
  */
-struct bpf_map *rejit_hash_probe_map(const struct bpf_map *model)
+struct bpf_map *rejit_hash_probe_map(const struct bpf_map *model, unsigned int shape)
 {
 	union bpf_attr attr;
 	struct bpf_map *map;
@@ -178,8 +189,8 @@ struct bpf_map *rejit_hash_probe_map(const struct bpf_map *model)
 	memset(&attr, 0, sizeof(attr));
 	attr.map_type = model->map_type;
 	attr.key_size = model->key_size;
-	attr.value_size = sizeof(u64);
-	attr.max_entries = PROBE_ENTRIES;
+	attr.value_size = shapes[shape].value_size;
+	attr.max_entries = shapes[shape].max_entries;
 	attr.map_flags = model->map_flags & BPF_F_NO_PREALLOC;
 	map = model->ops->map_alloc(&attr);
 	if (!IS_ERR(map))
@@ -187,14 +198,25 @@ struct bpf_map *rejit_hash_probe_map(const struct bpf_map *model)
 	return map;
 }
 
-int rejit_hash_probe(const struct rejit_hash_layout *layout, const struct bpf_map *model)
+static int probe_shape(const struct rejit_hash_layout *layout, const struct bpf_map *model,
+		       unsigned int shape)
 {
-	struct probe probe = { .map = rejit_hash_probe_map(model) };
+	struct probe probe = { .map = rejit_hash_probe_map(model, shape) };
 	int err;
 
 	if (IS_ERR(probe.map))
 		return PTR_ERR(probe.map);
 	err = rejit_hash_read(layout, probe.map, &probe.table) ?: populate_and_compare(&probe);
 	rejit_free_map(probe.map);
+	return err;
+}
+
+int rejit_hash_probe(const struct rejit_hash_layout *layout, const struct bpf_map *model)
+{
+	unsigned int shape;
+	int err = 0;
+
+	for (shape = 0; shape < ARRAY_SIZE(shapes) && !err; shape++)
+		err = probe_shape(layout, model, shape);
 	return err;
 }

@@ -59,13 +59,12 @@ static inline u32 rejit_hash_payload(const struct bpf_map *map)
 }
 
 /* hash_probe.c: those that return an int give -EPROTO if what they see contradicts @layout. */
-struct bpf_map *rejit_hash_probe_map(const struct bpf_map *model);
+struct bpf_map *rejit_hash_probe_map(const struct bpf_map *model, unsigned int shape);
 int rejit_hash_read(const struct rejit_hash_layout *layout, const struct bpf_map *map,
 		    struct rejit_hash_table *table);
 int rejit_hash_probe(const struct rejit_hash_layout *layout, const struct bpf_map *model);
 
 /* hash_layout.c */
-int rejit_hash_layout_from_btf(struct rejit_hash_layout *layout);
 int rejit_hash_layout_from_map(struct rejit_hash_layout *layout, const struct bpf_map *model);
 
 /* hash.c */

@@ -10,7 +10,14 @@
 #define MAX_CPUS	512
 #define ENTRIES		64
 #define LONG_CHAIN	12
+
+/* The facts of a layout, as skew_hash_layout numbers them. The first four are in the table. */
 #define NR_HASH_FACTS	8
+#define NR_TABLE_FACTS	4
+#define FACT_REF	8
+/* More than the size of a table, and of a bucket or an element's header. */
+#define TABLE_REACH	2048
+#define ELEMENT_REACH	256
 
 /* Odd, so that a key in the packet is not aligned. */
 #define KEY_AT		15
@@ -166,13 +173,13 @@ FIXTURE_VARIANT_ADD(kind, percpu_on_demand) { BPF_MAP_TYPE_PERCPU_HASH, BPF_F_NO
 FIXTURE_VARIANT_ADD(kind, lru) { BPF_MAP_TYPE_LRU_HASH };
 FIXTURE_VARIANT_ADD(kind, lru_percpu) { BPF_MAP_TYPE_LRU_PERCPU_HASH };
 
-static const char *opt_in(void)
+static const char *use_default(void)
 {
 	const char *missing = rejit_missing();
 
 	if (!missing && libbpf_num_possible_cpus() > MAX_CPUS)
 		return "there are too many CPUs";
-	if (!missing && setting_change(PARAMETER("inline_hash"), "on"))
+	if (!missing && setting_change(PARAMETER("inline_hash"), "auto"))
 		return "inline_hash cannot be set";
 	/* The second CPU's per-CPU values are the harder to get right. */
 	move_to_cpu(second_cpu_missing() ? 0 : 1);
@@ -194,7 +201,7 @@ static const char *percpu_offset_missing(enum bpf_map_type type)
 
 FIXTURE_SETUP(kind)
 {
-	NEED(percpu_offset_missing(variant->type) ?: opt_in());
+	NEED(percpu_offset_missing(variant->type) ?: use_default());
 }
 
 FIXTURE_TEARDOWN(kind)
@@ -317,7 +324,7 @@ FIXTURE(hash) { };
 
 FIXTURE_SETUP(hash)
 {
-	NEED(opt_in());
+	NEED(use_default());
 }
 
 FIXTURE_TEARDOWN(hash)
@@ -355,32 +362,68 @@ static int try_small_table(void)
 
 TEST_F(hash, parameter_decides)
 {
-	const bool has_btf = !access("/sys/kernel/btf/vmlinux", R_OK);
-
 	ASSERT_EQ(0, setting_change(PARAMETER("inline_hash"), "off"));
 	EXPECT_EQ(false, try_small_table());
 	EXPECT_EQ(REJIT_INLINE_HASH_OFF, module_status().inline_hash);
 
 	ASSERT_EQ(0, setting_change(PARAMETER("inline_hash"), "auto"));
-	EXPECT_EQ(has_btf, try_small_table());
-	EXPECT_EQ(has_btf ? REJIT_INLINE_HASH_ON : REJIT_INLINE_HASH_NEEDS_OPT_IN,
-		  module_status().inline_hash);
+	EXPECT_EQ(true, try_small_table());
+	EXPECT_EQ(REJIT_INLINE_HASH_ON, module_status().inline_hash);
 
 	EXPECT_EQ(-EINVAL, setting_change(PARAMETER("inline_hash"), "maybe"));
 }
 
-TEST_F_TIMEOUT(hash, wrong_layout_is_detected, 120)
+/* Whether it is a probe, and no later check, that objects to @fact being off by @bytes. */
+static bool probe_rejects(int prog, int fact, int bytes)
 {
-	for (char fact = 1; fact <= NR_HASH_FACTS; fact++) {
-		struct rejit_status status;
+	struct rejit_dump dump = { .subject = prog_subject(prog), .format = REJIT_DUMP_INSNS };
+	struct rejit_status status;
+	char skew[16];
 
-		ASSERT_EQ(0, setting_change(PARAMETER("skew_hash_layout"),
-					    (char[]){ '0' + fact, '\0' }));
-		EXPECT_EQ(false, try_small_table()) TH_LOG("fact %d", fact);
-		status = module_status();
-		EXPECT_EQ(REJIT_INLINE_HASH_DOUBTED, status.inline_hash);
-		EXPECT_NE(NULL, strstr(status.inline_hash_note, "probe"));
+	snprintf(skew, sizeof(skew), "%d", fact + 256 * bytes);
+	if (setting_change(PARAMETER("skew_hash_layout"), skew) ||
+	    rejit_ioctl(REJIT_IOC_DUMP, &dump))
+		return false;
+	status = module_status();
+	return status.inline_hash == REJIT_INLINE_HASH_DOUBTED &&
+	       strstr(status.inline_hash_note, "a probe map");
+}
+
+/* STEP=n takes the nearest few words, and one in n * n of the rest. */
+static bool is_sampled(int bytes)
+{
+	const int step = atoi(getenv("STEP") ?: "1");
+
+	return bytes && ((abs(bytes) <= 8 && bytes % 4 == 0) || (bytes + 1) % (step * step) == 0);
+}
+
+/* Keys of 32 bytes are as many as a probe map's buckets. */
+TEST_F_TIMEOUT(kind, every_wrong_offset_is_rejected, 3000)
+{
+	const bool lru = variant->type == BPF_MAP_TYPE_LRU_HASH ||
+			 variant->type == BPF_MAP_TYPE_LRU_PERCPU_HASH;
+	struct table table;
+
+	ASSERT_OK(open_table(&table, variant->type, variant->flags, 32, ENTRIES, ON_STACK));
+	ASSERT_TRUE(is_expanded(table.prog));
+	for (int fact = 1; fact <= NR_HASH_FACTS && (lru || fact != FACT_REF); fact++) {
+		int reach = fact <= NR_TABLE_FACTS ? TABLE_REACH : ELEMENT_REACH;
+
+		/* The table is the same for every kind. */
+		if (getenv("STEP") && variant->type != BPF_MAP_TYPE_LRU_HASH)
+			reach = 4;
+		for (int bytes = -reach; bytes <= reach; bytes++)
+			EXPECT_TRUE(!is_sampled(bytes) || probe_rejects(table.prog, fact, bytes))
+				TH_LOG("fact %d, off by %d", fact, bytes);
 	}
+	ASSERT_EQ(0, setting_change(PARAMETER("skew_hash_layout"), "0"));
+}
+
+TEST_F_TIMEOUT(hash, wrong_layout_leaves_the_call, 120)
+{
+	ASSERT_EQ(0, setting_change(PARAMETER("skew_hash_layout"), "1"));
+	EXPECT_EQ(false, try_small_table());
+	EXPECT_EQ(REJIT_INLINE_HASH_DOUBTED, module_status().inline_hash);
 	ASSERT_EQ(0, setting_change(PARAMETER("skew_hash_layout"), "0"));
 	EXPECT_EQ(true, try_small_table());
 }
