@@ -13,12 +13,15 @@ struct pass {
 	const char *name;
 	void (*run)(struct ir_function *f);
 	bool optional;
+	bool greedy;
 	bool on_machine;
 };
 
 /* The pass NAME is the function rejit_pass_NAME(), in the file NAME.c. */
 #define IR(name)	{ #name, rejit_pass_##name }
 #define OPTIMISE(name)	{ #name, rejit_pass_##name, .optional = true }
+/* These may make code longer, or keep more values live. */
+#define VENTURE(name)	{ #name, rejit_pass_##name, .optional = true, .greedy = true }
 #define MACHINE(name)	{ #name, rejit_pass_##name, .on_machine = true }
 #define IMPROVE(name)	{ #name, rejit_pass_##name, .on_machine = true, .optional = true }
 /* The simplifier runs five times, and each run needs a name by which to ask for it. */
@@ -30,12 +33,12 @@ static const struct pass passes[] = {
 
 	SIMPLIFY(fold),
 	IR(packets),
-	OPTIMISE(intrinsics),
+	VENTURE(intrinsics),
 	SIMPLIFY(refold),
-	OPTIMISE(promote),
-	OPTIMISE(thread),
+	VENTURE(promote),
+	VENTURE(thread),
 	OPTIMISE(straighten),
-	OPTIMISE(forward),
+	VENTURE(forward),
 	OPTIMISE(infer),
 	SIMPLIFY(simplify),
 	OPTIMISE(merge_loads),
@@ -51,7 +54,7 @@ static const struct pass passes[] = {
 	OPTIMISE(stores),
 	IR(signature),
 	IR(sweep),
-	OPTIMISE(hoist),
+	VENTURE(hoist),
 	OPTIMISE(sink),
 
 	MACHINE(select),
@@ -86,10 +89,13 @@ static bool dumps(const struct rejit_compiler *c, const char *pass)
 	return !c->error && c->options->dump && !strcmp(c->options->dump, pass);
 }
 
-static bool is_wanted(const struct rejit_options *options, const struct pass *pass)
+static bool is_wanted(const struct rejit_compiler *c, const struct pass *pass)
 {
+	const struct rejit_options *options = c->options;
+
 	return !pass->optional ||
-	       (options->optimise && !(options->skip && !strcmp(options->skip, pass->name)));
+	       (options->optimise && !(pass->greedy && c->frugal) &&
+		!(options->skip && !strcmp(options->skip, pass->name)));
 }
 
 static void compile(struct rejit_compiler *c, struct rejit_routine *routine)
@@ -102,7 +108,7 @@ static void compile(struct rejit_compiler *c, struct rejit_routine *routine)
 	f->c = c;
 	f->routine = routine;
 	for (pass = passes; pass < passes + ARRAY_SIZE(passes) && !c->error; pass++) {
-		if (is_wanted(c->options, pass))
+		if (is_wanted(c, pass))
 			pass->run(f);
 		if (dumps(c, pass->name))
 			(pass->on_machine ? rejit_print_function : ir_print)(f);
@@ -117,45 +123,135 @@ static void compile(struct rejit_compiler *c, struct rejit_routine *routine)
 	rejit_release(c, REJIT_POOL_FUNCTION);
 }
 
-static void compile_program(struct rejit_compiler *c)
+/* One translation of the program, as far as its size. */
+struct draft {
+	struct rejit_compiler c;
+	struct rejit_options options;
+	struct rejit_image image;
+	struct rejit_refusal refusal;
+};
+
+/* What is tried, in this order, until the code is not much worse than the last would give. */
+enum effort { EFFORT_FULL, EFFORT_FRUGAL, EFFORT_NONE };
+
+/* What the optimiser may add to the stack, and the size below which code is not compared. */
+#define STACK_MARGIN	256
+#define SMALL_CODE	1024
+
+/* The caller has set the draft's options. */
+static void make_draft(struct draft *d, const struct rejit_source *source, enum effort effort)
 {
-	static void (*const finishing[])(struct rejit_compiler *c) = {
-		rejit_lay_out, rejit_check_image, rejit_encode,
-	};
+	struct rejit_compiler *c = &d->c;
 	u32 i;
 
+	d->options.optimise = effort != EFFORT_NONE;
+	d->image = (struct rejit_image){};
+	d->refusal = (struct rejit_refusal){ .insn = REJIT_NO_INSN };
+	*c = (struct rejit_compiler){
+		.source = source,
+		.options = &d->options,
+		.target = d->options.target,
+		.image = &d->image,
+		.refusal = &d->refusal,
+		.frugal = effort == EFFORT_FRUGAL,
+		.peak_memory = c->peak_memory,
+	};
 	rejit_decode(c);
 	if (!c->error && rejit_machine_init(c))
 		rejit_plan(c);
 	rejit_release(c, REJIT_POOL_PASS);
 	for (i = 0; i < c->nr_scheduled && !c->error; i++)
 		compile(c, c->schedule[i]);
-	for (i = 0; i < ARRAY_SIZE(finishing) && !c->error; i++)
-		finishing[i](c);
-	if (dumps(c, REJIT_LAST_PASS))
-		rejit_print_image(c);
+	if (!c->error)
+		rejit_lay_out(c);
+}
+
+static void discard(struct rejit_compiler *c)
+{
+	enum rejit_pool pool;
+
+	for (pool = 0; pool < REJIT_NR_POOLS; pool++)
+		rejit_release(c, pool);
+}
+
+/* Sets @plain to the sizes without the optimiser, or leaves it if that is past a limit. */
+static void measure_plain(struct rejit_compiler *c, struct rejit_image *plain)
+{
+	struct draft *d = rejit_new(c, PASS, struct draft, 1);
+
+	if (!d)
+		return;
+	d->options = *c->options;
+	d->options.max_memory -= c->memory;
+	make_draft(d, c->source, EFFORT_NONE);
+	discard(&d->c);
+	c->peak_memory = max(c->peak_memory, c->memory + d->c.peak_memory);
+	if (!d->c.error)
+		*plain = d->image;
+	else if (d->c.error != -E2BIG)
+		rejit_refuse(c, d->c.error, d->refusal.insn, "%s", d->refusal.reason);
+}
+
+/* Whether less effort is called for. @plain has no size until it has been measured. */
+static bool falls_short(struct rejit_compiler *c, struct rejit_image *plain)
+{
+	u32 size = c->image->size - min(c->image->size, c->expansions), stack = c->image->stack;
+
+	if (c->error)
+		return c->error == -E2BIG;
+	if (size <= SMALL_CODE && stack <= STACK_MARGIN + c->source->subprogs->stack_depth)
+		return false;
+	if (!plain->size)
+		measure_plain(c, plain);
+	/* A classic filter has two copies. */
+	size /= c->source->classic ? 2 : 1;
+	return plain->size &&
+	       (size > plain->size + plain->size / 4 || stack > plain->stack + STACK_MARGIN);
+}
+
+static void choose_draft(struct draft *d, const struct rejit_source *source,
+			 const struct rejit_options *options)
+{
+	enum effort effort = options->optimise ? EFFORT_FULL : EFFORT_NONE;
+	struct rejit_image plain = {};
+
+	d->options = *options;
+	d->options.dump = NULL;
+	make_draft(d, source, effort);
+	while (effort != EFFORT_NONE && !options->insist && falls_short(&d->c, &plain)) {
+		discard(&d->c);
+		make_draft(d, source, ++effort);
+	}
+	/* Only now is it known whose passes are to be shown. */
+	d->options.dump = options->dump;
+	if (options->dump && strcmp(options->dump, REJIT_LAST_PASS)) {
+		discard(&d->c);
+		make_draft(d, source, effort);
+	}
 }
 
 int rejit_translate(const struct rejit_source *source, const struct rejit_options *options,
 		    struct rejit_image *image, struct rejit_refusal *refusal)
 {
-	struct rejit_compiler c = {
-		.source = source,
-		.options = options,
-		.target = options->target,
-		.image = image,
-		.refusal = refusal,
+	static void (*const finishing[])(struct rejit_compiler *c) = {
+		rejit_locate, rejit_check_image, rejit_encode,
 	};
-	enum rejit_pool pool;
+	struct draft d = {};
+	struct rejit_compiler *c = &d.c;
+	unsigned int i;
 
-	memset(image, 0, sizeof(*image));
-	compile_program(&c);
-	for (pool = 0; pool < REJIT_NR_POOLS; pool++)
-		rejit_release(&c, pool);
-	if (c.error) {
+	choose_draft(&d, source, options);
+	for (i = 0; i < ARRAY_SIZE(finishing) && !c->error; i++)
+		finishing[i](c);
+	if (dumps(c, REJIT_LAST_PASS))
+		rejit_print_image(c);
+	discard(c);
+	*image = d.image;
+	image->peak_memory = c->peak_memory;
+	if (c->error) {
+		*refusal = d.refusal;
 		rejit_free(image->code);
 		image->code = NULL;
 	}
-	image->peak_memory = c.peak_memory;
-	return c.error;
+	return c->error;
 }

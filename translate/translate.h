@@ -18,6 +18,7 @@ struct rejit_target;
  * @target: the back end
  * @features: a mask of that back end's feature bits
  * @optimise: false skips the optimiser
+ * @insist: keep optimised code even if it is much larger than it would be without
  * @skip: NULL, or the name of one pass of the optimiser to do without
  * @wide_result: return all 64 bits of R0, not just the 32 that Linux reads
  * @max_memory: bytes that the compiler may allocate
@@ -40,6 +41,7 @@ struct rejit_options {
 	const struct rejit_target *target;
 	u32 features;
 	bool optimise;
+	bool insist;
 	const char *skip;
 	bool wide_result;
 	size_t max_memory;

@@ -106,6 +106,7 @@ struct span {
  * @random: the state of the builder's random numbers
  * @sweep: it is one of a fixed set, and worth translating in every way
  * @exact: the compiler is told all that could be known, whatever the seed
+ * @strains: the optimiser may have to do with less
  * @nr_runs: how many inputs to try
  * @nr_calls: how often the program is called in one run
  * @memory_size: of %MAP_MEMORY, a multiple of 8
@@ -132,6 +133,7 @@ struct test_case {
 	u64 random;
 	bool sweep;
 	bool exact;
+	bool strains;
 	u32 nr_runs;
 	u32 nr_calls;
 	u32 memory_size;

@@ -21,7 +21,13 @@ extern const struct suite operands_suite, immediates_suite, constants_suite, reg
 extern const struct suite offsets_suite, faults_suite, reach_suite, large_suite, interface_suite;
 extern const struct suite bounds_suite;
 extern const struct suite loaded_suite;
+extern const struct suite shapes_suite;
 extern const struct suite random_suite, classic_suite, hashes_suite, conformance_suite;
+
+/* shapes.c */
+enum shape { SHAPE_EXITS, SHAPE_LOOPS, SHAPE_DIAMONDS, NR_SHAPES };
+
+void build_shape(struct test_case *c, enum shape shape, u32 nr_slots, u32 nr_steps);
 
 /* All but conformance_suite, which reads a file. Ends with NULL. */
 extern const struct suite * const builtin_suites[];

@@ -89,7 +89,7 @@ int main(int argc, char **argv)
 	static const char * const defaults[] = {
 		"faults", "conformance", "operands", "immediates", "constants", "registers",
 		"bounds", "loaded", "offsets", "interface", "hashes/3", "classic", "random:0+1000",
-		"reach/5", "large", NULL
+		"reach/5", "large", "shapes", NULL
 	};
 	const char * const *names;
 

@@ -127,6 +127,7 @@ enum outcome host_translate(const struct linked *linked, const struct test_case 
 	snprintf(trial->how, sizeof(trial->how), "-O%d -f%#x", t.options.optimise,
 		 t.options.features);
 	t.random = c->seed;
+	t.options.insist = !c->strains;
 	t.options.wide_result = linked->wide_result;
 	t.options.arena_start = address_of(c->seed & 1 ? near_arena : far_arena);
 	t.options.arena_size = ARENA_SIZE;

@@ -72,6 +72,11 @@ struct rejit_compiler {
 	struct rejit_refusal *refusal;
 	int error;
 
+	/* Do without the passes that may make code longer. */
+	bool frugal;
+	/* A generous guess at the bytes of code that are there to take the place of calls. */
+	u32 expansions;
+
 	struct rejit_chunk *pools[REJIT_NR_POOLS];
 	size_t memory;
 	size_t peak_memory;

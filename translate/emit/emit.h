@@ -12,6 +12,7 @@ void rejit_pass_shorten(struct ir_function *f);
 
 /* On the whole image */
 void rejit_lay_out(struct rejit_compiler *c);
+void rejit_locate(struct rejit_compiler *c);
 void rejit_encode(struct rejit_compiler *c);
 
 /* Listings, through &rejit_options.print */

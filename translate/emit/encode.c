@@ -77,7 +77,7 @@ bool rejit_encode_insn(const struct rejit_target *target, const struct rejit_ins
 	return true;
 }
 
-/* Needs the offsets, the size and the address that rejit_lay_out() chose. */
+/* Needs the offsets and the size from rejit_lay_out(), and the address from rejit_locate(). */
 void rejit_encode(struct rejit_compiler *c)
 {
 	struct rejit_image *image = c->image;

@@ -128,26 +128,28 @@ static bool lengthen_branches(struct rejit_emitter *e)
 void rejit_lay_out(struct rejit_compiler *c)
 {
 	struct rejit_emitter e = { .c = c, .origin = REJIT_NO_INSN };
-	const struct rejit_options *options = c->options;
-	struct rejit_image *image = c->image;
 	const struct rejit_insn *chained = add_header(&e);
-	int error;
+	struct rejit_image *image = c->image;
 
 	if (c->target->hooks->clash)
 		part_clashes(&e);
 	do
 		image->size = assign_offsets(&e);
 	while (lengthen_branches(&e));
-	if (c->error)
-		return;
+	image->chain_offset = chained->offset;
+	image->stack = c->schedule[c->nr_scheduled - 1]->stack;
+}
 
-	error = options->place(options->data, image->size,
-			       max_t(u32, IMAGE_ALIGN, c->target->branch_boundary),
-			       &image->address);
+/* Ask where the image goes. */
+void rejit_locate(struct rejit_compiler *c)
+{
+	struct rejit_image *image = c->image;
+	int error = c->options->place(c->options->data, image->size,
+				      max_t(u32, IMAGE_ALIGN, c->target->branch_boundary),
+				      &image->address);
+
 	if (error)
 		rejit_refuse(c, error, REJIT_NO_INSN, "no room in the arena for %u bytes of code",
 			     image->size);
 	image->entry = image->address + c->target->entry_bias;
-	image->chain_offset = chained->offset;
-	image->stack = c->schedule[c->nr_scheduled - 1]->stack;
 }

@@ -11,7 +11,7 @@ void ir_expand_each(struct ir_function *f, enum ir_op op,
 		    void *data)
 {
 	struct ir_node *n, *prev;
-	u32 i;
+	u32 before = f->nr_nodes, i;
 
 	ir_order(f);
 	for (i = 0; i < f->nr_blocks && rejit_work(f->c, 1); i++) {
@@ -24,6 +24,8 @@ void ir_expand_each(struct ir_function *f, enum ir_op op,
 			expand(f, n, data);
 		}
 	}
+	if (f->nr_nodes > before)
+		f->c->expansions += IR_BYTES_PER_NODE * (f->nr_nodes - before);
 }
 
 /* Leaves the cursor where @n was, at the end of a block that needs a terminator. */

@@ -486,6 +486,8 @@ bool ir_compare(enum rejit_cond cond, enum ir_type type, u64 a, u64 b);
 
 /* expand.c: replacing one node by code that branches */
 #define IR_MAX_OUTCOMES	2
+/* For &rejit_compiler.expansions. */
+#define IR_BYTES_PER_NODE	6
 
 /**
  * struct ir_expansion - the code that is taking a node's place

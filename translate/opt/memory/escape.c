@@ -21,6 +21,8 @@ static bool note_access(struct ir_function *f, struct ir_slot *slots, const stru
 	if (!ir_is_inside(&f->areas[range.area], range.offset, range.size))
 		return false;
 	slot = ir_slot_at(slots, range.offset);
+	slot->first = slot->first ?: n->block->mark;
+	slot->last = n->block->mark;
 	if (!ir_is_access(n) || range.offset & (range.size - 1)) {
 		pin(slots, range.offset, range.size);
 	} else if (n->op == IR_LOAD) {
@@ -108,14 +110,17 @@ struct ir_slot **ir_find_escapes(struct ir_function *f)
 	struct ir_slot **slots = rejit_new(f->c, PASS, struct ir_slot *, f->nr_areas);
 	struct ir_block *b;
 	struct ir_node *n;
-	u32 i;
+	u32 edges = 1, i;
 
 	if (!slots)
 		return NULL;
 	for (i = 0; i < f->nr_areas; i++)
 		f->areas[i].escaped = false;
-	ir_for_each_block(b, f)
+	ir_for_each_block(b, f) {
+		edges += b->nr_preds;
+		b->mark = edges;
 		ir_for_each_node(n, b)
 			visit(f, slots, n);
+	}
 	return rejit_work(f->c, f->nr_nodes / 4) ? slots : NULL;
 }

@@ -82,6 +82,8 @@ bool ir_join_loads(struct ir_function *f, struct ir_byte *bytes, unsigned int co
  *	that are joined like this make a piece: 1, 2, 4 or 8 of them, aligned.
  * @variable: the variable of the first piece that is promoted; the others follow
  * @moved: how far up the slot moves when the frame is packed
+ * @first: how many edges lead to the blocks up to the first that touches it, plus one
+ * @last: likewise for the last
  */
 struct ir_slot {
 	u8 pinned;
@@ -89,6 +91,8 @@ struct ir_slot {
 	u8 joined;
 	u16 variable;
 	u16 moved;
+	u32 first;
+	u32 last;
 };
 
 /* The slot with the byte at @offset, which is negative. Slots are listed downwards. */

@@ -8,6 +8,8 @@
 
 /* Building SSA takes a walk over the function for each 64 variables. */
 #define MAX_VARIABLES	512
+/* A slot that is live across more edges than this is long-lived. */
+#define LONG_LIFE	192
 
 /* The piece of a loaded slot that holds the byte at @offset. */
 static struct ir_range piece_at(const struct ir_slot *slot, s32 offset)
@@ -42,6 +44,24 @@ static void pin_whole_pieces(struct ir_slot *slot)
 		before = slot->pinned;
 		slot->pinned |= (before << 1 & slot->joined) | (before & slot->joined) >> 1;
 	} while (slot->pinned != before);
+}
+
+/*
+ * A variable may need a phi's argument and a move on each edge that it is live across.
+ * That is no loss while it has a register. If too many live long for that, they all stay.
+ */
+static void pin_crowds(struct ir_function *f, struct ir_area *area, struct ir_slot *slots)
+{
+	struct ir_slot *slot, *end = slots + area->depth / IR_SLOT_SIZE;
+	u32 words = 0;
+
+	for (slot = slots; slot < end; slot++)
+		if (slot->last - slot->first > LONG_LIFE)
+			words += DIV_ROUND_UP(hweight32(slot->loaded & ~slot->pinned),
+					      f->c->target->word_size);
+	for (slot = slots; slot < end && words > f->c->target->abi.nr_registers; slot++)
+		if (slot->last - slot->first > LONG_LIFE)
+			slot->pinned |= slot->loaded;
 }
 
 /* Number an area's variables from @variable on, and return the next free number. */
@@ -167,6 +187,7 @@ void rejit_pass_promote(struct ir_function *f)
 
 	for (i = 0; slots && i < f->nr_areas; i++) {
 		if (slots[i] && !f->areas[i].escaped) {
+			pin_crowds(f, &f->areas[i], slots[i]);
 			nr_variables = plan_area(&f->areas[i], slots[i], nr_variables);
 			any_private = true;
 		}
