@@ -267,6 +267,7 @@ struct rejit_layout {
  * @counts_empty_slots: a tail call that finds no program counts towards the limit
  * @detoured: the code is entered from the middle of the kernel's, with anything
  *	at all for insns. Tail calls then enter at &rejit_image.chain_offset.
+ * @secret: a number that the program's author cannot know; it hides constants in tables
  * @scrub: if not NULL, a native ``u32 (u32)`` that each result passes through
  *
  * The code is called as ``u32 (*)(void *ctx, const struct bpf_insn *insns)``
@@ -297,6 +298,7 @@ struct rejit_source {
 	bool count_returns;
 	bool counts_empty_slots;
 	bool detoured;
+	u32 secret;
 	const struct rejit_helper *scrub;
 };
 

@@ -32,6 +32,7 @@ static const struct pass passes[] = {
 	IR(ssa),
 
 	SIMPLIFY(fold),
+	VENTURE(reuse),
 	IR(packets),
 	VENTURE(intrinsics),
 	SIMPLIFY(refold),
@@ -47,6 +48,7 @@ static const struct pass passes[] = {
 	OPTIMISE(narrow),
 	SIMPLIFY(resimplify),
 	OPTIMISE(if_convert),
+	VENTURE(lists),
 
 	IR(divisions),
 	IR(split),

@@ -60,6 +60,7 @@ struct rejit_options {
  * struct rejit_image - translated code
  * @code: in the target's byte order; the caller frees it with rejit_free()
  * @size: in bytes
+ * @text_size: how many of those are instructions; read-only tables follow them
  * @address: where it must be copied to
  * @entry: the function pointer to call, with the Thumb bit if it needs one
  * @chain_offset: how far past @entry tail calls enter
@@ -69,6 +70,7 @@ struct rejit_options {
 struct rejit_image {
 	u8 *code;
 	u32 size;
+	u32 text_size;
 	u64 address;
 	u64 entry;
 	u32 chain_offset;

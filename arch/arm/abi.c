@@ -53,6 +53,20 @@ static void constant(struct rejit_emitter *e, u32 dst, u64 value)
 	}
 }
 
+static void image_address(struct rejit_emitter *e, u32 dst, u64 address)
+{
+	unsigned int shift;
+
+	if (rejit_available(e, MOVW)) {
+		rejit_emit(e, MOVW, dst, (u16)address);
+		rejit_emit(e, MOVT, dst, dst, address >> 16);
+		return;
+	}
+	rejit_emit(e, MOV_I, dst, address & 0xff);
+	for (shift = 8; shift < 32; shift += 8)
+		rejit_emit(e, ORR_I, dst, dst, address & 0xffULL << shift);
+}
+
 static void frame_address(struct rejit_emitter *e, u32 dst, u32 offset)
 {
 	if (!offset) {
@@ -151,6 +165,7 @@ const struct rejit_hooks rejit_arm_hooks = {
 	.select = rejit_arm_select,
 	.move = move,
 	.constant = constant,
+	.image_address = image_address,
 	.frame_address = frame_address,
 	.load = load,
 	.store = store,

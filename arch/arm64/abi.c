@@ -172,6 +172,7 @@ const struct rejit_hooks rejit_arm64_hooks = {
 	.combine = rejit_arm64_combine,
 	.move = move,
 	.constant = rejit_arm64_constant,
+	.image_address = rejit_arm64_near_address,
 	.frame_address = frame_address,
 	.load = load,
 	.store = store,

@@ -55,6 +55,7 @@ static inline u32 use_beside(struct rejit_emitter *e, struct ir_node *n, struct 
 
 /* constant.c */
 unsigned int rejit_arm64_constant_cost(struct rejit_emitter *e, u64 value);
+void rejit_arm64_near_address(struct rejit_emitter *e, u32 dst, u64 address);
 void rejit_arm64_constant(struct rejit_emitter *e, u32 dst, u64 value);
 bool rejit_arm64_is_near_word(struct rejit_emitter *e, u64 address);
 void rejit_arm64_load_near(struct rejit_emitter *e, u32 dst, u64 address);

@@ -61,18 +61,22 @@ unsigned int rejit_arm64_constant_cost(struct rejit_emitter *e, u64 value)
 	return rejit_fits(e, ORR_I_W + is_wide(value), value) ? 1 : count_moves(value);
 }
 
+void rejit_arm64_near_address(struct rejit_emitter *e, u32 dst, u64 address)
+{
+	rejit_emit(e, ADRP, dst, address & ~PAGE_OFFSET_BITS);
+	rejit_emit(e, ADD_I_X, dst, dst, address & PAGE_OFFSET_BITS);
+}
+
 void rejit_arm64_constant(struct rejit_emitter *e, u32 dst, u64 value)
 {
 	unsigned int moves = count_moves(value);
 
 	if (moves > 1 && rejit_try_emit(e, ORR_I_W + is_wide(value), dst, ZR, value))
 		return;
-	if (moves > 2 && is_near(e, value)) {
-		rejit_emit(e, ADRP, dst, value & ~PAGE_OFFSET_BITS);
-		rejit_emit(e, ADD_I_X, dst, dst, value & PAGE_OFFSET_BITS);
-	} else {
+	if (moves > 2 && is_near(e, value))
+		rejit_arm64_near_address(e, dst, value);
+	else
 		move_halves(e, dst, value);
-	}
 }
 
 bool rejit_arm64_is_near_word(struct rejit_emitter *e, u64 address)

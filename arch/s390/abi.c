@@ -25,6 +25,11 @@ static void constant(struct rejit_emitter *e, u32 dst, u64 value)
 		rejit_emit(e, IILF, dst, dst, lower_32_bits(value));
 }
 
+static void image_address(struct rejit_emitter *e, u32 dst, u64 address)
+{
+	rejit_emit(e, LARL, dst, address);
+}
+
 static void frame_address(struct rejit_emitter *e, u32 dst, u32 offset)
 {
 	rejit_emit(e, LAY, dst, SP, offset, NONE);
@@ -137,6 +142,7 @@ const struct rejit_hooks rejit_s390_hooks = {
 	.combine = rejit_s390_combine,
 	.move = move,
 	.constant = constant,
+	.image_address = image_address,
 	.frame_address = frame_address,
 	.load = load,
 	.store = store,

@@ -129,3 +129,56 @@ static bool build_classic(struct test_case *c, u32 number)
 }
 
 const struct suite classic_suite = { "classic", NULL, build_classic };
+
+/* What @load would read in one of the case's packets, or nearly. It is indexed by 4, if at all. */
+static u32 likely_value(struct test_case *c, struct state *state, struct sock_filter load)
+{
+	u32 at = load.k + (BPF_MODE(load.code) == BPF_IND ? 4 : 0), value = 0, i;
+
+	state_init(state, c, below(c, c->nr_runs));
+	for (i = 0; i < size_bytes(load.code); i++)
+		value = value << 8 | state->packet[state->skew + at + i];
+	return one_in(c, 2) ? value : value ^ BIT(below(c, 8 * size_bytes(load.code)));
+}
+
+/* Rules as libpcap writes them, each of which may load its field again. */
+bool build_classic_list(struct test_case *c)
+{
+	const u32 end = CASE_MAX_FILTER - 3, nr_fields = 1 + below(c, 2), size = 2 << below(c, 2);
+	const u8 code = BPF_LD | size_code(size) | (one_in(c, 2) ? BPF_ABS : BPF_IND);
+	const bool masks = one_in(c, 2), verdicts = one_in(c, 2);
+	struct state *state = rejit_zalloc(sizeof(*state));
+	u32 offset = below(c, 60), value, mask;
+
+	if (!state)
+		return false;
+	name_case(c, "classic list");
+	c->kind = CASE_CLASSIC;
+	c->nr_runs = 48;
+	c->memory_size = 8;
+	append_insns(c, classic_prologue.insns, classic_prologue.count);
+	append(c, (struct sock_filter)BPF_STMT(BPF_LDX | BPF_IMM, 4));
+	while (c->nr_filter + 3 <= end) {
+		struct sock_filter load = BPF_STMT(code, offset + size * below(c, nr_fields));
+
+		/* The same offset is not always the same load. */
+		if (one_in(c, 64))
+			load.code ^= one_in(c, 2) ? BPF_ABS ^ BPF_IND : BPF_W ^ BPF_H;
+		value = likely_value(c, state, load);
+		mask = masks ? U32_MAX << (size == 2 ? 1 : 2 + below(c, 2)) : U32_MAX;
+		append(c, load);
+		if (masks)
+			append(c, (struct sock_filter)BPF_STMT(BPF_ALU | BPF_AND | BPF_K, mask));
+		append(c, (struct sock_filter)BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, value & mask,
+						       end - c->nr_filter + (verdicts && one_in(c, 4)),
+						       0));
+	}
+	while (c->nr_filter < end)
+		append(c, (struct sock_filter)BPF_STMT(BPF_MISC | BPF_TAX, 0));
+	while (c->nr_filter < CASE_MAX_FILTER)
+		append(c, (struct sock_filter)BPF_STMT(BPF_RET | BPF_K, c->nr_filter - end));
+	aim_jumps(c);
+	c->nr_spans -= 3;
+	rejit_free(state);
+	return true;
+}

@@ -21,8 +21,12 @@ extern const struct suite operands_suite, immediates_suite, constants_suite, reg
 extern const struct suite offsets_suite, faults_suite, reach_suite, large_suite, interface_suite;
 extern const struct suite bounds_suite;
 extern const struct suite loaded_suite;
-extern const struct suite shapes_suite;
+extern const struct suite shapes_suite, lists_suite;
 extern const struct suite random_suite, classic_suite, hashes_suite, conformance_suite;
+
+/* lists.c, and classic.c */
+void build_plain_list(struct test_case *c, u32 nr_rules, bool prefixes);
+bool build_classic_list(struct test_case *c);
 
 /* shapes.c */
 enum shape { SHAPE_EXITS, SHAPE_LOOPS, SHAPE_DIAMONDS, NR_SHAPES };

@@ -58,7 +58,7 @@ $(OUTPUT)/arm/selftests/model/world.c.o: CFLAGS += -marm
 
 $(OUTPUT)/checked/fuzz: LDFLAGS += -fsanitize=fuzzer
 $(OUTPUT)/checked/passes: LDFLAGS += $(call wrap,rejit_pass_place)
-$(OUTPUT)/checked/growth: LDFLAGS += $(call wrap,rejit_end_slice)
+$(OUTPUT)/checked/growth: LDFLAGS += $(call wrap,rejit_end_slice rejit_encode)
 $(addprefix $(OUTPUT)/checked/,fuzz growth limits passes promises prototypes): \
 		$(OUTPUT)/checked/%: $(OUTPUT)/checked/selftests/compiler/%.c.o \
 		$(common_checked) $(filter-out %/check.c.o,$(model_checked)) \

@@ -49,7 +49,7 @@ static void check_errata(struct rejit_compiler *c)
 	const u32 *code = (const u32 *)c->image->code;
 	u32 i;
 
-	for (i = 1; !c->error && !strcmp(target->name, "arm64") && i < c->image->size / 4; i++)
+	for (i = 1; !c->error && !strcmp(target->name, "arm64") && i < c->image->text_size / 4; i++)
 		if ((code[i - 1] & 0x0a000000) == 0x08000000 &&
 		    (code[i] & 0xff400000) == 0x9b000000 && (code[i] >> 10 & 31) != 31)
 			rejit_fault(c, REJIT_NO_INSN, "erratum 835769 at %#x", 4 * i);
@@ -60,7 +60,8 @@ void __wrap_rejit_encode(struct rejit_compiler *c)
 	__real_rejit_encode(c);
 	check_errata(c);
 	count_rows(c->code, false);
-	if (code_file && !c->error && fwrite(c->image->code, c->image->size, 1, code_file) != 1)
+	if (code_file && !c->error &&
+	    fwrite(c->image->code, c->image->text_size, 1, code_file) != 1)
 		err(1, "%s", choices.code_file);
 }
 
@@ -89,7 +90,7 @@ int main(int argc, char **argv)
 	static const char * const defaults[] = {
 		"faults", "conformance", "operands", "immediates", "constants", "registers",
 		"bounds", "loaded", "offsets", "interface", "hashes/3", "classic", "random:0+1000",
-		"reach/5", "large", "shapes", NULL
+		"reach/5", "large", "shapes", "lists:0+300", NULL
 	};
 	const char * const *names;
 

@@ -4,18 +4,36 @@
  *
  * The optimiser never makes much worse code than none would, and its work grows in
  * proportion to the program. Each shape is tried with that many steps, and a tenth of them.
+ * The code of a list of rules hardly grows at all, and its tables show none of its constants.
  */
 #include "compiler/dry.h"
-#include "translate/base/base.h"
+#include "translate/emit/emit.h"
 
 /* The module's limits on 32-bit ARM. */
 #define MAX_MEMORY	(64 << 20)
 #define MAX_STACK	2048
 
 typeof(rejit_end_slice) __real_rejit_end_slice, __wrap_rejit_end_slice;
+typeof(rejit_encode) __real_rejit_encode, __wrap_rejit_encode;
 
 static struct test_case the_case;
+static u32 nr_exposed;
 static u64 work;
+
+/*
+ * Count the words in tables that are constants of the program, in either byte order.
+ * One with a half of zeros tells nothing.
+ */
+void __wrap_rejit_encode(struct rejit_compiler *c)
+{
+	const struct bpf_insn *insns = c->source->insns;
+
+	for (const struct rejit_table *table = c->tables; table; table = table->next)
+		for (const u32 *word = table->words; word < table->words + table->count; word++)
+			for (u32 i = 0; *word >> 16 && (u16)*word && i < c->source->nr_insns; i++)
+				nr_exposed += *word == insns[i].imm || swab32(*word) == insns[i].imm;
+	__real_rejit_encode(c);
+}
 
 void __wrap_rejit_end_slice(struct rejit_compiler *c)
 {
@@ -63,13 +81,36 @@ static bool grows_in_proportion(const struct test_target *target, enum shape sha
 	return is_no_worse(target, shape, slots, steps) && right && work <= 12 * tenth;
 }
 
+/* Such code has no loop, so no packet runs more of it than there is. */
+static u32 size_of_list(const struct test_target *target, u32 nr_rules, bool prefixes)
+{
+	struct dry_run run;
+
+	case_init(&the_case, 0x123456789, ISA_V4 | MODEL);
+	the_case.exact = true;
+	build_plain_list(&the_case, nr_rules, prefixes);
+	dry_link(&the_case);
+	if (translate(&run, target, true) || run.image.text_size == run.image.size)
+		return 0;
+	test_log("%s: %u bytes of code and %u of tables, work %llu", the_case.name,
+		 run.image.text_size, run.image.size - run.image.text_size, work);
+	return run.image.text_size;
+}
+
+static bool list_hardly_grows(const struct test_target *target, bool prefixes)
+{
+	u32 small = size_of_list(target, 100, prefixes), large = size_of_list(target, 1000, prefixes);
+
+	return large && 2 * large <= 3 * small && !nr_exposed;
+}
+
 int main(int argc, char **argv)
 {
 	const u32 steps = argc > 1 ? atoi(argv[1]) : 1500;
 	const struct test_target *target;
 	enum shape shape;
 
-	plan(nr_test_targets * NR_SHAPES);
+	plan(nr_test_targets * (NR_SHAPES + 2));
 	for (target = test_targets; target->target; target++) {
 		for (shape = 0; shape < NR_SHAPES; shape++) {
 			bool right = grows_in_proportion(target, shape, 12, steps);
@@ -77,6 +118,8 @@ int main(int argc, char **argv)
 			right &= grows_in_proportion(target, shape, 60, steps);
 			report(right, target->target->name, the_case.name);
 		}
+		report(list_hardly_grows(target, false), target->target->name, "hosts");
+		report(list_hardly_grows(target, true), target->target->name, "networks");
 	}
 	finish_tests();
 }

@@ -13,14 +13,14 @@
 static const char * const passes[] = {
 	"fold", "intrinsics", "refold", "promote", "thread", "straighten", "forward", "infer",
 	"simplify", "merge_loads", "merge_stores", "ranges", "narrow", "resimplify", "if_convert",
-	"polish", "stores", "hoist", "sink", "constants", "tails",
+	"polish", "stores", "hoist", "sink", "constants", "tails", "reuse", "lists",
 };
 
 static const struct {
 	const struct suite *suite;
 	u32 count;
 } corpus[] = {
-	{ &random_suite, 60 }, { &classic_suite, 10 }, { &hashes_suite, 4 },
+	{ &random_suite, 60 }, { &classic_suite, 10 }, { &hashes_suite, 4 }, { &lists_suite, 8 },
 };
 
 /* In instructions, roughly. */

@@ -232,6 +232,7 @@ void case_link(struct linked *linked, const struct test_case *c)
 		.maps = linked->maps,
 		.guards = linked->guards,
 		.classic = c->kind == CASE_CLASSIC,
+		.secret = c->seed >> 32,
 	};
 	linked->wide_result = !once_in(&style, 2);
 	memcpy(linked->insns, c->insns, c->nr_insns * sizeof(*c->insns));

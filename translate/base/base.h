@@ -64,6 +64,14 @@ struct rejit_routine {
 	struct rejit_insn *label;
 };
 
+/* Read-only words, which start @offset bytes after those of the first table. */
+struct rejit_table {
+	struct rejit_table *next;
+	u32 offset;
+	u32 count;
+	u32 words[];
+};
+
 struct rejit_compiler {
 	const struct rejit_source *source;
 	const struct rejit_options *options;
@@ -74,7 +82,7 @@ struct rejit_compiler {
 
 	/* Do without the passes that may make code longer. */
 	bool frugal;
-	/* A generous guess at the bytes of code that are there to take the place of calls. */
+	/* A generous guess at the bytes that tables, and helpers in line, add on purpose. */
 	u32 expansions;
 
 	struct rejit_chunk *pools[REJIT_NR_POOLS];
@@ -95,6 +103,9 @@ struct rejit_compiler {
 	/* The finished functions' instructions, and the stand-in for a failed one. */
 	struct rejit_insn *code;
 	struct rejit_insn *spare_insn;
+
+	struct rejit_table *tables;
+	u32 tables_size;
 };
 
 __printf(4, 5)

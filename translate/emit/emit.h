@@ -15,6 +15,11 @@ void rejit_lay_out(struct rejit_compiler *c);
 void rejit_locate(struct rejit_compiler *c);
 void rejit_encode(struct rejit_compiler *c);
 
+static inline u32 rejit_tables_offset(const struct rejit_compiler *c)
+{
+	return c->image->size - c->tables_size;
+}
+
 /* Listings, through &rejit_options.print */
 void rejit_print_function(struct ir_function *f);
 void rejit_print_image(struct rejit_compiler *c);

@@ -77,6 +77,19 @@ bool rejit_encode_insn(const struct rejit_target *target, const struct rejit_ins
 	return true;
 }
 
+static void encode_tables(struct rejit_compiler *c)
+{
+	const struct rejit_table *table;
+	u32 i;
+
+	for (table = c->tables; table && rejit_work(c, table->count); table = table->next) {
+		u8 *bytes = c->image->code + rejit_tables_offset(c) + table->offset;
+
+		for (i = 0; i < 4 * table->count; i++)
+			bytes[c->target->big_endian ? i ^ 3 : i] = table->words[i / 4] >> 8 * (i % 4);
+	}
+}
+
 /* Needs the offsets and the size from rejit_lay_out(), and the address from rejit_locate(). */
 void rejit_encode(struct rejit_compiler *c)
 {
@@ -89,11 +102,12 @@ void rejit_encode(struct rejit_compiler *c)
 		if (!rejit_work(c, 1))
 			return;
 		offset += rejit_size_of(insn);
-		if (insn->offset + rejit_size_of(insn) != offset || offset > image->size)
+		if (insn->offset + rejit_size_of(insn) != offset || offset > image->text_size)
 			rejit_fault(c, insn->origin, "an instruction has moved since layout");
 		else if (!rejit_is_label(insn) &&
 			 !rejit_encode_insn(c->target, insn, image->address,
 					    image->code + insn->offset))
 			rejit_fault(c, insn->origin, "cannot encode %s", insn->form->name);
 	}
+	encode_tables(c);
 }

@@ -21,12 +21,24 @@ static bool straddles(const struct rejit_compiler *c, const struct rejit_insn *i
 	       (first ^ (first + rejit_size_of(insn) - 1)) >= boundary;
 }
 
-/* Return the size of the whole. */
+static u32 table_address_size(struct rejit_compiler *c)
+{
+	struct rejit_emitter e = { .c = c, .at = rejit_new_label(c) };
+	const struct rejit_insn *insn;
+	u32 size = 0;
+
+	c->target->hooks->image_address(&e, c->target->abi.order[0], 0);
+	rejit_for_each_insn(insn, e.at)
+		size += rejit_size_of(insn);
+	return size;
+}
+
+/* Return the size of all the instructions. */
 static u32 assign_offsets(struct rejit_emitter *e)
 {
 	const struct rejit_target *target = e->c->target;
+	u32 offset = 0, table_room = e->c->tables ? table_address_size(e->c) : 0;
 	struct rejit_insn *insn;
-	u32 offset = 0;
 
 	rejit_for_each_insn(insn, e->c->code) {
 		while (straddles(e->c, insn, offset)) {
@@ -36,7 +48,7 @@ static u32 assign_offsets(struct rejit_emitter *e)
 			offset += target->code_unit;
 		}
 		insn->offset = offset;
-		offset += rejit_size_of(insn);
+		offset += insn->form == &rejit_table_form ? table_room : rejit_size_of(insn);
 	}
 	return offset;
 }
@@ -134,10 +146,28 @@ void rejit_lay_out(struct rejit_compiler *c)
 	if (c->target->hooks->clash)
 		part_clashes(&e);
 	do
-		image->size = assign_offsets(&e);
+		image->text_size = assign_offsets(&e);
 	while (lengthen_branches(&e));
+	image->size = c->tables ? round_up(image->text_size, 4) + c->tables_size : image->text_size;
 	image->chain_offset = chained->offset;
 	image->stack = c->schedule[c->nr_scheduled - 1]->stack;
+}
+
+static void locate_tables(struct rejit_compiler *c)
+{
+	u64 start = c->image->address + rejit_tables_offset(c);
+	struct rejit_emitter e = { .c = c };
+	struct rejit_insn *insn;
+
+	rejit_for_each_insn(insn, c->code) {
+		if (insn->form != &rejit_table_form)
+			continue;
+		rejit_seek(&e, insn);
+		c->target->hooks->image_address(&e, insn->op[0].reg, start + insn->op[1].imm);
+		rejit_remove(insn);
+	}
+	if (!c->error && assign_offsets(&e) != c->image->text_size)
+		rejit_fault(c, REJIT_NO_INSN, "the address of a table has moved the code");
 }
 
 /* Ask where the image goes. */
@@ -151,5 +181,7 @@ void rejit_locate(struct rejit_compiler *c)
 	if (error)
 		rejit_refuse(c, error, REJIT_NO_INSN, "no room in the arena for %u bytes of code",
 			     image->size);
+	else if (c->tables)
+		locate_tables(c);
 	image->entry = image->address + c->target->entry_bias;
 }

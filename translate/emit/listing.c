@@ -179,6 +179,7 @@ static void append_destination(char *t, const struct rejit_compiler *c,
 /* Each line is an offset, the bytes in the order of memory, and the instruction. */
 void rejit_print_image(struct rejit_compiler *c)
 {
+	const struct rejit_table *table;
 	char t[LINE_SIZE] = "";
 	struct rejit_insn *insn;
 	unsigned int i;
@@ -193,5 +194,10 @@ void rejit_print_image(struct rejit_compiler *c)
 		append_insn(t, insn, &c->image->address);
 		append_destination(t, c, insn);
 		flush(c, t, insn->origin);
+	}
+	for (table = c->tables; table; table = table->next) {
+		append(t, "%5x:  a table of %u words", rejit_tables_offset(c) + table->offset,
+		       table->count);
+		flush(c, t, REJIT_NO_INSN);
 	}
 }

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Replace every pseudo-instruction with real ones, now that the frame is known. */
+/* Replace every pseudo-instruction but TABLE with real ones, now that the frame is known. */
 #include "translate/emit/emit.h"
 
 static u32 slot_offset(const struct rejit_emitter *e, u32 base, s64 location)
@@ -73,7 +73,7 @@ void rejit_pass_lower(struct ir_function *f)
 		rejit_for_each_insn(insn, e.block->label) {
 			if (!rejit_work(f->c, 1))
 				return;
-			if (insn->form->format)
+			if (insn->form->format || insn->form == &rejit_table_form)
 				continue;
 			rejit_seek(&e, insn);
 			lower_insn(&e, insn, slots);

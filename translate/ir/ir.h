@@ -65,6 +65,7 @@ enum ir_property {
 	OP(SELECT,	IR_PURE)		/* a cond b ? c : d */			\
 	OP(PERCPU_OFFSET, IR_READS)							\
 	OP(CURRENT_TASK, IR_READS)							\
+	OP(TABLE,	0)			/* the address of imm in the tables */	\
 	OP(LOAD,	IR_READS)		/* address */				\
 	OP(STORE,	IR_EFFECT)		/* address, value */			\
 	OP(ACQUIRE,	IR_EFFECT)		/* address */				\
@@ -512,6 +513,10 @@ void ir_end_expansion(struct ir_expansion *x);
 unsigned int ir_piece_size(const struct ir_function *f, const struct ir_node *base, u32 offset,
 			   u32 size);
 struct ir_node *ir_linear_length(struct ir_function *f, struct ir_node *skb);
+
+/* tables.c */
+u32 ir_secret(const struct ir_function *f, u32 index);
+struct ir_node *ir_table(struct ir_function *f, const u32 *words, u32 count);
 
 void rejit_pass_ssa(struct ir_function *f);
 void rejit_pass_sweep(struct ir_function *f);

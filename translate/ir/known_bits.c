@@ -215,6 +215,7 @@ void ir_deduce(const struct ir_function *f, struct ir_node *n)
 		break;
 	case IR_PERCPU_OFFSET:
 	case IR_CURRENT_TASK:
+	case IR_TABLE:
 		ir_bound(n, ~3ULL, U64_MAX);
 		break;
 	default:

@@ -42,6 +42,7 @@ static void append_detail(char *line, const struct ir_node *n)
 {
 	switch (n->op) {
 	case IR_PARAM:
+	case IR_TABLE:
 	case IR_GET:
 	case IR_SET:
 		append(line, " #%llu", n->imm);

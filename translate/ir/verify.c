@@ -30,6 +30,7 @@ static const char *const signatures[IR_NR_OPS] = {
 	[IR_SELECT]		= "TUUTT",
 	[IR_PERCPU_OFFSET]	= "w",
 	[IR_CURRENT_TASK]	= "w",
+	[IR_TABLE]		= "w",
 	[IR_LOAD]		= "Tw",
 	[IR_STORE]		= "-wT",
 	[IR_ACQUIRE]		= "Tw",

@@ -15,6 +15,11 @@ static const struct rejit_operand_type two_numbers[] = {
 	{ .role = REJIT_IMM, .kind = &any_number },
 };
 
+static const struct rejit_operand_type numbered_output[] = {
+	{ .role = REJIT_OUT, .class = &any_register },
+	{ .role = REJIT_IMM, .kind = &any_number },
+};
+
 const struct rejit_form rejit_label_form = { .name = "LABEL", .traits = REJIT_EFFECT };
 
 const struct rejit_form rejit_copy_form = {
@@ -27,6 +32,11 @@ const struct rejit_form rejit_move_form = {
 
 const struct rejit_form rejit_make_form = {
 	.name = "MAKE", .operands = two_numbers, .nr_operands = 2,
+};
+
+/* This one stays until the image has an address. */
+const struct rejit_form rejit_table_form = {
+	.name = "TABLE", .operands = numbered_output, .nr_operands = 2,
 };
 
 static struct rejit_insn *new_insn(struct rejit_compiler *c, const struct rejit_form *form,

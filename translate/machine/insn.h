@@ -103,6 +103,7 @@ extern const struct rejit_form rejit_label_form;
 extern const struct rejit_form rejit_copy_form;		/* out, and an input tied to it */
 extern const struct rejit_form rejit_move_form;		/* to location, from location */
 extern const struct rejit_form rejit_make_form;		/* register, constant value */
+extern const struct rejit_form rejit_table_form;	/* out, offset in the tables */
 
 /* A place to insert instructions: before @at. */
 struct rejit_emitter {

@@ -207,6 +207,8 @@ static u32 select_node(struct rejit_emitter *e, struct ir_node *n)
 		return n->value;
 	case IR_PHI:
 		return select_phi(e, n);
+	case IR_TABLE:
+		return rejit_define_form(e, &rejit_table_form, REJIT_ARGS(n->imm));
 	case IR_TRUNC:
 	case IR_PAIR:
 		return rejit_use(e, n->arg[0]);

@@ -7,8 +7,8 @@
  * dropped. It must never look through a load, which would repeat it.
  *
  * The driver itself selects constants, parameters, phis, calls, returns, jumps,
- * IR_TRUNC, IR_HIGH, IR_PAIR, and each IR_ZEXT that needs no instruction. The
- * upper half of the register that holds an i32 is arbitrary, unless its value is
+ * IR_TABLE, IR_TRUNC, IR_HIGH, IR_PAIR, and each IR_ZEXT that needs no instruction.
+ * The upper half of the register that holds an i32 is arbitrary, unless its value is
  * marked zero_extended. Any argument may be a constant.
  *
  * For IR_BRANCH the hook ends with an instruction that has a COND operand and

@@ -15,6 +15,7 @@ void rejit_pass_infer(struct ir_function *f);
 void rejit_pass_ranges(struct ir_function *f);
 void rejit_pass_narrow(struct ir_function *f);
 void rejit_pass_if_convert(struct ir_function *f);
+void rejit_pass_lists(struct ir_function *f);
 void rejit_pass_hoist(struct ir_function *f);
 void rejit_pass_sink(struct ir_function *f);
 

@@ -70,6 +70,7 @@ struct rejit_abi {
  *	dead ones are gone and each value's uses are counted.
  * @move: copy a whole register
  * @constant: set a whole register
+ * @image_address: set it to an address in the image, in as many bytes whatever that is
  * @frame_address: set a register to the stack pointer plus an offset
  * @load: load a word from that address
  * @store: store one there. Before allocation, @src is a virtual register.
@@ -91,6 +92,7 @@ struct rejit_hooks {
 	void (*combine)(struct rejit_emitter *e, struct rejit_insn *head);
 	void (*move)(struct rejit_emitter *e, u32 dst, u32 src);
 	void (*constant)(struct rejit_emitter *e, u32 dst, u64 value);
+	void (*image_address)(struct rejit_emitter *e, u32 dst, u64 address);
 	void (*frame_address)(struct rejit_emitter *e, u32 dst, u32 offset);
 	void (*load)(struct rejit_emitter *e, u32 dst, u32 offset);
 	void (*store)(struct rejit_emitter *e, u32 src, u32 offset);

@@ -5,6 +5,7 @@
 
 #include "translate/ir/ir.h"
 
+void rejit_pass_reuse(struct ir_function *f);
 void rejit_pass_promote(struct ir_function *f);
 void rejit_pass_forward(struct ir_function *f);
 void rejit_pass_merge_loads(struct ir_function *f);
