@@ -148,7 +148,7 @@ bool build_classic_list(struct test_case *c)
 	const u8 code = BPF_LD | size_code(size) | (one_in(c, 2) ? BPF_ABS : BPF_IND);
 	const bool masks = one_in(c, 2), verdicts = one_in(c, 2);
 	struct state *state = rejit_zalloc(sizeof(*state));
-	u32 offset = below(c, 60), value, mask;
+	u32 offset = below(c, 60), value, mask, skip;
 
 	if (!state)
 		return false;
@@ -169,9 +169,8 @@ bool build_classic_list(struct test_case *c)
 		append(c, load);
 		if (masks)
 			append(c, (struct sock_filter)BPF_STMT(BPF_ALU | BPF_AND | BPF_K, mask));
-		append(c, (struct sock_filter)BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, value & mask,
-						       end - c->nr_filter + (verdicts && one_in(c, 4)),
-						       0));
+		skip = end - c->nr_filter + (verdicts && one_in(c, 4));
+		append(c, (struct sock_filter)BPF_JUMP(BPF_JMP | BPF_JEQ, value & mask, skip, 0));
 	}
 	while (c->nr_filter < end)
 		append(c, (struct sock_filter)BPF_STMT(BPF_MISC | BPF_TAX, 0));

@@ -121,7 +121,8 @@ static struct bpf_insn emit_test(struct test_case *c, const struct style *s, enu
 				 u8 key, struct rule rule)
 {
 	static const u8 tests[] = {
-		BPF_JGT, BPF_JGE, BPF_JLT, BPF_JLE, BPF_JSGT, BPF_JSGE, BPF_JSLT, BPF_JSLE, BPF_JSET,
+		BPF_JGT, BPF_JGE, BPF_JLT, BPF_JLE, BPF_JSGT, BPF_JSGE, BPF_JSLT, BPF_JSLE,
+		BPF_JSET,
 	};
 	u32 span = BIT(rule.span_bits), mask = -span, value = like_key(s, rule.first);
 
@@ -147,6 +148,8 @@ static struct bpf_insn emit_test(struct test_case *c, const struct style *s, enu
 		if (one_in(c, 4))
 			EMIT(c, BPF_ALU32_IMM(BPF_AND, TEMP, U32_MAX << below(c, 4)));
 		EMIT(c, BPF_ALU32_IMM(BPF_SUB, TEMP, rule.first - below(c, 2)));
+		if (s->size < 4 || one_in(c, 16))
+			EMIT(c, BPF_ALU32_IMM(BPF_AND, TEMP, key_ones(s) >> 8 * one_in(c, 16)));
 		return BPF_JMP32_IMM(BPF_JLE, TEMP, span - below(c, 2), 0);
 	case RULE_TREE:
 		EMIT(c, BPF_JMP32_IMM(BPF_JSGT, TEMP, rule.first, 2),
@@ -156,11 +159,14 @@ static struct bpf_insn emit_test(struct test_case *c, const struct style *s, enu
 	case RULE_ANY_TEST:
 		emit_number_of(c, s, key);
 		if (one_in(c, 2))
-			EMIT(c, BPF_ALU32_IMM(one_in(c, 2) ? BPF_RSH : BPF_ARSH, TEMP, below(c, 32)));
+			EMIT(c, BPF_ALU32_IMM(one_in(c, 2) ? BPF_RSH : BPF_ARSH, TEMP,
+					      below(c, 32)));
 		if (one_in(c, 2))
 			EMIT(c, BPF_ALU32_IMM(BPF_ADD, TEMP, random_operand(&c->random)));
-		return BPF_RAW_INSN((one_in(c, 4) ? BPF_JMP : BPF_JMP32) | PICK(c, tests), TEMP, 0, 0,
-				    one_in(c, 2) ? rule.first : random_operand(&c->random));
+		if (one_in(c, 2))
+			EMIT(c, BPF_ALU32_IMM(BPF_AND, TEMP, key_ones(s)));
+		return BPF_RAW_INSN((one_in(c, 4) ? BPF_JMP : BPF_JMP32) | PICK(c, tests), TEMP,
+				    0, 0, one_in(c, 2) ? rule.first : random_operand(&c->random));
 	case RULE_BOTH:
 		EMIT(c, BPF_JMP32_IMM(BPF_JNE, key, value, 1));
 		return BPF_JMP32_IMM(BPF_JSET, KEY(below(c, NR_KEYS)), 1, 0);

@@ -25,7 +25,8 @@ static u32 emit_step(struct test_case *c, enum shape shape, s16 at, u32 step)
 		EMIT(c, BPF_JMP_IMM(BPF_JSET, SUM, BIT(step % 31), 3));
 	emit_update(c, at);
 	if (shape == SHAPE_LOOPS)
-		EMIT(c, BPF_ALU64_IMM(BPF_ADD, BPF_REG_3, 1), BPF_JMP_IMM(BPF_JLT, BPF_REG_3, 3, -5));
+		EMIT(c, BPF_ALU64_IMM(BPF_ADD, BPF_REG_3, 1),
+		     BPF_JMP_IMM(BPF_JLT, BPF_REG_3, 3, -5));
 	if (shape != SHAPE_EXITS)
 		return 0;
 	EMIT(c, BPF_JMP_IMM(BPF_JNE, BPF_REG_2, step, 1), LONG_GOTO);

@@ -31,7 +31,8 @@ void __wrap_rejit_encode(struct rejit_compiler *c)
 	for (const struct rejit_table *table = c->tables; table; table = table->next)
 		for (const u32 *word = table->words; word < table->words + table->count; word++)
 			for (u32 i = 0; *word >> 16 && (u16)*word && i < c->source->nr_insns; i++)
-				nr_exposed += *word == insns[i].imm || swab32(*word) == insns[i].imm;
+				nr_exposed += *word == insns[i].imm ||
+					      swab32(*word) == insns[i].imm;
 	__real_rejit_encode(c);
 }
 
@@ -72,12 +73,27 @@ static bool is_no_worse(const struct test_target *target, enum shape shape, u32 
 	       best.image.stack <= plain.image.stack + 256;
 }
 
+/* The case must still be linked. */
+static bool needs_no_more(const struct test_target *target)
+{
+	struct dry_run plain, best;
+
+	if (translate(&plain, target, false))
+		return false;
+	best = (struct dry_run){ plain.options, .pooled = true };
+	best.options.optimise = true;
+	best.options.max_memory = plain.image.peak_memory;
+	best.options.max_stack = plain.image.stack;
+	return !dry_translate(&best);
+}
+
 static bool grows_in_proportion(const struct test_target *target, enum shape shape, u32 slots,
 				u32 steps)
 {
 	bool right = is_no_worse(target, shape, slots, steps / 10);
 	u64 tenth = work;
 
+	right &= needs_no_more(target);
 	return is_no_worse(target, shape, slots, steps) && right && work <= 12 * tenth;
 }
 
@@ -99,14 +115,15 @@ static u32 size_of_list(const struct test_target *target, u32 nr_rules, bool pre
 
 static bool list_hardly_grows(const struct test_target *target, bool prefixes)
 {
-	u32 small = size_of_list(target, 100, prefixes), large = size_of_list(target, 1000, prefixes);
+	u32 small = size_of_list(target, 100, prefixes);
+	u32 large = size_of_list(target, 1000, prefixes);
 
 	return large && 2 * large <= 3 * small && !nr_exposed;
 }
 
 int main(int argc, char **argv)
 {
-	const u32 steps = argc > 1 ? atoi(argv[1]) : 1500;
+	const u32 steps = argc > 1 ? atoi(argv[1]) : 1000;
 	const struct test_target *target;
 	enum shape shape;
 

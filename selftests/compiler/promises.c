@@ -45,6 +45,7 @@
  * @targets: the names of those that it is for; NULL for all
  * @with: it is for sets of features that have all of these
  * @without: and none of these
+ * @nr_rules: in place of @insns, a list of so many hosts
  * @far: the code is out of direct reach of the helpers
  * @optimised: it is for optimised code only
  */
@@ -54,7 +55,7 @@ struct promise {
 	const char *pattern;
 	const char *pass;
 	const char *targets;
-	u32 with, without;
+	u32 with, without, nr_rules;
 	bool far, optimised;
 };
 
@@ -143,6 +144,8 @@ static const struct promise promises[] = {
 	  .optimised = true },
 	{ "a hash search notices that it has strayed into another bucket", { LOOKUP(MAP_KEYED) },
 	  "phi(" LINE ",){2}", IR, .optimised = true },
+	{ "a table of rules masks its index", {}, "table.*load.*and v[0-9]+, 127\n.*load", IR,
+	  .nr_rules = 100, .optimised = true },
 	{ "no load passes NOSPEC", { STORE(B, P, 64, R1), NOSPEC, LOAD(B, R1, P, 64) },
 	  "store.u8.*nospec.*load.u8", IR },
 	{ "NOSPEC is SB", { NOSPEC }, " sb\n", ON_ARM64,
@@ -186,6 +189,11 @@ static void link_program(const struct promise *promise)
 	case_init(&c, 0, ISA_V4 | MODEL);
 	c.key_size = 4;
 	c.exact = true;
+	if (promise->nr_rules) {
+		build_plain_list(&c, promise->nr_rules, false);
+		dry_link(&c);
+		return;
+	}
 	EMIT(&c, BPF_LDX_MEM(BPF_DW, P, R1, 0), BPF_LDX_MEM(BPF_DW, Q, R1, 8),
 	     BPF_LDX_MEM(BPF_DW, R0, R1, 16), BPF_LDX_MEM(BPF_DW, R2, R1, 24),
 	     BPF_LDX_MEM(BPF_DW, R1, R1, 32));

@@ -79,14 +79,14 @@ bool rejit_encode_insn(const struct rejit_target *target, const struct rejit_ins
 
 static void encode_tables(struct rejit_compiler *c)
 {
+	u32 flip = c->target->big_endian ? 3 : 0, i;
 	const struct rejit_table *table;
-	u32 i;
 
 	for (table = c->tables; table && rejit_work(c, table->count); table = table->next) {
 		u8 *bytes = c->image->code + rejit_tables_offset(c) + table->offset;
 
 		for (i = 0; i < 4 * table->count; i++)
-			bytes[c->target->big_endian ? i ^ 3 : i] = table->words[i / 4] >> 8 * (i % 4);
+			bytes[i ^ flip] = table->words[i / 4] >> 8 * (i % 4);
 	}
 }
 

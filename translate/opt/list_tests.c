@@ -44,6 +44,26 @@ static void solve(enum rejit_cond cond, u32 limit, u32 *first, u64 *count)
 	*count = (u64)(u32)(limit - *first) + (cond != REJIT_LTU && cond != REJIT_LT);
 }
 
+/* Move a constant addend from the field to its range. The sum may be cut to a narrow type. */
+static void remove_addend(struct field *field, u32 *first, u64 *count)
+{
+	const struct ir_node *sum = field->root;
+	u32 ones = U32_MAX;
+
+	if (ir_is_imm(sum, IR_AND)) {
+		ones = sum->arg[1]->imm;
+		sum = ir_resolve(sum->arg[0]);
+	}
+	if (!ir_is_imm(sum, IR_ADD) || ones & (ones + 1) ||
+	    (ones < U32_MAX && *first + *count > ones))
+		return;
+	*field = (struct field){ .root = ir_resolve(sum->arg[0]), .mask = ones };
+	*first = (*first - sum->arg[1]->imm) & ones;
+	/* A range that wraps round the narrow type passes all that the field cannot be. */
+	if (*first + *count > ones + 1ULL)
+		*count += U32_MAX - ones;
+}
+
 /* Equality does not care for the order of bytes. */
 static bool reverse(struct field *field, u32 *value)
 {
@@ -114,10 +134,7 @@ bool ir_read_test(const struct ir_node *branch, bool swapped, struct ir_list_tes
 	if (field.root->type != IR_I32 || !ir_is_const(n->arg[1]))
 		return false;
 	solve(n->cond & ~1, n->arg[1]->imm, &first, &count);
-	if (ir_is_imm(field.root, IR_ADD)) {
-		first -= field.root->arg[1]->imm;
-		field.root = ir_resolve(field.root->arg[0]);
-	}
+	remove_addend(&field, &first, &count);
 	while (layers++ < MAX_LAYERS && peel(&field))
 		;
 	field.mask &= U32_MAX << field.shift;

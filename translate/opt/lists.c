@@ -202,7 +202,8 @@ static bool drop_rare_key(struct list *l)
 
 	for_each_rule(rule, l)
 		nr_tests[rule->key] += rule->count;
-	for (l->nr_keys = 0; kept < l->nr_rules && nr_tests[l->rules[kept].key] >= MIN_TESTS; kept++)
+	l->nr_keys = 0;
+	for (; kept < l->nr_rules && nr_tests[l->rules[kept].key] >= MIN_TESTS; kept++)
 		l->nr_keys = max_t(u32, l->nr_keys, l->rules[kept].key + 1);
 	for (rule = l->rules + kept; rule < l->rules + l->nr_rules; rule++)
 		for (i = 0; i < rule->count; i++)
@@ -229,7 +230,8 @@ static bool plan_tables(struct list *l)
 	const struct rule *last = &l->rules[l->nr_rules - 1], *rule;
 	/* A test parts the keys in at most two places. */
 	u32 room = 2 * (last->start + last->count) + l->nr_rules, counts[MAX_KEYS] = {}, missed, i;
-	struct ir_piece *pieces = rejit_new(l->f->c, PASS, struct ir_piece, l->nr_keys * room), piece;
+	struct ir_piece *pieces = rejit_new(l->f->c, PASS, struct ir_piece, l->nr_keys * room);
+	struct ir_piece piece;
 	struct ir_exit edge;
 
 	l->dispatch = (struct ir_dispatch){ rejit_new(l->f->c, PASS, struct ir_exit, room + 1) };
@@ -245,7 +247,8 @@ static bool plan_tables(struct list *l)
 		return false;
 	missed = rank_of(l, last->otherwise);
 	for (i = 0; i < l->nr_keys; i++)
-		if (!ir_plan_ranking(l->f, &l->keys[i].ranking, pieces + i * room, counts[i], missed))
+		if (!ir_plan_ranking(l->f, &l->keys[i].ranking, pieces + i * room, counts[i],
+				     missed))
 			return false;
 	return ir_plan_dispatch(l->f, &l->dispatch);
 }
