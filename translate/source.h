@@ -93,7 +93,24 @@ enum rejit_intrinsic {
 	REJIT_SKB_LOAD_BYTES,
 	REJIT_XDP_LOAD_BYTES,
 	REJIT_HASH_FIND,	/* (map, key): the element of a hash table, or NULL */
+	REJIT_CSUM_DIFF,
+	REJIT_SKB_STORE_BYTES,
+	REJIT_L3_CSUM_REPLACE,
+	REJIT_L4_CSUM_REPLACE,
+	REJIT_XDP_ADJUST_HEAD,
 };
+
+/* Which of the numbers that stand for a checksum bpf_csum_diff() returns. */
+enum rejit_summing {
+	REJIT_SUMS_OTHERWISE,
+	REJIT_SUMS_WORDS,	/* the ones' complement sum of the words and the seed */
+	REJIT_SUMS_HALVES,	/* likewise, but the words' own sum is first folded to 16 bits */
+	REJIT_SUMS_FOLDED,	/* the first, folded; if anything is taken away, either zero */
+};
+
+/* For how many bytes, of both buffers together, that is known. ARM sums fewer in another way. */
+#define REJIT_MIN_SUMMED	8
+#define REJIT_MAX_SUMMED	64
 
 /* Which BPF registers a call reads and writes. */
 enum rejit_linkage {
@@ -131,6 +148,7 @@ enum rejit_map_kind {
 	REJIT_MAP_PERCPU_ARRAY,
 	REJIT_MAP_HASH,
 	REJIT_MAP_PERCPU_HASH,
+	REJIT_MAP_TRIE,
 };
 
 /**
@@ -165,6 +183,24 @@ struct rejit_hash_table {
 };
 
 /**
+ * struct rejit_trie - how to search an LPM trie, as confirmed on the running kernel
+ * @root: address of the pointer to the first node
+ * @node_children: offset in a node of two pointers, one for each value of the key's next bit
+ * @node_length: offset of the u32 length of its prefix, in bits
+ * @node_flags: offset of a u32 that is odd if the node has no value
+ * @node_prefix: offset of the prefix, as large as a key's. The value follows it.
+ *
+ * A node's prefix begins with its parent's, and is longer. Each pointer is read exactly once.
+ */
+struct rejit_trie {
+	u64 root;
+	u32 node_children;
+	u32 node_length;
+	u32 node_flags;
+	u32 node_prefix;
+};
+
+/**
  * struct rejit_map - the shape of a map that the program uses
  * @address: the constant by which the program names the map
  * @kind: %REJIT_MAP_OTHER unless a lookup may be expanded in line
@@ -180,6 +216,7 @@ struct rejit_hash_table {
  *	lookup helper does for this map, or 0
  * @frozen: the @value_size bytes at @elements, if they can never change again
  * @table: of a hash map
+ * @trie: of an LPM trie
  */
 struct rejit_map {
 	u64 address;
@@ -194,6 +231,7 @@ struct rejit_map {
 	u64 lookup;
 	const u8 *frozen;
 	struct rejit_hash_table table;
+	struct rejit_trie trie;
 };
 
 /*
@@ -225,6 +263,28 @@ struct rejit_packet_fields {
 	u32 offsets[3];
 	u32 count;
 	u32 limit;
+};
+
+/* One bit of a structure: @mask in the byte at @offset. */
+struct rejit_flag {
+	u32 offset;
+	u8 mask;
+};
+
+/*
+ * What it takes to write to an skb as the helpers do. It is given only where the skb's
+ * pointers for direct access are always up to date, so that there are none to refresh.
+ */
+struct rejit_skb_editing {
+	struct rejit_flag cloned;	/* with no mask, the helpers must be called */
+	struct rejit_flag summed;	/* ip_summed is CHECKSUM_COMPLETE or CHECKSUM_PARTIAL */
+};
+
+/* Byte offsets into an xdp_buff. */
+struct rejit_xdp_editing {
+	u32 data_meta;
+	u32 hard_start;
+	u32 reserved;		/* bytes of headroom that stay; if 0, the helper must be called */
 };
 
 /* Byte offsets into the kernel's structures. */
@@ -259,6 +319,9 @@ struct rejit_layout {
  * @classic: converted from classic BPF, so it has no side effects
  * @packet_fields: see &struct rejit_packet_fields
  * @layout: see &struct rejit_layout
+ * @skb_editing: see &struct rejit_skb_editing
+ * @xdp_editing: see &struct rejit_xdp_editing
+ * @summing: see &enum rejit_summing
  * @find_entry: if not NULL, a native ``void *(program)`` that says where a tail
  *	call goes, in place of the program's function pointer. NULL means to @original.
  * @call_program: for a tail call that has to come back, a native ``u64 (ctx, program,
@@ -293,6 +356,9 @@ struct rejit_source {
 	bool classic;
 	struct rejit_packet_fields packet_fields;
 	struct rejit_layout layout;
+	struct rejit_skb_editing skb_editing;
+	struct rejit_xdp_editing xdp_editing;
+	enum rejit_summing summing;
 	const struct rejit_helper *find_entry;
 	const struct rejit_helper *call_program;
 	bool count_returns;

@@ -51,7 +51,7 @@ static int add_map(struct rejit_importer *im, const struct bpf_map *map)
 
 	if (im->flags & (REJIT_F_NO_OPT | REJIT_F_NO_INLINE_HASH))
 		return 0;
-	return rejit_describe_hash(map, shape);
+	return rejit_describe_search(map, shape);
 }
 
 int rejit_import_maps(struct rejit_importer *im)

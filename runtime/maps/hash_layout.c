@@ -12,6 +12,8 @@
 #define MAX_TABLE_SIZE		2048
 #define MAX_BUCKET_SIZE		256
 #define MAX_ELEM_HEADER		64
+/* No power of two, so that the number of buckets is another. */
+#define NR_ENTRIES		29
 
 /* An element starts with two links, two more for its LRU list, a CPU's number and a byte. */
 #define ELEM_REF		(4 * sizeof(void *) + sizeof(u16) + sizeof(u8))
@@ -65,7 +67,7 @@ static int search_table(const struct bpf_map *map, u32 *facts)
 
 int rejit_hash_layout_from_map(struct rejit_hash_layout *layout, const struct bpf_map *model)
 {
-	struct bpf_map *map = rejit_hash_probe_map(model, 0);
+	struct bpf_map *map = rejit_probe_map(model, NR_ENTRIES, sizeof(u64));
 	int err;
 
 	if (IS_ERR(map))

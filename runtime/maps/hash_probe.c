@@ -181,7 +181,7 @@ static int populate_and_compare(struct probe *probe)
  * An empty, private map of the type, key size and allocator of @model, for rejit_free_map().
  * It is made by that map's own operations, so it has no ID and nobody else can reach it.
  */
-struct bpf_map *rejit_hash_probe_map(const struct bpf_map *model, unsigned int shape)
+struct bpf_map *rejit_probe_map(const struct bpf_map *model, u32 max_entries, u32 value_size)
 {
 	union bpf_attr attr;
 	struct bpf_map *map;
@@ -189,8 +189,8 @@ struct bpf_map *rejit_hash_probe_map(const struct bpf_map *model, unsigned int s
 	memset(&attr, 0, sizeof(attr));
 	attr.map_type = model->map_type;
 	attr.key_size = model->key_size;
-	attr.value_size = shapes[shape].value_size;
-	attr.max_entries = shapes[shape].max_entries;
+	attr.value_size = value_size;
+	attr.max_entries = max_entries;
 	attr.map_flags = model->map_flags & BPF_F_NO_PREALLOC;
 	map = model->ops->map_alloc(&attr);
 	if (!IS_ERR(map))
@@ -201,9 +201,10 @@ struct bpf_map *rejit_hash_probe_map(const struct bpf_map *model, unsigned int s
 static int probe_shape(const struct rejit_hash_layout *layout, const struct bpf_map *model,
 		       unsigned int shape)
 {
-	struct probe probe = { .map = rejit_hash_probe_map(model, shape) };
+	struct probe probe = { };
 	int err;
 
+	probe.map = rejit_probe_map(model, shapes[shape].max_entries, shapes[shape].value_size);
 	if (IS_ERR(probe.map))
 		return PTR_ERR(probe.map);
 	err = rejit_hash_read(layout, probe.map, &probe.table) ?: populate_and_compare(&probe);

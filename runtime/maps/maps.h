@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The kernel's hash tables, whose structures are private to it. */
+/* The kernel's hash tables and LPM tries, whose structures are private to it. */
 #ifndef REJIT_MAPS_H
 #define REJIT_MAPS_H
 
@@ -9,6 +9,7 @@
 
 /* Longer keys keep the call: little of their lookup is overhead. */
 #define REJIT_MAX_HASH_KEY	64
+#define REJIT_MAX_TRIE_KEY	28
 
 /* Offsets and sizes, in bytes. */
 enum rejit_hash_fact {
@@ -35,6 +36,19 @@ struct rejit_hash_layout {
 	u8 traits;
 };
 
+/* Offsets, in bytes. */
+enum rejit_trie_fact {
+	REJIT_TRIE_ROOT,
+	REJIT_NODE_CHILDREN,
+	REJIT_NODE_LENGTH,
+	REJIT_NODE_FLAGS,
+	REJIT_NODE_PREFIX,
+	REJIT_NR_TRIE_FACTS
+};
+
+/* A node starts with an rcu_head, or it does not. */
+#define REJIT_NR_TRIE_VARIANTS	2
+
 /* Reads an object that may not be there. */
 #define rejit_peek(into, address) \
 	(!copy_from_kernel_nofault(into, (const void *)(unsigned long)(address), sizeof(*(into))))
@@ -59,7 +73,7 @@ static inline u32 rejit_hash_payload(const struct bpf_map *map)
 }
 
 /* hash_probe.c: those that return an int give -EPROTO if what they see contradicts @layout. */
-struct bpf_map *rejit_hash_probe_map(const struct bpf_map *model, unsigned int shape);
+struct bpf_map *rejit_probe_map(const struct bpf_map *model, u32 max_entries, u32 value_size);
 int rejit_hash_read(const struct rejit_hash_layout *layout, const struct bpf_map *map,
 		    struct rejit_hash_table *table);
 int rejit_hash_probe(const struct rejit_hash_layout *layout, const struct bpf_map *model);
@@ -67,8 +81,13 @@ int rejit_hash_probe(const struct rejit_hash_layout *layout, const struct bpf_ma
 /* hash_layout.c */
 int rejit_hash_layout_from_map(struct rejit_hash_layout *layout, const struct bpf_map *model);
 
-/* hash.c */
-int rejit_describe_hash(const struct bpf_map *map, struct rejit_map *shape);
+/* trie.c: likewise */
+void rejit_trie_layout(u32 *facts, unsigned int variant);
+struct rejit_trie rejit_trie_of(const u32 *facts, const struct bpf_map *map);
+int rejit_trie_probe(const u32 *facts, const struct bpf_map *model);
+
+/* trust.c */
+int rejit_describe_search(const struct bpf_map *map, struct rejit_map *shape);
 void rejit_describe_inline_hash(struct rejit_status *status);
 
 #endif /* REJIT_MAPS_H */

@@ -43,7 +43,7 @@ enum case_map {
 	MAP_MEMORY = NR_TABLES,	/* one value, which holds operands and results */
 	MAP_FROZEN,		/* one value of TABLE_STRIDE bytes */
 	MAP_PROGRAMS,		/* see &enum tail_slot */
-	MAP_KEYED,		/* a hash table with the case's size of key */
+	MAP_KEYED,		/* a hash table or a trie, with the case's size of key */
 	NR_MAPS
 };
 
@@ -78,6 +78,11 @@ enum case_helper {
 	HELPER_POKE,		/* reads and changes them */
 	HELPER_TIMER,		/* REJIT_LINK_AX, on sixteen bytes */
 	HELPER_HASH_FIND,
+	HELPER_SUM,		/* these five are as in the kernel */
+	HELPER_STORE_BYTES,
+	HELPER_L3_REPLACE,
+	HELPER_L4_REPLACE,
+	HELPER_ADJUST_HEAD,
 	NR_CASE_HELPERS
 };
 
@@ -116,6 +121,7 @@ struct span {
  * @answer: known from a source other than an engine
  * @min_stack: for programs whose use of the stack is not plain to see
  * @key_size: of %MAP_KEYED, or 0 if that is not used
+ * @is_trie: %MAP_KEYED is an LPM trie
  * @key_offset: where in %MAP_MEMORY the key is
  * @nr_insns: of @insns
  * @nr_spans: of @spans, which are in order of their starts
@@ -143,6 +149,7 @@ struct test_case {
 	u64 answer;
 	u32 min_stack;
 	u32 key_size, key_offset;
+	bool is_trie;
 	u32 nr_insns, nr_spans, nr_filter;
 	struct bpf_insn insns[REJIT_MAX_INSNS];
 	struct span spans[CASE_MAX_SPANS];

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Lookups with every size of key, which the compiler may expand in line. See model/keyed.c. */
+/* Lookups that the compiler may expand in line. See keyed.c and trie.c in model/. */
 #include "cases/suite.h"
 
 #define MEMORY		BPF_REG_6
@@ -48,3 +48,54 @@ static bool build_hashes(struct test_case *c, u32 number)
 }
 
 const struct suite hashes_suite = { "hashes", count_hashes, build_hashes };
+
+/* Mostly the key has its full length, which is all that is searched for in line. */
+static void choose_length(const struct test_case *c, u32 run, u64 *memory)
+{
+	u32 length = 8 * (c->key_size - 4) + (run % 8 ? 0 : 1 - run / 8);
+
+	memcpy((u8 *)memory + c->key_offset, &length, sizeof(length));
+}
+
+/* As clang does: the way to a lookup in another map, with another key, joins at the call. */
+static void emit_merged_lookup(struct test_case *c)
+{
+	EMIT(c, BPF_LDX_MEM(BPF_DW, BPF_REG_3, MEMORY, 8), BPF_JMP_IMM(BPF_JSET, BPF_REG_3, 3, 6));
+	emit_map(c, BPF_REG_1, MAP_ARRAY);
+	EMIT(c, BPF_MOV64_REG(BPF_REG_2, BPF_REG_10), BPF_ALU64_IMM(BPF_ADD, BPF_REG_2, -72),
+	     BPF_ALU64_IMM(BPF_RSH, BPF_REG_3, 2), BPF_ALU64_IMM(BPF_AND, BPF_REG_3, 3));
+	EMIT(c, BPF_LDX_MEM(BPF_B, BPF_REG_4, MEMORY, 1),
+	     BPF_STX_MEM(BPF_W, BPF_REG_10, BPF_REG_3, -72),
+	     BPF_ALU64_REG(BPF_ADD, BPF_REG_4, BPF_REG_3),
+	     BPF_STX_MEM(BPF_H, MEMORY, BPF_REG_4, 128));
+}
+
+static u32 count_tries(void)
+{
+	return 32 * NR_KEY_PLACES;
+}
+
+static bool build_tries(struct test_case *c, u32 number)
+{
+	static const u8 sizes[] = { 8, 20, 12, 8, 20, 16, 24, 28, 8, 20, 32, 5, 8, 20, 10, 14 };
+
+	c->key_size = sizes[number / NR_KEY_PLACES % ARRAY_SIZE(sizes)];
+	c->key_offset = 16;
+	c->is_trie = true;
+	c->nr_runs = 64;
+	c->prepare = choose_length;
+	name_case(c, "a prefix of %u bytes", c->key_size - 4);
+
+	emit_map_value(c, MEMORY, MAP_MEMORY, 0);
+	emit_key(c, number % NR_KEY_PLACES);
+	emit_map(c, BPF_REG_1, MAP_KEYED);
+	if (one_in(c, 4))
+		emit_merged_lookup(c);
+	EMIT(c, CALL_HELPER(HELPER_LOOKUP));
+	if (one_in(c, 2))
+		EMIT(c, BPF_JMP_IMM(BPF_JNE, BPF_REG_0, 0, 1), BPF_MOV64_IMM(BPF_REG_0, 1));
+	emit_exit(c, BPF_REG_0);
+	return c->abilities & MODEL;
+}
+
+const struct suite tries_suite = { "tries", count_tries, build_tries };

@@ -21,7 +21,7 @@ extern const struct suite operands_suite, immediates_suite, constants_suite, reg
 extern const struct suite offsets_suite, faults_suite, reach_suite, large_suite, interface_suite;
 extern const struct suite bounds_suite;
 extern const struct suite loaded_suite;
-extern const struct suite shapes_suite, lists_suite;
+extern const struct suite shapes_suite, lists_suite, tries_suite, edits_suite;
 extern const struct suite random_suite, classic_suite, hashes_suite, conformance_suite;
 
 /* lists.c, and classic.c */

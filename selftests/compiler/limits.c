@@ -19,7 +19,8 @@ static u32 next_seed;
 static void link_next_case(void)
 {
 	static const struct suite * const suites[] = {
-		&random_suite, &classic_suite, &random_suite, &hashes_suite,
+		&random_suite, &classic_suite, &random_suite, &hashes_suite, &lists_suite,
+		&edits_suite, &tries_suite,
 	};
 	static u32 turn;
 	const struct suite *suite = suites[turn++ % ARRAY_SIZE(suites)];

@@ -64,7 +64,9 @@ static struct rejit_map describe_map(const struct test_case *c, enum case_map id
 
 	if (id < NR_TABLES && !sometimes(style))
 		map.lookup = address_of(mock_lookup);
-	if (id == MAP_KEYED)
+	if (id == MAP_KEYED && c->is_trie)
+		trie_describe(c, &map);
+	else if (id == MAP_KEYED)
 		keyed_describe(c, &map, &style->random);
 	if (id == MAP_KEYED || id == MAP_HASH || id == MAP_PROGRAMS || sometimes(style))
 		return map;
@@ -102,6 +104,23 @@ static void describe_context(struct rejit_source *source, struct style *style)
 		source->packet_fields = (struct rejit_packet_fields){
 			{ source->layout.xdp_data, source->layout.xdp_data_end }, 2, 0xfff00000
 		};
+}
+
+static void describe_editing(struct rejit_source *source, struct style *style)
+{
+	const u32 flags = offsetof(struct mock_context, flags);
+
+	world->summing = REJIT_SUMS_WORDS + random_below(&style->random, 3);
+	if (once_in(style, 8))
+		return;
+	source->summing = world->summing;
+	source->skb_editing = (struct rejit_skb_editing){
+		{ flags, MOCK_CLONED }, { flags + 1, MOCK_SUMMED }
+	};
+	source->xdp_editing = (struct rejit_xdp_editing){
+		offsetof(struct mock_context, data_meta), offsetof(struct mock_context, hard_start),
+		MOCK_RESERVED,
+	};
 }
 
 static void describe_original(struct linked *linked, struct style *style)
@@ -245,4 +264,5 @@ void case_link(struct linked *linked, const struct test_case *c)
 	describe_context(source, &style);
 	describe_original(linked, &style);
 	describe_linkage(linked, &style);
+	describe_editing(source, &style);
 }

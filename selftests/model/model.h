@@ -20,7 +20,15 @@ struct mock_context {
 	u32 data_len;
 	u8 *data;
 	u8 *data_end;
+	u8 *data_meta;
+	u8 *hard_start;
+	u8 flags[2];
 };
+
+/* In the first byte of flags, and in the second. */
+#define MOCK_CLONED	0x10
+#define MOCK_SUMMED	0x40
+#define MOCK_RESERVED	2
 
 struct mock_prog {
 	u32 padding[3];
@@ -54,6 +62,22 @@ struct mock_keyed {
 	struct mock_element elements[KEYED_ELEMENTS];
 };
 
+#define TRIE_NODES	12
+
+struct mock_node {
+	u32 padding;
+	u32 flags;
+	struct mock_node *children[2];
+	u32 length;
+	u8 prefix[CASE_MAX_KEY];
+};
+
+struct mock_trie {
+	u32 size;	/* of a prefix, or 0 if the case has no trie */
+	struct mock_node *root;
+	struct mock_node nodes[TRIE_NODES];
+};
+
 /* Translated code sees @linear. Where that ends it is wrong, and only helpers see the rest. */
 struct world {
 	struct mock_context context;
@@ -61,6 +85,8 @@ struct world {
 	struct mock_prog programs[TAIL_EMPTY];
 	unsigned long percpu_values[TABLE_ENTRIES];
 	struct mock_keyed keyed;
+	struct mock_trie trie;
+	enum rejit_summing summing;
 	u32 guards[2];
 	u32 chain_offset;
 	u64 *kept;
@@ -104,6 +130,8 @@ static inline void *pointer_to(u64 address)
 
 /* world.c */
 extern const struct mock_helper mock_helpers[NR_HELPERS];
+u64 world_trace(u64 value);
+u64 world_return(u64 value);
 void world_enter(const struct test_case *c, const struct state *input);
 void world_leave(const struct test_case *c);
 void *mock_lookup(struct mock_map *map, const u32 *key);
@@ -117,6 +145,14 @@ void keyed_describe(const struct test_case *c, struct rejit_map *map, u64 *style
 void keyed_fill(const struct test_case *c);
 void *keyed_lookup(void);
 u64 keyed_references(void);
+
+/* trie.c */
+void trie_describe(const struct test_case *c, struct rejit_map *map);
+void trie_fill(const struct test_case *c);
+void *trie_lookup(const u8 *key);
+
+/* editing.c */
+helper_fn mock_sum, mock_store_bytes, mock_l3_replace, mock_l4_replace, mock_adjust_head;
 
 /* link.c */
 void case_link(struct linked *linked, const struct test_case *c);

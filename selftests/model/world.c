@@ -8,6 +8,8 @@ void world_enter(const struct test_case *c, const struct state *input)
 {
 	struct mock_context *context = &world->context;
 	u32 linear = c->kind == CASE_XDP ? input->packet_size : input->linear_size, i;
+	u64 random = input->tables[MAP_ARRAY].values[0][0] + input->skew;
+	u32 chance = random_next(&random);
 
 	state_copy(&world->state, input, c);
 	for (i = 0; i < sizeof(world->linear); i++)
@@ -16,6 +18,10 @@ void world_enter(const struct test_case *c, const struct state *input)
 	context->data_len = input->packet_size - linear;
 	context->data = &world->linear[input->skew];
 	context->data_end = context->data + linear;
+	context->hard_start = world->linear - 4;
+	context->data_meta = context->data + (chance % 8 < 3 ? (int)(chance % 8) - 1 : 0);
+	context->flags[0] = (chance >> 8 & ~MOCK_CLONED) | (chance >> 3 & 7 ? 0 : MOCK_CLONED);
+	context->flags[1] = (chance >> 16 & ~MOCK_SUMMED) | (chance >> 6 & 3 ? 0 : MOCK_SUMMED);
 	for (i = 0; i < NR_MAPS; i++)
 		world->maps[i] = (struct mock_map){
 			i, NR_TAIL_SLOTS, { &world->programs[0], &world->programs[1] }
@@ -25,7 +31,10 @@ void world_enter(const struct test_case *c, const struct state *input)
 					  host_percpu_offset();
 	world->programs[TAIL_STOCK].func = (unsigned long)mock_stock_program;
 	world->called_out = false;
-	if (c->key_size)
+	world->trie.size = 0;
+	if (c->is_trie)
+		trie_fill(c);
+	else if (c->key_size)
 		keyed_fill(c);
 }
 
@@ -37,7 +46,8 @@ void world_leave(const struct test_case *c)
 
 	for (i = 0; i < sizeof(world->linear); i++)
 		world->state.packet[i] = world->linear[i] ^ (i - skew < linear ? 0 : 0xa5);
-	if (c->key_size)
+	world->state.trace += (context->data_meta - world->linear) * 256 + skew;
+	if (c->key_size && !c->is_trie)
 		world->state.trace ^= keyed_references();
 }
 
@@ -52,6 +62,16 @@ static u64 trace(u64 value)
 	world->state.trace ^= value;
 	world->state.trace = random_next(&world->state.trace);
 	return world->state.trace;
+}
+
+u64 world_trace(u64 value)
+{
+	return trace(value);
+}
+
+u64 world_return(u64 value)
+{
+	return finish(value);
 }
 
 static u64 trace_bytes(u64 address, u32 size)
@@ -91,7 +111,8 @@ void *mock_lookup(struct mock_map *map, const u32 *key)
 HELPER(map_lookup)
 {
 	if (pointer_to(a) == &world->maps[MAP_KEYED])
-		return finish(address_of(keyed_lookup()));
+		return finish(address_of(world->trie.size ? trie_lookup(pointer_to(b)) :
+							    keyed_lookup()));
 	return address_of(mock_lookup(pointer_to(a), pointer_to(b)));
 }
 
@@ -335,6 +356,18 @@ const struct mock_helper mock_helpers[NR_HELPERS] = {
 	[HELPER_TIMER]		= MOCK(timer, U64, TAKES(ANYTHING), .linkage = REJIT_LINK_AX),
 	[HELPER_HASH_FIND]	= MOCK(hash_find, POINTER, TAKES(WORD, READS(KEY)),
 				       .intrinsic = REJIT_HASH_FIND),
+	[HELPER_SUM]		= MOCK(mock_sum, U64,
+				       TAKES(READS(NEXT_ARG), U32, READS(NEXT_ARG), U32, U32),
+				       .intrinsic = REJIT_CSUM_DIFF),
+	[HELPER_STORE_BYTES]	= MOCK(mock_store_bytes, S32,
+				       TAKES(WORD, U32, READS(NEXT_ARG), U32, U64),
+				       .intrinsic = REJIT_SKB_STORE_BYTES),
+	[HELPER_L3_REPLACE]	= MOCK(mock_l3_replace, S32, TAKES(WORD, U32, U64, U64, U64),
+				       .intrinsic = REJIT_L3_CSUM_REPLACE),
+	[HELPER_L4_REPLACE]	= MOCK(mock_l4_replace, S32, TAKES(WORD, U32, U64, U64, U64),
+				       .intrinsic = REJIT_L4_CSUM_REPLACE),
+	[HELPER_ADJUST_HEAD]	= MOCK(mock_adjust_head, S32, TAKES(WORD, U32),
+				       .intrinsic = REJIT_XDP_ADJUST_HEAD),
 	[HELPER_LEGACY]		= MOCK(legacy1, U64, TAKES(WORD, S32)),
 				  MOCK(legacy2, U64, TAKES(WORD, S32)),
 				  MOCK(legacy4, U64, TAKES(WORD, S32)),

@@ -56,7 +56,7 @@ static struct ir_node *call_program(struct ir_function *f, struct ir_node *conte
 				    struct ir_node *program, struct ir_node *count)
 {
 	unsigned int word_size = f->c->target->word_size;
-	struct ir_node *slot = ir_scratch_memory(f, word_size), *result;
+	struct ir_node *slot = ir_scratch(f, word_size), *result;
 	struct ir_node *args[] = { context, program, slot };
 
 	f->routine->calls_programs = true;

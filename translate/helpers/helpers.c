@@ -90,17 +90,19 @@ static const struct rejit_known_helper helpers[] = {
 	HELPER(get_current_comm,		S32,	 OUT, INT),
 
 	/* Checksums */
-	HELPER(csum_diff,			U64,	 IN, INT, IN, INT, INT),
+	INTRINSIC(csum_diff, bpf_csum_diff, REJIT_CSUM_DIFF, U64, IN, INT, IN, INT, INT),
 	HELPER(csum_update,			U64,	 PTR, INT),
 	HELPER(csum_level,			S32,	 PTR, WIDE),
-	HELPER(l3_csum_replace,			S32,	 PTR, INT, WIDE, WIDE, WIDE),
-	HELPER(l4_csum_replace,			S32,	 PTR, INT, WIDE, WIDE, WIDE),
+	INTRINSIC(l3_csum_replace, bpf_l3_csum_replace, REJIT_L3_CSUM_REPLACE, S32,
+		  PTR, INT, WIDE, WIDE, WIDE),
+	INTRINSIC(l4_csum_replace, bpf_l4_csum_replace, REJIT_L4_CSUM_REPLACE, S32,
+		  PTR, INT, WIDE, WIDE, WIDE),
 
 	/* XDP */
 	INTRINSIC(xdp_load_bytes, bpf_xdp_load_bytes, REJIT_XDP_LOAD_BYTES, S32,
 		  PTR, INT, OUT, INT),
 	HELPER(xdp_store_bytes,			S32,	 PTR, INT, IN, INT),
-	HELPER(xdp_adjust_head,			S32,	 PTR, INT),
+	INTRINSIC(xdp_adjust_head, bpf_xdp_adjust_head, REJIT_XDP_ADJUST_HEAD, S32, PTR, INT),
 	HELPER(xdp_adjust_meta,			S32,	 PTR, INT),
 	HELPER(xdp_adjust_tail,			S32,	 PTR, INT),
 	HELPER(xdp_get_buff_len,		U64,	 PTR),
@@ -111,7 +113,8 @@ static const struct rejit_known_helper helpers[] = {
 	VARIANT(skb_load_bytes, bpf_flow_dissector_load_bytes,	S32, PTR, INT, OUT, INT),
 	VARIANT(skb_load_bytes, sk_reuseport_load_bytes,	S32, PTR, INT, OUT, INT),
 	HELPER(skb_load_bytes_relative,		S32,	 PTR, INT, OUT, INT, INT),
-	HELPER(skb_store_bytes,			S32,	 PTR, INT, IN, INT, WIDE),
+	INTRINSIC(skb_store_bytes, bpf_skb_store_bytes, REJIT_SKB_STORE_BYTES, S32,
+		  PTR, INT, IN, INT, WIDE),
 	HELPER(skb_pull_data,			S32,	 PTR, INT),
 	VARIANT(skb_pull_data, sk_skb_pull_data, S32,	 PTR, INT),
 	HELPER(skb_adjust_room,			S32,	 PTR, INT, INT, WIDE),

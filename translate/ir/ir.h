@@ -441,7 +441,7 @@ struct ir_node *ir_element(struct ir_function *f, struct ir_node *array, struct 
 			   u32 stride);
 bool ir_has_percpu_offset(const struct ir_function *f);
 struct ir_node *ir_percpu_offset(struct ir_function *f);
-struct ir_node *ir_scratch_memory(struct ir_function *f, u32 size);
+struct ir_node *ir_scratch(struct ir_function *f, u32 size);
 void ir_return(struct ir_function *f, struct ir_node *result);
 
 /* graph.c: blocks and edges. Those that return a block return NULL on failure. */

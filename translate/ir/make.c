@@ -312,8 +312,8 @@ void ir_return(struct ir_function *f, struct ir_node *result)
 		ir_make(f, IR_RETURN, IR_VOID, ir_convert(f, f->word, low));
 }
 
-/* Room in the frame that all its users share, so none may need it for long. */
-struct ir_node *ir_scratch_memory(struct ir_function *f, u32 size)
+/* The address of the last @size bytes, or a few more, of memory that all its users share. */
+struct ir_node *ir_scratch(struct ir_function *f, u32 size)
 {
 	struct ir_area *area = &f->areas[IR_SCRATCH_AREA];
 

@@ -17,21 +17,28 @@ static void read_task(struct ir_function *f, struct ir_node *call)
 	ir_replace(call, ir_convert(f, call->type, value));
 }
 
+/* Those that make the function longer. */
+static void (*const expansions[])(struct ir_function *f, struct ir_node *call) = {
+	[REJIT_SKB_LOAD_BYTES]	= ir_expand_load_bytes,
+	[REJIT_XDP_LOAD_BYTES]	= ir_expand_load_bytes,
+	[REJIT_CSUM_DIFF]	= ir_expand_csum_diff,
+	[REJIT_SKB_STORE_BYTES]	= ir_expand_store_bytes,
+	[REJIT_L3_CSUM_REPLACE]	= ir_expand_csum_replace,
+	[REJIT_L4_CSUM_REPLACE]	= ir_expand_csum_replace,
+	[REJIT_XDP_ADJUST_HEAD]	= ir_expand_adjust_head,
+};
+
 static void expand_call(struct ir_function *f, struct ir_node *call, void *data)
 {
+	enum rejit_intrinsic intrinsic = call->helper->intrinsic;
 	const u32 *max_nodes = data;
 	bool may_grow = f->nr_nodes < *max_nodes;
 
-	switch (call->helper->intrinsic) {
+	switch (intrinsic) {
 	case REJIT_MAP_LOOKUP:
 	case REJIT_HASH_FIND:
 		if (!may_grow || !ir_expand_lookup(f, call))
 			ir_call_map_directly(f, call);
-		break;
-	case REJIT_SKB_LOAD_BYTES:
-	case REJIT_XDP_LOAD_BYTES:
-		if (may_grow)
-			ir_expand_load_bytes(f, call);
 		break;
 	case REJIT_CPU_ID:
 	case REJIT_CURRENT_TASK:
@@ -39,6 +46,9 @@ static void expand_call(struct ir_function *f, struct ir_node *call, void *data)
 		break;
 	case REJIT_OPAQUE:
 		break;
+	default:
+		if (may_grow)
+			expansions[intrinsic](f, call);
 	}
 }
 
@@ -46,6 +56,9 @@ void rejit_pass_intrinsics(struct ir_function *f)
 {
 	u32 max_nodes = 2 * f->nr_nodes + SPARE_NODES;
 
+	ir_unmerge_lookups(f);
 	ir_expand_each(f, IR_CALL, expand_call, &max_nodes);
+	if (!f->in_ssa)
+		rejit_pass_ssa(f);
 	ir_order(f);
 }

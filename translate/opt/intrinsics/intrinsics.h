@@ -1,11 +1,37 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Helpers that are expanded in line. An expansion returns false to leave the call. */
+/* Helpers that are expanded in line. An expansion may leave the call as it is. */
 #ifndef REJIT_INTRINSICS_H
 #define REJIT_INTRINSICS_H
 
 #include "translate/ir/ir.h"
 
 void rejit_pass_intrinsics(struct ir_function *f);
+
+/* buffers.c */
+struct ir_node *ir_load_bytes(struct ir_function *f, struct ir_node *base, u32 offset, u32 size);
+void ir_copy_bytes(struct ir_function *f, struct ir_node *to, struct ir_node *from, u32 size,
+		   const struct ir_node *aligned);
+struct ir_node *ir_call_again(struct ir_function *f, const struct ir_node *call);
+void ir_pass_copy(struct ir_function *f, struct ir_node *call, unsigned int index, u32 size,
+		  u32 skip);
+
+/* trie.c */
+bool ir_can_search_trie(const struct rejit_map *map);
+struct ir_node *ir_search_trie(struct ir_function *f, const struct rejit_map *map,
+			       const struct ir_node *call, struct ir_block *missed);
+
+/* checksum.c */
+struct ir_node *ir_add_term(struct ir_function *f, struct ir_node *sum, struct ir_node *term);
+struct ir_node *ir_fold_sum(struct ir_function *f, struct ir_node *sum);
+void ir_expand_csum_diff(struct ir_function *f, struct ir_node *call);
+
+/* edit.c */
+void ir_expand_store_bytes(struct ir_function *f, struct ir_node *call);
+void ir_expand_csum_replace(struct ir_function *f, struct ir_node *call);
+void ir_expand_adjust_head(struct ir_function *f, struct ir_node *call);
+
+/* unmerge.c */
+void ir_unmerge_lookups(struct ir_function *f);
 
 /* lookup.c */
 bool ir_expand_lookup(struct ir_function *f, struct ir_node *call);
@@ -29,6 +55,6 @@ struct ir_node *ir_hash_key(struct ir_function *f, const struct ir_key *key,
 			    const struct rejit_hash_table *table);
 
 /* load_bytes.c */
-bool ir_expand_load_bytes(struct ir_function *f, struct ir_node *call);
+void ir_expand_load_bytes(struct ir_function *f, struct ir_node *call);
 
 #endif /* REJIT_INTRINSICS_H */

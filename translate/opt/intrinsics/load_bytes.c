@@ -14,18 +14,6 @@
 
 enum { ARG_CONTEXT, ARG_OFFSET, ARG_BUFFER, ARG_SIZE, NR_ARGS };
 
-/* With no @from, store zeros. */
-static void copy_bytes(struct ir_function *f, struct ir_node *to, struct ir_node *from, u32 size)
-{
-	u32 done, piece;
-
-	for (done = 0; done < size; done += piece) {
-		piece = ir_piece_size(f, to, done, size - done);
-		ir_store(f, to, done, piece,
-			 from ? ir_load(f, from, done, piece) : ir_const(f, IR_I64, 0));
-	}
-}
-
 /* The address of the bytes, for the case that control does not go to @outside. */
 static struct ir_node *find_in_linear_area(struct ir_function *f, struct ir_node *const *args,
 					   bool is_skb, struct ir_block *outside)
@@ -71,23 +59,23 @@ static void expand(struct ir_expansion *x, struct ir_node **args)
 	copy_from(f, copy, from, find_in_linear_area(f, args, is_skb, slow));
 
 	ir_seek_end(f, slow);
-	args[ARG_BUFFER] = ir_scratch_memory(f, size);
+	args[ARG_BUFFER] = ir_scratch(f, size);
 	error = ir_call(f, helper, args);
 	ir_leave_if(f, REJIT_NE, ir_convert(f, IR_I32, error), ir_const(f, IR_I32, 0), failed);
 	copy_from(f, copy, from, args[ARG_BUFFER]);
 
 	ir_seek_end(f, copy);
-	copy_bytes(f, buffer, from, size);
+	ir_copy_bytes(f, buffer, from, size, buffer);
 	ir_yield(x, ir_const(f, IR_I64, 0));
 
 	/* On failure the one helper clears the buffer, and the other leaves it. */
 	ir_seek_end(f, failed);
 	if (is_skb)
-		copy_bytes(f, buffer, NULL, size);
+		ir_copy_bytes(f, buffer, NULL, size, buffer);
 	ir_yield(x, error);
 }
 
-bool ir_expand_load_bytes(struct ir_function *f, struct ir_node *call)
+void ir_expand_load_bytes(struct ir_function *f, struct ir_node *call)
 {
 	struct ir_node *args[NR_ARGS];
 	struct ir_expansion x;
@@ -97,9 +85,8 @@ bool ir_expand_load_bytes(struct ir_function *f, struct ir_node *call)
 		args[i] = ir_call_argument(f, call, i);
 	if (args[ARG_BUFFER]->op != IR_FRAME || !ir_is_const(args[ARG_SIZE]) ||
 	    args[ARG_SIZE]->imm - 1 >= MAX_SIZE || !ir_begin_expansion(&x, f, call))
-		return false;
+		return;
 	args[ARG_OFFSET] = ir_convert(f, IR_I32, args[ARG_OFFSET]);
 	expand(&x, args);
 	ir_end_expansion(&x);
-	return true;
 }

@@ -24,22 +24,6 @@ static struct ir_node *load_word(struct ir_function *f, struct ir_node *address,
 	return ir_load(f, address, offset, f->c->target->word_size);
 }
 
-/* As a load of @size bytes, from 1 to 4, would give them. */
-static struct ir_node *load_bytes(struct ir_function *f, struct ir_node *base, u32 offset, u32 size)
-{
-	struct ir_node *value = ir_const(f, IR_I32, 0), *part;
-	u32 done, piece;
-
-	for (done = 0; done < size; done += piece) {
-		piece = ir_piece_size(f, base, offset + done, size - done);
-		part = ir_load(f, base, offset + done, piece);
-		part = ir_binary_imm(f, IR_SHL, part,
-				     8 * (f->c->target->big_endian ? size - done - piece : done));
-		value = ir_binary(f, IR_OR, part, value);
-	}
-	return value;
-}
-
 /* The value on this CPU, given where its per-CPU pointer is. */
 static struct ir_node *this_cpu_value(struct ir_function *f, struct ir_node *base, u32 offset)
 {
@@ -53,7 +37,7 @@ static struct ir_node *this_cpu_value(struct ir_function *f, struct ir_node *bas
 static struct ir_node *search_array(struct ir_function *f, const struct rejit_map *map,
 				    struct ir_node *key, struct ir_block *missed)
 {
-	struct ir_node *index = load_bytes(f, key, 0, sizeof(u32)), *element;
+	struct ir_node *index = ir_load_bytes(f, key, 0, sizeof(u32)), *element;
 
 	ir_leave_if(f, REJIT_GEU, index, ir_const(f, IR_I32, map->max_entries), missed);
 	if (map->index_mask)
@@ -67,8 +51,8 @@ static void read_key(struct search *s)
 	unsigned int i;
 
 	for (i = 0; 4 * i < s->key.size; i++)
-		s->key.words[i] = load_bytes(s->f, s->key_address, 4 * i,
-					     ir_key_word_size(&s->key, i));
+		s->key.words[i] = ir_load_bytes(s->f, s->key_address, 4 * i,
+						ir_key_word_size(&s->key, i));
 }
 
 /* Go to @head of the loop with the first word at @address, which is a link. */
@@ -99,8 +83,8 @@ static void compare_element(struct search *s, struct ir_block *differs)
 	if (s->key_address->op == IR_FRAME)
 		read_key(s);
 	for (i = 0; 4 * i < s->key.size; i++) {
-		struct ir_node *word = load_bytes(f, s->link, s->table->elem_key + 4 * i,
-						  ir_key_word_size(&s->key, i));
+		struct ir_node *word = ir_load_bytes(f, s->link, s->table->elem_key + 4 * i,
+						     ir_key_word_size(&s->key, i));
 
 		ir_leave_if(f, REJIT_NE, word, s->key.words[i], differs);
 	}
@@ -214,6 +198,8 @@ static bool can_expand(const struct ir_function *f, const struct rejit_map *map,
 		return false;
 	if (is_table(map))
 		return map->key_size && map->key_size <= IR_MAX_KEY_SIZE;
+	if (map->kind == REJIT_MAP_TRIE && !ir_can_search_trie(map))
+		return false;
 	return wants_value && map->kind != REJIT_MAP_OTHER;
 }
 
@@ -228,8 +214,12 @@ bool ir_expand_lookup(struct ir_function *f, struct ir_node *call)
 	if (!map || !can_expand(f, map, wants_value) || !ir_begin_expansion(&x, f, call))
 		return false;
 	missed = ir_block(f);
-	result = is_table(map) ? search_table(f, map, key, missed) :
-				 search_array(f, map, key, missed);
+	if (is_table(map))
+		result = search_table(f, map, key, missed);
+	else if (map->kind == REJIT_MAP_TRIE)
+		result = ir_search_trie(f, map, call, missed);
+	else
+		result = search_array(f, map, key, missed);
 	ir_yield(&x, is_table(map) && wants_value ? value_of(f, map, result) : result);
 	ir_seek_end(f, missed);
 	ir_yield(&x, ir_const(f, f->word, 0));

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Decides whether translated code may search a hash map by itself. That takes a probe
- * for each kind of map, and a check of the map in hand. One contradiction, and every
- * later lookup keeps its call.
+ * Decides whether translated code may search a hash map or an LPM trie by itself. That
+ * takes a probe for each kind of map, and a check of the map in hand. One contradiction,
+ * and every later lookup keeps its call.
  */
 
 #include <linux/moduleparam.h>
@@ -24,6 +24,8 @@ static struct rejit_hash_layout found;
 
 /* For maps that are per-CPU, LRU and not preallocated, by key size: 1 + the traits that passed. */
 static u8 probed[2][2][2][REJIT_MAX_HASH_KEY];
+/* For tries, by the words in a key: 1 + the variant that passed. */
+static u8 probed_tries[REJIT_MAX_TRIE_KEY / sizeof(u32)];
 static const char *doubt;
 
 static int set_setting(const char *value, const struct kernel_param *param)
@@ -45,18 +47,19 @@ static int get_setting(char *buffer, const struct kernel_param *param)
 
 static const struct kernel_param_ops setting_ops = { .set = set_setting, .get = get_setting };
 module_param_cb(inline_hash, &setting_ops, NULL, 0644);
-MODULE_PARM_DESC(inline_hash, "Hash lookups in new code: auto or on (in line), or off");
+MODULE_PARM_DESC(inline_hash, "Hash and LPM lookups in new code: auto or on (in line), or off");
 
 /* Another layout has to be confirmed afresh. */
 static int set_skew(const char *value, const struct kernel_param *param)
 {
 	int wanted;
 
-	if (kstrtoint(value, 0, &wanted) || (u8)wanted > REJIT_NR_HASH_FACTS)
+	if (kstrtoint(value, 0, &wanted) || (u8)wanted > REJIT_NR_HASH_FACTS + REJIT_NR_TRIE_FACTS)
 		return -EINVAL;
 	mutex_lock(&hash_lock);
 	skew = wanted;
 	memset(probed, 0, sizeof(probed));
+	memset(probed_tries, 0, sizeof(probed_tries));
 	doubt = NULL;
 	mutex_unlock(&hash_lock);
 	return 0;
@@ -64,7 +67,7 @@ static int set_skew(const char *value, const struct kernel_param *param)
 
 static const struct kernel_param_ops skew_ops = { .set = set_skew, .get = param_get_int };
 module_param_cb(skew_hash_layout, &skew_ops, &skew, 0600);
-MODULE_PARM_DESC(skew_hash_layout, "For tests: makes the Nth offset in hash tables wrong");
+MODULE_PARM_DESC(skew_hash_layout, "For tests: makes the Nth offset in hash tables or tries wrong");
 
 static enum rejit_inline_hash judge(const char **note)
 {
@@ -91,6 +94,15 @@ void rejit_describe_inline_hash(struct rejit_status *status)
 	strscpy(status->inline_hash_note, note, sizeof(status->inline_hash_note));
 }
 
+/* The facts of tries are numbered after those of hash tables. */
+static void apply_skew(u32 *facts, u32 first, u32 count)
+{
+	u32 fact = (u8)skew - 1 - first;
+
+	if (fact < count)
+		facts[fact] += skew >> 8 ?: sizeof(long);
+}
+
 /* Sets @layout's traits to the first under which a probe agrees with the kernel. */
 static int try_layout(struct rejit_hash_layout *layout, const struct bpf_map *map)
 {
@@ -104,15 +116,14 @@ static int try_layout(struct rejit_hash_layout *layout, const struct bpf_map *ma
 	return err;
 }
 
-static int confirm(const struct bpf_map *map, struct rejit_hash_table *table)
+static int confirm_table(const struct bpf_map *map, struct rejit_hash_table *table)
 {
 	bool on_demand = map->map_flags & BPF_F_NO_PREALLOC;
 	u8 *passed = probed[rejit_hash_is_percpu(map)][rejit_hash_is_lru(map)][on_demand];
 	int err = found.facts[REJIT_ELEM_KEY] ? 0 : rejit_hash_layout_from_map(&found, map);
 	struct rejit_hash_layout layout = found;
 
-	if ((u8)skew)
-		layout.facts[(u8)skew - 1] += skew >> 8 ?: sizeof(long);
+	apply_skew(layout.facts, 0, REJIT_NR_HASH_FACTS);
 	passed += map->key_size - 1;
 	layout.traits = *passed - 1;
 	if (!err && !*passed)
@@ -128,33 +139,67 @@ static int confirm(const struct bpf_map *map, struct rejit_hash_table *table)
 	return err;
 }
 
-/* A map that is offloaded to a device has the type, but none of the operations. */
-static bool is_hash_table(const struct bpf_map *map)
+static int describe_table(const struct bpf_map *map, struct rejit_map *shape)
 {
-	return map->ops->map_lookup_elem && (map->map_type == BPF_MAP_TYPE_HASH ||
-					     rejit_hash_is_percpu(map) || rejit_hash_is_lru(map));
+	int err = confirm_table(map, &shape->table);
+
+	if (err)
+		return err;
+	shape->kind = rejit_hash_is_percpu(map) ? REJIT_MAP_PERCPU_HASH : REJIT_MAP_HASH;
+	/* The allocator puts one word of its own in front of an element. */
+	shape->value_align = map->map_flags & BPF_F_NO_PREALLOC ? sizeof(long) : sizeof(u64);
+	return 0;
 }
 
-/* Leaves @shape alone unless @map is a hash map whose lookups may be expanded. */
-int rejit_describe_hash(const struct bpf_map *map, struct rejit_map *shape)
+static int describe_trie(const struct bpf_map *map, struct rejit_map *shape)
 {
-	struct rejit_hash_table table;
-	const char *note;
-	int err = -EPERM;
+	u8 *passed = &probed_tries[map->key_size / sizeof(u32) - 1], variant = *passed ?: 1;
+	u32 facts[REJIT_NR_TRIE_FACTS];
+	int err = -EPROTO;
 
-	if (!is_hash_table(map) || map->key_size > REJIT_MAX_HASH_KEY)
+	for (; variant <= REJIT_NR_TRIE_VARIANTS && err == -EPROTO; variant++) {
+		rejit_trie_layout(facts, variant - 1);
+		apply_skew(facts, REJIT_NR_HASH_FACTS, REJIT_NR_TRIE_FACTS);
+		err = *passed ? 0 : rejit_trie_probe(facts, map);
+		if (!err)
+			*passed = variant;
+	}
+	if (err == -EPROTO)
+		doubt = "a probe map does not have the expected layout";
+	if (err)
+		return err;
+	shape->kind = REJIT_MAP_TRIE;
+	shape->trie = rejit_trie_of(facts, map);
+	return 0;
+}
+
+static bool is_searchable_table(const struct bpf_map *map)
+{
+	return map->key_size <= REJIT_MAX_HASH_KEY &&
+	       (map->map_type == BPF_MAP_TYPE_HASH || rejit_hash_is_percpu(map) ||
+		rejit_hash_is_lru(map));
+}
+
+static bool is_searchable_trie(const struct bpf_map *map)
+{
+	return map->map_type == BPF_MAP_TYPE_LPM_TRIE && map->key_size <= REJIT_MAX_TRIE_KEY &&
+	       IS_ALIGNED(map->key_size, sizeof(u32));
+}
+
+/* Leaves @shape's kind alone unless @map is one whose lookups may be expanded. */
+int rejit_describe_search(const struct bpf_map *map, struct rejit_map *shape)
+{
+	const char *note;
+	int err = 0;
+
+	/* A map that is offloaded to a device has the type, but none of the operations. */
+	if (!map->ops->map_lookup_elem || !(is_searchable_table(map) || is_searchable_trie(map)))
 		return 0;
 
 	mutex_lock(&hash_lock);
 	if (judge(&note) == REJIT_INLINE_HASH_ON)
-		err = confirm(map, &table);
+		err = is_searchable_trie(map) ? describe_trie(map, shape) :
+						describe_table(map, shape);
 	mutex_unlock(&hash_lock);
-	if (err)
-		return err == -ENOMEM ? err : 0;
-
-	shape->kind = rejit_hash_is_percpu(map) ? REJIT_MAP_PERCPU_HASH : REJIT_MAP_HASH;
-	shape->table = table;
-	/* The allocator puts one word of its own in front of an element. */
-	shape->value_align = map->map_flags & BPF_F_NO_PREALLOC ? sizeof(long) : sizeof(u64);
-	return 0;
+	return err == -ENOMEM ? err : 0;
 }

@@ -1,0 +1,65 @@
+// SPDX-License-Identifier: GPL-2.0
+/* What expansions do with a helper's buffers, and how their slow paths call it after all. */
+#include "translate/opt/intrinsics/intrinsics.h"
+
+/* As a load of @size bytes, from 1 to 4, would give them. */
+struct ir_node *ir_load_bytes(struct ir_function *f, struct ir_node *base, u32 offset, u32 size)
+{
+	struct ir_node *value = ir_const(f, IR_I32, 0), *part;
+	u32 done, piece;
+
+	for (done = 0; done < size; done += piece) {
+		piece = ir_piece_size(f, base, offset + done, size - done);
+		part = ir_load(f, base, offset + done, piece);
+		part = ir_binary_imm(f, IR_SHL, part,
+				     8 * (f->c->target->big_endian ? size - done - piece : done));
+		value = ir_binary(f, IR_OR, part, value);
+	}
+	return value;
+}
+
+/* The pieces suit @aligned, which is one of the two. With no @from, store zeros. */
+void ir_copy_bytes(struct ir_function *f, struct ir_node *to, struct ir_node *from, u32 size,
+		   const struct ir_node *aligned)
+{
+	u32 done, piece;
+
+	for (done = 0; done < size; done += piece) {
+		piece = ir_piece_size(f, aligned, done, size - done);
+		ir_store(f, to, done, piece,
+			 from ? ir_load(f, from, done, piece) : ir_const(f, IR_I64, 0));
+	}
+}
+
+/* Make @call again at the cursor, with the same arguments. */
+struct ir_node *ir_call_again(struct ir_function *f, const struct ir_node *call)
+{
+	struct ir_node *again = ir_node(f, IR_CALL, call->type, call->nr_args, call->arg);
+
+	if (f->c->error)
+		return again;
+	again->helper = call->helper;
+	ir_deduce(f, again);
+	return again;
+}
+
+/*
+ * If argument @index of @call is stack, have it read a copy of those @size bytes, @skip
+ * bytes further down in scratch memory. The original can then live in registers.
+ */
+void ir_pass_copy(struct ir_function *f, struct ir_node *call, unsigned int index, u32 size,
+		  u32 skip)
+{
+	struct ir_node *buffer, *copy;
+
+	if (f->c->error || !size)
+		return;
+	buffer = ir_call_argument(f, call, index);
+	if (buffer->op != IR_FRAME)
+		return;
+	copy = ir_scratch(f, round_up(skip, 8) + size);
+	ir_seek(f, call);
+	ir_copy_bytes(f, copy, buffer, size, buffer);
+	ir_set_arg(call, ir_first_word(f, call->helper, index), copy);
+	ir_seek_end(f, call->block);
+}

@@ -1,0 +1,190 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The helpers that edit a packet. Each has a path in line for the case in which it would
+ * only store a few bytes and return 0. All tests come before the first store, and if one
+ * fails, the helper is called as it was.
+ */
+#include "translate/opt/intrinsics/intrinsics.h"
+
+#define MAX_STORED	64
+/* Bytes from elsewhere than the stack may overlap their place, so all are loaded first. */
+#define MAX_MOVED	16
+#define MAX_OFFSET	0x10000
+#define ETHERNET_HEADER	14
+
+enum { ARG_CONTEXT, ARG_OFFSET, ARG_FROM, ARG_TO, ARG_FLAGS, ARG_SIZE = ARG_TO };
+
+struct edit {
+	struct ir_expansion x;
+	struct ir_function *f;
+	struct ir_node *context;
+	struct ir_node *offset;
+	struct ir_block *slow;
+};
+
+/* The value of a 64-bit argument, or %U64_MAX if it is not a constant. */
+static u64 wide_argument(const struct ir_function *f, const struct ir_node *call,
+			 unsigned int index)
+{
+	struct ir_node *const *words = &call->arg[ir_first_word(f, call->helper, index)];
+
+	if (!ir_is_const(words[0]) || (f->word == IR_I32 && !ir_is(words[1], 0)))
+		return U64_MAX;
+	return words[0]->imm;
+}
+
+static bool begin_edit(struct edit *e, struct ir_function *f, struct ir_node *call)
+{
+	e->f = f;
+	e->context = ir_call_argument(f, call, ARG_CONTEXT);
+	e->offset = ir_call_argument(f, call, ARG_OFFSET);
+	e->slow = ir_begin_expansion(&e->x, f, call) ? ir_cold_block(f) : NULL;
+	return e->slow;
+}
+
+/* @size is that of the buffer in %ARG_FROM, if there is one. */
+static void end_edit(struct edit *e, u32 size)
+{
+	struct ir_node *again;
+
+	ir_yield(&e->x, ir_const(e->f, IR_I64, 0));
+	ir_seek_end(e->f, e->slow);
+	again = ir_call_again(e->f, e->x.node);
+	ir_pass_copy(e->f, again, ARG_FROM, size, 0);
+	ir_yield(&e->x, again);
+	ir_end_expansion(&e->x);
+}
+
+static void refuse_bits(struct edit *e, struct ir_node *value, u32 mask)
+{
+	ir_leave_if(e->f, REJIT_NE, ir_binary_imm(e->f, IR_AND, value, mask),
+		    ir_const(e->f, IR_I32, 0), e->slow);
+}
+
+static void refuse_flag(struct edit *e, const struct rejit_flag *flag)
+{
+	refuse_bits(e, ir_load(e->f, e->context, flag->offset, 1), flag->mask);
+}
+
+static struct ir_node *load_field(struct edit *e, u32 offset)
+{
+	return ir_load(e->f, e->context, offset, e->f->c->target->word_size);
+}
+
+/* The address of @size bytes at the offset, in the linear area of an skb that has no clone. */
+static struct ir_node *writable_bytes(struct edit *e, u32 size)
+{
+	struct ir_function *f = e->f;
+
+	refuse_flag(e, &f->c->source->skb_editing.cloned);
+	if (e->offset->max >= MAX_OFFSET)
+		ir_leave_if(f, REJIT_GEU, e->offset, ir_const(f, IR_I32, MAX_OFFSET), e->slow);
+	ir_leave_if(f, REJIT_GTU, ir_binary_imm(f, IR_ADD, e->offset, size),
+		    ir_linear_length(f, e->context), e->slow);
+	return ir_element(f, load_field(e, f->c->source->layout.skb_data), e->offset, 1);
+}
+
+static void move_bytes(struct ir_function *f, struct ir_node *to, struct ir_node *from, u32 size)
+{
+	struct ir_node *pieces[MAX_MOVED];
+	u32 at;
+
+	for (at = 0; at < size; at += ir_piece_size(f, from, at, size - at))
+		pieces[at] = ir_load(f, from, at, ir_piece_size(f, from, at, size - at));
+	for (at = 0; at < size; at += ir_piece_size(f, from, at, size - at))
+		ir_store(f, to, at, ir_piece_size(f, from, at, size - at), pieces[at]);
+}
+
+void ir_expand_store_bytes(struct ir_function *f, struct ir_node *call)
+{
+	const struct rejit_skb_editing *skb = &f->c->source->skb_editing;
+	struct ir_node *from = ir_call_argument(f, call, ARG_FROM), *to;
+	struct ir_node *size = ir_call_argument(f, call, ARG_SIZE);
+	u64 flags = wide_argument(f, call, ARG_FLAGS);
+	bool on_stack = from->op == IR_FRAME;
+	struct edit e;
+
+	if (!skb->cloned.mask || flags & ~(u64)BPF_F_RECOMPUTE_CSUM || !ir_is_const(size) ||
+	    size->imm - 1 >= (on_stack ? MAX_STORED : MAX_MOVED) || !begin_edit(&e, f, call))
+		return;
+	if (flags)
+		refuse_flag(&e, &skb->summed);
+	to = writable_bytes(&e, size->imm);
+	if (on_stack)
+		ir_copy_bytes(f, to, from, size->imm, from);
+	else
+		move_bytes(f, to, from, size->imm);
+	end_edit(&e, size->imm);
+}
+
+/* The checksum @old, once a field of @size bytes has changed. For 0, the change is given. */
+static struct ir_node *amend(struct ir_function *f, const struct ir_node *call,
+			     struct ir_node *old, u32 size)
+{
+	struct ir_node *from = ir_convert(f, IR_I32, ir_call_argument(f, call, ARG_FROM));
+	struct ir_node *to = ir_convert(f, IR_I32, ir_call_argument(f, call, ARG_TO)), *sum;
+	/* Only here does the kernel work in 16 bits, where the terms can all be 0. */
+	bool narrow = size == 2 && call->helper->intrinsic == REJIT_L3_CSUM_REPLACE;
+	u32 ones = narrow ? U16_MAX : U32_MAX;
+
+	if (size == 2) {
+		from = ir_binary_imm(f, IR_AND, from, U16_MAX);
+		to = ir_binary_imm(f, IR_AND, to, U16_MAX);
+	}
+	sum = ir_add_term(f, ir_unary(f, IR_ZEXT, to), ir_binary_imm(f, IR_XOR, old, ones));
+	if (size)
+		sum = ir_add_term(f, sum, ir_binary_imm(f, IR_XOR, from, ones));
+	return ir_binary_imm(f, IR_XOR, ir_fold_sum(f, sum), U16_MAX);
+}
+
+void ir_expand_csum_replace(struct ir_function *f, struct ir_node *call)
+{
+	const u64 l4_flags = BPF_F_PSEUDO_HDR | BPF_F_MARK_MANGLED_0 | BPF_F_MARK_ENFORCE;
+	const struct rejit_skb_editing *skb = &f->c->source->skb_editing;
+	bool is_l4 = call->helper->intrinsic == REJIT_L4_CSUM_REPLACE;
+	u64 flags = wide_argument(f, call, ARG_FLAGS), size = flags & ~(is_l4 ? l4_flags : 0);
+	struct ir_node *zero = ir_const(f, IR_I32, 0), *at, *sum;
+	struct edit e;
+
+	if (size ? size != 2 && size != 4 : wide_argument(f, call, ARG_FROM) != 0)
+		return;
+	if (!skb->cloned.mask || !begin_edit(&e, f, call))
+		return;
+	if (is_l4)
+		refuse_flag(&e, &skb->summed);
+	refuse_bits(&e, e.offset, 1);
+	at = writable_bytes(&e, 2);
+	sum = ir_load(f, at, 0, 2);
+	if (flags & BPF_F_MARK_MANGLED_0 && !(flags & BPF_F_MARK_ENFORCE))
+		ir_leave_if(f, REJIT_EQ, sum, zero, e.slow);
+	sum = amend(f, call, sum, size);
+	if (flags & BPF_F_MARK_MANGLED_0)
+		sum = ir_select(f, REJIT_EQ, sum, zero, ir_const(f, IR_I32, U16_MAX), sum);
+	ir_store(f, at, 0, 2, sum);
+	end_edit(&e, 0);
+}
+
+/* Metadata lies below the packet. Where there can be none, its pointer is above but still moves. */
+void ir_expand_adjust_head(struct ir_function *f, struct ir_node *call)
+{
+	const struct rejit_xdp_editing *xdp = &f->c->source->xdp_editing;
+	const struct rejit_layout *layout = &f->c->source->layout;
+	struct ir_node *data, *meta, *distance, *limit;
+	unsigned int word_size = f->c->target->word_size;
+	struct edit e;
+
+	if (!xdp->reserved || !begin_edit(&e, f, call))
+		return;
+	distance = f->word == IR_I64 ? ir_unary(f, IR_SEXT, e.offset) : e.offset;
+	data = load_field(&e, layout->xdp_data);
+	meta = load_field(&e, xdp->data_meta);
+	ir_leave_if(f, REJIT_LTU, meta, data, e.slow);
+	data = ir_binary(f, IR_ADD, data, distance);
+	limit = ir_binary_imm(f, IR_ADD, load_field(&e, xdp->hard_start), xdp->reserved);
+	ir_leave_if(f, REJIT_LTU, data, limit, e.slow);
+	limit = ir_binary_imm(f, IR_ADD, load_field(&e, layout->xdp_data_end), -ETHERNET_HEADER);
+	ir_leave_if(f, REJIT_GTU, data, limit, e.slow);
+	ir_store(f, e.context, layout->xdp_data, word_size, data);
+	ir_store(f, e.context, xdp->data_meta, word_size, ir_binary(f, IR_ADD, meta, distance));
+	end_edit(&e, 0);
+}
