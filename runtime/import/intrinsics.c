@@ -1,0 +1,116 @@
+// SPDX-License-Identifier: GPL-2.0
+/* What the compiler must know of this kernel to put its helpers in line, and to make tables. */
+
+#include <linux/random.h>
+#include <net/xdp.h>
+
+#include "runtime/import/importer.h"
+
+#define MIN_WORDS	(REJIT_MIN_SUMMED / sizeof(u32))
+#define MAX_WORDS	(REJIT_MAX_SUMMED / sizeof(u32))
+/* A buffer or a seed is all zeros, all ones, or noise. */
+#define NR_FILLS	3
+
+static_assert(CHECKSUM_COMPLETE == 2 && CHECKSUM_PARTIAL == 3);
+
+/* Bit-fields have no offsets, so look for the only bit of @skb that is set, and clear it. */
+static struct rejit_flag take_flag(struct sk_buff *skb)
+{
+	u8 *byte = memchr_inv(skb, 0, sizeof(*skb));
+	struct rejit_flag flag = { byte - (u8 *)skb, *byte };
+
+	*byte = 0;
+	return flag;
+}
+
+static void describe_skb(struct rejit_skb_editing *editing)
+{
+	struct sk_buff skb;
+
+	memset(&skb, 0, sizeof(skb));
+	skb.cloned = 1;
+	editing->cloned = take_flag(&skb);
+	skb.ip_summed = CHECKSUM_COMPLETE;
+	editing->summed = take_flag(&skb);
+}
+
+static u32 fold(u64 sum, unsigned int bits)
+{
+	while (sum >> bits)
+		sum = (sum >> bits) + (sum & GENMASK_ULL(bits - 1, 0));
+	return sum;
+}
+
+static u32 fill(unsigned int kind, u32 *noise)
+{
+	*noise = *noise * 1664525 + 1013904223;
+	return kind % NR_FILLS == 2 ? *noise : -(kind % NR_FILLS);
+}
+
+/* Returns a bit for each &enum rejit_summing that explains one answer of the helper. */
+static u32 explain_sum(const struct rejit_helper *helper, u32 from, u32 to, unsigned int fills)
+{
+	typeof(&__bpf_call_base) csum_diff = (void *)(unsigned long)helper->address;
+	u32 noise = from * MAX_WORDS + to, seed = fill(fills, &noise), words[MAX_WORDS], i;
+	u64 sum = 0, answer;
+	bool either_zero;
+
+	for (i = 0; i < from + to; i++) {
+		words[i] = fill(i < from ? fills / NR_FILLS : fills / NR_FILLS / NR_FILLS, &noise);
+		sum += i < from ? ~words[i] : words[i];
+	}
+	local_bh_disable();
+	answer = csum_diff((unsigned long)words, 4 * from, (unsigned long)(words + from), 4 * to,
+			   seed);
+	local_bh_enable();
+
+	either_zero = from && fold(sum + seed, 16) % U16_MAX == 0;
+	return (answer == fold(sum + seed, 32)) << REJIT_SUMS_WORDS |
+	       (answer == fold((u64)fold(sum, 16) + seed, 32)) << REJIT_SUMS_HALVES |
+	       (answer == fold(sum + seed, 16) || either_zero) << REJIT_SUMS_FOLDED;
+}
+
+/* It differs by series and by architecture, so the helper is tried with each pair of sizes. */
+static enum rejit_summing find_summing(const struct rejit_helper *helper)
+{
+	static int known = -1;
+	u32 possible = U32_MAX, from, to, fills;
+
+	if (READ_ONCE(known) >= 0)
+		return known;
+	for (from = 0; from <= MAX_WORDS; from++)
+		for (to = from < MIN_WORDS ? MIN_WORDS - from : 0; from + to <= MAX_WORDS; to++)
+			for (fills = 0; fills < NR_FILLS * NR_FILLS * NR_FILLS; fills++)
+				possible &= explain_sum(helper, from, to, fills);
+	WRITE_ONCE(known, possible ? __ffs(possible) : REJIT_SUMS_OTHERWISE);
+	return known;
+}
+
+/* One for as long as the module is loaded, since a listing is made by translating again. */
+static u32 module_secret(void)
+{
+	static atomic_t secret;
+
+	atomic_cmpxchg(&secret, 0, get_random_u32() ?: 1);
+	return atomic_read(&secret);
+}
+
+/* Runs after the calls have been described. */
+int rejit_import_intrinsics(struct rejit_importer *im)
+{
+	struct rejit_source *source = &im->source;
+	u32 i;
+
+	source->secret = module_secret();
+	if (im->prog->type == BPF_PROG_TYPE_SCHED_CLS || im->prog->type == BPF_PROG_TYPE_SCHED_ACT)
+		describe_skb(&source->skb_editing);
+	source->xdp_editing = (struct rejit_xdp_editing) {
+		.data_meta = offsetof(struct xdp_buff, data_meta),
+		.hard_start = offsetof(struct xdp_buff, data_hard_start),
+		.reserved = sizeof(struct xdp_frame),
+	};
+	for (i = 0; i < source->nr_helpers; i++)
+		if (source->helpers[i].intrinsic == REJIT_CSUM_DIFF)
+			source->summing = find_summing(&source->helpers[i]);
+	return 0;
+}
