@@ -15,6 +15,8 @@
 #define NR_HASH_FACTS	8
 #define NR_TABLE_FACTS	4
 #define FACT_REF	8
+/* Those of tries follow. */
+#define NR_TRIE_FACTS	5
 /* More than the size of a table, and of a bucket or an element's header. */
 #define TABLE_REACH	2048
 #define ELEMENT_REACH	256
@@ -412,11 +414,100 @@ TEST_F_TIMEOUT(kind, every_wrong_offset_is_rejected, 3000)
 		/* The table is the same for every kind. */
 		if (getenv("STEP") && variant->type != BPF_MAP_TYPE_LRU_HASH)
 			reach = 4;
-		for (int bytes = -reach; bytes <= reach; bytes++)
+		for (int bytes = -reach; bytes <= reach; bytes++) {
 			EXPECT_TRUE(!is_sampled(bytes) || probe_rejects(table.prog, fact, bytes))
 				TH_LOG("fact %d, off by %d", fact, bytes);
+		}
 	}
 	ASSERT_EQ(0, setting_change(PARAMETER("skew_hash_layout"), "0"));
+}
+
+/* Keys are few and alike, so that prefixes nest and lookups pass many nodes. */
+static struct key make_prefix(const struct table *table, unsigned int number, bool whole)
+{
+	__u32 bits = 8 * table->key_size - 32, length = whole ? bits : number * 7 % (bits + 1);
+	struct key key = make_key(number % 3);
+	__u32 changed = number * 11 % bits;
+
+	memcpy(key.bytes, &length, sizeof(length));
+	key.bytes[sizeof(length) + changed / 8] ^= 0x80 >> changed % 8;
+	return key;
+}
+
+/* Returns the number of hits, or -1 if any answer is wrong. Some keys are short or too long. */
+static int compare_prefixes(const struct table *table)
+{
+	int hits = 0;
+
+	for (unsigned int number = 0; number < 3 * ENTRIES; number++) {
+		struct key key = make_prefix(table, number, number % 8);
+		long long expected;
+
+		key.bytes[1] ^= number == 1;
+		expected = kernels_answer(table, key);
+		if (look_up(table, key) != expected)
+			return -1;
+		hits += !!expected;
+	}
+	return hits;
+}
+
+static bool walks_trie(int prog)
+{
+	static char listing[1 << 16];
+	struct rejit_dump dump = {
+		.subject = prog_subject(prog), .pass = "sink",
+		.buffer = (unsigned long)listing, .size = sizeof(listing) - 1,
+	};
+
+	memset(listing, 0, sizeof(listing));
+	return !rejit_ioctl(REJIT_IOC_DUMP, &dump) && strstr(listing, "in loop");
+}
+
+TEST_F_TIMEOUT(hash, longest_prefix_is_found, 600)
+{
+	static const unsigned int sizes[] = { 8, 20, 12, 28, 8, 20, 20, 8 };
+
+	for (unsigned int i = 0; i < ARRAY_SIZE(sizes); i++) {
+		struct table table;
+
+		kernel_jit_set(i & 1);
+		ASSERT_OK(open_table(&table, BPF_MAP_TYPE_LPM_TRIE, BPF_F_NO_PREALLOC, sizes[i],
+				     ENTRIES, i / 4));
+		EXPECT_TRUE(walks_trie(table.prog));
+		EXPECT_EQ(0, compare_prefixes(&table));
+		for (__u64 number = ENTRIES; number; number--) {
+			struct key key = make_prefix(&table, number, number % 5 == 0);
+
+			bpf_map_update_elem(table.map, &key, &number, BPF_ANY);
+		}
+		EXPECT_LT(ENTRIES / 2, compare_prefixes(&table)) TH_LOG("%u bytes", sizes[i]);
+		/* A node that is deleted may stay, without its value. */
+		for (unsigned int number = 1; number <= ENTRIES; number += 2) {
+			struct key key = make_prefix(&table, number, number % 5 == 0);
+
+			bpf_map_delete_elem(table.map, &key);
+		}
+		EXPECT_LT(0, compare_prefixes(&table)) TH_LOG("%u bytes", sizes[i]);
+		close_table(&table);
+	}
+}
+
+TEST_F_TIMEOUT(hash, every_wrong_offset_in_a_trie_is_rejected, 3000)
+{
+	struct table table;
+
+	ASSERT_OK(open_table(&table, BPF_MAP_TYPE_LPM_TRIE, BPF_F_NO_PREALLOC, 8, ENTRIES,
+			     ON_STACK));
+	ASSERT_TRUE(walks_trie(table.prog));
+	ASSERT_EQ(0, prog_revert(table.prog));
+	for (int fact = NR_HASH_FACTS + 1; fact <= NR_HASH_FACTS + NR_TRIE_FACTS; fact++) {
+		for (int bytes = -ELEMENT_REACH; bytes <= ELEMENT_REACH; bytes++) {
+			EXPECT_TRUE(!is_sampled(bytes) || probe_rejects(table.prog, fact, bytes))
+				TH_LOG("fact %d, off by %d", fact, bytes);
+		}
+	}
+	EXPECT_FALSE(walks_trie(table.prog));
 }
 
 TEST_F_TIMEOUT(hash, wrong_layout_leaves_the_call, 120)
