@@ -9,15 +9,27 @@ PROGS	:= $(KSRC)/tools/testing/selftests/bpf/progs
 XDP_DIR	:= $(SYSROOT)/usr/lib/$(TRIPLET)/bpf
 
 FILTERS := $(basename $(notdir $(wildcard filters/*.c)))
+PROGRAMS := $(basename $(notdir $(wildcard programs/*.c)))
 KERNEL_PROGRAMS := test_xdp test_l4lb test_xdp_noinline test_cls_redirect bpf_flow \
 		   test_parse_tcp_hdr_opt
 
-CLASSIC := port hosts syn http services
+CLASSIC := port hosts syn http services many-hosts many-nets many-ports
 expression_port		:= tcp port 22
 expression_hosts	:= host 192.0.2.1 or host 192.0.2.2 or net 203.0.113.0/24 or host 192.0.2.80
 expression_syn		:= tcp[tcpflags] & (tcp-syn|tcp-ack) == tcp-syn and not src net 192.0.2.0/24
 expression_http		:= tcp port 80 and ip[2:2] - ((ip[0] & 15) << 2) - ((tcp[12] & 240) >> 2) != 0
 expression_services	:= arp or icmp or udp portrange 67-68 or udp port 123 or udp port 53
+
+# $(call rules,COUNT,ARGUMENTS OF PRINTF), in which x is a number that differs for each.
+rules = $(shell awk 'BEGIN { for (x = 1; n++ < $(1);) { x = x * 16807 % 2147483647; printf $(2) } }')
+, := ,
+octet = int(x / 256 ^ $(1)) % 256
+expression_many-hosts	= $(call rules,99,"host 10.%d.%d.%d or "$(foreach i,0 1 2,$(,) \
+			  $(call octet,$(i)))) host 192.0.2.80
+expression_many-nets	= $(call rules,59,"net 10.%d.%d.0/%d or "$(,) $(call octet,0)$(,) \
+			  $(call octet,1) - $(call octet,1) % 2 ^ (n % 8)$(,) 24 - n % 8) \
+			  net 192.0.2.0/24
+expression_many-ports	= $(call rules,79,"port %d or "$(,) 1024 + x % 40000) port 443
 
 # The C library's headers describe the machine, and need to be told which it is.
 INCLUDES := -isystem $(SYSROOT)/usr/include/$(TRIPLET) -idirafter $(SYSROOT)/usr/include
@@ -37,7 +49,7 @@ CFLAGS += -I$(KSRC)/tools/testing/selftests -iquote $(KSRC)/tools/include
 
 filter_headers := $(wildcard filters/*.h)
 products := rejit-bench xdpfilt_alw_all.o $(CLASSIC:=.cbpf) $(KERNEL_PROGRAMS:=.bpf.o) \
-	    $(FILTERS:=-v1.bpf.o) $(FILTERS:=-v3.bpf.o)
+	    $(PROGRAMS:=.bpf.o) $(FILTERS:=-v1.bpf.o) $(FILTERS:=-v3.bpf.o)
 
 install: demo.sh libxdp.sh $(addprefix $(OUTPUT)/,$(products))
 	@install -pD -t $(INSTALL_PATH) $^
@@ -53,6 +65,9 @@ $(OUTPUT)/%-v1.bpf.o: filters/%.c $(filter_headers) | $(OUTPUT)
 	$(BPF_CC) -Wall -Werror -fno-strict-aliasing -mcpu=v1 -c -o $@ $<
 
 $(OUTPUT)/%-v3.bpf.o: filters/%.c $(filter_headers) | $(OUTPUT)
+	$(BPF_CC) -Wall -Werror -fno-strict-aliasing -mcpu=v3 -c -o $@ $<
+
+$(OUTPUT)/%.bpf.o: programs/%.c $(filter_headers) | $(OUTPUT)
 	$(BPF_CC) -Wall -Werror -fno-strict-aliasing -mcpu=v3 -c -o $@ $<
 
 $(OUTPUT)/%.bpf.o: $(PROGS)/%.c | $(OUTPUT)

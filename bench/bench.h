@@ -17,14 +17,16 @@ enum group {
 	GROUP_HELPER_FREE,
 	GROUP_REAL,
 	GROUP_CLASSIC,
+	GROUP_LISTS,
+	GROUP_HELPERS,
 	NR_GROUPS,
 };
 
 enum engine {
 	ENGINE_INTERPRETER,
 	ENGINE_JIT,
-	ENGINE_REJIT,		/* with hash lookups left as calls */
-	ENGINE_INLINE,		/* rejit with them inline; only for real programs */
+	ENGINE_REJIT,		/* with hash and LPM lookups left as calls */
+	ENGINE_INLINE,		/* by default: with them inline; only for programs with maps */
 	ENGINE_NATIVE,
 	NR_ENGINES,
 };
@@ -32,8 +34,8 @@ enum engine {
 /**
  * struct workload - a filter, and a packet that takes its long path
  * @name: for the command line and the report
- * @group: see &enum group; it also tells a classic filter from an eBPF one
- * @file: a BPF object, or a classic filter as "tcpdump -ddd" prints it
+ * @group: see &enum group
+ * @file: a BPF object, or NAME.cbpf: a classic filter as "tcpdump -ddd" prints it
  * @program: the one to run; NULL for the object's first
  * @native: the same source compiled for this machine, or all NULL
  * @configure: sets the object's constants before it is loaded; may be NULL

@@ -2,18 +2,23 @@
 # The documents' figures. The input is an array of the benchmark's reports, one a
 # target, each with the output of bench/profile under "mca".
 
-def groups: "helper-free", "real", "classic";
+def groups: "helper-free", "classic", "lists", "helpers", "real";
 def group_title: { "helper-free": "Helper-free filters", real: "Real programs",
-		   classic: "Classic filters" }[.];
+		   classic: "Classic filters", lists: "Rule lists",
+		   helpers: "LPM, NAT and tunnels" }[.];
+
+# By default lookups are in line. That is measured apart only for programs with maps.
+def own: .rejit_inline // .rejit;
+def gain: .jit_over_rejit_inline // .jit_over_rejit;
+
 def series: [
-	{ name: "Helper-free filters", group: "helper-free", ratio: "jit_over_rejit",
-	  colour: "#0072b2" },
-	{ name: "The same C, by clang -O2", group: "helper-free", ratio: "jit_over_clang",
-	  colour: "#b8d4e6" },
-	{ name: "Classic filters", group: "classic", ratio: "jit_over_rejit", colour: "#009e73" },
-	{ name: "Real programs", group: "real", ratio: "jit_over_rejit", colour: "#e69f00" },
-	{ name: "Real programs, hash lookups inline", group: "real",
-	  ratio: "jit_over_rejit_inline", colour: "#d55e00" }];
+	{ group: "helper-free", colour: "#0072b2" },
+	{ name: "The same C, by clang -O2", group: "helper-free", clang: true, colour: "#b8d4e6" },
+	{ group: "classic", colour: "#009e73" },
+	{ group: "lists", colour: "#cc79a7" },
+	{ group: "helpers", colour: "#e69f00" },
+	{ group: "real", colour: "#d55e00" }] | map(.name //= (.group | group_title));
+def mean_of($one): .means[$one.group] | if $one.clang then .jit_over_clang else gain end;
 def title: { thumb2: "Thumb-2", a32: "A32" }[.target] // .target;
 
 def fixed($places):
@@ -24,6 +29,7 @@ def fixed($places):
 	end;
 
 def geometric_mean: map(log) | add / length | exp;
+def over($group; figure): [.workloads[] | select(.group == $group) | figure] | geometric_mean;
 
 # A reST table of an array of rows of strings, the first of which is the heading.
 def table:
@@ -39,45 +45,48 @@ def headline: . as $reports |
 	"",
 	"| In-tree JIT's instructions ÷ rejit's | \(map(title) | join(" | ")) |",
 	"|---|\(map("---:|") | add)",
-	(series[] | select(.ratio != "jit_over_clang") as $one
-		| $reports | row($one.name; .means[$one.group][$one.ratio] | fixed(2))
+	(series[] | select(.clang | not) as $one
+		| $reports | row($one.name; mean_of($one) | fixed(2))
 		| "| \(join(" | ")) |"),
 	"";
 
 def means: [
 	row("Geometric mean"; title),
 	(groups as $group | ($group | group_title) as $name
-		| row("\($name), JIT / rejit"; .means[$group].jit_over_rejit | fixed(2))),
-	row("Real programs, JIT / inline"; .means.real.jit_over_rejit_inline | fixed(2)),
+		| row("\($name), JIT / rejit"; .means[$group] | gain | fixed(2))),
+	row("Rule lists in C, JIT / clang"; .means.lists.jit_over_clang | fixed(2)),
 	row("Helper-free filters, JIT / clang"; .means["helper-free"].jit_over_clang | fixed(2)),
 	(groups as $group | ($group | group_title) as $name
 		| row("\($name), interpreter / rejit";
-		      .means[$group].interpreter_over_rejit | fixed(1))),
+		      over($group; .interpreter / own) | fixed(1))),
 	(groups as $group | ($group | group_title) as $name
 		| row("\($name), code bytes, rejit / JIT";
-		      .means[$group].rejit_bytes_over_jit | fixed(2)))
+		      over($group; (.inline_bytes // .rejit_bytes) / (.jit_bytes // empty)) | fixed(2)))
 ] | table;
 
 def counts: .[] |
 	"", "\(title), in Linux \(.kernel):",
-	([["Workload", "Interpreter", "JIT", "rejit", "Inline", "clang", "JIT bytes", "rejit bytes"],
+	([["Workload", "Interpreter", "JIT", "rejit", "Calls", "clang", "JIT bytes", "rejit bytes"],
 	  (.workloads[] | [.name]
-		+ ([.interpreter, .jit, .rejit, .rejit_inline, .clang, .jit_bytes, .rejit_bytes]
+		+ ([.interpreter, .jit, own, if .rejit_inline then .rejit else null end, .clang,
+		    .jit_bytes, .inline_bytes // .rejit_bytes]
 		| map(fixed(0))))] | table);
 
 def translation:
 	def large: [.workloads[] | select(.bpf_insns > 500 and .load)];
+	def time: .inline_translation // .translation;
 	def range_of(figure; $places): large | map(figure)
 		| "\(min | fixed($places))-\(max | fixed($places))";
 	[row("Above 500 BPF instructions"; title),
-	 row("Instructions per BPF instruction"; range_of(.translation / .bpf_insns; 0)),
-	 row("Translation / load and verification"; range_of(.translation / .load; 2)),
-	 row("Peak bytes per BPF instruction"; range_of(.peak_memory / .bpf_insns; 0)),
-	 row("Inline: translation / load"; range_of((.inline_translation // empty) / .load; 2)),
-	 row("Inline: peak bytes"; range_of((.inline_peak_memory // empty) / .bpf_insns; 0))
+	 row("Instructions per BPF instruction"; range_of(time / .bpf_insns; 0)),
+	 row("Translation / load and verification"; range_of(time / .load; 2)),
+	 row("Peak bytes per BPF instruction";
+	     range_of((.inline_peak_memory // .peak_memory) / .bpf_insns; 0))
 	] | table;
 
+# A helper would count for one cycle as a call, and for all of them in line.
 def cycles:
+	def groups: "helper-free", "classic", "lists", "real";
 	def gains($group): [.workloads[] | select(.group == $group) | .name] as $names
 		| [.mca.workloads[] | select(.jit and (.name | IN($names[])))
 		   | .jit.cycles / .rejit.cycles];
@@ -86,13 +95,20 @@ def cycles:
 	 (groups as $group | row($group | group_title; gains($group) | geometric_mean | fixed(2))),
 	 row("Worst workload"; [gains(groups)[]] | min | fixed(2))] | table;
 
+# Of the program's own code, as the JIT's and then rejit's.
+def branches:
+	. as $reports | [row("Branches, JIT / rejit"; title),
+	 (.[0].workloads[] | select(.group == "lists") | .name as $name | $reports
+		| row($name; .mca.workloads[] | select(.name == $name)
+		      | "\(.jit.branches) / \(.rejit.branches)"))] | table;
+
 # Horizontal bars, a block of them for each target, with the in-tree JIT at 1.
 def chart:
-	([series[] as $one | .[].means[$one.group][$one.ratio]] | max | ceil) as $limit
+	([series[] as $one | .[] | mean_of($one)] | max | ceil) as $limit
 	| def x: 100 + . * 560 / $limit | round;
 	def bar($y; $colour): "<rect x='100' y='\($y)' width='\(x - 100)' height='13' fill='\($colour)'/>",
 		"<text x='\(x + 5)' y='\($y + 11)'>\(fixed(2))</text>";
-	(length * 92 + 72) as $bottom
+	(length * 107 + 72) as $bottom
 	| "<svg xmlns='http://www.w3.org/2000/svg' width='720' height='\($bottom + 28)'"
 		+ " font-family='sans-serif' font-size='12' fill='#222'>",
 	  "<rect width='100%' height='100%' fill='white'/>",
@@ -102,10 +118,10 @@ def chart:
 		| (33 + (.key / 3 | floor) * 17) as $y | .value
 		| "<rect x='\($x)' y='\($y)' width='12' height='12' fill='\(.colour)'/>",
 		  "<text x='\($x + 17)' y='\($y + 10)'>\(.name)</text>"),
-	  (to_entries[] | (78 + .key * 92) as $top | .value as $report
-		| "<text x='10' y='\($top + 42)' font-size='14'>\($report | title)</text>",
+	  (to_entries[] | (78 + .key * 107) as $top | .value as $report
+		| "<text x='10' y='\($top + 49)' font-size='14'>\($report | title)</text>",
 		  (series | to_entries[] | ($top + .key * 15) as $y | .value as $one
-			| $report.means[$one.group][$one.ratio] | values | bar($y; $one.colour))),
+			| $report | mean_of($one) | values | bar($y; $one.colour))),
 	  "<path d='M\(1 | x) 72V\($bottom)' stroke='#222' stroke-dasharray='4 3'/>",
 	  "<text x='\(1 | x)' y='\($bottom + 16)' text-anchor='middle'>in-tree JIT = 1</text>",
 	  "</svg>";

@@ -126,7 +126,7 @@ static bool load_stock(struct instance *instance, bool jit)
 {
 	if (kernel_jit_set(jit))
 		return false;
-	if (instance->workload->group == GROUP_CLASSIC)
+	if (strstr(instance->workload->file, ".cbpf"))
 		load_classic(instance);
 	else if (!load_object(instance))
 		return false;
@@ -209,7 +209,8 @@ bool instance_load(struct instance *instance, const struct workload *workload, e
 	case ENGINE_REJIT:
 		return load_accelerated(instance);
 	case ENGINE_INLINE:
-		return workload->group == GROUP_REAL && load_inlined(instance);
+		return (workload->group == GROUP_REAL || workload->group == GROUP_HELPERS) &&
+		       load_inlined(instance);
 	default:
 		return workload->native.run;
 	}
@@ -344,7 +345,8 @@ void instance_read_maps(const struct instance *instance, struct outcome *outcome
 		err(1, "open_memstream");
 	if (instance->object) {
 		bpf_object__for_each_map(map, instance->object) {
-			if (bpf_map__type(map) != BPF_MAP_TYPE_PROG_ARRAY)
+			if (bpf_map__type(map) != BPF_MAP_TYPE_PROG_ARRAY &&
+			    bpf_map__type(map) != BPF_MAP_TYPE_LPM_TRIE)
 				read_map(map, stream);
 		}
 	}

@@ -31,6 +31,8 @@ static const char *const group_names[NR_GROUPS] = {
 	[GROUP_HELPER_FREE]	= "helper-free",
 	[GROUP_REAL]		= "real",
 	[GROUP_CLASSIC]		= "classic",
+	[GROUP_LISTS]		= "lists",
+	[GROUP_HELPERS]		= "helpers",
 };
 
 /* Throughout, 0 is a figure that does not exist. */

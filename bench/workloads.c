@@ -12,6 +12,7 @@
 
 #define ACCEPT_ALL	262144	/* the verdict of tcpdump's filters */
 #define NR_RULES	32
+#define NR_PREFIXES	1000
 
 /* The key of a service in test_xdp, test_l4lb and test_xdp_noinline. */
 struct service {
@@ -149,14 +150,37 @@ static void fill_dissector(struct bpf_object *object)
 	}
 }
 
+/* Scattered prefixes, and last the client's. Those of IPv6 are within 2001:db8::/32. */
+static void fill_blocklist(struct bpf_object *object)
+{
+	unsigned short state[3] = { 1, 2, 3 };
+	const __u32 verdict = XDP_DROP;
+
+	for (int i = 1; i <= NR_PREFIXES; i++) {
+		__u32 bits = jrand48(state), length = 16 + i % 13;
+		__u32 key4[] = { length, htonl(i < NR_PREFIXES ? bits : CLIENT_IP) };
+		__u32 key6[5] = { length + 32, htonl(0x20010db8),
+				  htonl(i < NR_PREFIXES ? bits : 0x0017000a) };
+
+		set(object, "prefixes4", key4, &verdict, sizeof(verdict));
+		set(object, "prefixes6", key6, &verdict, sizeof(verdict));
+	}
+}
+
 #define HELPER_FREE_AT(cpu, filter, ...)					\
 	{ #filter "-" cpu, GROUP_HELPER_FREE, #filter "-" cpu ".bpf.o",		\
 	  .native = NATIVE_FILTER(filter), __VA_ARGS__ }
 #define HELPER_FREE(...)	HELPER_FREE_AT("v1", __VA_ARGS__), HELPER_FREE_AT("v3", __VA_ARGS__)
 
 /* The Makefile has the expressions. */
-#define CLASSIC(name, packet)							\
-	{ name, GROUP_CLASSIC, name ".cbpf", .build = packet, .verdict = ACCEPT_ALL }
+#define CLASSIC_IN(group, name, packet)						\
+	{ name, group, name ".cbpf", .build = packet, .verdict = ACCEPT_ALL }
+#define CLASSIC(...)	CLASSIC_IN(GROUP_CLASSIC, __VA_ARGS__)
+
+/* The packet matches no rule. */
+#define LIST(filter)								\
+	{ #filter, GROUP_LISTS, #filter "-v3.bpf.o", .native = NATIVE_FILTER(filter),	\
+	  .build = packet_https, .verdict = XDP_PASS }
 
 const struct workload workloads[] = {
 	{ "constant", GROUP_NONE, "constant-v3.bpf.o",
@@ -192,5 +216,21 @@ const struct workload workloads[] = {
 	CLASSIC("syn", packet_https_syn),
 	CLASSIC("http", packet_to_http),
 	CLASSIC("services", packet_dns_query),
+
+	CLASSIC_IN(GROUP_LISTS, "many-hosts", packet_https),
+	CLASSIC_IN(GROUP_LISTS, "many-nets", packet_https),
+	CLASSIC_IN(GROUP_LISTS, "many-ports", packet_https),
+	LIST(hostlist),
+	LIST(netlist),
+	LIST(portlist),
+
+	{ "blocklist4", GROUP_HELPERS, "blocklist.bpf.o",
+	  .fill = fill_blocklist, .build = packet_https, .verdict = XDP_DROP },
+	{ "blocklist6", GROUP_HELPERS, "blocklist.bpf.o",
+	  .fill = fill_blocklist, .build = packet_https_ipv6, .verdict = XDP_DROP },
+	{ "masquerade", GROUP_HELPERS, "masquerade.bpf.o",
+	  .build = packet_https, .verdict = TC_ACT_PIPE, .rewrites = true },
+	{ "encap", GROUP_HELPERS, "encap.bpf.o",
+	  .build = packet_https, .verdict = XDP_TX, .rewrites = true },
 	{ }
 };
