@@ -14,17 +14,17 @@ struct key6 {
 	struct in6_addr address;
 };
 
-#define TRIE(key_type)						\
+#define TRIE(name, key_type)					\
 	struct {						\
 		__uint(type, BPF_MAP_TYPE_LPM_TRIE);		\
 		__uint(map_flags, BPF_F_NO_PREALLOC);		\
 		__uint(max_entries, 1024);			\
 		__type(key, key_type);				\
 		__type(value, __u32);				\
-	}
+	} name SEC(".maps")
 
-TRIE(struct key4) prefixes4 SEC(".maps");
-TRIE(struct key6) prefixes6 SEC(".maps");
+TRIE(prefixes4, struct key4);
+TRIE(prefixes6, struct key6);
 
 FILTER(blocklist)
 {

@@ -50,7 +50,7 @@ static u32 fill(unsigned int kind, u32 *noise)
 /* Returns a bit for each &enum rejit_summing that explains one answer of the helper. */
 static u32 explain_sum(const struct rejit_helper *helper, u32 from, u32 to, unsigned int fills)
 {
-	typeof(&__bpf_call_base) csum_diff = (void *)(unsigned long)helper->address;
+	u64 (*csum_diff)(u64 a, u64 b, u64 c, u64 d, u64 e);
 	u32 noise = from * MAX_WORDS + to, seed = fill(fills, &noise), words[MAX_WORDS], i;
 	u64 sum = 0, answer;
 	bool either_zero;
@@ -59,6 +59,7 @@ static u32 explain_sum(const struct rejit_helper *helper, u32 from, u32 to, unsi
 		words[i] = fill(i < from ? fills / NR_FILLS : fills / NR_FILLS / NR_FILLS, &noise);
 		sum += i < from ? ~words[i] : words[i];
 	}
+	csum_diff = (void *)(unsigned long)helper->address;
 	local_bh_disable();
 	answer = csum_diff((unsigned long)words, 4 * from, (unsigned long)(words + from), 4 * to,
 			   seed);
