@@ -10,6 +10,8 @@
 #include "bench.h"
 
 #define NSEC_PER_SEC	1000000000ULL
+/* What newer kernels allow a socket. Older ones allow too little for a long list. */
+#define FILTER_MEMORY	(128 << 10)
 
 const char *const engine_names[NR_ENGINES] = {
 	[ENGINE_INTERPRETER]	= "interpreter",
@@ -45,13 +47,30 @@ struct rejit_info rejit_query(struct rejit_subject subject)
 	return query.info;
 }
 
+/* Returns the old limit on what a socket's filter may take. */
+static int swap_option_memory(int bytes)
+{
+	FILE *file = fopen("/proc/sys/net/core/optmem_max", "r+");
+	int old;
+
+	if (!file || fscanf(file, "%d", &old) != 1 || fseek(file, 0, SEEK_SET) ||
+	    fprintf(file, "%d\n", bytes) < 0 || fclose(file))
+		err(1, "net.core.optmem_max");
+	return old;
+}
+
 static struct rejit_subject attach_classic(struct sock_filter *insns, unsigned short nr_insns)
 {
 	struct sock_fprog filter = { nr_insns, insns };
-	int fd = socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC, 0);
+	int fd = socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC, 0), usual, error;
 
-	if (fd < 0 || setsockopt(fd, SOL_SOCKET, SO_ATTACH_FILTER, &filter, sizeof(filter)))
-		err(1, "attaching a classic filter");
+	if (fd < 0)
+		err(1, "socket");
+	usual = swap_option_memory(FILTER_MEMORY);
+	error = setsockopt(fd, SOL_SOCKET, SO_ATTACH_FILTER, &filter, sizeof(filter)) ? errno : 0;
+	swap_option_memory(usual);
+	if (error)
+		errx(1, "attaching a classic filter: %s", strerror(error));
 	return (struct rejit_subject){ REJIT_KIND_SOCKET, fd };
 }
 
