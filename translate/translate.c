@@ -176,7 +176,7 @@ static void discard(struct rejit_compiler *c)
 		rejit_release(c, pool);
 }
 
-/* Sets @plain to the sizes without the optimiser, or leaves it if that is past a limit. */
+/* Sets @plain to the sizes without the optimiser, or leaves it if that would be refused. */
 static void measure_plain(struct rejit_compiler *c, struct rejit_image *plain)
 {
 	struct draft *d = rejit_new(c, PASS, struct draft, 1);
@@ -190,7 +190,7 @@ static void measure_plain(struct rejit_compiler *c, struct rejit_image *plain)
 	c->peak_memory = max(c->peak_memory, c->memory + d->c.peak_memory);
 	if (!d->c.error)
 		*plain = d->image;
-	else if (d->c.error != -E2BIG)
+	else if (d->c.error == -ENOMEM || d->c.error == -EINTR)
 		rejit_refuse(c, d->c.error, d->refusal.insn, "%s", d->refusal.reason);
 }
 
