@@ -55,6 +55,11 @@ static const struct rejit_input map_fields[] = {
 	FIELD(table.elem_key),
 	FIELD(table.elem_value),
 	FIELD(table.elem_ref),
+	FIELD(trie.root),
+	FIELD(trie.node_children),
+	FIELD(trie.node_length),
+	FIELD(trie.node_flags),
+	FIELD(trie.node_prefix),
 	{ }
 };
 
@@ -109,6 +114,15 @@ const struct rejit_input rejit_source_fields[] = {
 	FIELD(counts_empty_slots),
 	FIELD(detoured),
 	OPTIONAL(scrub, helper_fields),
+	FIELD(skb_editing.cloned.offset),
+	FIELD(skb_editing.cloned.mask),
+	FIELD(skb_editing.summed.offset),
+	FIELD(skb_editing.summed.mask),
+	FIELD(xdp_editing.data_meta),
+	FIELD(xdp_editing.hard_start),
+	FIELD(xdp_editing.reserved),
+	FIELD(summing),
+	SCALAR(secret, REJIT_INPUT_SEED),
 	{ }
 };
 
