@@ -83,17 +83,15 @@ static int check_filter(const struct rejit_hold *hold, u32 flags, struct rejit_e
 int rejit_check_policy(const struct rejit_hold *hold, u32 flags, struct rejit_error *error)
 {
 	const struct bpf_prog *prog = hold->prog;
-	bool extends = prog->type == BPF_PROG_TYPE_EXT;
 	const char *what;
 
 	if (REJIT_UNREVIEWED)
 		return rejit_fail(error, -EOPNOTSUPP, "%s", REJIT_UNREVIEWED ?: "");
 
-	/* An extension runs as its target does. */
-	what = foreign_type(extends ? prog->aux->saved_dst_prog_type : prog->type);
-	if (what && !bpf_prog_was_classic(prog))
+	what = bpf_prog_was_classic(prog) ? NULL : foreign_type(rejit_type_run_as(prog));
+	if (what)
 		return rejit_fail(error, -EOPNOTSUPP, "its %s is %s, not a networking type",
-				  extends ? "target's type" : "type", what);
+				  prog->type == BPF_PROG_TYPE_EXT ? "target's type" : "type", what);
 	if (prog->aux->offload_requested)
 		return rejit_fail(error, -EOPNOTSUPP, "it is offloaded to a device");
 	if (rejit_is_detoured(prog) && rejit_kernel.jit_obstacle)

@@ -43,6 +43,12 @@ struct rejit_hold {
 	bool unprivileged;	/* whoever opened the socket lacked CAP_SYS_ADMIN */
 };
 
+/* An extension runs as its target does. */
+static inline enum bpf_prog_type rejit_type_run_as(const struct bpf_prog *prog)
+{
+	return prog->type == BPF_PROG_TYPE_EXT ? prog->aux->saved_dst_prog_type : prog->type;
+}
+
 /* refusal.c */
 __printf(4, 5) int rejit_reject(struct rejit_error *error, int err, u32 insn, const char *fmt, ...);
 /* The same, where no one instruction is to blame. */

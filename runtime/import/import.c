@@ -151,11 +151,11 @@ static int (*const steps[])(struct rejit_importer *im) = {
 	normalise_insns,
 	rejit_import_maps,
 	rejit_import_calls,
-	rejit_import_intrinsics,
 	rejit_import_packet_loads,
 	rejit_import_probes,
 	rejit_import_hooks,
 	rejit_import_members,
+	rejit_import_intrinsics,
 	rejit_import_chain,
 	rejit_import_scrub,
 };

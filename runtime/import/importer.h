@@ -70,11 +70,11 @@ int rejit_import_subprogs(struct rejit_importer *im);
 int rejit_import_extension(struct rejit_importer *im);
 int rejit_import_maps(struct rejit_importer *im);
 int rejit_import_calls(struct rejit_importer *im);
-int rejit_import_intrinsics(struct rejit_importer *im);
 int rejit_import_packet_loads(struct rejit_importer *im);
 int rejit_import_probes(struct rejit_importer *im);
 int rejit_import_hooks(struct rejit_importer *im);
 int rejit_import_members(struct rejit_importer *im);
+int rejit_import_intrinsics(struct rejit_importer *im);
 int rejit_import_chain(struct rejit_importer *im);
 int rejit_import_scrub(struct rejit_importer *im);
 

@@ -96,14 +96,15 @@ static u32 module_secret(void)
 	return atomic_read(&secret);
 }
 
-/* Runs after the calls have been described. */
+/* Runs after the calls have been described, the members' too. */
 int rejit_import_intrinsics(struct rejit_importer *im)
 {
+	enum bpf_prog_type type = rejit_type_run_as(im->prog);
 	struct rejit_source *source = &im->source;
 	u32 i;
 
 	source->secret = module_secret();
-	if (im->prog->type == BPF_PROG_TYPE_SCHED_CLS || im->prog->type == BPF_PROG_TYPE_SCHED_ACT)
+	if (type == BPF_PROG_TYPE_SCHED_CLS || type == BPF_PROG_TYPE_SCHED_ACT)
 		describe_skb(&source->skb_editing);
 	source->xdp_editing = (struct rejit_xdp_editing) {
 		.data_meta = offsetof(struct xdp_buff, data_meta),
