@@ -10,7 +10,7 @@
 #include "translate/target/target.h"
 
 #define REJIT_PATCH_WORDS	5
-#define REJIT_MEMBER_GUARDS	4
+#define REJIT_MEMBER_GUARDS	5
 
 /**
  * struct rejit_patch - some words of a JITed image, or one pointer
@@ -56,7 +56,8 @@ struct rejit_isa_desc {
  *	NULL if it never does
  * @replacement: the image that freplace has put in the place of the function at @image, or
  *	NULL. Adds at most %REJIT_MEMBER_GUARDS guards, which show in turn that it is still
- *	there and still has its detour. Needs the RCU lock. NULL where extensions are refused.
+ *	there, still has its detour, and has no hook. Needs the RCU lock. NULL where
+ *	extensions are refused.
  * @find_kfunc: fills in the address and the arguments of the kfunc that @call names, or
  *	returns a negative errno. NULL where the call holds an offset, as for a helper.
  * @text: the protection of code, where vmap() can give it

@@ -49,7 +49,6 @@ static void redirect_call(struct bpf_insn *insn, u32 at, u32 from, u32 to)
 
 static int join(struct rejit_importer *im, const struct rejit_source *member, u32 replaced)
 {
-	const struct rejit_ties *ties = rejit_ties_of(member);
 	struct rejit_source *source = &im->source;
 	u32 start = source->nr_insns, first_helper = source->nr_helpers, i;
 
@@ -70,9 +69,9 @@ static int join(struct rejit_importer *im, const struct rejit_source *member, u3
 		im->subprogs[source->nr_subprogs++].start += start;
 	}
 	/* These come last: until its other guards have held, a member's image may be gone. */
-	for (i = 0; i < ties->nr_sites; i++)
-		im->sites[im->ties.nr_sites++] = ties->sites[i];
-	source->nr_guards += ties->nr_sites;
+	for (i = 0; i < member->nr_guards; i++)
+		im->sites[im->ties.nr_sites++] = member->guards[i];
+	source->nr_guards += member->nr_guards;
 	return 0;
 }
 

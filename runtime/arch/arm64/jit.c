@@ -229,6 +229,7 @@ const void *rejit_arm64_replacement(const void *image, struct rejit_guard *guard
 	if (code[LANDING_PAD] != jit.prologue[LANDING_PAD])
 		return NULL;
 	add_guard(guards, count, code + jit.site, A64_NOT_A_DETOUR);
+	rejit_arch_guard(code, &guards[(*count)++]);
 	return code;
 }
 
