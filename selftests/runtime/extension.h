@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The programs of extended.bpf.c, for the tests of freplace. */
+/* The programs of extended.bpf.c and plain_slots.bpf.c, for the tests of freplace. */
 #ifndef SELFTESTS_EXTENSION_H
 #define SELFTESTS_EXTENSION_H
 
@@ -21,7 +21,7 @@ static inline int extension_attach(struct extension *it, const char *file, const
 {
 	struct bpf_program *prog;
 	struct bpf_map *data;
-	__s64 values[2] = { answer };
+	__s64 values[2] = { answer };	/* as large as any of their data */
 	int err, key = 0;
 
 	it->object = object_open(file, program);
@@ -44,9 +44,9 @@ static inline void extension_remove(struct extension *it)
 	*it = (struct extension){ };
 }
 
-static inline int dispatcher_load(void)
+static inline int dispatcher_load(const char *file)
 {
-	struct bpf_object *object = object_open("extended", "dispatcher");
+	struct bpf_object *object = object_open(file, "dispatcher");
 
 	return object_load(object) ?: object_prog(object, "dispatcher");
 }

@@ -18,7 +18,7 @@ FIXTURE_SETUP(extensions)
 	NEED(idle_module_missing() ?: engine_missing(true));
 	if (access("/sys/kernel/btf/vmlinux", R_OK))
 		SKIP(return, "this kernel has no BTF");
-	self->dispatcher = dispatcher_load();
+	self->dispatcher = dispatcher_load("extended");
 	ASSERT_EQ(DISPATCHED(IDLE, IDLE), verdict_of(self->dispatcher));
 	err = extension_attach(&self->first, "extended", "member", self->dispatcher, "first", 10);
 	if (err == -ENOTSUPP)

@@ -11,6 +11,7 @@
 #include "kselftest.h"
 #include "extension.h"
 
+#define OBJECT		"plain_slots"
 #define STEADY		20
 #define PATIENCE_MS	60000
 
@@ -60,7 +61,7 @@ static void load_once(unsigned int load)
 	struct extension member = { };
 
 	phase++;
-	nr_failed += !!extension_attach(&member, "extended", "member", dispatcher, "first",
+	nr_failed += !!extension_attach(&member, OBJECT, "member", dispatcher, "first",
 					answer_of(load));
 	phase++;
 	if (load % 4 == 0)
@@ -90,8 +91,8 @@ int main(int argc, char **argv)
 	if (missing)
 		ksft_exit_skip("%s\n", missing);
 	nr_loads = argc == 2 ? atoi(argv[1]) : 0;
-	dispatcher = dispatcher_load();
-	if (!nr_loads || extension_attach(&steady, "extended", "member", dispatcher, "second", STEADY))
+	dispatcher = dispatcher_load(OBJECT);
+	if (!nr_loads || extension_attach(&steady, OBJECT, "member", dispatcher, "second", STEADY))
 		ksft_exit_fail_msg("it needs a number of loads, and a kernel with freplace\n");
 
 	ksft_set_plan(3);

@@ -20,7 +20,7 @@ TARGETS='
 	arm64-7.3	arm64	7.3	arm64
 	s390-jit	s390x	6.12	- common s390
 	s390-btf	s390x	6.12	- common s390 small btf
-	kasan		arm64	6.12	- common arm64 debug small btf
+	kasan		arm64	6.12	- common arm64 debug small
 	thumb2		armhf	7.3	- common arm thumb2 small
 	s390-7.3	s390x	7.3	- common s390 small expoline
 	s390-cfi	s390x	7.3	- common s390 small clang
