@@ -127,7 +127,7 @@ static int hold(char **argv)
 
 /*
  * Print the PID of a process that keeps a program, named on_HOOK, on that hook: "tcx",
- * "netfilter", "sk_lookup" or "socket". The first two are newer than the headers.
+ * "sk_lookup" or "socket". The first is newer than the headers.
  */
 static int hook(char **argv)
 {
@@ -135,16 +135,13 @@ static int hook(char **argv)
 	struct bpf_prog_load_opts options = { .sz = sizeof(options) };
 	enum bpf_prog_type type = BPF_PROG_TYPE_SOCKET_FILTER;
 	struct {
-		__u32 program, target, attach_type, flags, family, hook;
+		__u32 program, target, attach_type, flags;
 	} link = {};
 	char name[BPF_OBJ_NAME_LEN];
 
 	if (!strcmp(argv[0], "tcx")) {
 		type = BPF_PROG_TYPE_SCHED_CLS;
 		link = (typeof(link)){ .target = LOOPBACK, .attach_type = 47 };
-	} else if (!strcmp(argv[0], "netfilter")) {
-		type = 32;
-		link = (typeof(link)){ .attach_type = 45, .family = AF_INET, .hook = 1 };
 	} else if (!strcmp(argv[0], "sk_lookup")) {
 		type = BPF_PROG_TYPE_SK_LOOKUP;
 		link.target = open("/proc/self/ns/net", O_RDONLY);

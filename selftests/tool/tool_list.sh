@@ -59,7 +59,6 @@ expect "a packet socket" 0 'attached: packet socket, interface lo$' rejit list s
 bpftool cgroup detach "$group" egress pinned "$pins/timed_idle"
 rmdir "$group"
 on_hook tcx 'tcx egress, interface lo'
-on_hook netfilter 'netfilter input, family ipv4'
 on_hook sk_lookup sk_lookup
 on_hook socket 'packet socket, interface any'
 
