@@ -159,6 +159,10 @@ const char *rejit_arch_plan_detour(const struct bpf_prog *prog, unsigned long ta
 	if (room.start < room.low || room.end > room.high ||
 	    (jit.has_hooks && end[-1] != A64_BR_X10))
 		return "its JIT lays out an image in another way";
+	/* The two stay together if they can, since a load reaches only a megabyte. */
+	if (room.high - room.end < 2 * (long)sizeof(u64) &&
+	    room.start - room.low >= 2 * (long)sizeof(u64))
+		room.high = room.end;
 	veneer = take_room(&room);
 	literal = take_room(&room);
 	if (!veneer || !literal || abs(literal - veneer) >= SZ_1M / sizeof(u32))
