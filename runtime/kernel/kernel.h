@@ -51,18 +51,4 @@ void rejit_sysctl_exit(void);
 /* stats.c */
 void rejit_read_stats(const struct bpf_prog *prog, struct rejit_info *info);
 
-/* btf.c: where the running kernel's BTF says that the members of its structures are */
-struct rejit_btf;
-
-/* Returns an ERR_PTR() of -ENOENT if the kernel has no BTF, or of -EPROTO if it is malformed. */
-struct rejit_btf *rejit_btf_open(void);
-void rejit_btf_close(struct rejit_btf *btf);
-
-/* These return NULL, or U32_MAX, for what is not there. @type may be NULL. */
-const struct btf_type *rejit_btf_struct(const struct rejit_btf *btf, const char *name);
-u32 rejit_btf_offset(const struct rejit_btf *btf, const struct btf_type *type, const char *member);
-/* The structure that @member is, or points to. */
-const struct btf_type *rejit_btf_follow(const struct rejit_btf *btf, const struct btf_type *type,
-					const char *member);
-
 #endif /* REJIT_KERNEL_H */

@@ -54,7 +54,7 @@ enum rejit_isa {
 #define REJIT_F_NO_OPT		(1U << 0)
 /* No person chose this program: refuse the filter of an unprivileged user's socket. */
 #define REJIT_F_AUTOMATIC	(1U << 1)
-/* Call the kernel for every lookup in a hash map. */
+/* Call the kernel for every lookup in a hash map or an LPM trie. */
 #define REJIT_F_NO_INLINE_HASH	(1U << 2)
 
 /**
@@ -153,9 +153,9 @@ struct rejit_info {
 /* Whether new code searches hash maps by itself. */
 enum rejit_inline_hash {
 	REJIT_INLINE_HASH_OFF		= 0,	/* by the module's parameter */
-	REJIT_INLINE_HASH_NEEDS_OPT_IN	= 1,	/* no BTF confirms the tables' layout */
+	REJIT_INLINE_HASH_NEEDS_OPT_IN	= 1,	/* only older modules say this */
 	REJIT_INLINE_HASH_ON		= 2,
-	REJIT_INLINE_HASH_DOUBTED	= 3,	/* BTF or a map contradicts the layout */
+	REJIT_INLINE_HASH_DOUBTED	= 3,	/* a map contradicts the layout */
 };
 
 /**

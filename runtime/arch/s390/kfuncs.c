@@ -4,7 +4,7 @@
  * whose layout is private. There are no kfuncs without BTF, which has that layout.
  */
 
-#include "runtime/arch/arch.h"
+#include "runtime/arch/s390/btf.h"
 
 #ifdef BTF_FMODEL_SIGNED_ARG
 

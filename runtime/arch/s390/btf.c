@@ -3,7 +3,7 @@
 
 #include <linux/fs.h>
 
-#include "runtime/kernel/kernel.h"
+#include "runtime/arch/s390/btf.h"
 
 struct rejit_btf {
 	void *file;
@@ -127,11 +127,6 @@ void rejit_btf_close(struct rejit_btf *btf)
 	rejit_free(btf);
 }
 
-static const struct btf_type *type_by_id(const struct rejit_btf *btf, u32 id)
-{
-	return id < btf->nr_types ? btf->types[id] : NULL;
-}
-
 static bool is_named(const struct rejit_btf *btf, u32 name_offset, const char *name)
 {
 	return name_offset < btf->strings_size && !strcmp(btf->strings + name_offset, name);
@@ -148,63 +143,12 @@ const struct btf_type *rejit_btf_struct(const struct rejit_btf *btf, const char 
 	return NULL;
 }
 
-static u32 nr_members(const struct btf_type *type)
-{
-	return type && (kind_of(type) == BTF_KIND_STRUCT || kind_of(type) == BTF_KIND_UNION) ?
-	       btf_type_vlen(type) : 0;
-}
-
-static const struct btf_member *own_member(const struct rejit_btf *btf, const struct btf_type *type,
-					   const char *name, u32 *bit_offset)
-{
-	u32 i;
-
-	for (i = 0; i < nr_members(type); i++) {
-		const struct btf_member *member = &members_of(type)[i];
-
-		if (is_named(btf, member->name_off, name)) {
-			*bit_offset += bit_offset_of(type, member);
-			return member;
-		}
-	}
-	return NULL;
-}
-
-/* Also looks one level into anonymous structures and unions. */
-static const struct btf_member *find_member(const struct rejit_btf *btf,
-					    const struct btf_type *type, const char *name,
-					    u32 *bit_offset)
-{
-	const struct btf_member *found;
-	u32 i;
-
-	*bit_offset = 0;
-	found = own_member(btf, type, name, bit_offset);
-	for (i = 0; i < nr_members(type) && !found; i++) {
-		const struct btf_member *outer = &members_of(type)[i];
-
-		*bit_offset = bit_offset_of(type, outer);
-		if (!outer->name_off)
-			found = own_member(btf, type_by_id(btf, outer->type), name, bit_offset);
-	}
-	return found;
-}
-
 u32 rejit_btf_offset(const struct rejit_btf *btf, const struct btf_type *type, const char *member)
 {
-	u32 bit_offset;
+	u32 i;
 
-	return find_member(btf, type, member, &bit_offset) ? bit_offset / BITS_PER_BYTE : U32_MAX;
-}
-
-const struct btf_type *rejit_btf_follow(const struct rejit_btf *btf, const struct btf_type *type,
-					const char *member)
-{
-	u32 bit_offset;
-	const struct btf_member *found = find_member(btf, type, member, &bit_offset);
-
-	type = found ? type_by_id(btf, found->type) : NULL;
-	if (type && btf_type_is_ptr(type))
-		type = type_by_id(btf, type->type);
-	return nr_members(type) ? type : NULL;
+	for (i = 0; type && i < btf_type_vlen(type); i++)
+		if (is_named(btf, members_of(type)[i].name_off, member))
+			return bit_offset_of(type, &members_of(type)[i]) / BITS_PER_BYTE;
+	return U32_MAX;
 }
