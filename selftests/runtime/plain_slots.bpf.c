@@ -5,12 +5,12 @@
 
 long answer;
 
-__noinline long first(int length)
+__noinline long first(__u32 length)
 {
 	return length / 64;
 }
 
-__noinline long second(int length)
+__noinline long second(__u32 length)
 {
 	return length / 63;
 }
@@ -22,7 +22,7 @@ int dispatcher(struct __sk_buff *skb)
 }
 
 SEC("freplace")
-long member(int length)
+long member(__u32 length)
 {
 	return answer + length - 64;
 }
