@@ -386,6 +386,7 @@ const struct rejit_target rejit_s390 = {
 		.percpu = REJIT_NEVER,
 		.current_task = REJIT_NEVER,
 		.divide_traps = true,
+		.fast_branches = true,
 		.speculate = 1,
 	},
 	.hooks = &rejit_s390_hooks,

@@ -20,8 +20,6 @@
 #define MAX_NODES	8
 /* How many of the latest ranks an exit may share, if there is only one key. */
 #define RANK_WINDOW	16
-/* In cycles, like ir_ranking_cost(). */
-#define BRANCH_COST	2
 
 /* A key has two forms, with its bytes swapped and not. Those that some test lacks have no root. */
 struct key {
@@ -255,13 +253,14 @@ static bool plan_tables(struct list *l)
 
 static bool tables_pay(const struct list *l)
 {
-	u32 cost = BRANCH_COST * fls64((l->dispatch.nr_groups - 1) / 2), saved = 0, i;
+	u32 branch_cost = l->f->c->target->can.fast_branches ? 1 : 2;
+	u32 cost = branch_cost * fls64((l->dispatch.nr_groups - 1) / 2), saved = 0, i;
 	const struct rule *rule;
 
 	for (i = 0; i < l->nr_keys; i++)
 		cost += ir_ranking_cost(&l->keys[i].ranking);
 	for_each_rule(rule, l)
-		saved += BRANCH_COST * rule->depth;
+		saved += branch_cost * rule->depth;
 	return cost <= saved;
 }
 

@@ -119,6 +119,7 @@ struct rejit_hooks {
  * @current_task: features needed for %IR_CURRENT_TASK
  * @divide_traps: division by zero, or of the least number by -1, must not run
  * @free_zext: a 32-bit result is zero-extended at no cost
+ * @fast_branches: to compare and branch takes one cycle rather than two, if it is predicted
  * @speculate: how many operations are worth running in vain to save a branch
  */
 struct rejit_abilities {
@@ -128,6 +129,7 @@ struct rejit_abilities {
 	u32 current_task;
 	bool divide_traps;
 	bool free_zext;
+	bool fast_branches;
 	u8 speculate;
 };
 
