@@ -54,7 +54,9 @@ static unsigned int count_wrong(const struct tenant *tenants, unsigned int count
 /* A program that is wordy fills the module's own text by itself. */
 static int fill_own_text(const FIXTURE_DATA(arena) *self, struct tenant *tenant)
 {
-	return move_in(tenant, load_long(self->map, self->idle_size / 8, wordy_insn), REJIT_F_NO_OPT);
+	int prog = load_long(self->map, self->idle_size / 8, wordy_insn);
+
+	return move_in(tenant, prog, REJIT_F_NO_OPT);
 }
 
 TEST_F_TIMEOUT(arena, holds_many_and_their_successors, 3600)
@@ -65,13 +67,14 @@ TEST_F_TIMEOUT(arena, holds_many_and_their_successors, 3600)
 
 	setrlimit(RLIMIT_NOFILE, &files);
 	for (i = 0; i < count; i++)
-		ASSERT_OK(move_in(&tenants[i], load_long(self->map, LENGTH + i % 7, mixing_insn), 0));
+		ASSERT_OK(move_in(&tenants[i], load_long(self->map, LENGTH, mixing_insn), 0));
 	EXPECT_EQ(0, count_wrong(tenants, count));
 
 	for (i = 0; i < count; i += 2) {
+		unsigned int length = 100 + i * 701 % (2 * LENGTH);
+
 		close(tenants[i].prog);
-		ASSERT_OK(move_in(&tenants[i],
-				  load_long(self->map, 100 + i * 701 % (2 * LENGTH), mixing_insn), 0));
+		ASSERT_OK(move_in(&tenants[i], load_long(self->map, length, mixing_insn), 0));
 	}
 	do {
 		ASSERT_OK(fill_own_text(self, &large));

@@ -34,6 +34,11 @@ FIXTURE_TEARDOWN(extensions)
 {
 }
 
+static int extension_map(const struct extension *it, const char *name)
+{
+	return bpf_object__find_map_fd_by_name(it->object, name);
+}
+
 static int accelerate_all(const FIXTURE_DATA(extensions) *self)
 {
 	const struct extension *members[] = { &self->first, &self->second };
@@ -144,8 +149,7 @@ TEST_F_TIMEOUT(extensions, can_be_traced, 120)
 		ASSERT_EQ(0, extension_attach(&hook, "extended", "on_entry", self->first.prog,
 					      functions[i], 0));
 		EXPECT_EQ(DISPATCHED(10, IDLE), verdict_of(self->dispatcher));
-		ASSERT_EQ(0, bpf_map_lookup_elem(bpf_object__find_map_fd_by_name(hook.object, ".bss"),
-						 &key, &data));
+		ASSERT_EQ(0, bpf_map_lookup_elem(extension_map(&hook, ".bss"), &key, &data));
 		EXPECT_EQ(1, data.hook_runs);
 		EXPECT_EQ(-EALREADY, prog_accelerate(self->dispatcher, 0));
 		extension_remove(&hook);
@@ -161,8 +165,7 @@ TEST_F_TIMEOUT(extensions, come_back_from_a_tail_call, 120)
 	int slot = 0;
 
 	ATTACH(&self->second, "jumper", "second", 20);
-	ASSERT_EQ(0, bpf_map_update_elem(bpf_object__find_map_fd_by_name(self->second.object, "jumps"),
-					 &slot, &callee, BPF_ANY));
+	ASSERT_EQ(0, bpf_map_update_elem(extension_map(&self->second, "jumps"), &slot, &callee, 0));
 	ASSERT_EQ(verdict, verdict_of(self->dispatcher));
 	ASSERT_OK(prog_accelerate(callee, 0));
 	ASSERT_OK(prog_accelerate(self->second.prog, 0));

@@ -57,11 +57,13 @@ static void print_listing(const struct loaded *loaded, const struct rejit_info *
 			  struct rejit_dump *request, char *text, json_object *lines)
 {
 	struct listing listing = { .lines = lines };
-	struct bpf_insn *insns = info->extensions[0] ? NULL : verified_insns(loaded, &listing.nr_insns);
+	struct bpf_insn *insns = NULL;
 	struct origin *origins;
 	struct btf *btf;
 	char *line;
 
+	if (!info->extensions[0])
+		insns = verified_insns(loaded, &listing.nr_insns);
 	if (!insns) {
 		insns = device_dump(request, REJIT_DUMP_INSNS);
 		listing.nr_insns = insns ? request->size / sizeof(*insns) : 0;

@@ -114,7 +114,8 @@ static void show_attachments(const struct table *table, const struct rejit_info 
 		show_attachment(list, &socket);
 }
 
-static void show_relatives(const struct table *table, const struct rejit_info *info, json_object *row)
+static void show_relatives(const struct table *table, const struct rejit_info *info,
+			   json_object *row)
 {
 	bool extends = info->type == BPF_PROG_TYPE_EXT;
 	json_object *ids = put_array(row, extends ? "dispatchers" : "extensions");

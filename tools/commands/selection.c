@@ -51,7 +51,9 @@ static void visit_family(struct walk *walk, u32 id)
 		walk->extensions = all_extensions(&walk->nr_extensions);
 	family = family_of(id, walk->extensions, walk->nr_extensions, &count);
 	for (u32 i = 0; i < count; i++) {
-		if (!loaded_open(&loaded, family[walk->relatives == TARGETS_FIRST ? count - 1 - i : i]))
+		u32 next = family[walk->relatives == TARGETS_FIRST ? count - 1 - i : i];
+
+		if (!loaded_open(&loaded, next))
 			continue;
 		visit_once(&loaded, walk);
 		loaded_close(&loaded);

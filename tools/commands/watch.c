@@ -211,21 +211,21 @@ static void add_changed(const struct extension *these, u32 nr_these, const struc
 /* One that has not been taken yet counts as not there, so that it is a change when it has. */
 static void follow_extensions(struct watcher *watcher)
 {
-	u32 nr_found, count = 0, nr_targets = 0, *targets = NULL;
-	struct extension *found = all_extensions(&nr_found);
+	u32 nr_known = watcher->nr_extensions, nr_found, count = 0, nr_targets = 0, *targets = NULL;
+	struct extension *found = all_extensions(&nr_found), *known = watcher->extensions;
 
 	for (u32 i = 0; i < nr_found; i++) {
 		if (found[i].id <= watcher->taken_id && found[i].target <= watcher->taken_id)
 			found[count++] = found[i];
 	}
-	add_changed(found, count, watcher->extensions, watcher->nr_extensions, &targets, &nr_targets);
-	add_changed(watcher->extensions, watcher->nr_extensions, found, count, &targets, &nr_targets);
+	add_changed(found, count, known, nr_known, &targets, &nr_targets);
+	add_changed(known, nr_known, found, count, &targets, &nr_targets);
 	for (u32 i = 0; i < nr_targets; i++)
 		take_id(watcher, targets[i]);
 	if (nr_targets)
 		watcher->extension_search.wait = 0;
 	back_off(watcher, &watcher->extension_search);
-	free(watcher->extensions);
+	free(known);
 	free(targets);
 	watcher->extensions = found;
 	watcher->nr_extensions = count;

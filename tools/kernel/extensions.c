@@ -48,8 +48,10 @@ struct extension *all_extensions(u32 *count)
 	*count = 0;
 	for (const struct named *target = targets; target < targets + nr_targets; target++) {
 		for (u32 i = 0; i < nr_extensions; i++) {
+			struct extension pair = { extensions[i].id, target->id };
+
 			if (extensions[i].cookie == target->cookie)
-				append(found, *count) = (struct extension){ extensions[i].id, target->id };
+				append(found, *count) = pair;
 		}
 	}
 	free(extensions);
