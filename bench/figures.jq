@@ -28,7 +28,7 @@ def fixed($places):
 		| "\($n / $scale | floor).\($n % $scale + $scale | tostring | .[1:])"
 	end;
 
-def geometric_mean: map(log) | add / length | exp;
+def geometric_mean: if length > 0 then map(log) | add / length | exp else null end;
 def over($group; figure): [.workloads[] | select(.group == $group) | figure] | geometric_mean;
 
 # A reST table of an array of rows of strings, the first of which is the heading.
