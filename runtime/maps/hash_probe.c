@@ -63,6 +63,9 @@ int rejit_hash_read(const struct rejit_hash_layout *layout, const struct bpf_map
 		return -EPROTO;
 	table->buckets = buckets;
 
+	/* An offset of 0 would be taken for a table that has no such byte. */
+	if (rejit_hash_is_lru(map) && !table->elem_ref)
+		return -EPROTO;
 	if (table->nr_buckets != roundup_pow_of_two(map->max_entries) ||
 	    elem_size != table->elem_key + rejit_hash_payload(map) ||
 	    (map->map_flags & BPF_F_ZERO_SEED && table->seed))

@@ -419,6 +419,11 @@ TEST_F_TIMEOUT(kind, every_wrong_offset_is_rejected, 3000)
 				TH_LOG("fact %d, off by %d", fact, bytes);
 		}
 	}
+	/* Somewhere here the reference byte's offset becomes 0, which elsewhere means none. */
+	for (int bytes = -40; lru && bytes < 0; bytes++) {
+		EXPECT_TRUE(probe_rejects(table.prog, FACT_REF, bytes))
+			TH_LOG("the reference byte, off by %d", bytes);
+	}
 	ASSERT_EQ(0, setting_change(PARAMETER("skew_hash_layout"), "0"));
 }
 
