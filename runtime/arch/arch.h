@@ -58,7 +58,7 @@ struct rejit_isa_desc {
  *	NULL. Adds at most %REJIT_MEMBER_GUARDS guards, which show in turn that it is still
  *	there, still has its detour, and has no hook. Needs the RCU lock. NULL where
  *	extensions are refused.
- * @find_kfunc: fills in the address and the arguments of the kfunc that @call names, or
+ * @find_kfunc: fills in the address and the arguments of the kfunc that is called @at, or
  *	returns a negative errno. NULL where the call holds an offset, as for a helper.
  * @text: the protection of code, where vmap() can give it
  */
@@ -70,8 +70,7 @@ struct rejit_arch {
 	u32 trap;
 	bool (*scrubs)(const void *image, u32 size);
 	const void *(*replacement)(const void *image, struct rejit_guard *guards, u32 *count);
-	int (*find_kfunc)(const struct bpf_prog *prog, const struct bpf_insn *call,
-			  struct rejit_helper *helper);
+	int (*find_kfunc)(const struct bpf_prog *prog, u32 at, struct rejit_helper *helper);
 	pgprot_t (*text)(void);
 };
 
@@ -117,7 +116,6 @@ extern bool rejit_s390_branches_bare;
 /* For &struct rejit_arch. */
 bool rejit_arm64_scrubs(const void *image, u32 size);
 const void *rejit_arm64_replacement(const void *image, struct rejit_guard *guards, u32 *count);
-int rejit_s390_find_kfunc(const struct bpf_prog *prog, const struct bpf_insn *call,
-			  struct rejit_helper *helper);
+int rejit_s390_find_kfunc(const struct bpf_prog *prog, u32 at, struct rejit_helper *helper);
 
 #endif /* REJIT_ARCH_H */

@@ -169,6 +169,18 @@ static int describe_function(struct rejit_importer *im, u32 at, u32 index)
 	return 0;
 }
 
+/* How a kfunc's arguments are extended is found for each call. */
+static bool is_same_call(const struct rejit_helper *a, const struct rejit_helper *b)
+{
+	unsigned int i;
+
+	for (i = 0; i < REJIT_MAX_ARGS; i++)
+		if (a->args[i].low_bits != b->args[i].low_bits ||
+		    a->args[i].is_signed != b->args[i].is_signed)
+			return false;
+	return a->address == b->address;
+}
+
 static int import_call(struct rejit_importer *im, u32 at)
 {
 	struct bpf_insn *insn = &im->insns[at];
@@ -180,15 +192,16 @@ static int import_call(struct rejit_importer *im, u32 at)
 	int err = 0;
 
 	if (insn->src_reg == REJIT_PSEUDO_KFUNC_CALL && rejit_arch.find_kfunc)
-		err = rejit_arch.find_kfunc(im->prog, insn, &helper);
-	if (err == -ENOMEM)
-		return rejit_no_memory(im->error);
+		err = rejit_arch.find_kfunc(im->prog, at, &helper);
+	if (err == -EOPNOTSUPP)
+		return rejit_reject(im->error, err, at,
+				    "the kernel's code does not show how a kfunc's arguments are extended");
 	if (err)
-		return rejit_unexpected(im, at, "its BTF does not lead to a kfunc's address");
+		return rejit_unexpected(im, at, "its JIT's code does not lead to a kfunc's address");
 	if (insn->src_reg && insn->src_reg != REJIT_PSEUDO_KFUNC_CALL)
 		return rejit_unexpected(im, at, "a call is of an unknown kind");
 
-	while (index < im->source.nr_helpers && im->helpers[index].address != helper.address)
+	while (index < im->source.nr_helpers && !is_same_call(&im->helpers[index], &helper))
 		index++;
 	if (index == REJIT_MAX_HELPERS)
 		return rejit_reject(im->error, -E2BIG, at, "it calls more than %u functions",

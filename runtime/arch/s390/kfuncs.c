@@ -1,82 +1,146 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * On s390x a call of a kfunc holds its ID, and the verifier keeps the address in a table
- * whose layout is private. There are no kfuncs without BTF, which has that layout.
+ * On s390x a call of a kfunc holds only its ID, and the table of addresses and prototypes
+ * is freed once the JIT has used it. What is left is the JIT's image. That has the calls in
+ * the same order, each just after the instructions that extend its narrow arguments.
  */
 
-#include "runtime/arch/s390/btf.h"
+#include "runtime/arch/arch.h"
 
-#ifdef BTF_FMODEL_SIGNED_ARG
+/* First halfwords. The mask leaves out BRASL's register. */
+#define S390_BASR_R14_R1	0x0de1
+#define S390_BRASL		0xc005
+#define S390_BRASL_MASK		0xff0f
+#define S390_LGRL_R1		0xc418
+#define S390_MVC_WORD		0xd203
 
-/* In bytes. @size is that of a descriptor, and 0 until the rest is known. */
-static struct table_layout {
-	u32 descs, nr_descs;
-	u32 model, id, btf_index, address;
-	u32 size;
-} layout;
+#define FIRST_ARGUMENT		2
 
-static int learn_layout(void)
+static const struct extension {
+	u16 opcode;
+	u8 bits;
+	bool is_signed;
+} extensions[] = {
+	{ 0xb906, 8, true }, { 0xb907, 16, true }, { 0xb914, 32, true },
+	{ 0xb984, 8 }, { 0xb985, 16 }, { 0xb916, 32 },
+};
+
+/* A place in an image, and whether the extensions just before it can only be the call's. */
+struct reader {
+	const u16 *code;
+	const u16 *end;
+	bool fenced;
+};
+
+static const void *relative_target(const u16 *code)
 {
-	struct rejit_btf *btf = rejit_btf_open();
-	const struct btf_type *table, *desc;
-
-	if (IS_ERR(btf))
-		return PTR_ERR(btf);
-	table = rejit_btf_struct(btf, "bpf_kfunc_desc_tab");
-	desc = rejit_btf_struct(btf, "bpf_kfunc_desc");
-	layout = (struct table_layout) {
-		.descs = rejit_btf_offset(btf, table, "descs"),
-		.nr_descs = rejit_btf_offset(btf, table, "nr_descs"),
-		.model = rejit_btf_offset(btf, desc, "func_model"),
-		.id = rejit_btf_offset(btf, desc, "func_id"),
-		.btf_index = rejit_btf_offset(btf, desc, "offset"),
-		.address = rejit_btf_offset(btf, desc, "addr"),
-	};
-	if ((layout.descs | layout.nr_descs | layout.model | layout.id | layout.btf_index |
-	     layout.address) != U32_MAX)
-		layout.size = desc->size;
-	rejit_btf_close(btf);
-	return layout.size ? 0 : -EPROTO;
+	return code + (s32)((u32)code[1] << 16 | code[2]);
 }
 
-/* The ABI has the caller extend each narrow argument. */
-static void describe_arguments(const struct btf_func_model *model, struct rejit_helper *helper)
+/* Returns false unless the instruction extends an argument where it is. */
+static bool note_extension(const u16 *code, struct rejit_helper *callee)
 {
-	unsigned int i;
+	const struct extension *it;
+	unsigned int arg;
 
-	for (i = 0; i < min_t(u8, model->nr_args, REJIT_MAX_ARGS); i++) {
-		if (model->arg_size[i] < sizeof(u64))
-			helper->args[i].low_bits = model->arg_size[i] * BITS_PER_BYTE;
-		helper->args[i].is_signed = model->arg_flags[i] & BTF_FMODEL_SIGNED_ARG;
+	for (it = extensions; it < extensions + ARRAY_SIZE(extensions); it++) {
+		if (code[0] != it->opcode)
+			continue;
+		arg = (code[1] & 15) - FIRST_ARGUMENT;
+		if (arg >= REJIT_MAX_ARGS || code[1] >> 4 != (code[1] & 15))
+			return false;
+		callee->args[arg].low_bits = it->bits;
+		callee->args[arg].is_signed = it->is_signed;
+		return true;
 	}
+	return false;
 }
 
-int rejit_s390_find_kfunc(const struct bpf_prog *prog, const struct bpf_insn *call,
-			  struct rejit_helper *helper)
+/* Reads past the next call, which is direct or goes through a literal in r1. */
+static bool read_call(struct reader *r, struct rejit_helper *callee)
 {
-	const void *table = prog->aux->kfunc_tab, *desc;
-	int err = layout.size ? 0 : learn_layout();
-	u32 i;
+	const u16 *code, *literal = NULL;
 
-	lockdep_assert_held(&rejit_translate_lock);
-	for (i = 0; !err && table && i < *(const u32 *)(table + layout.nr_descs); i++) {
-		desc = table + layout.descs + i * layout.size;
-		if (*(const u32 *)(desc + layout.id) == call->imm &&
-		    *(const u16 *)(desc + layout.btf_index) == call->off) {
-			helper->address = *(const unsigned long *)(desc + layout.address);
-			describe_arguments(desc + layout.model, helper);
-			return 0;
+	memset(callee->args, 0, sizeof(callee->args));
+	r->fenced = false;
+	while (r->code + 3 <= r->end) {
+		code = r->code;
+		r->code += ((*code >> 14) + 3) / 2;
+		if ((*code & S390_BRASL_MASK) == S390_BRASL ||
+		    (literal && *code == S390_BASR_R14_R1)) {
+			callee->address = literal ? *(const u64 *)relative_target(literal) :
+						    (unsigned long)relative_target(code);
+			return true;
+		}
+		literal = *code == S390_LGRL_R1 ? code : NULL;
+		if (!literal && !note_extension(code, callee)) {
+			memset(callee->args, 0, sizeof(callee->args));
+			r->fenced = *code == S390_MVC_WORD;
 		}
 	}
-	return err ?: -EPROTO;
+	return false;
 }
 
-#else /* The JIT had no kfuncs before it had that flag. */
-
-int rejit_s390_find_kfunc(const struct bpf_prog *prog, const struct bpf_insn *call,
-			  struct rejit_helper *helper)
+/* Each helper's call is checked on the way. One that has kept its ID has been expanded. */
+static bool pass_call(struct reader *r, const struct bpf_insn *insn, struct rejit_helper *callee)
 {
-	return -EPROTO;
+	struct reader before = *r;
+
+	if (read_call(r, callee) &&
+	    (insn->src_reg || callee->address == (unsigned long)__bpf_call_base + insn->imm))
+		return true;
+	*r = before;
+	return !insn->src_reg && rejit_kernel.keeps_helper_ids &&
+	       (u32)insn->imm < __BPF_FUNC_MAX_ID;
 }
 
-#endif
+static bool is_jump(const struct bpf_insn *insn)
+{
+	return BPF_CLASS(insn->code) == BPF_JMP || BPF_CLASS(insn->code) == BPF_JMP32;
+}
+
+/*
+ * Newer JITs put nothing between the program's own extensions and the call's. To repeat
+ * one does no harm, unless a jump can lead to the call without passing it.
+ */
+static bool may_skip_extension(const struct bpf_prog *function, u32 at,
+			       const struct rejit_helper *callee)
+{
+	const struct bpf_insn *insns = function->insnsi;
+	u32 first = at, i, arg, target;
+
+	for (i = at; i-- && (!is_jump(&insns[i]) || BPF_OP(insns[i].code) == BPF_JA);) {
+		arg = insns[i].dst_reg - BPF_REG_1;
+		if (arg < REJIT_MAX_ARGS && callee->args[arg].low_bits)
+			first = i;
+	}
+	for (i = 0; i < function->len && first < at; i++) {
+		bool is_long = insns[i].code == (BPF_JMP32 | BPF_JA);
+
+		target = i + 1 + (is_long ? insns[i].imm : insns[i].off);
+		if (is_jump(&insns[i]) && BPF_OP(insns[i].code) != BPF_CALL &&
+		    BPF_OP(insns[i].code) != BPF_EXIT && target > first && target <= at)
+			return true;
+	}
+	return false;
+}
+
+int rejit_s390_find_kfunc(const struct bpf_prog *prog, u32 at, struct rejit_helper *helper)
+{
+	const struct bpf_prog *function = prog->aux->func_cnt ? prog->aux->func[0] : prog;
+	struct reader r;
+	u32 i;
+
+	for (i = 1; at >= function->len; i++) {
+		at -= function->len;
+		function = prog->aux->func[i];
+	}
+	r.code = (const u16 *)function->bpf_func;
+	r.end = r.code + function->jited_len / sizeof(*r.code);
+	cond_resched();
+	for (i = 0; i <= at; i++)
+		if (function->insnsi[i].code == (BPF_JMP | BPF_CALL) &&
+		    !pass_call(&r, &function->insnsi[i], helper))
+			return -EPROTO;
+	return !r.fenced && may_skip_extension(function, at, helper) ? -EOPNOTSUPP : 0;
+}
