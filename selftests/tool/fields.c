@@ -88,6 +88,7 @@ int main(void)
 	/* These belong to whoever runs the compiler. */
 	options->target = NULL;
 	options->skip = NULL;
+	options->insist = false;
 	options->max_memory = 0;
 	options->place = NULL;
 	options->dump = NULL;

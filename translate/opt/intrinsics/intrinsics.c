@@ -47,7 +47,7 @@ static void expand_call(struct ir_function *f, struct ir_node *call, void *data)
 	case REJIT_OPAQUE:
 		break;
 	default:
-		if (may_grow)
+		if (may_grow && intrinsic < ARRAY_SIZE(expansions))
 			expansions[intrinsic](f, call);
 	}
 }
