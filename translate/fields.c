@@ -19,7 +19,7 @@
 
 #define RECORD struct rejit_helper
 #define ARG(i)	FIELD(args[i].width), FIELD(args[i].access), FIELD(args[i].extent), \
-		FIELD(args[i].low_bits), FIELD(args[i].is_signed)
+		FIELD(args[i].low_bits)
 static const struct rejit_input helper_fields[] = {
 	POINTER(name, REJIT_INPUT_TEXT, REJIT_OPTIONAL),
 	FIELD(address),

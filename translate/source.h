@@ -75,13 +75,12 @@ enum rejit_extent {
 	REJIT_EXTENT_VALUE,	/* a value of that map */
 };
 
-/* If @low_bits is not 0, the register is first extended from so many, with or without a sign. */
+/* Unless @low_bits is 0, the register is first extended from so many; if negative, with a sign. */
 struct rejit_arg {
 	enum rejit_width width;
 	enum rejit_access access;
 	enum rejit_extent extent;
-	u8 low_bits;
-	bool is_signed;
+	s32 low_bits;
 };
 
 /* Helpers whose meaning the compiler knows, and may expand in line. */

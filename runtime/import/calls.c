@@ -175,8 +175,7 @@ static bool is_same_call(const struct rejit_helper *a, const struct rejit_helper
 	unsigned int i;
 
 	for (i = 0; i < REJIT_MAX_ARGS; i++)
-		if (a->args[i].low_bits != b->args[i].low_bits ||
-		    a->args[i].is_signed != b->args[i].is_signed)
+		if (a->args[i].low_bits != b->args[i].low_bits)
 			return false;
 	return a->address == b->address;
 }

@@ -30,8 +30,9 @@ static struct ir_node *read_argument(struct ir_builder *b, unsigned int reg,
 
 	if (!arg->low_bits)
 		return value;
-	return arg->is_signed ? ir_extend_sign(b->f, value, arg->low_bits) :
-				ir_binary_imm(b->f, IR_AND, value, ir_low_bits(arg->low_bits));
+	if (arg->low_bits < 0)
+		return ir_extend_sign(b->f, value, -arg->low_bits);
+	return ir_binary_imm(b->f, IR_AND, value, ir_low_bits(arg->low_bits));
 }
 
 void ir_build_helper_call(struct ir_builder *b, const struct rejit_helper *helper)

@@ -18,10 +18,9 @@
 
 static const struct extension {
 	u16 opcode;
-	u8 bits;
-	bool is_signed;
+	s8 low_bits;
 } extensions[] = {
-	{ 0xb906, 8, true }, { 0xb907, 16, true }, { 0xb914, 32, true },
+	{ 0xb906, -8 }, { 0xb907, -16 }, { 0xb914, -32 },
 	{ 0xb984, 8 }, { 0xb985, 16 }, { 0xb916, 32 },
 };
 
@@ -49,8 +48,7 @@ static bool note_extension(const u16 *code, struct rejit_helper *callee)
 		arg = (code[1] & 15) - FIRST_ARGUMENT;
 		if (arg >= REJIT_MAX_ARGS || code[1] >> 4 != (code[1] & 15))
 			return false;
-		callee->args[arg].low_bits = it->bits;
-		callee->args[arg].is_signed = it->is_signed;
+		callee->args[arg].low_bits = it->low_bits;
 		return true;
 	}
 	return false;
