@@ -57,6 +57,7 @@ typedef __s64 s64;
 #define S64_MAX			INT64_MAX
 #define S64_MIN			INT64_MIN
 
+#define __packed		__attribute__((__packed__))
 #define __printf(a, b)		__attribute__((__format__(printf, a, b)))
 #define fallthrough		__attribute__((__fallthrough__))
 

@@ -73,14 +73,14 @@ enum rejit_extent {
 	REJIT_EXTENT_NEXT_ARG,	/* the next argument is the size */
 	REJIT_EXTENT_KEY,	/* a key of the map in the first argument */
 	REJIT_EXTENT_VALUE,	/* a value of that map */
-};
+} __packed;
 
 /* Unless @low_bits is 0, the register is first extended from so many; if negative, with a sign. */
 struct rejit_arg {
 	enum rejit_width width;
 	enum rejit_access access;
 	enum rejit_extent extent;
-	s32 low_bits;
+	s8 low_bits;
 };
 
 /* Helpers whose meaning the compiler knows, and may expand in line. */

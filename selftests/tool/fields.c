@@ -5,7 +5,7 @@
  */
 #include "translate/fields.h"
 
-/* The bytes of a @type that are not padding are set. */
+/* Sets the bytes of a @type that are not padding. GCC 12 errs after an array of over 64 bytes. */
 #define MEMBERS_OF(type) ({						\
 	static type members;						\
 									\

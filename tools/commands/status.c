@@ -54,11 +54,11 @@ void put_status(json_object *document)
 	put_number(arena, "used_bytes", status->arena_used);
 
 	limits = put_object(document, "limits");
-	put_number(limits, "arena_bytes", status->max_arena_size);
 	put_number(limits, "insns", status->max_insns);
 	put_number(limits, "memory_bytes", status->max_memory);
 	put_number(limits, "stack_bytes", status->max_stack);
 	put_number(limits, "tail_calls", status->max_tail_calls);
+	put_number(limits, "arena_bytes", status->max_arena_size);
 }
 
 enum exit_status cmd_status(const struct args *args)
