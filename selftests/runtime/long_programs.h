@@ -19,7 +19,10 @@ static inline int long_programs_map(void)
 	return map;
 }
 
-/* Mixes words of the map into R0. The verifier has nothing to patch, which takes it long. */
+/*
+ * Mixes words of the map into R0, in a program whose length is a multiple of 8. The verifier
+ * has nothing to patch, which takes it long.
+ */
 static inline struct bpf_insn mixing_insn(unsigned int i)
 {
 	switch (i % 8) {

@@ -71,7 +71,7 @@ TEST_F_TIMEOUT(arena, holds_many_and_their_successors, 3600)
 	EXPECT_EQ(0, count_wrong(tenants, count));
 
 	for (i = 0; i < count; i += 2) {
-		unsigned int length = 100 + i * 701 % (2 * LENGTH);
+		unsigned int length = 96 + i * 701 % (2 * LENGTH) / 8 * 8;
 
 		close(tenants[i].prog);
 		ASSERT_OK(move_in(&tenants[i], load_long(self->map, length, mixing_insn), 0));
