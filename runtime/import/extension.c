@@ -11,7 +11,7 @@
 /* btf_type_by_id() is exported wherever arm64 has extensions, but is older than that. */
 static bool takes_one_argument(const struct bpf_prog_aux *aux)
 {
-	const struct btf_type *(*type_of)(const struct btf *, u32) = symbol_get(btf_type_by_id);
+	typeof(&btf_type_by_id) type_of = symbol_get(btf_type_by_id);
 	const struct btf_type *function, *prototype;
 
 	if (!type_of)

@@ -10,27 +10,28 @@
 
 /* The stock JITs load as the macro does. 32-bit ARM's interpreter calls the function. */
 #if defined(__get_kernel_nofault) && BITS_PER_LONG == 64
-#define read_or_jump(to, from, type, label)	__get_kernel_nofault(to, from, type, label)
-#else
-#define read_or_jump(to, from, type, label) do {		\
-	if (copy_from_kernel_nofault(to, from, sizeof(type)))	\
-		goto label;					\
-} while (0)
-#endif
-
-#define DEFINE_PROBE(type)				\
-static u64 probe_##type(const void *address)		\
-{							\
-	type value;					\
-							\
-	pagefault_disable();				\
-	read_or_jump(&value, address, type, fault);	\
-	pagefault_enable();				\
-	return value;					\
-fault:							\
-	pagefault_enable();				\
-	return 0;					\
+#define DEFINE_PROBE(type)					\
+static u64 probe_##type(const void *address)			\
+{								\
+	type value;						\
+								\
+	pagefault_disable();					\
+	__get_kernel_nofault(&value, address, type, fault);	\
+	pagefault_enable();					\
+	return value;						\
+fault:								\
+	pagefault_enable();					\
+	return 0;						\
 }
+#else
+#define DEFINE_PROBE(type)							\
+static u64 probe_##type(const void *address)					\
+{										\
+	type value;								\
+										\
+	return copy_from_kernel_nofault(&value, address, sizeof(value)) ? 0 : value; \
+}
+#endif
 
 DEFINE_PROBE(u8)
 DEFINE_PROBE(u16)

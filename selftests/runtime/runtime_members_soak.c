@@ -92,7 +92,8 @@ int main(int argc, char **argv)
 		ksft_exit_skip("%s\n", missing);
 	nr_loads = argc == 2 ? atoi(argv[1]) : 0;
 	dispatcher = dispatcher_load(OBJECT);
-	if (!nr_loads || extension_attach(&steady, OBJECT, "member", dispatcher, "second", STEADY))
+	if (!nr_loads ||
+	    extension_attach(&steady, OBJECT, "member", dispatcher, "second", STEADY))
 		ksft_exit_fail_msg("it needs a number of loads, and a kernel with freplace\n");
 
 	ksft_set_plan(3);

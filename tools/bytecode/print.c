@@ -100,9 +100,9 @@ static void print_jump(char *out, const struct bpf_insn *insn, u32 next, const c
 
 static void print_address(char *out, const struct bpf_insn *insn, int base)
 {
-	bool is_signed = BPF_MODE(insn->code) == BPF_MEMSX || BPF_MODE(insn->code) == REJIT_PROBE_SX;
+	u8 mode = BPF_MODE(insn->code);
 
-	append(out, "(%c%d *)(r%d %c %d)", is_signed ? 's' : 'u',
+	append(out, "(%c%d *)(r%d %c %d)", mode == BPF_MEMSX || mode == REJIT_PROBE_SX ? 's' : 'u',
 		access_bits(insn), base, insn->off < 0 ? '-' : '+', abs(insn->off));
 }
 
