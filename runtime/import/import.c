@@ -144,6 +144,30 @@ static struct rejit_packet_fields packet_fields(enum bpf_prog_type type)
 	}
 }
 
+/* An extension has no members, so this goes one level deep. */
+static int import_members(struct rejit_importer *im)
+{
+	int err = 0;
+	u32 i;
+
+	for (i = 0; i < im->ties.nr_members && !err; i++) {
+		const struct bpf_prog *extension = im->ties.members[i];
+		struct rejit_member *member = &im->members[i];
+		struct rejit_source *source;
+
+		if (!member->replaces)
+			continue;
+		source = rejit_import(extension, extension->bpf_func, im->flags, im->error);
+		if (IS_ERR(source)) {
+			im->error->insn = im->subprogs[member->replaces].start;
+			return PTR_ERR(source);
+		}
+		member->source = source;
+		err = rejit_join_member(im, source, member->replaces);
+	}
+	return err;
+}
+
 static int (*const steps[])(struct rejit_importer *im) = {
 	copy_insns,
 	rejit_import_subprogs,
@@ -154,7 +178,7 @@ static int (*const steps[])(struct rejit_importer *im) = {
 	rejit_import_packet_loads,
 	rejit_import_probes,
 	rejit_import_hooks,
-	rejit_import_members,
+	import_members,
 	rejit_import_intrinsics,
 	rejit_import_chain,
 	rejit_import_scrub,

@@ -73,11 +73,11 @@ int rejit_import_calls(struct rejit_importer *im);
 int rejit_import_packet_loads(struct rejit_importer *im);
 int rejit_import_probes(struct rejit_importer *im);
 int rejit_import_hooks(struct rejit_importer *im);
-int rejit_import_members(struct rejit_importer *im);
 int rejit_import_intrinsics(struct rejit_importer *im);
 int rejit_import_chain(struct rejit_importer *im);
 int rejit_import_scrub(struct rejit_importer *im);
 
+int rejit_join_member(struct rejit_importer *im, const struct rejit_source *member, u32 replaced);
 u32 rejit_add_helper(struct rejit_importer *im, const struct rejit_helper *helper);
 u32 rejit_add_loader(struct rejit_importer *im, u32 helper, unsigned int size);
 

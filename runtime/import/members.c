@@ -47,7 +47,7 @@ static void redirect_call(struct bpf_insn *insn, u32 at, u32 from, u32 to)
 		insn->imm = to - at - 1;
 }
 
-static int join(struct rejit_importer *im, const struct rejit_source *member, u32 replaced)
+int rejit_join_member(struct rejit_importer *im, const struct rejit_source *member, u32 replaced)
 {
 	struct rejit_source *source = &im->source;
 	u32 start = source->nr_insns, first_helper = source->nr_helpers, i;
@@ -73,29 +73,6 @@ static int join(struct rejit_importer *im, const struct rejit_source *member, u3
 		im->sites[im->ties.nr_sites++] = member->guards[i];
 	source->nr_guards += member->nr_guards;
 	return 0;
-}
-
-int rejit_import_members(struct rejit_importer *im)
-{
-	int err = 0;
-	u32 i;
-
-	for (i = 0; i < im->ties.nr_members && !err; i++) {
-		const struct bpf_prog *extension = im->ties.members[i];
-		struct rejit_member *member = &im->members[i];
-		struct rejit_source *source;
-
-		if (!member->replaces)
-			continue;
-		source = rejit_import(extension, extension->bpf_func, im->flags, im->error);
-		if (IS_ERR(source)) {
-			im->error->insn = im->subprogs[member->replaces].start;
-			return PTR_ERR(source);
-		}
-		member->source = source;
-		err = join(im, source, member->replaces);
-	}
-	return err;
 }
 
 const struct bpf_insn *rejit_kernel_insn(const struct rejit_source *source, u32 at)
