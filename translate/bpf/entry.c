@@ -2,9 +2,6 @@
 /* How control enters a function: its parameters, the count of tail calls, and the guards. */
 #include "translate/bpf/build.h"
 
-/* Every target's loads take an offset below this. */
-#define GUARD_SPAN	4096
-
 static struct ir_node *parameter(struct ir_function *f, unsigned int word)
 {
 	struct ir_node *n = ir_node(f, IR_PARAM, f->word, 0, NULL);
@@ -26,12 +23,9 @@ static void take_arguments(struct ir_builder *b)
 			 ir_binary(f, IR_PAIR, words[2 * i], words[2 * i + 1]));
 }
 
-/* Guards that lie close together share the constant that they are found by. */
 static struct ir_node *guard_word(struct ir_function *f, const struct rejit_guard *guard)
 {
-	u32 offset = guard->address % GUARD_SPAN;
-
-	return ir_load(f, ir_const(f, f->word, guard->address - offset), offset, 4);
+	return ir_load(f, ir_const(f, f->word, guard->address), 0, 4);
 }
 
 /* Test as many of the @count guards as have the first's telltale, and return their number. */
