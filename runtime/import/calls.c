@@ -194,7 +194,7 @@ static int import_call(struct rejit_importer *im, u32 at)
 		err = rejit_arch.find_kfunc(im->prog, at, &helper);
 	if (err == -EOPNOTSUPP)
 		return rejit_reject(im->error, err, at,
-				    "its JITed code does not show how a kfunc takes its arguments");
+				    "the JIT's code leaves a kfunc's arguments in doubt");
 	if (err)
 		return rejit_unexpected(im, at, "its JIT's code does not lead to a kfunc's address");
 	if (insn->src_reg && insn->src_reg != REJIT_PSEUDO_KFUNC_CALL)

@@ -11,9 +11,10 @@
 /* btf_type_by_id() is exported wherever arm64 has extensions, but is older than that. */
 static bool takes_one_argument(const struct bpf_prog_aux *aux)
 {
-	typeof(&btf_type_by_id) type_of = symbol_get(btf_type_by_id);
+	const struct btf_type *(*type_of)(const struct btf *btf, u32 id);
 	const struct btf_type *function, *prototype;
 
+	type_of = symbol_get(btf_type_by_id);
 	if (!type_of)
 		return false;
 	function = type_of(aux->btf, aux->func_info[0].type_id);

@@ -94,13 +94,13 @@ int main(int argc, char **argv)
 	dispatcher = dispatcher_load(OBJECT);
 	if (!nr_loads ||
 	    extension_attach(&steady, OBJECT, "member", dispatcher, "second", STEADY))
-		ksft_exit_fail_msg("it needs a number of loads, and a kernel with freplace\n");
+		ksft_exit_fail_msg("it needs a number of loads, and freplace\n");
 
 	ksft_set_plan(3);
 	on_two_cpus(run_or_load, NULL);
 	ksft_test_result(!nr_failed, "%u of %u loads failed\n", nr_failed, nr_loads);
-	ksft_test_result(!nr_wrong && nr_runs > nr_loads, "%u of %u verdicts were wrong\n", nr_wrong,
-			 nr_runs);
+	ksft_test_result(!nr_wrong && nr_runs > nr_loads, "%u of %u verdicts were wrong\n",
+			 nr_wrong, nr_runs);
 	ksft_test_result(nr_joined == (nr_loads + 3) / 4, "watch joined all %u that waited\n",
 			 (nr_loads + 3) / 4);
 	ksft_finished();
