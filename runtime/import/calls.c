@@ -196,7 +196,7 @@ static int import_call(struct rejit_importer *im, u32 at)
 		return rejit_reject(im->error, err, at,
 				    "the JIT's code leaves a kfunc's arguments in doubt");
 	if (err)
-		return rejit_unexpected(im, at, "its JIT's code does not lead to a kfunc's address");
+		return rejit_unexpected(im, at, "its JIT's code does not lead to a kfunc");
 	if (insn->src_reg && insn->src_reg != REJIT_PSEUDO_KFUNC_CALL)
 		return rejit_unexpected(im, at, "a call is of an unknown kind");
 
