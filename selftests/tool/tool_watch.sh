@@ -16,7 +16,8 @@ is_blocked()
 
 holds_no_program()
 {
-	! readlink "/proc/$1/fd"/* | grep bpf-prog && readlink "/proc/$1/fd/1"
+	find "/proc/$1/fd" -type l -exec readlink {} \; >"$work/held"
+	grep pipe: "$work/held" && ! grep bpf-prog "$work/held"
 }
 
 has_ended()
