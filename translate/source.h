@@ -39,7 +39,7 @@
 #define REJIT_PROBE_SX		0x40
 /* A speculation barrier. */
 #define REJIT_NOSPEC		(BPF_ST | 0xc0)
-/* In off of a 64-bit register move: add this CPU's per-CPU offset. */
+/* In off of a 64-bit register move: add this CPU's per-CPU offset. The sum is never 0. */
 #define REJIT_MOV_PERCPU	(-1)
 /* A zero-offset jump pads where an importer has shortened a sequence. */
 #define REJIT_NOP		(BPF_JMP | BPF_JA)
@@ -97,6 +97,7 @@ enum rejit_intrinsic {
 	REJIT_L3_CSUM_REPLACE,
 	REJIT_L4_CSUM_REPLACE,
 	REJIT_XDP_ADJUST_HEAD,
+	REJIT_SKB_PULL_DATA,
 };
 
 /* Which of the numbers that stand for a checksum bpf_csum_diff() returns. */

@@ -78,10 +78,11 @@ enum case_helper {
 	HELPER_POKE,		/* reads and changes them */
 	HELPER_TIMER,		/* REJIT_LINK_AX, on sixteen bytes */
 	HELPER_HASH_FIND,
-	HELPER_SUM,		/* these five are as in the kernel */
+	HELPER_SUM,		/* these six are as in the kernel */
 	HELPER_STORE_BYTES,
 	HELPER_L3_REPLACE,
 	HELPER_L4_REPLACE,
+	HELPER_PULL_DATA,
 	HELPER_ADJUST_HEAD,
 	NR_CASE_HELPERS
 };

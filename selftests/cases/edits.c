@@ -90,6 +90,8 @@ static void emit_edit(struct test_case *c, enum case_helper helper)
 		emit_term(c, BPF_REG_5);
 	} else if (helper == HELPER_STORE_BYTES) {
 		emit_store_bytes(c);
+	} else if (helper == HELPER_PULL_DATA) {
+		emit_offset(c);
 	} else if (helper == HELPER_ADJUST_HEAD) {
 		emit_argument(c, BPF_REG_2, one_in(c, 2) ? below(c, 16) - 12ULL : 108 + below(c, 8),
 			      one_in(c, 2) ? -1 : 0x7f);
@@ -115,7 +117,7 @@ static bool build_edits(struct test_case *c, u32 number)
 		     BPF_STX_MEM(BPF_DW, BPF_REG_10, BPF_REG_0, at - BUFFER));
 	while (count--) {
 		span = span_open(c);
-		emit_edit(c, c->kind == CASE_XDP ? HELPER_ADJUST_HEAD : HELPER_SUM + below(c, 4));
+		emit_edit(c, c->kind == CASE_XDP ? HELPER_ADJUST_HEAD : HELPER_SUM + below(c, 5));
 		span_close(c, span);
 	}
 	emit_exit(c, RESULTS);

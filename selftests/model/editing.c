@@ -54,6 +54,11 @@ static u8 *make_writable(u64 context, u32 offset, u32 size, bool minds_sum)
 	return offset <= linear && size <= linear - offset ? skb->data + offset : NULL;
 }
 
+u64 mock_pull_data(u64 context, u64 length, u64 c, u64 d, u64 e)
+{
+	return world_return(make_writable(context, 0, length, false) ? 0 : -ENOMEM);
+}
+
 u64 mock_store_bytes(u64 context, u64 offset, u64 from, u64 size, u64 flags)
 {
 	u8 *to = make_writable(context, offset, size, flags);

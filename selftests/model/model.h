@@ -152,7 +152,8 @@ void trie_fill(const struct test_case *c);
 void *trie_lookup(const u8 *key);
 
 /* editing.c */
-helper_fn mock_sum, mock_store_bytes, mock_l3_replace, mock_l4_replace, mock_adjust_head;
+helper_fn mock_sum, mock_store_bytes, mock_l3_replace, mock_l4_replace, mock_pull_data;
+helper_fn mock_adjust_head;
 
 /* link.c */
 void case_link(struct linked *linked, const struct test_case *c);

@@ -30,8 +30,9 @@ struct outcome {
 };
 
 static struct shared {
-	__u64 offset, from, to, verified, runs;
-	__u8 buffer[72];
+	__u64 offset, from, to, verified;
+	__u32 runs;
+	__u8 buffer[72] __attribute__((aligned(8)));
 	struct outcome outcome;
 } *shared;
 
@@ -141,7 +142,7 @@ static int load_edit(int map, const struct edit *edit)
 		    DISTANCE(meta, struct __sk_buff, data_meta, data),
 		    POINT(BPF_REG_3, SHARED, AT(outcome.bytes)),
 		    BPF_MOV64_IMM(BPF_REG_4, SHORT_FRAME), ASK(skb_load_bytes, 0),
-		    BPF_ST_MEM(BPF_DW, SHARED, AT(runs), 1), RETURN(TC_ACT_SHOT));
+		    BPF_ST_MEM(BPF_W, SHARED, AT(runs), 1), RETURN(TC_ACT_SHOT));
 }
 
 /* A tap gets clones, which must keep the bytes that were sent. */
@@ -204,6 +205,7 @@ static int try_each_way(int prog, int sender, struct outcome (*outcomes)[ARRAY_S
 TEST_F_TIMEOUT(helper, edits_an_skb, 600)
 {
 	static const struct edit edits[] = {
+		{ BPF_FUNC_skb_pull_data },
 		{ BPF_FUNC_skb_store_bytes, 0, 2 },
 		{ BPF_FUNC_skb_store_bytes, 0, 7 },
 		{ BPF_FUNC_skb_store_bytes, BPF_F_RECOMPUTE_CSUM, 14 },

@@ -115,7 +115,7 @@ static const struct rejit_known_helper helpers[] = {
 	HELPER(skb_load_bytes_relative,		S32,	 PTR, INT, OUT, INT, INT),
 	INTRINSIC(skb_store_bytes, bpf_skb_store_bytes, REJIT_SKB_STORE_BYTES, S32,
 		  PTR, INT, IN, INT, WIDE),
-	HELPER(skb_pull_data,			S32,	 PTR, INT),
+	INTRINSIC(skb_pull_data, bpf_skb_pull_data, REJIT_SKB_PULL_DATA, S32, PTR, INT),
 	VARIANT(skb_pull_data, sk_skb_pull_data, S32,	 PTR, INT),
 	HELPER(skb_adjust_room,			S32,	 PTR, INT, INT, WIDE),
 	HELPER(skb_change_head,			S32,	 PTR, INT, WIDE),

@@ -84,6 +84,19 @@ static struct ir_node *writable_bytes(struct edit *e, u32 size)
 	return ir_element(f, load_field(e, f->c->source->layout.skb_data), e->offset, 1);
 }
 
+/* The argument is a length, and with 0 it asks only that the skb have no clone. */
+void ir_expand_pull_data(struct ir_function *f, struct ir_node *call)
+{
+	const struct rejit_flag *cloned = &f->c->source->skb_editing.cloned;
+	struct edit e;
+
+	if (!cloned->mask || !begin_edit(&e, f, call))
+		return;
+	refuse_flag(&e, cloned);
+	ir_leave_if(f, REJIT_GTU, e.offset, ir_linear_length(f, e.context), e.slow);
+	end_edit(&e, 0);
+}
+
 static void move_bytes(struct ir_function *f, struct ir_node *to, struct ir_node *from, u32 size)
 {
 	struct ir_node *pieces[MAX_MOVED];

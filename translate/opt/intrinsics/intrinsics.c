@@ -26,6 +26,7 @@ static void (*const expansions[])(struct ir_function *f, struct ir_node *call) =
 	[REJIT_L3_CSUM_REPLACE]	= ir_expand_csum_replace,
 	[REJIT_L4_CSUM_REPLACE]	= ir_expand_csum_replace,
 	[REJIT_XDP_ADJUST_HEAD]	= ir_expand_adjust_head,
+	[REJIT_SKB_PULL_DATA]	= ir_expand_pull_data,
 };
 
 static void expand_call(struct ir_function *f, struct ir_node *call, void *data)

@@ -26,6 +26,7 @@ struct ir_node *ir_fold_sum(struct ir_function *f, struct ir_node *sum);
 void ir_expand_csum_diff(struct ir_function *f, struct ir_node *call);
 
 /* edit.c */
+void ir_expand_pull_data(struct ir_function *f, struct ir_node *call);
 void ir_expand_store_bytes(struct ir_function *f, struct ir_node *call);
 void ir_expand_csum_replace(struct ir_function *f, struct ir_node *call);
 void ir_expand_adjust_head(struct ir_function *f, struct ir_node *call);
