@@ -73,16 +73,28 @@ static void enter_bucket(struct search *s, struct ir_block *head)
 	follow_link(s, ir_element(s->f, buckets, s->index, s->table->bucket_size), head);
 }
 
+/* Two words of the key, as one load would give them. */
+static struct ir_node *join_words(struct ir_function *f, struct ir_node *const *words)
+{
+	unsigned int low = f->c->target->big_endian;
+
+	return ir_binary(f, IR_OR, ir_unary(f, IR_ZEXT, words[low]),
+			 ir_binary_imm(f, IR_SHL, ir_unary(f, IR_ZEXT, words[!low]), 32));
+}
+
 static void compare_element(struct search *s, struct ir_block *differs)
 {
 	struct ir_function *f = s->f;
-	unsigned int i;
+	unsigned int i = 0;
 
 	ir_leave_if(f, REJIT_NE, ir_load(f, s->link, s->table->elem_hash, 4), s->hash, differs);
 	/* Nobody else writes the stack, so a key that must be there need not be kept twice. */
 	if (s->key_address->op == IR_FRAME)
 		read_key(s);
-	for (i = 0; 4 * i < s->key.size; i++) {
+	for (; f->word == IR_I64 && 4 * i + 8 <= s->key.size; i += 2)
+		ir_leave_if(f, REJIT_NE, ir_load(f, s->link, s->table->elem_key + 4 * i, 8),
+			    join_words(f, &s->key.words[i]), differs);
+	for (; 4 * i < s->key.size; i++) {
 		struct ir_node *word = ir_load_bytes(f, s->link, s->table->elem_key + 4 * i,
 						     ir_key_word_size(&s->key, i));
 

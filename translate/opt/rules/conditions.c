@@ -2,12 +2,17 @@
 /* Rules for the comparison in a branch or a select; see rules.h. */
 #include "translate/opt/rules/rules.h"
 
+static bool adds_percpu_offset(const struct ir_node *sum)
+{
+	return sum->arg[0]->op == IR_PERCPU_OFFSET || sum->arg[1]->op == IR_PERCPU_OFFSET;
+}
+
 /* Facts have no lower bound, but the address of an array's element shows its own. */
 static bool is_nonzero(const struct ir_node *n)
 {
 	if (n->op == IR_ZEXT)
 		n = ir_resolve(n->arg[0]);
-	if (n->op == IR_FRAME)
+	if (n->op == IR_FRAME || (n->op == IR_ADD && adds_percpu_offset(n)))
 		return true;
 	if ((n->op != IR_ADD && n->op != IR_OR) || !ir_is_const(n->arg[1]) || !n->arg[1]->imm)
 		return false;
