@@ -160,6 +160,17 @@ static bool fold_comparison(struct rejit_emitter *e, struct rejit_insn *user,
 	       emit_test(e, fold->folded, address_of(load), user->op[1].imm);
 }
 
+static bool fold_bound(struct rejit_emitter *e, struct rejit_insn *user, struct rejit_insn *load)
+{
+	struct s390_address at;
+
+	if (!is_row(e, load, LLGF) || !can_wait(load, user))
+		return false;
+	at = address_of(load);
+	rejit_emit(e, CLY, user->op[0].value, at.base, at.offset, at.index)->feeds_flags = true;
+	return true;
+}
+
 /* A test of bits that are all in one byte reads just that byte. */
 static bool fold_test(struct rejit_emitter *e, struct rejit_insn *user, struct rejit_insn *load)
 {
@@ -219,6 +230,8 @@ static bool fold_operand(struct rejit_emitter *e, struct rejit_insn *user, unsig
 
 	if (index == 0)
 		folded = fold_comparison(e, user, load) || fold_test(e, user, load);
+	else if (is_row(e, user, CLR))
+		folded = fold_bound(e, user, load);
 	else if (index == 2 || form->traits & REJIT_COMMUTES)
 		folded = fold_operation(e, user, load, user->op[3 - index].value);
 	else

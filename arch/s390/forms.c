@@ -313,6 +313,7 @@ static const struct rejit_form forms[S390_NR_FORMS] = {
 	/* From the z196 on, these two are atomic at an aligned address. */
 	MEM_SIY(ASI,	"asi",	 0xeb6a, s8, REJIT_EFFECT | CC),
 	MEM_SIY(AGSI,	"agsi",	 0xeb7a, s8, REJIT_EFFECT | CC),
+	MEM_RXY(CLY,	"cly",	 0xe355, IN(GR32), LOADS | CC),
 	MEM_SI(CLI,	"cli",	 0x95,	 REJIT_LOADS | CC),
 	MEM_SI(TM,	"tm",	 0x91,	 REJIT_LOADS | CC),
 	MEM_SIL(CLHHSI,	"clhhsi", 0xe555, u16, REJIT_LOADS | CC),
