@@ -288,6 +288,7 @@ const struct rejit_target rejit_arm64 = {
 		.percpu = REJIT_ALWAYS,
 		.current_task = REJIT_ALWAYS,
 		.free_zext = true,
+		.scaled_offsets = 4096,
 		.speculate = 2,
 	},
 	.hooks = &rejit_arm64_hooks,

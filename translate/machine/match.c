@@ -2,8 +2,13 @@
 /* Patterns of nodes that more than one target has an instruction for. */
 #include "translate/machine/machine.h"
 
-/* Addresses this close share one register for their base. */
-#define ABSOLUTE_WINDOW	256
+/* Constant addresses in one window share a register for their base. */
+static u32 window_of(const struct rejit_emitter *e, u64 address, u32 size)
+{
+	u32 units = e->c->target->can.scaled_offsets;
+
+	return units && !(address & (size - 1)) ? units * min(size, 4U) : 256;
+}
 
 struct rejit_address rejit_match_address(struct rejit_emitter *e, struct ir_node *access)
 {
@@ -20,7 +25,7 @@ struct rejit_address rejit_match_address(struct rejit_emitter *e, struct ir_node
 	} else if (ir_is_const(base) && e->c->options->optimise) {
 		u64 address = base->imm + access->imm;
 
-		at.offset = address & (ABSOLUTE_WINDOW - 1);
+		at.offset = address & (window_of(e, address, access->size) - 1);
 		at.base = rejit_use_constant(e, address - at.offset);
 	} else {
 		at.base = rejit_use(e, base);

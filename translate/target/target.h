@@ -120,6 +120,7 @@ struct rejit_hooks {
  * @divide_traps: division by zero, or of the least number by -1, must not run
  * @free_zext: a 32-bit result is zero-extended at no cost
  * @fast_branches: to compare and branch takes one cycle rather than two, if it is predicted
+ * @scaled_offsets: if not 0, an offset may be this many times the size of the access
  * @speculate: how many operations are worth running in vain to save a branch
  */
 struct rejit_abilities {
@@ -130,6 +131,7 @@ struct rejit_abilities {
 	bool divide_traps;
 	bool free_zext;
 	bool fast_branches;
+	u16 scaled_offsets;
 	u8 speculate;
 };
 
