@@ -15,6 +15,7 @@
 /* Register classes */
 #define REG(r)			BIT_ULL(r)
 #define REGS(first, last)	GENMASK_ULL(last, first)
+#define NARROW			.narrow = REJIT_PROOF_VALUE(true)
 
 /* Kinds of immediate */
 #define RANGE(id, low, high, ...) \
@@ -58,6 +59,7 @@
 #define PSEUDO(id, ...) \
 	[id] = { .name = #id, __VA_ARGS__ }
 
+#define MEANS(text)	.meaning = REJIT_PROOF_VALUE(text)
 #define SHORTER(id)	.shorter = &forms[id]
 #define LONGER(id)	.longer = &forms[id]
 
@@ -72,5 +74,6 @@
 
 /* For a &struct rejit_target: the names of its feature bits, in order. */
 #define FEATURES(...)	.feature_names = (const char *const[]){ __VA_ARGS__, NULL }
+#define CONVENTION(...)	.convention = REJIT_PROOF_VALUE({ __VA_ARGS__ })
 
 #endif /* REJIT_TABLE_H */

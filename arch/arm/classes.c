@@ -25,7 +25,7 @@ static const struct rejit_register registers[ARM_NR_REGISTERS] = {
 #define GPRPair		(REGS(R0, R11) & 0x5555)
 
 #define GENERAL(id, set) \
-	[CLASS_##id] = { #id, set, REJIT_BANK_GENERAL, registers }
+	[CLASS_##id] = { #id, set, REJIT_BANK_GENERAL, registers, NARROW }
 #define RESERVED(id, count) \
 	[CLASS_##id] = { #id, REGS(0, (count) - 1), REJIT_BANK_RESERVED }
 

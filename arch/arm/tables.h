@@ -140,6 +140,8 @@ extern const struct rejit_hooks rejit_arm_hooks;
 		.ret = &(table)[RETURN],						\
 		.tail = &(table)[TAIL],							\
 	},										\
+	CONVENTION(.sp = 13, .stack_align = 8, .link = 14, .zero = REJIT_NO_REG, .pc = 15,\
+		   .first_argument = 0, .nr_arguments = 4, .preserved = REGS(4, 11)),	\
 	.can = {									\
 		.divide = REJIT_ARM_DIV | REJIT_ARM_V7,					\
 		.select = REJIT_ALWAYS,							\

@@ -25,7 +25,7 @@ static const struct rejit_register x_registers[A64_NR_REGISTERS] = {
 #define TAIL_CALLERS	REGS(X16, X17)
 
 #define WORDS(id, set) \
-	[CLASS_##id] = { #id, set, REJIT_BANK_GENERAL, w_registers }
+	[CLASS_##id] = { #id, set, REJIT_BANK_GENERAL, w_registers, NARROW }
 #define DOUBLES(id, set) \
 	[CLASS_##id] = { #id, set, REJIT_BANK_GENERAL, x_registers }
 

@@ -93,161 +93,221 @@ LAYOUT(br,	 4, RN);
 #define READS		REJIT_READS_FLAGS
 #define CALLS		.traits = REJIT_EFFECT | REJIT_JUMPS | SETS, .clobbers = A64_CALL_CLOBBERS
 
+/* Parts of meanings: an operand as the one after it changes it, and a register's size. */
+#define SHIFTED(r, how)	"shift(" r ", " how " >> 6, " how " & 63)"
+#define WIDENED(r, how)	"(extend(" r ", 8 << (" how " >> 3 & 3), " how " >> 5) << (" how " & 7))"
+#define SHIFTED2	SHIFTED("%2", "%3")
+#define WIDENED2	WIDENED("%2", "%3")
+#define SIZE		"n >> 3"
+#define SET(value)	"%0 = " value
+#define CHAIN(test)	"c = holds(%3); nzcv(%2); when(c); " test
+#define PICK(other)	"%0 = holds(%3) ? %1 : " other
+#define AMEND(value)	"old = claim(%1, " SIZE "); commit(%1, " SIZE ", " value ")"
+#define FETCH(value)	AMEND(value) "; %0 = old"
+
 /* A W row, and an X row whose opcode differs from it in the bits @x. */
 #define BOTH(id, text, layout, bits, x, ops, with, ...)					\
 	FORM(id##_W, text, layout, bits, ops(32), .traits = (with) | WORD, __VA_ARGS__),\
 	FORM(id##_X, text, layout, (bits) ^ (x), ops(64), .traits = (with), __VA_ARGS__)
 
-#define DATA(id, text, layout, bits, ops, with)						\
-	BOTH(id, text, layout, bits, 0x80000000, ops, with)
-#define BITFIELD(id, text, layout, bits, ops)						\
-	BOTH(id, text, layout, bits, 0x80400000, ops, 0)
-#define ORDERED(id, text, layout, bits, ops)						\
-	BOTH(id, text, layout, bits, 0x40000000, ops, REJIT_EFFECT)
-#define LSE(id, text, layout, bits, ops)						\
-	BOTH(id, text, layout, bits, 0x40000000, ops, REJIT_EFFECT, .needs = REJIT_ARM64_LSE)
+#define DATA(id, text, layout, bits, ops, with, meaning)				\
+	BOTH(id, text, layout, bits, 0x80000000, ops, with, MEANS(meaning))
+#define PURE(id, text, layout, bits, ops, value)					\
+	DATA(id, text, layout, bits, ops, 0, SET(value))
+#define BITFIELD(id, text, layout, bits, ops, value)					\
+	BOTH(id, text, layout, bits, 0x80400000, ops, 0, MEANS(SET(value)))
+#define ORDERED(id, text, layout, bits, ops, meaning)					\
+	BOTH(id, text, layout, bits, 0x40000000, ops, REJIT_EFFECT, MEANS(meaning))
+#define LSE(id, text, layout, bits, ops, meaning)					\
+	BOTH(id, text, layout, bits, 0x40000000, ops, REJIT_EFFECT, MEANS(meaning),	\
+	     .needs = REJIT_ARM64_LSE)
 #define LOOP(id, ops)									\
 	PSEUDO(id##_W, ops(32), EFFECT | SETS | WORD), PSEUDO(id##_X, ops(64), EFFECT | SETS)
+#define BARE(id, text, bits, meaning, ...)						\
+	FORM(id, text, fixed, bits, EFFECT, MEANS(meaning), __VA_ARGS__)
+
+#define READ(at, size)		"%0 = load(" at ", " #size ")"
+#define READ_SIGNED(at, size)	"%0 = sext(load(" at ", " #size "), 8 * " #size ")"
+#define WRITE(at, size)		"store(" at ", " #size ", %0)"
 
 /* The rows of enum a64_mode. A byte's "lsl #0" is encoded as a shift by its size. */
-#define ACCESS(id, head, tail, bits, size, role, class, with)					\
+#define ACCESS(id, head, tail, bits, size, role, class, does, with)				\
 	FORM(id##_I, head tail " %0, [%1, #%2]", scaled, (bits) | 0x01000000,		\
-	     OPS(role(class), BASE, IMM(offset##size)), with),				\
+	     OPS(role(class), BASE, IMM(offset##size)), with, MEANS(does("%1 + %2", size))),	\
 	FORM(id##_U, head "u" tail " %0, [%1, #%2]", unscaled, bits,			\
-	     OPS(role(class), BASE, IMM(unscaled)), with),					\
+	     OPS(role(class), BASE, IMM(unscaled)), with, MEANS(does("%1 + %2", size))),	\
 	FORM(id##_R, head tail " %0, [%1, %2, lsl #%3]", indexed,			\
 	     (bits) | 0x00206800 | ((size) == 1) << 12,					\
-	     OPS(role(class), BASE, IN(GPR64), IMM(scale##size)), with),			\
+	     OPS(role(class), BASE, IN(GPR64), IMM(scale##size)), with,			\
+	     MEANS(does("%1 + (%2 << %3)", size))),					\
 	FORM(id##_E, head tail " %0, [%1, %2, uxtw #%3]", indexed,			\
 	     (bits) | 0x00204800 | ((size) == 1) << 12,					\
-	     OPS(role(class), BASE, IN(GPR32), IMM(scale##size)), with)
+	     OPS(role(class), BASE, IN(GPR32), IMM(scale##size)), with,			\
+	     MEANS(does("%1 + (%2 << %3)", size)))
 
 static const struct rejit_form forms[A64_NR_FORMS] = {
-	DATA(MOV,	"mov %0, %1",		move,	0x2a0003e0, RR, 0),
-	DATA(MOVZ,	"movz %0, #%1%2",	wide,	0x52800000, HALF, 0),
-	DATA(MOVN,	"movn %0, #%1%2",	wide,	0x12800000, HALF, 0),
-	DATA(MOVK,	"movk %0, #%2%3",	keep,	0x72800000, KEEP, 0),
-	FORM(ADRP,	"adrp %0, %1",		page,	0x90000000, OPS(OUT(GPR64), ADDRESS(page))),
+	PURE(MOV,	"mov %0, %1",		move,	0x2a0003e0, RR,		"%1"),
+	PURE(MOVZ,	"movz %0, #%1%2",	wide,	0x52800000, HALF,	"%1 << %2"),
+	PURE(MOVN,	"movn %0, #%1%2",	wide,	0x12800000, HALF,	"~(%1 << %2)"),
+	PURE(MOVK,	"movk %0, #%2%3",	keep,	0x72800000, KEEP,
+	     "insert(%1, %2 << %3, 0xffff << %3)"),
+	FORM(ADRP,	"adrp %0, %1",		page,	0x90000000, OPS(OUT(GPR64), ADDRESS(page)),
+	     MEANS(SET("%1"))),
 
-	DATA(ADD_I,	"add %0, %1, #%2",	alu_i,	0x11000000, ARITH_I, 0),
-	DATA(ADD_R,	"add %0, %1, %2%3",	alu_r,	0x0b000000, ARITH_R, 0),
-	DATA(ADD_E,	"add %0, %1, %2, %3",	alu_e,	0x0b200000, ARITH_E, 0),
-	DATA(SUB_I,	"sub %0, %1, #%2",	alu_i,	0x51000000, ARITH_I, 0),
-	DATA(SUB_R,	"sub %0, %1, %2%3",	alu_r,	0x4b000000, ARITH_R, 0),
-	DATA(SUB_E,	"sub %0, %1, %2, %3",	alu_e,	0x4b200000, ARITH_E, 0),
-	DATA(AND_I,	"and %0, %1, #%2",	alu_i,	0x12000000, LOGIC_I, 0),
-	DATA(AND_R,	"and %0, %1, %2%3",	alu_r,	0x0a000000, LOGIC_R, 0),
-	DATA(BIC_R,	"bic %0, %1, %2%3",	alu_r,	0x0a200000, LOGIC_R, 0),
-	DATA(ORR_I,	"orr %0, %1, #%2",	alu_i,	0x32000000, LOGIC_I, 0),
-	DATA(ORR_R,	"orr %0, %1, %2%3",	alu_r,	0x2a000000, LOGIC_R, 0),
-	DATA(ORN_R,	"orn %0, %1, %2%3",	alu_r,	0x2a200000, LOGIC_R, 0),
-	DATA(EOR_I,	"eor %0, %1, #%2",	alu_i,	0x52000000, LOGIC_I, 0),
-	DATA(EOR_R,	"eor %0, %1, %2%3",	alu_r,	0x4a000000, LOGIC_R, 0),
-	DATA(EON_R,	"eon %0, %1, %2%3",	alu_r,	0x4a200000, LOGIC_R, 0),
+	PURE(ADD_I,	"add %0, %1, #%2",	alu_i,	0x11000000, ARITH_I,	"%1 + %2"),
+	PURE(ADD_R,	"add %0, %1, %2%3",	alu_r,	0x0b000000, ARITH_R,	"%1 + " SHIFTED2),
+	PURE(ADD_E,	"add %0, %1, %2, %3",	alu_e,	0x0b200000, ARITH_E,	"%1 + " WIDENED2),
+	PURE(SUB_I,	"sub %0, %1, #%2",	alu_i,	0x51000000, ARITH_I,	"%1 - %2"),
+	PURE(SUB_R,	"sub %0, %1, %2%3",	alu_r,	0x4b000000, ARITH_R,	"%1 - " SHIFTED2),
+	PURE(SUB_E,	"sub %0, %1, %2, %3",	alu_e,	0x4b200000, ARITH_E,	"%1 - " WIDENED2),
+	PURE(AND_I,	"and %0, %1, #%2",	alu_i,	0x12000000, LOGIC_I,	"%1 & %2"),
+	PURE(AND_R,	"and %0, %1, %2%3",	alu_r,	0x0a000000, LOGIC_R,	"%1 & " SHIFTED2),
+	PURE(BIC_R,	"bic %0, %1, %2%3",	alu_r,	0x0a200000, LOGIC_R,	"%1 & ~" SHIFTED2),
+	PURE(ORR_I,	"orr %0, %1, #%2",	alu_i,	0x32000000, LOGIC_I,	"%1 | %2"),
+	PURE(ORR_R,	"orr %0, %1, %2%3",	alu_r,	0x2a000000, LOGIC_R,	"%1 | " SHIFTED2),
+	PURE(ORN_R,	"orn %0, %1, %2%3",	alu_r,	0x2a200000, LOGIC_R,	"%1 | ~" SHIFTED2),
+	PURE(EOR_I,	"eor %0, %1, #%2",	alu_i,	0x52000000, LOGIC_I,	"%1 ^ %2"),
+	PURE(EOR_R,	"eor %0, %1, %2%3",	alu_r,	0x4a000000, LOGIC_R,	"%1 ^ " SHIFTED2),
+	PURE(EON_R,	"eon %0, %1, %2%3",	alu_r,	0x4a200000, LOGIC_R,	"%1 ^ ~" SHIFTED2),
 
-	BITFIELD(LSL_I,	"lsl %0, %1, #%2",	field,	0x53000000, LEFT),
-	BOTH(LSR_I,	"lsr %0, %1, #%2",	right,	0x53007c00, 0x80408000, RIGHT, 0),
-	BOTH(ASR_I,	"asr %0, %1, #%2",	right,	0x13007c00, 0x80408000, RIGHT, 0),
-	BITFIELD(EXTR,	"extr %0, %1, %2, #%3",	alu_e,	0x13800000, FUNNEL),
-	DATA(LSLV,	"lsl %0, %1, %2",	data,	0x1ac02000, RRR, 0),
-	DATA(LSRV,	"lsr %0, %1, %2",	data,	0x1ac02400, RRR, 0),
-	DATA(ASRV,	"asr %0, %1, %2",	data,	0x1ac02800, RRR, 0),
-	BITFIELD(UBFX,	"ubfx %0, %1, %2",	field,	0x53000000, EXTRACT),
-	BITFIELD(UBFIZ,	"ubfiz %0, %1, %2",	field,	0x53000000, DEPOSIT),
-	BITFIELD(SBFX,	"sbfx %0, %1, %2",	field,	0x13000000, EXTRACT),
-	BITFIELD(BFI,	"bfi %0, %2, %3",	insert,	0x33000000, INSERT),
-	BITFIELD(BFXIL,	"bfxil %0, %2, %3",	insert,	0x33000000, INSERT_LOW),
-	BOTH(REV,	"rev %0, %1",		data,	0x5ac00800, 0x80000400, RR, 0),
-	FORM(REV16,	"rev16 %0, %1",		data,	0x5ac00400, RR(32), .traits = WORD),
+	BITFIELD(LSL_I,	"lsl %0, %1, #%2",	field,	0x53000000, LEFT,	"%1 << %2"),
+	BOTH(LSR_I,	"lsr %0, %1, #%2",	right,	0x53007c00, 0x80408000, RIGHT, 0,
+	     MEANS(SET("%1 >> %2"))),
+	BOTH(ASR_I,	"asr %0, %1, #%2",	right,	0x13007c00, 0x80408000, RIGHT, 0,
+	     MEANS(SET("asr(%1, %2)"))),
+	BITFIELD(EXTR,	"extr %0, %1, %2, #%3",	alu_e,	0x13800000, FUNNEL,
+		 "%2 >> %3 | %1 << n - %3"),
+	PURE(LSLV,	"lsl %0, %1, %2",	data,	0x1ac02000, RRR, "%1 << (%2 & n - 1)"),
+	PURE(LSRV,	"lsr %0, %1, %2",	data,	0x1ac02400, RRR, "%1 >> (%2 & n - 1)"),
+	PURE(ASRV,	"asr %0, %1, %2",	data,	0x1ac02800, RRR, "asr(%1, %2 & n - 1)"),
+	BITFIELD(UBFX,	"ubfx %0, %1, %2",	field,	0x53000000, EXTRACT, "field(%1, %2)"),
+	BITFIELD(UBFIZ,	"ubfiz %0, %1, %2",	field,	0x53000000, DEPOSIT,
+		 "%1 << lowest(%2) & %2"),
+	BITFIELD(SBFX,	"sbfx %0, %1, %2",	field,	0x13000000, EXTRACT,
+		 "sext(field(%1, %2), count(%2))"),
+	BITFIELD(BFI,	"bfi %0, %2, %3",	insert,	0x33000000, INSERT,
+		 "insert(%1, %2 << lowest(%3), %3)"),
+	BITFIELD(BFXIL,	"bfxil %0, %2, %3",	insert,	0x33000000, INSERT_LOW,
+		 "insert(%1, field(%2, %3), field(%3, %3))"),
+	BOTH(REV,	"rev %0, %1",		data,	0x5ac00800, 0x80000400, RR, 0,
+	     MEANS(SET("bswap(%1, n)"))),
+	FORM(REV16,	"rev16 %0, %1",		data,	0x5ac00400, RR(32), .traits = WORD,
+	     MEANS(SET("ror(bswap(%1, 32), 16)"))),
 
-	DATA(MUL,	"mul %0, %1, %2",	data,	0x1b007c00, RRR, 0),
-	DATA(MADD,	"madd %0, %1, %2, %3",	data,	0x1b000000, RRRR, 0),
-	DATA(MSUB,	"msub %0, %1, %2, %3",	data,	0x1b008000, RRRR, 0),
+	PURE(MUL,	"mul %0, %1, %2",	data,	0x1b007c00, RRR,	"%1 * %2"),
+	PURE(MADD,	"madd %0, %1, %2, %3",	data,	0x1b000000, RRRR,	"%3 + %1 * %2"),
+	PURE(MSUB,	"msub %0, %1, %2, %3",	data,	0x1b008000, RRRR,	"%3 - %1 * %2"),
 	FORM(UMULL,	"umull %0, %1, %2",	data,	0x9ba07c00,
-	     OPS(OUT(GPR64), IN(GPR32), IN(GPR32))),
+	     OPS(OUT(GPR64), IN(GPR32), IN(GPR32)), MEANS(SET("%1 * %2"))),
 	FORM(UMADDL,	"umaddl %0, %1, %2, %3", data,	0x9ba00000,
-	     OPS(OUT(GPR64), IN(GPR32), IN(GPR32), IN(GPR64))),
-	FORM(UMULH,	"umulh %0, %1, %2",	data,	0x9bc07c00, RRR(64)),
-	DATA(UDIV,	"udiv %0, %1, %2",	data,	0x1ac00800, RRR, 0),
-	DATA(SDIV,	"sdiv %0, %1, %2",	data,	0x1ac00c00, RRR, 0),
+	     OPS(OUT(GPR64), IN(GPR32), IN(GPR32), IN(GPR64)), MEANS(SET("%3 + %1 * %2"))),
+	FORM(UMULH,	"umulh %0, %1, %2",	data,	0x9bc07c00, RRR(64),
+	     MEANS(SET("umulh(%1, %2)"))),
+	PURE(UDIV,	"udiv %0, %1, %2",	data,	0x1ac00800, RRR,	"udiv(%1, %2)"),
+	PURE(SDIV,	"sdiv %0, %1, %2",	data,	0x1ac00c00, RRR,	"sdiv(%1, %2)"),
 
-	DATA(CMP_I,	"cmp %0, #%1",		test_i,	0x7100001f, COMPARE_I, SETS),
-	DATA(CMN_I,	"cmn %0, #%1",		test_i,	0x3100001f, COMPARE_I, SETS),
-	DATA(CMP_R,	"cmp %0, %1%2",		test_r,	0x6b00001f, COMPARE_R, SETS),
-	DATA(CMP_E,	"cmp %0, %1, %2",	test_e,	0x6b20001f, COMPARE_E, SETS),
-	DATA(TST_I,	"tst %0, #%1",		test_i,	0x7200001f, TEST_I, SETS),
-	DATA(TST_R,	"tst %0, %1%2",		test_r,	0x6a00001f, TEST_R, SETS),
-	DATA(CCMP_I,	"ccmp %0, #%1, #%2, %3", ccmp,	0x7a400800, CHAIN_I, READS | SETS),
-	DATA(CCMN_I,	"ccmn %0, #%1, #%2, %3", ccmp,	0x3a400800, CHAIN_I, READS | SETS),
-	DATA(CCMP_R,	"ccmp %0, %1, #%2, %3",	ccmp,	0x7a400000, CHAIN_R, READS | SETS),
-	DATA(CSEL,	"csel %0, %1, %2, %3",	csel,	0x1a800000, CHOOSE, READS),
-	DATA(CSINC,	"csinc %0, %1, %2, %3",	csel,	0x1a800400, CHOOSE, READS),
-	DATA(CSINV,	"csinv %0, %1, %2, %3",	csel,	0x5a800000, CHOOSE, READS),
-	DATA(CSNEG,	"csneg %0, %1, %2, %3",	csel,	0x5a800400, CHOOSE, READS),
+	DATA(CMP_I,	"cmp %0, #%1",		test_i,	0x7100001f, COMPARE_I, SETS,
+	     "compare(%0, %1)"),
+	DATA(CMN_I,	"cmn %0, #%1",		test_i,	0x3100001f, COMPARE_I, SETS,
+	     "sum(%0, %1, 0)"),
+	DATA(CMP_R,	"cmp %0, %1%2",		test_r,	0x6b00001f, COMPARE_R, SETS,
+	     "compare(%0, " SHIFTED("%1", "%2") ")"),
+	DATA(CMP_E,	"cmp %0, %1, %2",	test_e,	0x6b20001f, COMPARE_E, SETS,
+	     "compare(%0, " WIDENED("%1", "%2") ")"),
+	DATA(TST_I,	"tst %0, #%1",		test_i,	0x7200001f, TEST_I, SETS,
+	     "equal(%0 & %1, 0)"),
+	DATA(TST_R,	"tst %0, %1%2",		test_r,	0x6a00001f, TEST_R, SETS,
+	     "equal(%0 & " SHIFTED("%1", "%2") ", 0)"),
+	DATA(CCMP_I,	"ccmp %0, #%1, #%2, %3", ccmp,	0x7a400800, CHAIN_I, READS | SETS,
+	     CHAIN("compare(%0, %1)")),
+	DATA(CCMN_I,	"ccmn %0, #%1, #%2, %3", ccmp,	0x3a400800, CHAIN_I, READS | SETS,
+	     CHAIN("sum(%0, %1, 0)")),
+	DATA(CCMP_R,	"ccmp %0, %1, #%2, %3",	ccmp,	0x7a400000, CHAIN_R, READS | SETS,
+	     CHAIN("compare(%0, %1)")),
+	DATA(CSEL,	"csel %0, %1, %2, %3",	csel,	0x1a800000, CHOOSE, READS, PICK("%2")),
+	DATA(CSINC,	"csinc %0, %1, %2, %3",	csel,	0x1a800400, CHOOSE, READS, PICK("%2 + 1")),
+	DATA(CSINV,	"csinv %0, %1, %2, %3",	csel,	0x5a800000, CHOOSE, READS, PICK("~%2")),
+	DATA(CSNEG,	"csneg %0, %1, %2, %3",	csel,	0x5a800400, CHOOSE, READS, PICK("-%2")),
 
-	ACCESS(LDRB,	"ld", "rb",	0x38400000, 1, OUT, GPR32, LOADS | WORD),
-	ACCESS(LDRH,	"ld", "rh",	0x78400000, 2, OUT, GPR32, LOADS | WORD),
-	ACCESS(LDRW,	"ld", "r",	0xb8400000, 4, OUT, GPR32, LOADS | WORD),
-	ACCESS(LDRX,	"ld", "r",	0xf8400000, 8, OUT, GPR64, LOADS),
-	ACCESS(LDRSB,	"ld", "rsb",	0x38800000, 1, OUT, GPR64, LOADS),
-	ACCESS(LDRSH,	"ld", "rsh",	0x78800000, 2, OUT, GPR64, LOADS),
-	ACCESS(LDRSW,	"ld", "rsw",	0xb8800000, 4, OUT, GPR64, LOADS),
-	ACCESS(STRB,	"st", "rb",	0x38000000, 1, IN, GPR32, EFFECT),
-	ACCESS(STRH,	"st", "rh",	0x78000000, 2, IN, GPR32, EFFECT),
-	ACCESS(STRW,	"st", "r",	0xb8000000, 4, IN, GPR32, EFFECT),
-	ACCESS(STRX,	"st", "r",	0xf8000000, 8, IN, GPR64, EFFECT),
-	DATA(LDP,	"ldp %0, %1, [%2, #%3]", pair,	0x29400000, LOAD_TWO, REJIT_LOADS),
-	DATA(STP,	"stp %0, %1, [%2, #%3]", pair,	0x29000000, STORE_TWO, REJIT_EFFECT),
+	ACCESS(LDRB,	"ld", "rb",	0x38400000, 1, OUT, GPR32, READ,	LOADS | WORD),
+	ACCESS(LDRH,	"ld", "rh",	0x78400000, 2, OUT, GPR32, READ,	LOADS | WORD),
+	ACCESS(LDRW,	"ld", "r",	0xb8400000, 4, OUT, GPR32, READ,	LOADS | WORD),
+	ACCESS(LDRX,	"ld", "r",	0xf8400000, 8, OUT, GPR64, READ,	LOADS),
+	ACCESS(LDRSB,	"ld", "rsb",	0x38800000, 1, OUT, GPR64, READ_SIGNED,	LOADS),
+	ACCESS(LDRSH,	"ld", "rsh",	0x78800000, 2, OUT, GPR64, READ_SIGNED,	LOADS),
+	ACCESS(LDRSW,	"ld", "rsw",	0xb8800000, 4, OUT, GPR64, READ_SIGNED,	LOADS),
+	ACCESS(STRB,	"st", "rb",	0x38000000, 1, IN,  GPR32, WRITE,	EFFECT),
+	ACCESS(STRH,	"st", "rh",	0x78000000, 2, IN,  GPR32, WRITE,	EFFECT),
+	ACCESS(STRW,	"st", "r",	0xb8000000, 4, IN,  GPR32, WRITE,	EFFECT),
+	ACCESS(STRX,	"st", "r",	0xf8000000, 8, IN,  GPR64, WRITE,	EFFECT),
+	DATA(LDP,	"ldp %0, %1, [%2, #%3]", pair,	0x29400000, LOAD_TWO, REJIT_LOADS,
+	     "s = " SIZE "; %0 = load(%2 + %3, s); %1 = load(%2 + %3 + s, s)"),
+	DATA(STP,	"stp %0, %1, [%2, #%3]", pair,	0x29000000, STORE_TWO, REJIT_EFFECT,
+	     "s = " SIZE "; store(%2 + %3, s, %0); store(%2 + %3 + s, s, %1)"),
 	FORM(PUSH,	"stp %0, %1, [sp, #%2]!", stack, 0xa98003e0,
-	     OPS(IN(GPR64), IN(GPR64), IMM(pair64)), EFFECT),
+	     OPS(IN(GPR64), IN(GPR64), IMM(pair64)), EFFECT,
+	     MEANS("sp = sp + %2; store(sp, 8, %0); store(sp + 8, 8, %1)")),
 	FORM(POP,	"ldp %0, %1, [sp], #%2", stack,	0xa8c003e0,
-	     OPS(OUT(GPR64), OUT(GPR64), IMM(pair64)), EFFECT),
+	     OPS(OUT(GPR64), OUT(GPR64), IMM(pair64)), EFFECT,
+	     MEANS("%0 = load(sp, 8); %1 = load(sp + 8, 8); sp = sp + %2")),
 
-	FORM(LDARB,	"ldarb %0, [%1]",	data,	0x08dffc00, GET(32), EFFECT | WORD),
-	FORM(LDARH,	"ldarh %0, [%1]",	data,	0x48dffc00, GET(32), EFFECT | WORD),
-	ORDERED(LDAR,	"ldar %0, [%1]",	data,	0x88dffc00, GET),
-	FORM(STLRB,	"stlrb %0, [%1]",	data,	0x089ffc00, PUT(32), EFFECT),
-	FORM(STLRH,	"stlrh %0, [%1]",	data,	0x489ffc00, PUT(32), EFFECT),
-	ORDERED(STLR,	"stlr %0, [%1]",	data,	0x889ffc00, PUT),
-	ORDERED(LDXR,	"ldxr %0, [%1]",	data,	0x885f7c00, GET),
-	ORDERED(STXR,	"stxr %0, %1, [%2]",	stxr,	0x88007c00, TRY_PUT),
-	ORDERED(STLXR,	"stlxr %0, %1, [%2]",	stxr,	0x8800fc00, TRY_PUT),
-	LSE(STADD,	"stadd %0, [%1]",	update,	0xb820001f, PUT),
-	LSE(STCLR,	"stclr %0, [%1]",	update,	0xb820101f, PUT),
-	LSE(STSET,	"stset %0, [%1]",	update,	0xb820301f, PUT),
-	LSE(STEOR,	"steor %0, [%1]",	update,	0xb820201f, PUT),
-	LSE(LDADDAL,	"ldaddal %2, %0, [%1]",	data,	0xb8e00000, EXCHANGE),
-	LSE(LDCLRAL,	"ldclral %2, %0, [%1]",	data,	0xb8e01000, EXCHANGE),
-	LSE(LDSETAL,	"ldsetal %2, %0, [%1]",	data,	0xb8e03000, EXCHANGE),
-	LSE(LDEORAL,	"ldeoral %2, %0, [%1]",	data,	0xb8e02000, EXCHANGE),
-	LSE(SWPAL,	"swpal %2, %0, [%1]",	data,	0xb8e08000, EXCHANGE),
-	LSE(CASAL,	"casal %0, %2, [%3]",	cas,	0x88e0fc00, REPLACE),
+	FORM(LDARB,	"ldarb %0, [%1]",	data,	0x08dffc00, GET(32), EFFECT | WORD,
+	     MEANS(READ("%1", 1))),
+	FORM(LDARH,	"ldarh %0, [%1]",	data,	0x48dffc00, GET(32), EFFECT | WORD,
+	     MEANS(READ("%1", 2))),
+	ORDERED(LDAR,	"ldar %0, [%1]",	data,	0x88dffc00, GET, "%0 = load(%1, " SIZE ")"),
+	FORM(STLRB,	"stlrb %0, [%1]",	data,	0x089ffc00, PUT(32), EFFECT,
+	     MEANS(WRITE("%1", 1))),
+	FORM(STLRH,	"stlrh %0, [%1]",	data,	0x489ffc00, PUT(32), EFFECT,
+	     MEANS(WRITE("%1", 2))),
+	ORDERED(STLR,	"stlr %0, [%1]",	data,	0x889ffc00, PUT, "store(%1, " SIZE ", %0)"),
+	ORDERED(LDXR,	"ldxr %0, [%1]",	data,	0x885f7c00, GET,
+		"%0 = claim(%1, " SIZE ")"),
+	ORDERED(STXR,	"stxr %0, %1, [%2]",	stxr,	0x88007c00, TRY_PUT,
+		"commit(%2, " SIZE ", %1); %0 = 0"),
+	ORDERED(STLXR,	"stlxr %0, %1, [%2]",	stxr,	0x8800fc00, TRY_PUT,
+		"commit(%2, " SIZE ", %1); %0 = 0"),
+	LSE(STADD,	"stadd %0, [%1]",	update,	0xb820001f, PUT,      AMEND("old + %0")),
+	LSE(STCLR,	"stclr %0, [%1]",	update,	0xb820101f, PUT,      AMEND("old & ~%0")),
+	LSE(STSET,	"stset %0, [%1]",	update,	0xb820301f, PUT,      AMEND("old | %0")),
+	LSE(STEOR,	"steor %0, [%1]",	update,	0xb820201f, PUT,      AMEND("old ^ %0")),
+	LSE(LDADDAL,	"ldaddal %2, %0, [%1]",	data,	0xb8e00000, EXCHANGE, FETCH("old + %2")),
+	LSE(LDCLRAL,	"ldclral %2, %0, [%1]",	data,	0xb8e01000, EXCHANGE, FETCH("old & ~%2")),
+	LSE(LDSETAL,	"ldsetal %2, %0, [%1]",	data,	0xb8e03000, EXCHANGE, FETCH("old | %2")),
+	LSE(LDEORAL,	"ldeoral %2, %0, [%1]",	data,	0xb8e02000, EXCHANGE, FETCH("old ^ %2")),
+	LSE(SWPAL,	"swpal %2, %0, [%1]",	data,	0xb8e08000, EXCHANGE, FETCH("%2")),
+	LSE(CASAL,	"casal %0, %2, [%3]",	cas,	0x88e0fc00, REPLACE,
+	    "old = claim(%3, " SIZE "); %0 = old; when(old == %1); commit(%3, " SIZE ", %2)"),
 
-	FORM(B,		"b %0",			b,	0x14000000, OPS(LABEL(b26)), JUMPS),
+	FORM(B,		"b %0",			b,	0x14000000, OPS(LABEL(b26)), JUMPS,
+	     MEANS("jump(%0)")),
 	FORM(BCC,	"b.%0 %1",		bcc,	0x54000000, OPS(COND(cond), LABEL(b19)),
-	     BRANCHES),
+	     BRANCHES, MEANS("when(holds(%0)); jump(%1)")),
 	DATA(CBZ,	"cb%0 %1, %2",		cbz,	0x34000000, ON_ZERO,
-	     REJIT_EFFECT | REJIT_JUMPS),
+	     REJIT_EFFECT | REJIT_JUMPS, "when(test(%0, %1, 0)); jump(%2)"),
 	FORM(TBZ,	"tb%0 %1, #%2, %3",	tbz,	0x36000000,
-	     OPS(COND(zero_cond), IN(GPR64), IMM(bit64), LABEL(b14)), JUMPS),
-	FORM(BL_LOCAL,	"bl %0",		b,	0x94000000, OPS(LABEL(b26)), CALLS),
-	FORM(BL,	"bl %0",		b,	0x94000000, OPS(ADDRESS(b26)), CALLS),
-	FORM(BLR,	"blr %0",		br,	0xd63f0000, OPS(IN(GPR64)), CALLS),
-	FORM(BR,	"br %0",		br,	0xd61f0000, OPS(IN(tcGPR64)), JUMPS),
-	FORM(RET,	"ret",			fixed,	0xd65f03c0, JUMPS),
-	FORM(NOP,	"nop",			fixed,	0xd503201f, EFFECT),
+	     OPS(COND(zero_cond), IN(GPR64), IMM(bit64), LABEL(b14)), JUMPS,
+	     MEANS("when(test(%0, %1 & 1 << %2, 0)); jump(%3)")),
+	FORM(BL_LOCAL,	"bl %0", b,  0x94000000, OPS(LABEL(b26)),   CALLS, MEANS("call(%0)")),
+	FORM(BL,	"bl %0", b,  0x94000000, OPS(ADDRESS(b26)), CALLS, MEANS("call(%0)")),
+	FORM(BLR,	"blr %0", br, 0xd63f0000, OPS(IN(GPR64)),   CALLS, MEANS("call(%0)")),
+	FORM(BR,	"br %0", br, 0xd61f0000, OPS(IN(tcGPR64)),  JUMPS, MEANS("jump(%0)")),
+	FORM(RET,	"ret", fixed, 0xd65f03c0, JUMPS, MEANS("jump(lr)")),
 
-	FORM(DMB,	"dmb ish",	fixed,	0xd5033bbf, EFFECT),
-	FORM(DSB,	"dsb nsh",	fixed,	0xd503379f, EFFECT),
-	FORM(ISB,	"isb",		fixed,	0xd5033fdf, EFFECT),
-	FORM(SB,	"sb",		fixed,	0xd50330ff, EFFECT, .needs = REJIT_ARM64_SB),
-	FORM(PACIASP,	"paciasp",	fixed,	0xd503233f, EFFECT, .needs = REJIT_ARM64_PAC),
-	FORM(AUTIASP,	"autiasp",	fixed,	0xd50323bf, EFFECT, .needs = REJIT_ARM64_PAC),
-	FORM(BTI_C,	"bti c",	fixed,	0xd503245f, EFFECT, .needs = REJIT_ARM64_BTI),
-	FORM(MRS_EL1,	"mrs %0, tpidr_el1", data, 0xd538d080, OPS(OUT(GPR64)), LOADS),
+	BARE(NOP,	"nop",		0xd503201f, ""),
+	BARE(DMB,	"dmb ish",	0xd5033bbf, ""),
+	BARE(DSB,	"dsb nsh",	0xd503379f, ""),
+	BARE(ISB,	"isb",		0xd5033fdf, ""),
+	BARE(SB,	"sb",		0xd50330ff, "", .needs = REJIT_ARM64_SB),
+	BARE(PACIASP,	"paciasp",	0xd503233f, "lr = lr + seal(sp)", .needs = REJIT_ARM64_PAC),
+	BARE(AUTIASP,	"autiasp",	0xd50323bf, "lr = lr - seal(sp)", .needs = REJIT_ARM64_PAC),
+	BARE(BTI_C,	"bti c",	0xd503245f, "", .needs = REJIT_ARM64_BTI),
+	FORM(MRS_EL1,	"mrs %0, tpidr_el1", data, 0xd538d080, OPS(OUT(GPR64)), LOADS,
+	     MEANS(SET("percpu()"))),
 	FORM(MRS_EL2,	"mrs %0, tpidr_el2", data, 0xd53cd040, OPS(OUT(GPR64)), LOADS,
-	     .needs = REJIT_ARM64_VHE),
-	FORM(MRS_TASK,	"mrs %0, sp_el0",    data, 0xd5384100, OPS(OUT(GPR64)), LOADS),
+	     .needs = REJIT_ARM64_VHE, MEANS(SET("percpu()"))),
+	FORM(MRS_TASK,	"mrs %0, sp_el0",    data, 0xd5384100, OPS(OUT(GPR64)), LOADS,
+	     MEANS(SET("task()"))),
 
 	PSEUDO(ENTER,	OPS(ARGUMENTS(OUT)), EFFECT),
 	PSEUDO(CALL,	OPS(OUT(X0), ARGUMENTS(IN), IMM(any), LABEL(anywhere)), CALLS),
@@ -282,6 +342,8 @@ const struct rejit_target rejit_arm64 = {
 		.ret = &forms[RETURN],
 		.tail = &forms[TAIL],
 	},
+	CONVENTION(.sp = SP, .stack_align = 16, .link = 30, .zero = ZR, .pc = REJIT_NO_REG,
+		   .first_argument = 0, .nr_arguments = 8, .preserved = REGS(18, 29)),
 	.can = {
 		.divide = REJIT_ALWAYS,
 		.select = REJIT_ALWAYS,

@@ -18,14 +18,13 @@ static const struct rejit_register registers[S390_NR_REGISTERS] = {
 /* The first of an even-odd pair; r14 would pair with the stack pointer. */
 #define GR128		(REGS(R0, R13) & 0x5555)
 
-#define GENERAL(id, set) \
-	[CLASS_##id] = { #id, set, REJIT_BANK_GENERAL, registers }
+#define GENERAL(id, set, ...) \
+	[CLASS_##id] = { #id, set, REJIT_BANK_GENERAL, registers, __VA_ARGS__ }
 #define RESERVED(id, count) \
 	[CLASS_##id] = { #id, REGS(0, (count) - 1), REJIT_BANK_RESERVED }
 
 const struct rejit_class rejit_s390_classes[S390_NR_CLASSES] = {
-	/* The low halves of GR64. */
-	GENERAL(GR32,		GR64),
+	GENERAL(GR32,		GR64, NARROW),
 	GENERAL(GR64,		GR64),
 	GENERAL(ADDR64,		ADDR64),
 	GENERAL(optADDR64,	ADDR64 | REG(NONE)),

@@ -14,6 +14,18 @@
 #define REJIT_NO_REG		63
 #define REJIT_MAX_OPERANDS	14
 
+/* What only "rejit prove" reads takes no room in the module. */
+#ifdef __KERNEL__
+#define REJIT_PROOF_TYPE(type)	struct { }
+#define REJIT_PROOF_VALUE(...)	{ }
+#else
+#define REJIT_PROOF_TYPE(type)	type
+#define REJIT_PROOF_VALUE(...)	__VA_ARGS__
+#endif
+
+typedef REJIT_PROOF_TYPE(const char *) rejit_meaning_t;
+typedef REJIT_PROOF_TYPE(bool) rejit_fact_t;
+
 /* A condition and its inverse differ in the lowest bit. */
 enum rejit_cond {
 	REJIT_EQ,  REJIT_NE,
@@ -53,12 +65,16 @@ enum rejit_bank {
 	REJIT_BANK_RESERVED,	/* holds the interrupted task's state: no form may name it */
 };
 
-/* A named set of registers. @registers, in the general bank, is indexed by number. */
+/*
+ * A named set of registers. @registers, in the general bank, is indexed by number.
+ * A @narrow class names the low 32 bits of its members.
+ */
 struct rejit_class {
 	const char *name;
 	u64 members;
 	enum rejit_bank bank;
 	const struct rejit_register *registers;
+	rejit_fact_t narrow;
 };
 
 /**
@@ -161,6 +177,7 @@ enum rejit_trait {
  * @shorter: the next form to try in its place: the same operands and the same
  *	result in fewer bytes, perhaps at the cost of the flags
  * @longer: for a branch, the form with the same operands that reaches further
+ * @meaning: what it does to registers, flags and memory; see Documentation/tables.rst
  */
 struct rejit_form {
 	const char *name;
@@ -174,6 +191,7 @@ struct rejit_form {
 	u32 clobbers;
 	const struct rejit_form *shorter;
 	const struct rejit_form *longer;
+	rejit_meaning_t meaning;
 };
 
 static inline bool rejit_is_output(const struct rejit_operand_type *type)

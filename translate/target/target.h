@@ -63,6 +63,34 @@ struct rejit_abi {
 };
 
 /**
+ * struct rejit_convention - the C calling convention, said again for "rejit prove"
+ * @sp: the stack pointer,
+ * @stack_align: which is a multiple of this at a call
+ * @call_area: bytes from there up that belong to the callee
+ * @link: holds the address to return to
+ * @zero: reads as 0; or %REJIT_NO_REG
+ * @pc: jumps when it is loaded; or %REJIT_NO_REG
+ * @first_argument: also holds the result
+ * @nr_arguments: in registers; the rest follow @call_area
+ * @preserved: by a callee
+ *
+ * The compiler does not read this, and the prover does not read &struct rejit_abi.
+ */
+struct rejit_convention {
+	u8 sp;
+	u8 stack_align;
+	u8 call_area;
+	u8 link;
+	u8 zero;
+	u8 pc;
+	u8 first_argument;
+	u8 nr_arguments;
+	u32 preserved;
+};
+
+typedef REJIT_PROOF_TYPE(struct rejit_convention) rejit_convention_t;
+
+/**
  * struct rejit_hooks - the code that a back end supplies
  * @select: emit one IR node and return the value that holds its result; see
  *	machine/select.h for the nodes that reach it
@@ -153,6 +181,7 @@ struct rejit_abilities {
  * @nop: one @code_unit that does nothing; needed only with @branch_boundary
  *	or &rejit_hooks.clash
  * @abi: see &struct rejit_abi
+ * @convention: see &struct rejit_convention
  * @can: see &struct rejit_abilities
  * @hooks: see &struct rejit_hooks
  */
@@ -172,6 +201,7 @@ struct rejit_target {
 	const struct rejit_form *jump;
 	const struct rejit_form *nop;
 	struct rejit_abi abi;
+	rejit_convention_t convention;
 	struct rejit_abilities can;
 	const struct rejit_hooks *hooks;
 };
