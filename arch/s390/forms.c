@@ -433,8 +433,8 @@ const struct rejit_target rejit_s390 = {
 		.ret = &forms[RETURN],
 		.tail = &forms[TAIL],
 	},
-	CONVENTION(.sp = 15, .stack_align = 8, .call_area = 160, .link = 14, .zero = NONE,
-		   .pc = REJIT_NO_REG, .first_argument = 2, .nr_arguments = 5,
+	CONVENTION(.sp = 15, .stack_align = 8, .call_area = 152, .link = 14, .zero = NONE,
+		   .pc = REJIT_NO_REG, .first_argument = 2, .nr_arguments = 5, .extends = true,
 		   .preserved = REGS(6, 13)),
 	.can = {
 		.divide = REJIT_ALWAYS,

@@ -71,7 +71,8 @@ struct rejit_abi {
  * @zero: reads as 0; or %REJIT_NO_REG
  * @pc: jumps when it is loaded; or %REJIT_NO_REG
  * @first_argument: also holds the result
- * @nr_arguments: in registers; the rest follow @call_area
+ * @nr_arguments: in registers; the rest are on the stack
+ * @extends: an argument or a result of 32 bits fills its register
  * @preserved: by a callee
  *
  * The compiler does not read this, and the prover does not read &struct rejit_abi.
@@ -85,6 +86,7 @@ struct rejit_convention {
 	u8 pc;
 	u8 first_argument;
 	u8 nr_arguments;
+	bool extends;
 	u32 preserved;
 };
 
