@@ -11,6 +11,7 @@ enum option_id {
 	OPT_MEMBERS,
 	OPT_EXCLUDE,
 	OPT_SECONDS,
+	OPT_TIMEOUT,
 	OPT_EXACT,
 	OPT_FROM_FILE,
 	OPT_PCAP,
@@ -43,6 +44,7 @@ static const struct {
 	[OPT_MEMBERS]	= { "members", NULL, "include the programs that it tail-calls" },
 	[OPT_EXCLUDE]	= { "exclude", "NAME", "leave out this name or tag; may be repeated" },
 	[OPT_SECONDS]	= { "seconds", "N", "how long to measure (10)" },
+	[OPT_TIMEOUT]	= { "timeout", "N", "seconds that each proof may take (120)" },
 	[OPT_EXACT]	= { "exact", NULL, "include kernel addresses, seeds and frozen data" },
 	[OPT_FROM_FILE]	= { "file", "FILE", "or -F: read the filter from there, as tcpdump does" },
 	[OPT_PCAP]	= { "pcap", "CAPTURE", "the packets: pcap or pcapng files, or -" },
@@ -94,6 +96,9 @@ static const struct command commands[] = {
 	  cmd_translate, COMPILE_OPTIONS | LISTING_OPTIONS | FILTER_OPTIONS,
 	  { "--target thumb2 firewall.o", "--target s390x --features none 'tcp port 22'",
 	    "--target arm64 -F rules.txt", "rejit-report.json" } },
+	{ "prove", "FILTER | PROG", "prove that the native code does what the bytecode does",
+	  cmd_prove, COMPILE_OPTIONS | FILTER_OPTIONS | OPT(TIMEOUT) | OPT(MEMBERS),
+	  { "--target arm64 'tcp port 22'", "--target thumb2 firewall.o", "name xdp_firewall" } },
 	{ "classes", "", "print a target's register classes and instruction forms",
 	  cmd_classes, OPT(TARGET), { "--target thumb2" } },
 	{ "compare", "FILTER", "replay a capture through the stock engine and rejit",
@@ -133,7 +138,8 @@ static void print_help(void)
 	for_each_command(command)
 		print_example(command, command->examples[0]);
 	puts("\nExit status: 0 done, 1 refused or failed, 2 bad usage, 3 module unavailable,\n"
-	     "4 no such program or unusable input, 5 compare found a difference.\n\n"
+	     "4 no such program or unusable input, 5 compare or prove found a difference,\n"
+	     "6 proved only up to some iterations.\n\n"
 	     "See \"rejit COMMAND --help\" and rejit(8).");
 }
 
@@ -254,6 +260,7 @@ static enum exit_status run(const struct command *command, const char *const *wo
 		.output		= values[OPT_OUTPUT],
 		.file		= values[OPT_FROM_FILE],
 		.seconds	= values[OPT_SECONDS],
+		.timeout	= values[OPT_TIMEOUT],
 		.captures	= lists->captures,
 		.nr_captures	= lists->nr_captures,
 		.exclusions	= lists->exclusions,

@@ -82,7 +82,7 @@ static void run_cases(const char *text, const struct engine *engine, const char 
 	const char *missing = suite == &conformance_suite ? conformance_load() : NULL;
 
 	if (missing)
-		ksft_test_result_skip("%s %s: %s\n", label, text, missing);
+		skip(label, text, missing);
 	else
 		ksft_test_result(suite_run(suite, engine, &selection), "%s %s\n", label, text);
 }
@@ -152,6 +152,11 @@ void plan(u32 count)
 void report(bool passed, const char *label, const char *name)
 {
 	ksft_test_result(passed, "%s %s\n", label, name);
+}
+
+void skip(const char *label, const char *name, const char *reason)
+{
+	ksft_test_result_skip("%s %s: %s\n", label, name, reason);
 }
 
 void finish_tests(void)

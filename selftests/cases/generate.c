@@ -514,9 +514,10 @@ static void emit_function(struct generator *gen, u8 function)
 	emit_epilogue(&s);
 }
 
-static bool build_random(struct test_case *c, u32 number)
+/* Of the kinds of statement in the mask @allowed, the seed picks some. */
+static bool build_from(struct test_case *c, u64 allowed)
 {
-	struct generator gen = { .c = c, .enabled = random_next(&c->random) };
+	struct generator gen = { .c = c, .enabled = random_next(&c->random) & allowed };
 	u32 function, i;
 
 	c->kind = one_in(c, 2) ? CASE_TC : CASE_XDP;
@@ -540,4 +541,26 @@ static bool build_random(struct test_case *c, u32 number)
 	return true;
 }
 
+static bool build_random(struct test_case *c, u32 number)
+{
+	return build_from(c, U64_MAX);
+}
+
+/* No loop, and no call of a helper. */
+static bool build_filter(struct test_case *c, u32 number)
+{
+	u64 allowed = 0;
+	u32 kind;
+
+	for (kind = 0; kind < ARRAY_SIZE(statements); kind++) {
+		typeof(*statements) *s = &statements[kind];
+
+		if (s->emit == emit_subprog_call ||
+		    (!(s->flags & CALLS) && s->emit != emit_loop && s->emit != emit_timer))
+			allowed |= BIT_ULL(kind);
+	}
+	return build_from(c, allowed);
+}
+
 const struct suite random_suite = { "random", NULL, build_random };
+const struct suite filters_suite = { "filters", NULL, build_filter };

@@ -19,7 +19,7 @@ struct suite {
 
 extern const struct suite operands_suite, immediates_suite, constants_suite, registers_suite;
 extern const struct suite offsets_suite, faults_suite, reach_suite, large_suite, interface_suite;
-extern const struct suite bounds_suite;
+extern const struct suite bounds_suite, filters_suite;
 extern const struct suite loaded_suite;
 extern const struct suite shapes_suite, lists_suite, tries_suite, edits_suite;
 extern const struct suite random_suite, classic_suite, hashes_suite, conformance_suite;
@@ -118,6 +118,7 @@ void run_suites(const char * const *names, const struct engine *engine, const ch
 /* KTAP, for any test. */
 void plan(u32 count);
 void report(bool passed, const char *label, const char *name);
+void skip(const char *label, const char *name, const char *reason);
 __attribute__((__noreturn__)) void finish_tests(void);
 
 #endif /* SELFTESTS_SUITE_H */

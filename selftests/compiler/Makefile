@@ -7,6 +7,7 @@ TOP := $(abspath $(REJIT))
 OUTPUT ?= $(TOP)/build/compiler
 include $(TOP)/arch/machines.mk
 COMPILER := translate/*.c translate/*/*.c translate/*/*/*.c tools/bytecode/*.c
+PROVER := tools/prove/*.c tools/prove/*/*.c
 
 CFLAGS := -std=gnu11 -O1 -g1 -Wall -Wmissing-prototypes -fno-strict-aliasing -D_GNU_SOURCE \
 	  -MMD -MP -I$(TOP) -I$(SELFTESTS) -I$(KSELFTEST) -iquote $(abspath $(KSRC))/tools/include
@@ -44,8 +45,12 @@ $(OUTPUT)/$(1)/differential: $$(runner_$(1))
 $(OUTPUT)/$(1)/checker: LDFLAGS += $(call wrap,rejit_pass_check rejit_check_image)
 $(OUTPUT)/$(1)/checker: $$(runner_$(1))
 $(OUTPUT)/$(1)/forms: $(common_$(1))
+$(call here,$(1),meanings.c): CFLAGS += -DNATIVE_REGISTERS='"arch/$(1)/selftests/registers.h"'
+$(OUTPUT)/$(1)/meanings: $(common_$(1)) $(call objects,$(1),$(PROVER))
+$(OUTPUT)/$(1)/proofs: LDFLAGS += $(call wrap,rejit_translate)
+$(OUTPUT)/$(1)/proofs: $$(runner_$(1)) $(call objects,$(1),$(PROVER))
 
-$(addprefix $(OUTPUT)/$(1)/,differential checker forms): \
+$(addprefix $(OUTPUT)/$(1)/,differential checker forms meanings proofs): \
 		$(OUTPUT)/$(1)/%: $(OUTPUT)/$(1)/selftests/compiler/%.c.o
 	$$(CROSS_CC) -static $$(LDFLAGS) -o $$@ $$^
 endef

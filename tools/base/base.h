@@ -17,6 +17,7 @@ enum exit_status {
 	EXIT_NO_MODULE	= 3,	/* not loaded, no permission or another version */
 	EXIT_BAD_INPUT	= 4,	/* no such program, or an unusable file or expression */
 	EXIT_DIFFERENT	= 5,
+	EXIT_BOUNDED	= 6,	/* proved only up to some iterations */
 };
 
 /* Set by --json. A command then prints one document and no other line on stdout. */

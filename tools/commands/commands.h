@@ -30,6 +30,7 @@ struct args {
 	const char *output;
 	const char *file;
 	const char *seconds;
+	const char *timeout;
 	const char **captures;
 	u32 nr_captures;
 	struct exclusion *exclusions;
@@ -53,6 +54,7 @@ enum exit_status cmd_measure(const struct args *args);
 enum exit_status cmd_report(const struct args *args);
 enum exit_status cmd_dump(const struct args *args);
 enum exit_status cmd_translate(const struct args *args);
+enum exit_status cmd_prove(const struct args *args);
 enum exit_status cmd_classes(const struct args *args);
 enum exit_status cmd_compare(const struct args *args);
 
@@ -72,6 +74,8 @@ void put_status(json_object *document);
 
 /* Ends the command unless the words of @args are a well-formed PROG. */
 void check_selection(const struct args *args);
+/* Whether they begin as one. */
+bool is_selection(const struct args *args);
 bool selects_all(const struct args *args);
 
 /* Whether a dispatcher and its extensions stand for each other, and if so in which order. */
@@ -139,5 +143,40 @@ void warn_of_idle_options(const struct args *args, const struct loaded *loaded);
 const char *isa_name(enum rejit_isa isa);
 /* Add the names of @features to the JSON @array, and return them as text to be freed. */
 char *name_features(const struct rejit_target *backend, u32 features, json_object *array);
+
+/**
+ * struct compilation - a program for the offline compiler; see programs.c
+ * @args: set by the caller
+ * @visit: likewise. It is called for each program, with the rest filled in.
+ * @name: the program's
+ * @note: if the machine is not that of the program before, what is known of it
+ * @target: the machine,
+ * @options: how to compile for it,
+ * @address: and where the code would lie
+ * @source: NULL if the module refused the program before it compiled anything
+ * @origins: for the listing
+ * @reported: NULL unless it comes from a module
+ */
+struct compilation {
+	const struct args *args;
+	void (*visit)(struct compilation *c);
+	const char *name;
+	const char *note;
+	const struct target *target;
+	struct rejit_options options;
+	u64 address;
+	const struct rejit_source *source;
+	const struct origin *origins;
+	const struct reported *reported;
+};
+
+void visit_filter(struct compilation *c);
+/* Visit @program, which is as a report has it. */
+void visit_reported(struct compilation *c, const char *path, json_object *program,
+		    const char *note);
+/* As rejit_translate(). The options' hook for printing gets @c for its data. */
+int compile(struct compilation *c, struct rejit_image *image, struct rejit_refusal *refusal);
+/* In @document, and in two lines that begin with @prefix. */
+void describe_machine(const struct compilation *c, json_object *document, const char *prefix);
 
 #endif /* TOOLS_COMMANDS_H */

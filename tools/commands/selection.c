@@ -256,6 +256,14 @@ void check_selection(const struct args *args)
 	find_selector(args);
 }
 
+bool is_selection(const struct args *args)
+{
+	for (size_t i = 0; args->nr_words && i < ARRAY_SIZE(selectors); i++)
+		if (!strcmp(selectors[i].keyword, args->words[0]))
+			return true;
+	return false;
+}
+
 bool selects_all(const struct args *args)
 {
 	return find_selector(args)->walk == walk_all;

@@ -1,0 +1,137 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * usage: proofs TARGET [OPTION...] [CASES...]
+ *
+ * Prove the translations of the model's cases. A counterexample is a failure, and so is more
+ * than one case in ten that stays unknown. LIMIT in the environment is the time for each.
+ *
+ * With FLIPS=N, flip a bit of each case's code instead, N times over. Code that is proved
+ * all the same is then run against the interpreter, and has to be right.
+ */
+#include <err.h>
+
+#include "compiler/runner.h"
+#include "tools/prove/prove.h"
+#include "tools/prove/terms/terms.h"
+
+#define RUNS_AFTER_A_FLIP	64
+
+typeof(rejit_translate) __real_rejit_translate, __wrap_rejit_translate;
+
+static u32 tally[NR_ANSWERS], nr_flips, flipped;
+static double limit = 120, slowest;
+static struct proof proof;
+static u64 flip_seed;
+
+void host_release(void)
+{
+}
+
+/* Succeeds only where the code is to be run. */
+int __wrap_rejit_translate(const struct rejit_source *source, const struct rejit_options *given,
+			   struct rejit_image *image, struct rejit_refusal *refusal)
+{
+	struct rejit_options options = *given;
+	int error = __real_rejit_translate(source, &options, image, refusal);
+	double start = now();
+
+	if (error || options.dump)
+		return error;
+	options.dividers[0] = rejit_divider(false);
+	options.dividers[1] = rejit_divider(true);
+	flipped = random_below(&flip_seed, 8 * image->size);
+	image->code[flipped / 8] ^= !!nr_flips << flipped % 8;
+	free(proof.inputs);
+	proof = prove(&(struct claim){ source, &options, image }, limit);
+	tally[proof.answer]++;
+	slowest = max(slowest, now() - start);
+	if (nr_flips && proof.answer == ANSWER_PROVED)
+		return 0;
+	rejit_free(image->code);
+	return -EALREADY;
+}
+
+/* The seed picks one set of features and, three times in four, the optimiser. */
+static u32 pick_variant(const struct test_case *c, u32 allowed)
+{
+	u32 variants = host_variants(c) & allowed;
+	u64 random = c->seed;
+
+	if (variants & OPTIMISED_VARIANTS && random_below(&random, 4))
+		variants &= OPTIMISED_VARIANTS;
+	for (u32 skipped = random_below(&random, hweight32(variants)); skipped; skipped--)
+		variants &= variants - 1;
+	return __ffs64(variants);
+}
+
+static enum outcome check(const struct test_case *c, struct trial *trial)
+{
+	u32 variant = pick_variant(c, trial->variants);
+	static struct linked linked;
+	enum outcome outcome;
+	unsigned long entry;
+	double start = now();
+
+	proof.answer = NR_ANSWERS;
+	trial->variants = BIT(variant);
+	state_init(&world->state, c, 0);
+	case_link(&linked, c);
+	outcome = host_translate(&linked, c, variant, trial, &entry);
+	if (proof.answer == NR_ANSWERS)
+		return outcome;
+	if (trial->verbose || proof.answer == ANSWER_UNKNOWN || now() - start > limit / 10)
+		test_log("%s %s: %.1f s, %u questions: %s", c->name, trial->how, now() - start,
+			 proof.nr_queries, proof.answer == ANSWER_PROVED ? "proved" : proof.reason);
+	if (trial->verbose && proof.inputs)
+		test_log("%s", proof.inputs);
+	if (proof.answer == ANSWER_COUNTEREXAMPLE)
+		return conclude(trial, WRONG, "counterexample: %s", proof.reason);
+	return proof.answer == ANSWER_UNKNOWN ? conclude(trial, UNFIT, "%s", proof.reason) : PASSED;
+}
+
+static enum outcome check_flips(const struct test_case *original, struct trial *trial)
+{
+	static struct test_case c;
+
+	c = *original;
+	c.nr_runs = RUNS_AFTER_A_FLIP;
+	trial->variants = BIT(pick_variant(&c, trial->variants));
+	flip_seed = c.seed;
+	for (u32 i = 0; i < nr_flips; i++) {
+		enum outcome outcome = model_engine.check(&c, trial);
+
+		if (outcome == UNFIT)
+			return outcome;
+		if (proof.answer == ANSWER_PROVED && outcome != PASSED) {
+			rejit_append(trial->why, sizeof(trial->why), "; proved with bit %u of %#x flipped",
+				     flipped % 8, flipped / 8);
+			return WRONG;
+		}
+	}
+	return PASSED;
+}
+
+int main(int argc, char **argv)
+{
+	static const char * const defaults[] = { "classic:0+100", "filters:0+100", NULL };
+	struct engine engine = { model_engine.abilities, check };
+	const char * const *names;
+	const char *label;
+
+	if (argc < 2)
+		errx(2, "usage: proofs TARGET [OPTION...] [CASES...]");
+	names = parse_command(argc - 1, argv + 1, defaults);
+	label = runner_init(argv[1])->name;
+	limit = getenv("LIMIT") ? atof(getenv("LIMIT")) : limit;
+	nr_flips = atoi(getenv("FLIPS") ?: "0");
+	if (nr_flips)
+		engine.check = check_flips;
+	run_suites(names, &engine, label, !!nr_flips);
+	test_log("%u proved, %u up to a bound, %u unknown, %u refuted; the slowest took %.1f s",
+		 tally[ANSWER_PROVED], tally[ANSWER_BOUNDED], tally[ANSWER_UNKNOWN],
+		 tally[ANSWER_COUNTEREXAMPLE], slowest);
+	if (nr_flips)
+		report(tally[ANSWER_COUNTEREXAMPLE] > tally[ANSWER_PROVED], label,
+		       "more flips are refuted than proved");
+	finish_tests();
+}

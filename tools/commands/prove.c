@@ -1,0 +1,192 @@
+// SPDX-License-Identifier: GPL-2.0
+/* "rejit prove": show that a program's native code does what its bytecode does. */
+#include <unistd.h>
+
+#include "tools/commands/commands.h"
+#include "tools/prove/prove.h"
+
+#define DEFAULT_SECONDS	120
+#define MAX_SECONDS	1000000
+
+static const struct {
+	const char *key;
+	enum exit_status status;
+} answers[NR_ANSWERS] = {
+	[ANSWER_PROVED]		= { "proved", EXIT_DONE },
+	[ANSWER_BOUNDED]	= { "bounded", EXIT_BOUNDED },
+	[ANSWER_UNKNOWN]	= { "unknown", EXIT_FAILED },
+	[ANSWER_COUNTEREXAMPLE]	= { "counterexample", EXIT_DIFFERENT },
+};
+
+struct job {
+	struct compilation compilation;
+	double seconds;
+	json_object *document;
+	json_object *programs;
+	json_object *loaded;	/* as a report would have them */
+	enum answer worst;
+	u32 assumptions;
+};
+
+static __printf(1, 2) struct proof unknown(const char *fmt, ...)
+{
+	struct proof proof = { ANSWER_UNKNOWN };
+	va_list args;
+
+	va_start(args, fmt);
+	vsnprintf(proof.reason, sizeof(proof.reason), fmt, args);
+	va_end(args);
+	return proof;
+}
+
+/* Where the module's own bytes are at hand, it is those that are proved. */
+static bool has_modules_code(const struct compilation *c)
+{
+	return c->reported && c->reported->code &&
+	       c->options.features == c->reported->options.features &&
+	       c->options.optimise == c->reported->options.optimise;
+}
+
+static struct proof attempt(struct job *job)
+{
+	struct compilation *c = &job->compilation;
+	struct rejit_refusal refusal = {};
+	struct rejit_image ours, image;
+	struct proof proof;
+
+	if (c->reported && c->reported->refusal)
+		return unknown("the module said: %s", c->reported->refusal);
+	if (compile(c, &ours, &refusal))
+		return unknown("it is refused: %s", refusal.reason);
+	image = ours;
+	if (has_modules_code(c)) {
+		image.code = (u8 *)c->reported->code;
+		image.size = c->reported->code_size;
+	}
+	proof = prove(&(struct claim){ c->source, &c->options, &image }, job->seconds);
+	free(ours.code);
+	return proof;
+}
+
+static void show(json_object *report, const char *name, const struct proof *proof)
+{
+	json_object *inputs;
+	char *rest = proof->inputs, *line;
+
+	put_text(report, "answer", answers[proof->answer].key);
+	switch (proof->answer) {
+	case ANSWER_PROVED:
+		print_line("%s: proved", name);
+		break;
+	case ANSWER_BOUNDED:
+		put_number(report, "iterations", proof->iterations);
+		print_line("%s: proved up to %u iteration%s", name, proof->iterations,
+			   proof->iterations == 1 ? "" : "s");
+		break;
+	default:
+		put_text(report, "reason", proof->reason);
+		print_line("%s: %s: %s", name, answers[proof->answer].key, proof->reason);
+	}
+	inputs = rest ? put_array(report, "inputs") : NULL;
+	while ((line = strsep(&rest, "\n"))) {
+		put_text(inputs, NULL, line);
+		print_line("  %s", line);
+	}
+}
+
+static void prove_one(struct compilation *c)
+{
+	struct job *job = (struct job *)c;
+	json_object *report = put_object(job->programs, NULL), *assumptions;
+	struct proof proof;
+
+	if (c->note)
+		describe_machine(c, job->document, "");
+	if (isatty(STDERR_FILENO))
+		show_progress("proving, for at most %g seconds", job->seconds);
+	proof = attempt(job);
+	put_text(report, "name", c->name);
+	put_bool(report, "modules_code", has_modules_code(c));
+	show(report, c->name, &proof);
+	job->worst = max(job->worst, proof.answer);
+	free(proof.inputs);
+	if (proof.answer > ANSWER_BOUNDED)
+		return;
+	assumptions = put_array(report, "assumptions");
+	for (enum assumption i = 0; i < NR_ASSUMPTIONS; i++)
+		if (proof.assumptions & BIT(i))
+			put_text(assumptions, NULL, assumption_texts[i]);
+	job->assumptions |= proof.assumptions;
+}
+
+static void take_inputs(const struct loaded *loaded, void *data)
+{
+	struct job *job = data;
+	struct rejit_dump request = {
+		.subject = loaded->subject, .tuning = module_tuning(job->compilation.args),
+	};
+	char *lines = device_dump(&request, REJIT_DUMP_INPUTS);
+	json_object *program = put_object(job->loaded, NULL);
+
+	if (request.error.code == EPERM)
+		die(EXIT_NO_MODULE, "cannot read %s: %s", loaded->label, request.error.reason);
+	put_text(program, "name", loaded->label);
+	if (request.error.code)
+		put_refusal(program, &request.error);
+	if (lines)
+		put_inputs(program, lines, true, true);
+	free(lines);
+}
+
+/* A proof takes long, so no program is held meanwhile. */
+static void prove_loaded(struct job *job)
+{
+	const struct args *args = job->compilation.args;
+
+	check_selection(args);
+	job->loaded = json_object_new_array();
+	visit_selected(args, NO_RELATIVES, take_inputs, job);
+	if (!json_object_array_length(job->loaded))
+		die(EXIT_BAD_INPUT, "%s", NOTHING_LOADED);
+	job->compilation.args = &(struct args){};
+	for (size_t i = 0; i < json_object_array_length(job->loaded); i++)
+		visit_reported(&job->compilation, "the module's description",
+			       json_object_array_get_idx(job->loaded, i),
+			       i ? NULL : "this is the module's own code");
+	job->compilation.args = args;
+	json_object_put(job->loaded);
+}
+
+static double time_limit(const char *text)
+{
+	double seconds = DEFAULT_SECONDS;
+	char *end = "";
+
+	if (text)
+		seconds = strtod(text, &end);
+	if (*end || !(seconds > 0 && seconds <= MAX_SECONDS))
+		die(EXIT_USAGE, "--timeout takes a positive number of seconds, not \"%s\"", text);
+	return seconds;
+}
+
+enum exit_status cmd_prove(const struct args *args)
+{
+	struct job job = { { args, prove_one }, time_limit(args->timeout) };
+
+	job.document = json_object_new_object();
+	job.programs = json_object_new_array();
+	if (!args->file && is_selection(args)) {
+		prove_loaded(&job);
+	} else {
+		check_filter(args);
+		visit_filter(&job.compilation);
+	}
+	if (job.assumptions)
+		print_line("This assumes that:");
+	for (enum assumption i = 0; i < NR_ASSUMPTIONS; i++)
+		if (job.assumptions & BIT(i))
+			print_line("- %s", assumption_texts[i]);
+	json_object_object_add(job.document, "programs", job.programs);
+	finish_json(job.document);
+	return answers[job.worst].status;
+}

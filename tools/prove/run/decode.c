@@ -1,0 +1,182 @@
+// SPDX-License-Identifier: GPL-2.0
+/* From bytes back to a row and its operands, by reading the tables the other way. */
+#include "tools/prove/run/run.h"
+
+/* A kind with no more values than this is searched whole. */
+#define MAX_SPAN	0x20000
+
+/* A search for the value of a kind that has these bits. */
+struct search {
+	const struct rejit_immediate *kind;
+	u32 bits;
+	bool found;
+	s64 value;
+};
+
+static void try(struct search *s, s64 value)
+{
+	u32 bits;
+
+	if (!s->found && rejit_immediate_fits(s->kind, value) && s->kind->encode(value, &bits) &&
+	    bits == s->bits) {
+		s->found = true;
+		s->value = value;
+	}
+}
+
+/* Runs of ones, rotated within an element that is repeated. */
+static void try_masks(struct search *s)
+{
+	for (u32 size = 2; size <= 64; size *= 2) {
+		for (u32 length = 1; length <= size && !s->found; length++) {
+			u64 mask = GENMASK_ULL(length - 1, 0) * (U64_MAX / GENMASK_ULL(size - 1, 0));
+
+			for (u32 turn = 0; turn < size; turn++) {
+				try(s, ror64(mask, turn));
+				try(s, (u32)ror64(mask, turn));
+			}
+		}
+	}
+}
+
+/* The tables give only the way there, so the values that any kind could take are tried. */
+static void search(struct search *s, u32 width)
+{
+	const struct rejit_immediate *kind = s->kind;
+
+	try(s, s->bits);
+	if ((u64)kind->max - kind->min <= MAX_SPAN) {
+		for (s64 value = kind->min; value <= kind->max && !s->found; value++)
+			try(s, value);
+		return;
+	}
+	/* Thumb's far branches invert the two bits under the sign. */
+	for (u32 flip = 0; flip < 4 && kind->pc_bias; flip++)
+		try(s, 2 * sign_extend64(s->bits ^ flip << (width - 3), width - 1));
+	try(s, (s->bits & 0xfff) << 12);
+	for (u32 byte = 0; byte < 0x100 && !s->found; byte++) {
+		for (u32 turn = 0; turn < 32; turn++)
+			try(s, ror32(byte, turn));
+		try(s, byte * 0x00010001);
+		try(s, byte * 0x01000100);
+		try(s, byte * 0x01010101);
+	}
+	try_masks(s);
+}
+
+static bool decode_immediate(const struct rejit_immediate *kind, u64 bits, u32 width, s64 *value)
+{
+	static struct search earlier[1024];
+	struct search *s = &earlier[(mix((uintptr_t)kind, bits) >> 32) % ARRAY_SIZE(earlier)];
+
+	if (!kind->encode) {
+		*value = (kind->min < 0 ? sign_extend64(bits, width - 1) : bits) << kind->scale;
+		return rejit_immediate_fits(kind, *value);
+	}
+	if (s->kind != kind || s->bits != bits) {
+		*s = (struct search){ kind, bits };
+		search(s, width);
+	}
+	*value = s->value;
+	return s->found;
+}
+
+/* Where two members have one encoding, the later is what the CPU takes it for: no register. */
+static bool decode_register(const struct decoded *insn, u32 index, u64 bits, u32 width, s64 *reg)
+{
+	const struct rejit_operand_type *type = &insn->form->operands[index];
+
+	for (*reg = REJIT_NO_REG - 1; *reg >= 0; --*reg) {
+		if (!(type->class->members >> *reg & 1) ||
+		    (width && type->class->registers[*reg].encoding != bits))
+			continue;
+		if (!type->tie || *reg == insn->operands[type->other] + (type->tie == REJIT_NEXT))
+			return true;
+	}
+	return false;
+}
+
+/* Take the bits of @field out of *@word. Returns their number, or -1 if repeats disagree. */
+static int gather(const struct rejit_field *field, u64 *word, u64 *bits)
+{
+	int width = 0;
+
+	*bits = 0;
+	for (u32 i = 0; i < ARRAY_SIZE(field->part) && field->part[i].width; i++) {
+		u64 mask = GENMASK_ULL(field->part[i].width - 1, 0);
+		u64 part = *word >> field->part[i].shift & mask;
+
+		*word &= ~(mask << field->part[i].shift);
+		if (field->repeated && i && part != *bits)
+			return -1;
+		if (field->repeated && i)
+			continue;
+		*bits |= part << width;
+		width += field->part[i].width;
+	}
+	return width;
+}
+
+/* The architectures do not say what happens then. */
+static bool has_clash(const struct decoded *insn)
+{
+	const struct rejit_operand_type *types = insn->form->operands;
+
+	for (u32 i = 0; i < insn->form->nr_operands; i++)
+		for (u32 j = 0; j < i && rejit_is_register(&types[i]); j++)
+			if (insn->operands[i] == insn->operands[j] && rejit_is_output(&types[j]) &&
+			    (rejit_is_output(&types[i]) || types[j].role == REJIT_EARLY))
+				return true;
+	return false;
+}
+
+bool decode_operands(struct decoded *insn, u64 word)
+{
+	const struct rejit_form *form = insn->form;
+	u64 bits[REJIT_MAX_FIELDS];
+	int widths[REJIT_MAX_FIELDS];
+
+	if ((word & form->opcode) != form->opcode)
+		return false;
+	word &= ~form->opcode;
+	for (u32 i = 0; i < form->nr_operands; i++) {
+		widths[i] = gather(&form->format->fields[i], &word, &bits[i]);
+		if (widths[i] < 0)
+			return false;
+	}
+	for (u32 i = 0; i < form->nr_operands && !word; i++) {
+		const struct rejit_operand_type *type = &form->operands[i];
+		s64 *operand = &insn->operands[i];
+
+		if (rejit_is_register(type) ? !decode_register(insn, i, bits[i], widths[i], operand) :
+					      !decode_immediate(type->kind, bits[i], widths[i], operand))
+			return false;
+		if (type->role == REJIT_LABEL || type->role == REJIT_ADDRESS)
+			*operand += rejit_pc(type->kind, insn->address);
+	}
+	return !word && !has_clash(insn);
+}
+
+struct decoded decode(const struct claim *claim, u64 offset)
+{
+	const struct rejit_target *target = claim->options->target;
+	u32 features = claim->options->features | target->baseline;
+	u32 flip = target->big_endian ? 0 : target->code_unit - 1;
+	const struct rejit_image *image = claim->image;
+	struct decoded insn = { .address = image->address + offset };
+
+	for (insn.form = target->forms; insn.form < target->forms + target->nr_forms; insn.form++) {
+		const struct rejit_format *format = insn.form->format;
+		u64 word = 0;
+
+		if (!format || insn.form->needs & ~features || offset % target->code_unit ||
+		    offset >= image->size || format->size > image->size - offset)
+			continue;
+		for (u32 i = 0; i < format->size; i++)
+			word = word << 8 | image->code[offset + (i ^ flip)];
+		if (decode_operands(&insn, word))
+			return insn;
+	}
+	insn.form = NULL;
+	return insn;
+}

@@ -1,0 +1,136 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Each side's stack, which nothing else points to. Nothing says how the compiler lays its
+ * frames out, and the two stacks are never compared: only what is read from them matters.
+ */
+#include "tools/prove/run/run.h"
+
+static u32 nr_cells(const struct side *side)
+{
+	return (side->stack_below + side->stack_above) / 4;
+}
+
+bool is_on_stack(const struct state *s, struct wide address)
+{
+	if (!terms.oracle)
+		return address.lo->on_stack;
+	return wide_value(address) - wide_value(s->side->stack_top) + STACK_MARGIN <
+	       2 * STACK_MARGIN;
+}
+
+static struct cell cell_at(const struct state *s, u32 index)
+{
+	if (s->stack[index].word)
+		return s->stack[index];
+	return (struct cell){ named(IN_JUNK, NAME_CELL, 2 * index + !s->side->reference),
+			      constant(U32_MAX) };
+}
+
+static void set_cell(struct state *s, u32 index, struct cell cell)
+{
+	size_t size = nr_cells(s->side) * sizeof(cell);
+
+	if (!memcmp(&s->stack[index], &cell, sizeof(cell)))
+		return;
+	if (!s->owns_stack)
+		s->stack = memcpy(allot(size), s->stack, size);
+	s->owns_stack = true;
+	s->stack[index] = cell;
+}
+
+static struct cell cell_choice(struct term *condition, struct cell then, struct cell otherwise)
+{
+	return (struct cell){ term_choice(condition, then.word, otherwise.word),
+			      term_choice(condition, then.unwritten, otherwise.unwritten) };
+}
+
+void stack_merge(struct state *s, struct term *is_first, const struct state *other)
+{
+	for (u32 i = 0; s->stack != other->stack && i < nr_cells(s->side); i++)
+		if (memcmp(&s->stack[i], &other->stack[i], sizeof(*s->stack)))
+			set_cell(s, i, cell_choice(is_first, cell_at(s, i), cell_at(other, i)));
+}
+
+void stack_forget(struct state *s, s32 from, s32 to)
+{
+	const struct side *side = s->side;
+
+	for (s32 at = max(from, -(s32)side->stack_below); at < min(to, (s32)side->stack_above);
+	     at += 4)
+		set_cell(s, (at + side->stack_below) / 4, (struct cell){});
+}
+
+/* @at counts from the bottom. Each piece is the part of the access that lies in one cell. */
+static struct wide access_at(struct state *s, u32 at, u32 size, const struct wide *value,
+			     struct term *guard, bool unwritten)
+{
+	bool big_endian = target_of(s)->big_endian;
+	struct wide loaded = wide_const(0);
+
+	for (u32 done = 0, piece; done < size; done += piece, at += piece) {
+		struct cell cell = cell_at(s, at / 4), after;
+		struct wide in_value;
+		struct term *part;
+		u32 in_cell, mask;
+
+		piece = min(size - done, 4 - at % 4);
+		in_cell = 8 * (big_endian ? 4 - at % 4 - piece : at % 4);
+		in_value = wide_const(8 * (big_endian ? size - done - piece : done));
+		mask = U32_MAX >> (32 - 8 * piece);
+		if (!value) {
+			part = term_rotate(unwritten ? cell.unwritten : cell.word, -in_cell, mask);
+			loaded = wide_or(loaded, wide_shl(widen(part), in_value));
+			continue;
+		}
+		mask <<= in_cell;
+		part = term_rotate(wide_lshr(*value, in_value).lo, in_cell, mask);
+		after = (struct cell){ term_xor(term_mask(cell.word, ~mask), part),
+				       term_mask(cell.unwritten, ~mask) };
+		set_cell(s, at / 4, cell_choice(guard, after, cell));
+	}
+	return loaded;
+}
+
+/* An interrupt may use whatever is below the machine's stack pointer. */
+static s32 lowest_offset(const struct state *s)
+{
+	const struct side *side = s->side;
+	u32 distance;
+
+	if (!side->reference)
+		return -side->stack_below;
+	if (!term_distance(s->regs[target_of(s)->convention.sp].lo, side->stack_top.lo, &distance))
+		return S32_MAX;
+	return max((s32)distance, -(s32)side->stack_below);
+}
+
+struct wide stack_access(struct state *s, struct wide address, u32 size, const struct wide *value,
+			 struct term *guard, bool unwritten)
+{
+	const struct side *side = s->side;
+	struct term *offset = term_sub(address.lo, side->stack_top.lo), *inside = constant(0);
+	s32 first = lowest_offset(s), last = side->stack_above - size;
+	struct wide loaded = wide_const(0);
+
+	if (is_const(offset)) {
+		first = max(first, (s32)offset->value);
+		last = min(last, (s32)offset->value);
+	}
+	for (s32 at = first; at <= last; at++) {
+		struct term *here = term_eq(offset, constant(at));
+		struct wide found;
+
+		if (is(here, 0))
+			continue;
+		found = access_at(s, at + side->stack_below, size, value, term_and(guard, here),
+				  unwritten);
+		loaded = is(inside, 0) ? found : wide_choice(here, found, loaded);
+		inside = term_or(inside, here);
+	}
+	inside = term_and(inside, term_eq(address.hi, side->stack_top.hi));
+	if (side->reference || is_const(inside))
+		fault(s, term_and(guard, term_not(inside)), "uses stack that is not its own");
+	else
+		assume(s, term_or(term_not(guard), inside), ASSUMES_VERIFIED);
+	return loaded;
+}

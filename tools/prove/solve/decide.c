@@ -1,0 +1,163 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Two terms that are equal mostly differ only near their tops. So the solver is first shown
+ * a window in which what they share is cut off and left a variable, then ever more, and at
+ * last everything. What is impossible in a window is impossible; what is possible counts only
+ * once a pattern shows it.
+ */
+#include "tools/prove/solve/solve.h"
+
+#define UNLIMITED	(1 << 30)
+#define ABSENT		(-UNLIMITED)
+#define CUT		(-1)
+
+enum reach { FROM_A = BIT(0), FROM_B = BIT(1), FROM_BOTH = FROM_A | FROM_B };
+
+/* How far a window goes into what is shared, and which inputs' arguments it has. */
+static const struct level {
+	int depth;
+	bool all_inputs;
+	bool is_exact;
+} levels[] = {
+	{ 0 }, { 2 }, { 6 }, { UNLIMITED }, { UNLIMITED, true }, { UNLIMITED, true, true },
+};
+
+static int cost_of(const struct term *t)
+{
+	if (t->op == T_BITS || t->op == T_EQ || t->op == T_LTU ||
+	    (is_condition(t) && t->op != T_INPUT))
+		return 0;
+	return is_product(t) || is_quotient(t) ? 3 : 1;
+}
+
+static void mark_reach(const struct question *q, struct term *lemmas)
+{
+	for (u32 id = 0; id < terms.count; id++) {
+		terms.all[id]->mark = 0;
+		terms.all[id]->budget = ABSENT;
+	}
+	if (!q->a)
+		return;
+	q->a->mark |= FROM_A;
+	q->b->mark |= FROM_B;
+	lemmas->mark |= FROM_B;
+	for (u32 id = terms.count; id--;) {
+		const struct term *t = terms.all[id];
+
+		for (u32 i = 0; t->mark && i < t->nr_args; i++)
+			t->args[i]->mark |= t->mark;
+	}
+}
+
+/* Returns a bit for each input that the machine's code reads with arguments of its own. */
+static u32 open_terms(struct window *w, const struct level *level, u32 inputs)
+{
+	u32 novel_inputs = 0;
+
+	w->goal->budget = UNLIMITED;
+	w->lemmas->budget = UNLIMITED;
+	for (u32 id = terms.count; id--;) {
+		struct term *t = terms.all[id];
+		bool is_shared = t->mark ? t->mark == FROM_BOTH : id < terms.nr_bytecode;
+
+		if (t->budget == ABSENT)
+			continue;
+		if (is_shared)
+			t->budget = min(t->budget, level->depth);
+		if (t->op == T_INPUT && t->novel && !is_shared)
+			novel_inputs |= BIT(t->value);
+		if (t->op == T_INPUT && !level->all_inputs && (is_shared || !(inputs & BIT(t->value))))
+			t->budget = CUT;
+		else if (is_shared || id < terms.nr_bytecode)
+			t->budget = max(t->budget - cost_of(t), CUT);
+		for (u32 i = 0; t->budget >= 0 && i < t->nr_args; i++) {
+			struct term *arg = t->args[i];
+
+			arg->budget = max(arg->budget, arg->mark && arg->mark != FROM_BOTH ?
+						       UNLIMITED : t->budget);
+		}
+	}
+	return novel_inputs;
+}
+
+static struct window open_window(const struct question *q, const struct level *level,
+				 struct term *lemmas)
+{
+	static struct term **cone;
+	struct window w = { q->goal, lemmas, .is_whole = true };
+	u32 inputs;
+
+	mark_reach(q, lemmas);
+	inputs = open_terms(&w, level, 0);
+	if (inputs && !level->all_inputs)
+		open_terms(&w, level, inputs);
+	cone = reallocarray(cone, terms.count, sizeof(*cone));
+	if (!cone)
+		give_up("it takes too much memory");
+	w.cone = cone;
+	for (u32 id = 0; id < terms.count; id++) {
+		struct term *t = terms.all[id];
+
+		if (t->budget == ABSENT)
+			continue;
+		w.cone[w.count++] = t;
+		w.nr_open += t->budget >= 0;
+		w.is_whole &= t->budget >= 0 || t->op == T_INPUT;
+		w.is_exact |= level->is_exact && is_hard(t);
+	}
+	return w;
+}
+
+static struct window open_with_lemmas(const struct question *q, const struct level *level)
+{
+	struct window w = open_window(q, level, constant(1));
+	struct term *lemmas = constant(1);
+
+	for (u32 i = 0; i < w.count; i++)
+		if (is_quotient(w.cone[i]) && w.cone[i]->budget >= 0 && !w.is_exact)
+			lemmas = term_and(lemmas, division_lemma(w.cone[i], &w));
+	return is(lemmas, 1) ? w : open_window(q, level, lemmas);
+}
+
+static bool has_example(struct question *q)
+{
+	for (q->pattern = 0; q->pattern < nr_patterns; q->pattern++)
+		if (value_in(q->goal, q->pattern))
+			return true;
+	return false;
+}
+
+enum verdict decide(struct question *q)
+{
+	struct window last = {};
+
+	if (is(q->goal, 0))
+		return IMPOSSIBLE;
+	if (is(q->goal, 1) || (!q->nr_examples && has_example(q)))
+		return POSSIBLE;
+	for (const struct level *level = levels; level < levels + ARRAY_SIZE(levels); level++) {
+		struct window w;
+		enum verdict verdict;
+
+		if (q->nr_examples && level->depth < UNLIMITED)
+			continue;
+		w = open_with_lemmas(q, level);
+		if (last.count && w.nr_open == last.nr_open && w.is_exact == last.is_exact)
+			continue;
+		last = w;
+		double t0 = now(); //DBG
+		verdict = ask(&w, q->seconds);
+		if (getenv("DBG")) fprintf(stderr, "q%u %s a=%d/%d b=%d/%d level %d count %u open %u whole %d -> %d %.3f\n", nr_queries, q->nr_examples ? "cover" : q->seconds == 2 ? "sweep" : "FINAL", q->a ? q->a->id : -1, q->a ? q->a->op : -1, q->b ? q->b->id : -1, q->b ? q->b->op : -1, (int)(level - levels), w.count, w.nr_open, w.is_whole, verdict, now() - t0); //DBG
+		if (verdict != POSSIBLE)
+			return verdict;
+		if (!w.is_whole)
+			continue;
+		q->pattern = pattern_add(w.cone, w.count);
+		if (!value_in(q->goal, q->pattern))
+			continue;
+		for (u32 i = 0; i < q->nr_examples; i++)
+			pattern_vary(w.cone, w.count, q->goal);
+		return POSSIBLE;
+	}
+	return UNDECIDED;
+}

@@ -1,0 +1,192 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * A counterexample is believed only once both sides have run on it. All terms are constants
+ * then, so neither the solver nor any rule for terms has a part in it.
+ */
+#include "tools/prove/solve/solve.h"
+
+/* How often the bytecode runs again, to see that junk makes no difference to it. */
+#define NR_SALTS	8
+#define MAX_CHAIN	1000
+#define BYTES_PER_LINE	16
+/* An address is shown as an offset from a known pointer, if it is no further. */
+#define NEAR		0x10000
+
+static u32 chosen_pattern, chosen_salt;
+
+static u32 oracle(enum input input, const u32 *args)
+{
+	return pattern_input(chosen_pattern, chosen_salt, input, args);
+}
+
+static struct side *run(const struct claim *claim, const struct side *reference, u32 salt)
+{
+	struct side *side = new(struct side, 1);
+
+	*side = (struct side){ claim, reference, .bound = MAX_CHAIN };
+	chosen_salt = salt;
+	(reference ? run_machine : run_bytecode)(side);
+	return side;
+}
+
+#define say(proof, ...)	(snprintf((proof)->reason, sizeof((proof)->reason), __VA_ARGS__), true)
+
+static bool stores_differ(const struct side *side, struct memory *a, struct memory *b,
+			  const char *when, struct proof *proof)
+{
+	for (const struct touch *t = side->touches; t < side->touches + side->nr_touches; t++) {
+		for (u32 i = 0; t->writes && i < t->size; i++) {
+			struct wide at = plus(t->address, i);
+			u32 x = memory_byte(NULL, a, at)->value, y = memory_byte(NULL, b, at)->value;
+
+			if (x != y)
+				return say(proof, "%s, the bytecode has %#x at %#llx and the code %#x",
+					   when, x, wide_value(at), y);
+		}
+	}
+	return false;
+}
+
+static bool events_differ(const struct side *a, const struct side *b, struct proof *proof)
+{
+	for (u32 i = 0; i <= min(a->nr_events, b->nr_events); i++) {
+		const struct event a_end = { a->end->history, a->end->memory, NULL, "ends" };
+		const struct event b_end = { b->end->history, b->end->memory, NULL, "ends" };
+		const struct event *x = i < a->nr_events ? &a->events[i] : &a_end;
+		const struct event *y = i < b->nr_events ? &b->events[i] : &b_end;
+		char when[sizeof(x->text) + 16];
+
+		snprintf(when, sizeof(when), "when it %s", x->text);
+		if ((x == &a_end) == (y == &b_end) &&
+		    (stores_differ(a, x->memory, y->memory, when, proof) ||
+		     stores_differ(b, x->memory, y->memory, when, proof)))
+			return true;
+		if (x->history != y->history)
+			return say(proof, "where the bytecode %s, the code %s", x->text, y->text);
+	}
+	return false;
+}
+
+static bool touches_differ(const struct side *machine, struct proof *proof)
+{
+	struct side one = *machine;
+
+	one.nr_touches = 1;
+	for (; one.touches < machine->touches + machine->nr_touches; one.touches++)
+		if (is(touches_more(&one, false), 1))
+			return say(proof, "the code %s %u bytes at %#llx, not all of which the bytecode does",
+				   one.touches->writes ? "writes" : "reads", one.touches->size,
+				   wide_value(one.touches->address));
+	return false;
+}
+
+static bool differ(const struct side *a, const struct side *b, struct proof *proof)
+{
+	u64 x = wide_value(a->end->regs[REG_RESULT]);
+
+	if (b->nr_faults)
+		return say(proof, "the code %s", b->faults->text);
+	if (!b->end || !is(b->assumed, 1))
+		return say(proof, "the code does not end");
+	if (events_differ(a, b, proof))
+		return true;
+	if (x != wide_value(b->end->regs[REG_RESULT]))
+		return say(proof, "the bytecode returns %#llx, and the code %#llx", x,
+			   wide_value(b->end->regs[REG_RESULT]));
+	return b->reference && touches_differ(b, proof);
+}
+
+/* Returns true if the difference may be no fault of the code's. */
+static bool has_excuse(const struct side *bytecode, const struct side *machine, struct proof *proof)
+{
+	struct proof unwanted;
+
+	for (u32 i = 0; i < bytecode->nr_events; i++)
+		if (bytecode->events[i].in_line && bytecode->claim->options->optimise &&
+		    (i >= machine->nr_events ||
+		     machine->events[i].history != bytecode->events[i].history))
+			return say(proof, "%s may be in line, and what it does is not known here",
+				   bytecode->events[i].in_line);
+	for (u32 salt = 1; salt <= NR_SALTS; salt++)
+		if (differ(bytecode, run(bytecode->claim, NULL, salt), &unwanted))
+			return say(proof, "the bytecode depends on unwritten stack, or on where its stack is");
+	return machine->nr_faults && machine->faults->is_doubt;
+}
+
+static int by_place(const void *first, const void *second)
+{
+	const struct reading *a = first, *b = second;
+
+	if (a->epoch != b->epoch)
+		return a->epoch > b->epoch ? 1 : -1;
+	return (a->address > b->address) - (a->address < b->address);
+}
+
+static void print_place(FILE *out, const struct side *side, u64 context, u64 address)
+{
+	if (side->packet.lo && address - wide_value(side->packet) < NEAR)
+		fprintf(out, "\npacket + %llu:", address - wide_value(side->packet));
+	else if (address - context < NEAR)
+		fprintf(out, "\ncontext + %llu:", address - context);
+	else
+		fprintf(out, "\nmemory at %#llx:", address);
+}
+
+/* All that either side has read, and between that what the bytecode's helpers returned. */
+static char *describe_inputs(struct side *bytecode, const struct side *machine)
+{
+	u64 context = wide_value(named_word(bytecode->end, IN_WORD, NAME_CONTEXT, 0));
+	const struct reading *r, *last = NULL;
+	u32 epoch = 0, in_line = 0;
+	char *text = NULL;
+	size_t size;
+	FILE *out;
+
+	for (u32 i = 0; i < machine->nr_readings; i++)
+		push(bytecode->readings, bytecode->nr_readings) = machine->readings[i];
+	if (bytecode->nr_readings)
+		qsort(bytecode->readings, bytecode->nr_readings, sizeof(*r), by_place);
+	out = open_memstream(&text, &size);
+	if (!out)
+		return NULL;
+	fprintf(out, "context: %#llx", context);
+	for (r = bytecode->readings; r < bytecode->readings + bytecode->nr_readings; last = r++) {
+		if (last && !by_place(last, r))
+			continue;
+		while (epoch < min(r->epoch, bytecode->nr_events))
+			fprintf(out, "\nit %s", bytecode->events[epoch++].text);
+		if (!last || last->epoch != r->epoch || last->address + 1 != r->address ||
+		    in_line == BYTES_PER_LINE) {
+			print_place(out, bytecode, context, r->address);
+			in_line = 0;
+		}
+		fprintf(out, " %02x", r->value);
+		in_line++;
+	}
+	while (epoch < bytecode->nr_events)
+		fprintf(out, "\nit %s", bytecode->events[epoch++].text);
+	fclose(out);
+	return text;
+}
+
+bool replay(const struct claim *claim, u32 pattern, struct proof *proof)
+{
+	struct side *bytecode, *machine;
+	bool is_settled = false;
+
+	terms.oracle = oracle;
+	chosen_pattern = pattern;
+	bytecode = run(claim, NULL, 0);
+	if (bytecode->end && is(bytecode->assumed, 1)) {
+		machine = run(claim, bytecode, 0);
+		is_settled = differ(bytecode, machine, proof);
+	}
+	if (is_settled)
+		proof->answer = has_excuse(bytecode, machine, proof) ? ANSWER_UNKNOWN :
+								       ANSWER_COUNTEREXAMPLE;
+	chosen_salt = 0;
+	if (is_settled && proof->answer == ANSWER_COUNTEREXAMPLE)
+		proof->inputs = describe_inputs(bytecode, machine);
+	terms.oracle = NULL;
+	return is_settled;
+}

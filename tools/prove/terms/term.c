@@ -1,0 +1,176 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The table of all terms, and what each operation computes. */
+#include "tools/prove/terms/terms.h"
+#include "translate/source.h"
+
+#define NR_BUCKETS	(1 << 15)
+
+const struct range input_ranges[NR_INPUTS] = {
+	[IN_WORD]	= { U32_MAX, 0, U32_MAX },
+	[IN_BYTE]	= { U8_MAX, 0, U8_MAX },
+	[IN_FLAG]	= { 1, 0, 1 },
+	[IN_ALIGNED]	= { ~3, 0, ~3 },
+	[IN_COUNT]	= { 63, 0, REJIT_MAX_TAIL_CALLS },
+	[IN_EVENT]	= { U32_MAX, 0, U32_MAX },
+	[IN_JUNK]	= { U32_MAX, 0, U32_MAX },
+	[IN_FRAME]	= { ~7, STACK_MARGIN, -STACK_MARGIN },
+	[IN_STACK8]	= { ~7, STACK_MARGIN, -STACK_MARGIN },
+	[IN_STACK16]	= { ~15, STACK_MARGIN, -STACK_MARGIN },
+};
+
+struct terms terms;
+
+static struct term **buckets;
+
+void terms_reset(void)
+{
+	forget_all();
+	terms = (struct terms){ .nr_bytecode = U32_MAX };
+	buckets = new(struct term *, NR_BUCKETS);
+	sums_reset();
+	patterns_reset();
+}
+
+u32 compute(enum term_op op, const u32 *args)
+{
+	u32 a = args[0], b = args[1];
+	u64 divisor;
+
+	switch (op) {
+	case T_ADD:
+		return a + b;
+	case T_SUB:
+		return a - b;
+	case T_MUL:
+		return a * b;
+	case T_MULH:
+		return (u64)a * b >> 32;
+	case T_DIV:
+		return b ? a / b : 0;
+	case T_DIV_LOW:
+	case T_DIV_HIGH:
+		divisor = (u64)args[3] << 32 | args[2];
+		return divisor ? ((u64)b << 32 | a) / divisor >> (op == T_DIV_HIGH ? 32 : 0) : 0;
+	case T_AND:
+		return a & b;
+	case T_SHL:
+		return b < 32 ? a << b : 0;
+	case T_LSHR:
+		return b < 32 ? a >> b : 0;
+	case T_EQ:
+		return a == b;
+	case T_LTU:
+		return a < b;
+	default:
+		return a ? b : args[2];
+	}
+}
+
+u32 evaluate(const struct term *t, u32 pattern)
+{
+	u32 args[4] = {}, bits = t->value;
+
+	for (u32 i = 0; i < t->nr_args; i++) {
+		u32 value = value_in(t->args[i], pattern);
+
+		if (t->op == T_BITS)
+			bits ^= rol32(value, t->parts[i].rotation) & t->parts[i].mask;
+		else
+			args[i] = value;
+	}
+	if (t->op == T_INPUT)
+		return pattern_input(pattern, 0, t->value, args);
+	return t->op == T_BITS ? bits : compute(t->op, args);
+}
+
+static bool matches(const struct term *t, const struct term *like)
+{
+	if (t->op != like->op || t->value != like->value || t->nr_args != like->nr_args)
+		return false;
+	for (u32 i = 0; i < t->nr_args; i++)
+		if (t->args[i] != like->args[i])
+			return false;
+	return !t->parts || !memcmp(t->parts, like->parts, t->nr_args * sizeof(*t->parts));
+}
+
+static void *copy_of(const void *data, size_t size)
+{
+	return data ? memcpy(allot(size), data, size) : NULL;
+}
+
+static void enter(struct term *t)
+{
+	bool rearranges = t->op == T_BITS || t->op == T_EQ || t->op == T_LTU;
+
+	t->id = terms.count;
+	t->range = (struct range){ U32_MAX, 0, U32_MAX };
+	t->junk = t->op == T_INPUT && t->value == IN_JUNK;
+	t->on_stack = t->op == T_INPUT && t->value >= IN_FRAME;
+	for (u32 i = 0; i < t->nr_args; i++) {
+		t->junk |= t->args[i]->junk && t->op != T_CHOICE;
+		t->on_stack |= t->args[i]->on_stack && t->op == T_CHOICE;
+		t->novel |= t->args[i]->novel;
+	}
+	t->novel |= t->id >= terms.nr_bytecode && !rearranges;
+	t->values = new(u32, MAX_PATTERNS);
+	for (u32 pattern = 0; pattern < nr_patterns; pattern++)
+		t->values[pattern] = evaluate(t, pattern);
+	push(terms.all, terms.count) = t;
+}
+
+struct term *term_node(enum term_op op, u32 value, u32 nr_args, struct term *const *args,
+		       const struct part *parts)
+{
+	const struct term like = { op, value, 0, nr_args, (void *)args, (void *)parts };
+	u64 hash = mix(op, value);
+	struct term **bucket, *t;
+
+	for (u32 i = 0; i < nr_args; i++)
+		hash = mix(hash, (uintptr_t)args[i] + (parts ? parts[i].mask : 0));
+	bucket = &buckets[(hash >> 32) % NR_BUCKETS];
+	for (t = *bucket; t; t = t->next)
+		if (matches(t, &like))
+			return t;
+
+	t = copy_of(&like, sizeof(like));
+	t->args = copy_of(args, nr_args * sizeof(*args));
+	t->parts = copy_of(parts, nr_args * sizeof(*parts));
+	t->range = (struct range){ value, value, value };
+	if (op != T_CONST)
+		enter(t);
+	t->next = *bucket;
+	*bucket = t;
+	return t;
+}
+
+struct term *constant(u32 value)
+{
+	return term_node(T_CONST, value, 0, NULL, NULL);
+}
+
+struct term *term_input(enum input input, struct term *a, struct term *b, struct term *c)
+{
+	const struct range *range = &input_ranges[input];
+
+	if (terms.oracle)
+		return constant(terms.oracle(input, (u32 []){ a->value, b->value, c->value }));
+	return term_bound(term_node(T_INPUT, input, 3, (struct term *[]){ a, b, c }, NULL),
+			  range->bits, range->min, range->max);
+}
+
+/* A wrong bound would be a wrong proof, so each is tried on the patterns. */
+struct term *term_bound(struct term *t, u32 bits, u32 least, u32 most)
+{
+	struct range *range = &t->range;
+
+	range->min = max(range->min, least);
+	range->max = min(min(range->max, most), range->bits & bits);
+	range->bits &= bits & (BIT_ULL(fls64(range->max)) - 1);
+	for (u32 pattern = 0; pattern < NR_RANDOM_PATTERNS; pattern++) {
+		u32 value = value_in(t, pattern);
+
+		if (value < range->min || value > range->max || value & ~range->bits)
+			give_up("a fault of the prover's own: a bound on operation %d", t->op);
+	}
+	return range->min == range->max ? constant(range->min) : t;
+}

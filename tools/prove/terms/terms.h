@@ -1,0 +1,325 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Terms: expressions of 32 bits, each of which exists once. A condition is a term that
+ * is 0 or 1. Operations on constants give constants, so the code that runs a program on
+ * unknown inputs also runs it on known ones.
+ *
+ * A 64-bit value is two terms, whatever the machine. It then makes no difference that a
+ * compiler has computed one in halves, or has left out a half.
+ */
+#ifndef TOOLS_PROVE_TERMS_H
+#define TOOLS_PROVE_TERMS_H
+
+#include <stdnoreturn.h>
+
+#include "translate/target/form.h"
+
+/* budget.c: memory that lasts until forget_all(), and time */
+
+extern void (*on_giving_up)(const char *reason);
+
+noreturn __printf(1, 2) void give_up(const char *fmt, ...);
+void *allot(size_t size);
+void *grow(void *array, u32 count, size_t size);
+void forget_all(void);
+double now(void);
+void set_deadline(double time);
+/* Gives up if there are none. */
+double seconds_left(void);
+
+#define new(type, count)	((type *)allot((count) * sizeof(type)))
+/* Make @array one longer, and yield its new element. */
+#define push(array, count) \
+	(*({ (array) = grow(array, count, sizeof(*(array))); &(array)[(count)++]; }))
+
+/* A shift by 32 or more gives 0, and so does a division by 0. */
+enum term_op {
+	T_CONST,
+	T_INPUT,	/* an unknown function of three terms */
+	T_BITS,		/* the XOR of a constant and of terms, each rotated left and masked */
+	T_ADD,
+	T_SUB,
+	T_MUL,
+	T_MULH,		/* the upper half of the product */
+	T_DIV,
+	T_DIV_LOW,	/* a half of the 64-bit quotient, of two pairs of halves */
+	T_DIV_HIGH,
+	T_AND,
+	T_SHL,
+	T_LSHR,
+	T_EQ,
+	T_LTU,
+	T_CHOICE,	/* a ? b : c */
+};
+
+/* The unknown functions. Each has its own range. */
+enum input {
+	IN_WORD,
+	IN_BYTE,
+	IN_FLAG,
+	IN_ALIGNED,
+	IN_COUNT,	/* of tail calls */
+	IN_EVENT,	/* a history, given the one before and two things that have happened */
+	IN_JUNK,	/* what nothing may depend on */
+	IN_FRAME,	/* the low half of BPF's frame pointer */
+	IN_STACK8,	/* and of the machine's stack pointer, by its alignment */
+	IN_STACK16,
+	NR_INPUTS
+};
+
+/* No stack is nearer than this to a multiple of 4 GiB. */
+#define STACK_MARGIN	0x4000
+
+/* Only @bits can be set. */
+struct range {
+	u32 bits;
+	u32 min;
+	u32 max;
+};
+
+struct part {
+	u32 rotation;
+	u32 mask;
+};
+
+#define MAX_PATTERNS	128
+
+/**
+ * struct term - an expression
+ * @op: its operation
+ * @value: of a constant, or the constant in %T_BITS, or an &enum input
+ * @id: its index among all terms, which is above its arguments'. A constant has none.
+ * @nr_args: of @args and @parts
+ * @args: the operands
+ * @parts: of %T_BITS
+ * @range: true of it for all inputs
+ * @sum: its linear form; see sum_of()
+ * @values: what it is in each pattern
+ * @next: in the hash table
+ * @on_stack: it may be an address on a stack
+ * @junk: it depends on %IN_JUNK
+ * @named: the bytecode has used it, so the machine's code is likely to compute it
+ * @novel: the bytecode has no such term, and it is more than a rearrangement of some
+ * @hopeless: the solver has found no input that makes it true
+ * @tries: how often an equal term has been looked for
+ * @same: one of the bytecode's that has been proved equal
+ * @mark: free for one function at a time
+ * @budget: likewise
+ */
+struct term {
+	enum term_op op;
+	u32 value;
+	u32 id;
+	u32 nr_args;
+	struct term **args;
+	struct part *parts;
+	struct range range;
+	struct sum *sum;
+	u32 *values;
+	struct term *next;
+	bool on_stack;
+	bool junk;
+	bool named;
+	bool novel;
+	bool hopeless;
+	u8 tries;
+	struct term *same;
+	u32 mark;
+	int budget;
+};
+
+/* All but the constants. Those below @nr_bytecode existed before the machine's code ran. */
+extern struct terms {
+	struct term **all;
+	u32 count;
+	u32 nr_bytecode;
+	/* If set, inputs are not unknown but come from here. */
+	u32 (*oracle)(enum input input, const u32 *args);
+} terms;
+
+static inline bool is_const(const struct term *t)
+{
+	return t->op == T_CONST;
+}
+
+static inline bool is(const struct term *t, u32 value)
+{
+	return is_const(t) && t->value == value;
+}
+
+static inline bool is_condition(const struct term *t)
+{
+	return t->range.max <= 1;
+}
+
+static inline bool is_negation(const struct term *t)
+{
+	return t->op == T_BITS && t->nr_args == 1 && t->value == 1 && is_condition(t->args[0]) &&
+	       !t->parts->rotation;
+}
+
+static inline bool chooses_constant(const struct term *t)
+{
+	return t->op == T_CHOICE && is_const(t->args[1]) && is_const(t->args[2]);
+}
+
+static inline u32 value_in(const struct term *t, u32 pattern)
+{
+	return is_const(t) ? t->value : t->values[pattern];
+}
+
+static inline u32 rol32(u32 word, u32 count)
+{
+	return ror32(word, -count);
+}
+
+static inline u64 mix(u64 hash, u64 word)
+{
+	hash = (hash ^ word) * 0x9e3779b97f4a7c15ULL;
+	return (hash ^ hash >> 29) * 0xbf58476d1ce4e5b9ULL + (hash >> 32) + 1;
+}
+
+/* term.c */
+extern const struct range input_ranges[NR_INPUTS];
+
+void terms_reset(void);
+struct term *constant(u32 value);
+struct term *term_input(enum input input, struct term *a, struct term *b, struct term *c);
+/* This very node, with no attempt to simplify it. */
+struct term *term_node(enum term_op op, u32 value, u32 nr_args, struct term *const *args,
+		       const struct part *parts);
+/* Record what is always true of @t. Returns @t, or the constant that it must be. */
+struct term *term_bound(struct term *t, u32 bits, u32 min, u32 max);
+u32 compute(enum term_op op, const u32 *args);
+/* From the values that its arguments have there. */
+u32 evaluate(const struct term *t, u32 pattern);
+
+/* patterns.c: sets of values for all inputs, in which every term is kept evaluated */
+
+#define NR_RANDOM_PATTERNS	16
+
+extern u32 nr_patterns;
+
+void patterns_reset(void);
+/* With a @salt, junk and the places of the stacks are different. */
+u32 pattern_input(u32 pattern, u32 salt, enum input input, const u32 *args);
+/* Make one in which each input among @cone has the value in its @mark. Returns its number. */
+u32 pattern_add(struct term *const *cone, u32 count);
+/* The same, after changing at random as many of those marks as leave @goal true. */
+u32 pattern_vary(struct term *const *cone, u32 count, const struct term *goal);
+
+/*
+ * sums.c: linear forms. Terms with the same form are equal, so only the first is made.
+ * NULL stands for a form that would be too long.
+ */
+
+/* With no @atom, the addend is the overflow of another form. */
+struct addend {
+	u32 key;
+	u32 factor;
+	struct term *atom;
+};
+
+struct sum {
+	u32 id;
+	u32 constant;
+	u32 count;
+	struct term *term;
+	struct sum *next;
+	struct addend addends[];
+};
+
+void sums_reset(void);
+struct sum *sum_of(struct term *t);
+struct sum *sum_combine(s64 m, const struct sum *a, s64 n, const struct sum *b);
+/* What @m * @a + @n * @b has above its low 32 bits, where @a and @b are unsigned. */
+struct sum *sum_overflow(s64 m, struct term *a, s64 n, struct term *b);
+/* The term that has this form already, or NULL. */
+struct term *sum_find(const struct sum *sum);
+/* Make @t the term of this form. */
+struct term *sum_claim(struct sum *sum, struct term *t);
+/* Whether @a - @b is plainly a constant. */
+bool term_distance(struct term *a, struct term *b, u32 *distance);
+
+/* bits.c */
+struct term *term_xor(struct term *a, struct term *b);
+struct term *term_rotate(struct term *a, u32 left, u32 mask);
+bool parts_are_disjoint(const struct term *t);
+
+static inline struct term *term_mask(struct term *a, u32 mask)
+{
+	return term_rotate(a, 0, mask);
+}
+
+static inline struct term *term_not(struct term *condition)
+{
+	return term_xor(condition, constant(1));
+}
+
+/* rules.c */
+struct term *term_make(enum term_op op, struct term *a, struct term *b);
+struct term *term_or(struct term *a, struct term *b);
+struct term *term_choice(struct term *condition, struct term *then, struct term *otherwise);
+
+#define term_add(a, b)	term_make(T_ADD, a, b)
+#define term_sub(a, b)	term_make(T_SUB, a, b)
+#define term_mul(a, b)	term_make(T_MUL, a, b)
+#define term_and(a, b)	term_make(T_AND, a, b)
+#define term_shl(a, b)	term_make(T_SHL, a, b)
+#define term_lshr(a, b)	term_make(T_LSHR, a, b)
+#define term_eq(a, b)	term_make(T_EQ, a, b)
+#define term_ltu(a, b)	term_make(T_LTU, a, b)
+
+/* wide.c: 64-bit values. An operation with a width of 32 reads only the low halves. */
+
+struct wide {
+	struct term *lo;
+	struct term *hi;
+};
+
+static inline struct wide widen(struct term *lo)
+{
+	return (struct wide){ lo, constant(0) };
+}
+
+static inline struct wide wide_const(u64 value)
+{
+	return (struct wide){ constant(value), constant(value >> 32) };
+}
+
+static inline bool wide_is_const(struct wide a)
+{
+	return is_const(a.lo) && is_const(a.hi);
+}
+
+static inline u64 wide_value(struct wide a)
+{
+	return (u64)a.hi->value << 32 | a.lo->value;
+}
+
+struct wide wide_add(struct wide a, struct wide b);
+struct wide wide_sub(struct wide a, struct wide b);
+struct wide wide_mul(struct wide a, struct wide b);
+struct wide wide_umulh(struct wide a, struct wide b);
+struct wide wide_udiv(struct wide a, struct wide b, u32 width);
+struct wide wide_sdiv(struct wide a, struct wide b, u32 width);
+struct wide wide_and(struct wide a, struct wide b);
+struct wide wide_or(struct wide a, struct wide b);
+struct wide wide_xor(struct wide a, struct wide b);
+struct wide wide_shl(struct wide a, struct wide count);
+struct wide wide_lshr(struct wide a, struct wide count);
+struct wide wide_ashr(struct wide a, struct wide count, u32 width);
+struct wide wide_ror(struct wide a, struct wide count, u32 width);
+/* These three keep the lowest @bits, which may be any number up to 64. */
+struct wide wide_zext(struct wide a, u32 bits);
+struct wide wide_sext(struct wide a, u32 bits);
+struct wide wide_bswap(struct wide a, u32 bits);
+struct wide wide_choice(struct term *condition, struct wide then, struct wide otherwise);
+struct term *wide_test(enum rejit_cond cond, struct wide a, struct wide b, u32 width);
+
+static inline struct term *wide_eq(struct wide a, struct wide b)
+{
+	return wide_test(REJIT_EQ, a, b, 64);
+}
+
+#endif /* TOOLS_PROVE_TERMS_H */
