@@ -11,6 +11,7 @@
 #ifndef SELFTESTS_CASE_H
 #define SELFTESTS_CASE_H
 
+#include "cases/base.h"
 #include "tools/bytecode/bytecode.h"
 #include "translate/translate.h"
 
@@ -173,11 +174,6 @@ struct state {
 	u64 memory[CASE_MAX_MEMORY / 8];
 };
 
-/* random.c */
-u64 random_next(u64 *state);
-u32 random_below(u64 *state, u32 limit);
-u64 random_operand(u64 *state);
-
 static inline u32 below(struct test_case *c, u32 limit)
 {
 	return random_below(&c->random, limit);
@@ -243,8 +239,5 @@ void state_init(struct state *state, const struct test_case *c, u32 run);
 void state_copy(struct state *to, const struct state *from, const struct test_case *c);
 bool state_differs(const struct state *got, const struct state *want, const struct test_case *c,
 		   char *why, size_t size);
-
-/* Provided by each program that runs cases: one line of diagnostics. */
-__printf(1, 2) void test_log(const char *format, ...);
 
 #endif /* SELFTESTS_CASE_H */

@@ -549,8 +549,8 @@ static bool build_random(struct test_case *c, u32 number)
 /* No loop, and no call of a helper. */
 static bool build_filter(struct test_case *c, u32 number)
 {
+	u32 kind, at, target;
 	u64 allowed = 0;
-	u32 kind;
 
 	for (kind = 0; kind < ARRAY_SIZE(statements); kind++) {
 		typeof(*statements) *s = &statements[kind];
@@ -559,7 +559,12 @@ static bool build_filter(struct test_case *c, u32 number)
 		    (!(s->flags & CALLS) && s->emit != emit_loop && s->emit != emit_timer))
 			allowed |= BIT_ULL(kind);
 	}
-	return build_from(c, allowed);
+	build_from(c, allowed);
+	/* One of the idioms is a loop too. */
+	for (at = 0; at < c->nr_insns; at++)
+		if (insn_target(c->insns, at, &target) && target <= at)
+			return false;
+	return true;
 }
 
 const struct suite random_suite = { "random", NULL, build_random };

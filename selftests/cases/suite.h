@@ -115,10 +115,5 @@ const char * const *parse_command(int argc, char **argv, const char * const *def
 /* Prints the plan, which has room for @nr_more results, and a result for each name. */
 void run_suites(const char * const *names, const struct engine *engine, const char *label,
 		u32 nr_more);
-/* KTAP, for any test. */
-void plan(u32 count);
-void report(bool passed, const char *label, const char *name);
-void skip(const char *label, const char *name, const char *reason);
-__attribute__((__noreturn__)) void finish_tests(void);
 
 #endif /* SELFTESTS_SUITE_H */

@@ -13,7 +13,7 @@
 #include <sys/mman.h>
 #include <ucontext.h>
 
-#include "cases/suite.h"
+#include "cases/base.h"
 #include "compiler/targets.h"
 #include "tools/prove/run/run.h"
 

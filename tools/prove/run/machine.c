@@ -256,13 +256,14 @@ static void call_inside(struct activation *a, struct state *s, u32 at)
 
 static void return_from(struct activation *a, struct state *s)
 {
-	u32 first = target_of(s)->convention.first_argument;
 	struct wide result;
+	u32 first;
 
 	if (!s || a->depth) {
 		states_add(&a->returned, s);
 		return;
 	}
+	first = target_of(s)->convention.first_argument;
 	result = s->regs[first];
 	if (word_size(s) == 4)
 		result.hi = s->regs[first + 1].lo;
@@ -275,7 +276,9 @@ static void go_elsewhere(struct activation *a, struct state *s, struct wide targ
 	const struct rejit_convention *convention = &target_of(s)->convention;
 	struct wide context;
 
-	return_from(a, state_split(s, wide_eq(target, a->link)));
+	/* A function that happens to lie at the return address is not returned to. */
+	if (is_const(a->link.lo) || target.lo->tainted)
+		return_from(a, state_split(s, wide_eq(target, a->link)));
 	if (!s->path)
 		return;
 	check_preserved(s, BIT_ULL(convention->link));

@@ -7,7 +7,7 @@
 #define MAX_LOCALS	4
 #define MAX_ARGS	3
 
-/* An instruction that is being performed. @width is that of its first register. */
+/* An instruction that is being performed. @width is that of its first register that is not EARLY. */
 struct cursor {
 	struct state *s;
 	const struct decoded *insn;
@@ -90,7 +90,7 @@ static void set_flags_of_sum(struct cursor *c, struct wide a, struct wide b, str
 	struct wide sum = wide_add(wide_add(wide_zext(a, c->width), wide_zext(b, c->width)), carry);
 	struct term *overflow = top_bit(c, wide_and(wide_xor(sum, a), wide_xor(sum, b)));
 
-	carry.lo = c->width == 32 ? sum.hi :
+	carry.lo = c->width == 32 ? term_bound(sum.hi, 1, 0, 1) :
 		   term_choice(carry.lo, wide_test(REJIT_LEU, sum, a, 64),
 			       wide_test(REJIT_LTU, sum, a, 64));
 	set_flags(c, wide_test(REJIT_EQ, sum, wide_const(0), c->width), term_not(carry.lo),
@@ -424,7 +424,7 @@ struct effect perform(struct state *s, const struct decoded *insn)
 		const struct rejit_operand_type *type = &form->operands[i];
 
 		c.operands[i] = wide_const(insn->operands[i]);
-		if (rejit_is_register(type))
+		if (type->role == REJIT_IN || type->role == REJIT_OUT)
 			c.width = type->class->narrow ? 32 : 64;
 		if (type->role == REJIT_IN)
 			c.operands[i] = read_register(s, insn->operands[i], c.width);

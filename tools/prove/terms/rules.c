@@ -144,6 +144,21 @@ static struct term *parts_equal(struct term *a, u32 value)
 	return rest ? constant(0) : all;
 }
 
+/* Newton's method doubles the number of right bits. An odd number is its own inverse in three. */
+static u32 inverse_of(u32 odd)
+{
+	u32 inverse = odd;
+
+	while (inverse * odd != 1)
+		inverse *= 2 - inverse * odd;
+	return inverse;
+}
+
+static bool is_invertible(const struct term *t)
+{
+	return t->op == T_MUL && is_const(t->args[1]) && t->args[1]->value & 1;
+}
+
 static struct term *equals_constant(struct term *a, struct term *b)
 {
 	u32 offset = sum_of(a)->constant;
@@ -156,6 +171,8 @@ static struct term *equals_constant(struct term *a, struct term *b)
 		return parts_equal(a, b->value);
 	if (a->op == T_CHOICE && (is_const(a->args[1]) || is_const(a->args[2])))
 		return term_choice(a->args[0], term_eq(a->args[1], b), term_eq(a->args[2], b));
+	if (is_invertible(a))
+		return term_eq(a->args[0], constant(b->value * inverse_of(a->args[1]->value)));
 	if ((a->op == T_ADD || a->op == T_SUB) && offset) {
 		a = term_add(a, constant(-offset));
 		b = constant(b->value - offset);
@@ -173,7 +190,12 @@ static struct term *equal(struct term *a, struct term *b)
 		return constant(0);
 	if (term_distance(a, b, &distance))
 		return constant(!distance);
-	return is_const(b) ? equals_constant(a, b) : at_most(node(T_EQ, a, b), 1);
+	if (is_const(b))
+		return equals_constant(a, b);
+	/* A hash that is compared with a table's entry is a key that is compared with a list. */
+	if (b->nr_entries && is_invertible(a))
+		return term_choice(b->args[0], term_eq(a, b->args[1]), term_eq(a, b->args[2]));
+	return at_most(node(T_EQ, a, b), 1);
 }
 
 static struct term *below(struct term *a, struct term *b)

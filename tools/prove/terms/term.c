@@ -4,6 +4,7 @@
 #include "translate/source.h"
 
 #define NR_BUCKETS	(1 << 15)
+#define MAX_ENTRIES	8192
 
 const struct range input_ranges[NR_INPUTS] = {
 	[IN_WORD]	= { U32_MAX, 0, U32_MAX },
@@ -105,13 +106,18 @@ static void enter(struct term *t)
 	t->id = terms.count;
 	t->range = (struct range){ U32_MAX, 0, U32_MAX };
 	t->junk = t->op == T_INPUT && t->value == IN_JUNK;
+	t->tainted = t->junk;
 	t->on_stack = t->op == T_INPUT && t->value >= IN_FRAME;
 	for (u32 i = 0; i < t->nr_args; i++) {
 		t->junk |= t->args[i]->junk && t->op != T_CHOICE;
+		t->tainted |= t->args[i]->tainted;
 		t->on_stack |= t->args[i]->on_stack && t->op == T_CHOICE;
 		t->novel |= t->args[i]->novel;
 	}
 	t->novel |= t->id >= terms.nr_bytecode && !rearranges;
+	if (t->op == T_CHOICE && t->args[1]->nr_entries && t->args[2]->nr_entries &&
+	    t->args[1]->nr_entries + t->args[2]->nr_entries <= MAX_ENTRIES)
+		t->nr_entries = t->args[1]->nr_entries + t->args[2]->nr_entries;
 	t->values = new(u32, MAX_PATTERNS);
 	for (u32 pattern = 0; pattern < nr_patterns; pattern++)
 		t->values[pattern] = evaluate(t, pattern);
@@ -136,6 +142,7 @@ struct term *term_node(enum term_op op, u32 value, u32 nr_args, struct term *con
 	t->args = copy_of(args, nr_args * sizeof(*args));
 	t->parts = copy_of(parts, nr_args * sizeof(*parts));
 	t->range = (struct range){ value, value, value };
+	t->nr_entries = op == T_CONST;
 	if (op != T_CONST)
 		enter(t);
 	t->next = *bucket;

@@ -96,8 +96,10 @@ struct part {
  * @sum: its linear form; see sum_of()
  * @values: what it is in each pattern
  * @next: in the hash table
+ * @nr_entries: if it only chooses among constants, as a table does, among how many
  * @on_stack: it may be an address on a stack
- * @junk: it depends on %IN_JUNK
+ * @tainted: it depends on %IN_JUNK,
+ * @junk: and not only as one of a choice
  * @named: the bytecode has used it, so the machine's code is likely to compute it
  * @novel: the bytecode has no such term, and it is more than a rearrangement of some
  * @hopeless: the solver has found no input that makes it true
@@ -117,7 +119,9 @@ struct term {
 	struct sum *sum;
 	u32 *values;
 	struct term *next;
+	u32 nr_entries;
 	bool on_stack;
+	bool tainted;
 	bool junk;
 	bool named;
 	bool novel;
