@@ -99,7 +99,7 @@ static void run_case(const struct suite *suite, u32 number, const struct engine 
 		return;
 	}
 	if (outcome == UNFIT) {
-		if (verbose || suite->count)
+		if (verbose || suite->count || selection->keep_going)
 			test_log("left out %s:%u (%s): %s", suite->name, number, pair[0]->name,
 				 trial.why);
 		tally->unfit++;

@@ -2,6 +2,7 @@
 /* The claim, one part after another; and for a program with loops, for ever more rounds. */
 #include <setjmp.h>
 
+#include "tools/prove/prove.h"
 #include "tools/prove/solve/solve.h"
 
 #define FIRST_BOUND	1

@@ -6,7 +6,7 @@
 #ifndef TOOLS_PROVE_RUN_H
 #define TOOLS_PROVE_RUN_H
 
-#include "tools/prove/prove.h"
+#include "tools/prove/claim/claim.h"
 #include "tools/prove/terms/terms.h"
 
 /* The machine's registers or BPF's, and then these. */
@@ -170,9 +170,16 @@ enum name {
 	NAME_STACK, NAME_FRAME, NAME_SEAL, NAME_REGISTER, NAME_CELL, NAME_SPOILT,
 };
 
-/* state.c */
+/* facts.c */
 struct term *named(enum input input, enum name name, u32 index);
 struct wide named_word(const struct state *s, enum input input, enum name name, u32 index);
+/* A term that equals @t in @s, and is likelier to be one that the other side has. */
+struct term *simplest(const struct state *s, struct term *t);
+struct wide read_register(struct state *s, u32 reg, u32 width);
+void assume(struct state *s, struct term *condition, enum assumption why);
+__printf(3, 4) struct fault *fault(struct state *s, struct term *condition, const char *fmt, ...);
+
+/* state.c */
 struct state *state_new(struct side *side);
 /* Returns the state in which @condition holds, or NULL. In @s it does not. */
 struct state *state_split(struct state *s, struct term *condition);
@@ -180,11 +187,6 @@ struct state *state_split(struct state *s, struct term *condition);
 struct state *states_merge(struct states *list);
 /* Merge @other, which may be NULL, into @s, which may be dead. */
 void state_absorb(struct state *s, struct state *other);
-/* A term that equals @t in @s, and is likelier to be one that the other side has. */
-struct term *simplest(const struct state *s, struct term *t);
-struct wide read_register(struct state *s, u32 reg, u32 width);
-void assume(struct state *s, struct term *condition, enum assumption why);
-__printf(3, 4) struct fault *fault(struct state *s, struct term *condition, const char *fmt, ...);
 
 static inline void states_add(struct states *list, struct state *s)
 {
@@ -268,7 +270,7 @@ struct call {
 /* Of a helper that may do anything that its description allows. */
 void call_unknown(struct state *s, const struct call *call);
 
-/* helpers.c and lookups.c: the helpers whose meaning is known */
+/* calls.c, helpers.c and lookups.c: the helpers whose meaning is known */
 
 typedef void helper_model(struct state *s, const struct call *call);
 

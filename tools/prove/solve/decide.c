@@ -145,9 +145,7 @@ enum verdict decide(struct question *q)
 		if (last.count && w.nr_open == last.nr_open && w.is_exact == last.is_exact)
 			continue;
 		last = w;
-		double t0 = now(); //DBG
 		verdict = ask(&w, q->seconds);
-		if (getenv("DBG")) fprintf(stderr, "q%u %s a=%d/%d b=%d/%d level %d count %u open %u whole %d -> %d %.3f\n", nr_queries, q->nr_examples ? "cover" : q->seconds == 2 ? "sweep" : "FINAL", q->a ? q->a->id : -1, q->a ? q->a->op : -1, q->b ? q->b->id : -1, q->b ? q->b->op : -1, (int)(level - levels), w.count, w.nr_open, w.is_whole, verdict, now() - t0); //DBG
 		if (verdict != POSSIBLE)
 			return verdict;
 		if (!w.is_whole)

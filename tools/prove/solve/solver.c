@@ -53,7 +53,7 @@ void solver_stop(void)
 
 static void start(void)
 {
-	static char *const argv[] = { PROVE_SOLVER, "-in", "-smt2", "-memory:2048", NULL };
+	static char *const argv[] = { "z3", "-in", "-smt2", "-memory:2048", NULL };
 	posix_spawn_file_actions_t actions;
 	int ends[2], err;
 
@@ -137,7 +137,6 @@ enum verdict solver_ask(double seconds, struct term *const *wanted, u32 nr_wante
 		start();
 	nr_queries++;
 	fputs("(check-sat-using " TACTIC ")\n", solver.question);
-	if (getenv("DUMPQ")) { char p[64]; fflush(solver.question); sprintf(p, "/tmp/q/%u.smt2", nr_queries); FILE *f = fopen(p, "w"); fputs(solver.text, f); fclose(f); } //DBG
 	reply = exchange(deadline, 256);
 	if (reply && !strcmp(reply, "unsat\n" DONE "\n"))
 		return IMPOSSIBLE;

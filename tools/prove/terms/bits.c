@@ -20,8 +20,14 @@ static void add_term(struct draft *draft, struct term *t, u32 rotation, u32 mask
 /* @t chooses between constants. Change those instead. */
 static struct term *change_arms(struct term *t, u32 rotation, u32 mask, u32 flip)
 {
-	return term_choice(t->args[0], constant((rol32(t->args[1]->value, rotation) & mask) ^ flip),
-			   constant((rol32(t->args[2]->value, rotation) & mask) ^ flip));
+	struct term *then = constant((rol32(t->args[1]->value, rotation) & mask) ^ flip);
+	struct term *otherwise = constant((rol32(t->args[2]->value, rotation) & mask) ^ flip);
+
+	if (then == otherwise)
+		return then;
+	if (is_condition(then) && is_condition(otherwise))
+		return term_xor(t->args[0], otherwise);
+	return choice_node(t->args[0], then, otherwise);
 }
 
 static void add_part(struct draft *draft, struct term *t, u32 rotation, u32 mask)

@@ -4,9 +4,20 @@
  * an input and its arguments to a value: a few that the solver chose, and otherwise a hash.
  */
 #include "tools/prove/terms/terms.h"
+#include "translate/source.h"
 
-/* The last is only for trying values out. Of the rest, the oldest found ones make way. */
-#define TRIAL	(MAX_PATTERNS - 1)
+const struct range input_ranges[NR_INPUTS] = {
+	[IN_WORD]	= { U32_MAX, 0, U32_MAX },
+	[IN_BYTE]	= { U8_MAX, 0, U8_MAX },
+	[IN_FLAG]	= { 1, 0, 1 },
+	[IN_ALIGNED]	= { ~3, 0, ~3 },
+	[IN_COUNT]	= { 63, 0, REJIT_MAX_TAIL_CALLS },
+	[IN_EVENT]	= { U32_MAX, 0, U32_MAX },
+	[IN_JUNK]	= { U32_MAX, 0, U32_MAX },
+	[IN_FRAME]	= { ~7, STACK_MARGIN, -STACK_MARGIN },
+	[IN_STACK8]	= { ~7, STACK_MARGIN, -STACK_MARGIN },
+	[IN_STACK16]	= { ~15, STACK_MARGIN, -STACK_MARGIN },
+};
 
 struct choice {
 	u64 key;
@@ -19,28 +30,18 @@ static struct pattern {
 	struct choice *choices;
 } patterns[MAX_PATTERNS];
 
-u32 nr_patterns;
-static u32 nr_added;
-static u64 noise;
+u32 nr_patterns, nr_added_patterns;
 
 void patterns_reset(void)
 {
 	for (nr_patterns = 0; nr_patterns < NR_RANDOM_PATTERNS; nr_patterns++)
 		patterns[nr_patterns] = (struct pattern){ nr_patterns };
-	nr_added = 0;
-	noise = 0;
+	nr_added_patterns = 0;
 }
 
 static u64 key_of(enum input input, const u32 *args)
 {
 	return mix(mix(mix(input + 1, args[0]), args[1]), args[2]);
-}
-
-static u32 fit(enum input input, u32 value)
-{
-	const struct range *range = &input_ranges[input];
-
-	return min(max(value & range->bits, range->min), range->max);
 }
 
 /* Carries and equalities need bytes that are all zeros or all ones, so some seeds favour those. */
@@ -50,7 +51,7 @@ static u32 make_up(u32 seed, enum input input, u64 key)
 
 	if (input == IN_BYTE && (hash & 3) < seed % 4)
 		return (hash >> 2 & 3) < seed / 4 % 4 ? U8_MAX : 0;
-	return fit(input, hash >> 32);
+	return fit_input(input, hash >> 32);
 }
 
 u32 pattern_input(u32 number, u32 salt, enum input input, const u32 *args)
@@ -67,7 +68,7 @@ u32 pattern_input(u32 number, u32 salt, enum input input, const u32 *args)
 }
 
 /* If two inputs turn out to have the same arguments, the first choice is the one that is found. */
-static void choose(u32 number, const struct term *input)
+void pattern_choose(u32 number, const struct term *input)
 {
 	struct pattern *pattern = &patterns[number];
 	u32 args[3];
@@ -75,49 +76,16 @@ static void choose(u32 number, const struct term *input)
 	for (u32 i = 0; i < ARRAY_SIZE(args); i++)
 		args[i] = value_in(input->args[i], number);
 	push(pattern->choices, pattern->count) =
-		(struct choice){ key_of(input->value, args), fit(input->value, input->mark) };
+		(struct choice){ key_of(input->value, args), fit_input(input->value, input->mark) };
 }
 
-u32 pattern_add(struct term *const *cone, u32 count)
+/* The oldest of those that were added makes way. */
+u32 pattern_new(void)
 {
-	u32 number = NR_RANDOM_PATTERNS + nr_added++ % (TRIAL - NR_RANDOM_PATTERNS), next = 0;
+	u32 room = TRIAL_PATTERN - NR_RANDOM_PATTERNS;
+	u32 number = NR_RANDOM_PATTERNS + nr_added_patterns++ % room;
 
-	patterns[number] = (struct pattern){ 4 * (NR_RANDOM_PATTERNS + nr_added) };
+	patterns[number] = (struct pattern){ 4 * (NR_RANDOM_PATTERNS + nr_added_patterns) };
 	nr_patterns = max(nr_patterns, number + 1);
-	for (u32 id = 0; id < terms.count; id++) {
-		struct term *t = terms.all[id];
-
-		if (next < count && cone[next] == t && cone[next++]->op == T_INPUT)
-			choose(number, t);
-		t->values[number] = evaluate(t, number);
-	}
 	return number;
-}
-
-static bool holds_in_trial(struct term *const *cone, u32 from, u32 count, const struct term *goal)
-{
-	for (u32 i = from; i < count; i++)
-		cone[i]->values[TRIAL] = cone[i]->op == T_INPUT ? fit(cone[i]->value, cone[i]->mark) :
-								  evaluate(cone[i], TRIAL);
-	return value_in(goal, TRIAL);
-}
-
-u32 pattern_vary(struct term *const *cone, u32 count, const struct term *goal)
-{
-	u32 stale = 0;
-
-	for (u32 i = 0; i < count; i++) {
-		u32 before = cone[i]->mark, bits = U32_MAX;
-
-		for (u32 tries = 0; cone[i]->op == T_INPUT && tries < 3; tries++) {
-			noise = mix(noise, i);
-			bits &= noise >> 32;
-			cone[i]->mark = before ^ bits;
-			if (holds_in_trial(cone, stale, count, goal))
-				break;
-			cone[i]->mark = before;
-			stale = i;
-		}
-	}
-	return pattern_add(cone, count);
 }

@@ -266,9 +266,7 @@ static struct term *choose(struct term *c, struct term *a, struct term *b)
 		return a->value ? term_or(c, b) : term_and(term_not(c), b);
 	if (is_condition(a) && is_condition(b) && is_const(b))
 		return b->value ? term_or(term_not(c), a) : term_and(c, a);
-	return term_bound(term_node(T_CHOICE, 0, 3, (struct term *[]){ c, a, b }, NULL),
-			  a->range.bits | b->range.bits, min(a->range.min, b->range.min),
-			  max(a->range.max, b->range.max));
+	return choice_node(c, a, b);
 }
 
 struct term *term_choice(struct term *condition, struct term *then, struct term *otherwise)

@@ -1,35 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The table of all terms, and what each operation computes. */
 #include "tools/prove/terms/terms.h"
-#include "translate/source.h"
 
 #define NR_BUCKETS	(1 << 15)
 #define MAX_ENTRIES	8192
-
-const struct range input_ranges[NR_INPUTS] = {
-	[IN_WORD]	= { U32_MAX, 0, U32_MAX },
-	[IN_BYTE]	= { U8_MAX, 0, U8_MAX },
-	[IN_FLAG]	= { 1, 0, 1 },
-	[IN_ALIGNED]	= { ~3, 0, ~3 },
-	[IN_COUNT]	= { 63, 0, REJIT_MAX_TAIL_CALLS },
-	[IN_EVENT]	= { U32_MAX, 0, U32_MAX },
-	[IN_JUNK]	= { U32_MAX, 0, U32_MAX },
-	[IN_FRAME]	= { ~7, STACK_MARGIN, -STACK_MARGIN },
-	[IN_STACK8]	= { ~7, STACK_MARGIN, -STACK_MARGIN },
-	[IN_STACK16]	= { ~15, STACK_MARGIN, -STACK_MARGIN },
-};
 
 struct terms terms;
 
 static struct term **buckets;
 
-void terms_reset(void)
+void table_reset(void)
 {
-	forget_all();
 	terms = (struct terms){ .nr_bytecode = U32_MAX };
 	buckets = new(struct term *, NR_BUCKETS);
-	sums_reset();
-	patterns_reset();
 }
 
 u32 compute(enum term_op op, const u32 *args)
@@ -163,6 +146,13 @@ struct term *term_input(enum input input, struct term *a, struct term *b, struct
 		return constant(terms.oracle(input, (u32 []){ a->value, b->value, c->value }));
 	return term_bound(term_node(T_INPUT, input, 3, (struct term *[]){ a, b, c }, NULL),
 			  range->bits, range->min, range->max);
+}
+
+struct term *choice_node(struct term *c, struct term *a, struct term *b)
+{
+	return term_bound(term_node(T_CHOICE, 0, 3, (struct term *[]){ c, a, b }, NULL),
+			  a->range.bits | b->range.bits, min(a->range.min, b->range.min),
+			  max(a->range.max, b->range.max));
 }
 
 /* A wrong bound would be a wrong proof, so each is tried on the patterns. */

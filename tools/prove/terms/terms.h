@@ -12,7 +12,7 @@
 
 #include <stdnoreturn.h>
 
-#include "translate/target/form.h"
+#include "translate/target/target.h"
 
 /* budget.c: memory that lasts until forget_all(), and time */
 
@@ -184,14 +184,13 @@ static inline u64 mix(u64 hash, u64 word)
 }
 
 /* term.c */
-extern const struct range input_ranges[NR_INPUTS];
-
-void terms_reset(void);
+void table_reset(void);
 struct term *constant(u32 value);
 struct term *term_input(enum input input, struct term *a, struct term *b, struct term *c);
 /* This very node, with no attempt to simplify it. */
 struct term *term_node(enum term_op op, u32 value, u32 nr_args, struct term *const *args,
 		       const struct part *parts);
+struct term *choice_node(struct term *condition, struct term *then, struct term *otherwise);
 /* Record what is always true of @t. Returns @t, or the constant that it must be. */
 struct term *term_bound(struct term *t, u32 bits, u32 min, u32 max);
 u32 compute(enum term_op op, const u32 *args);
@@ -201,13 +200,29 @@ u32 evaluate(const struct term *t, u32 pattern);
 /* patterns.c: sets of values for all inputs, in which every term is kept evaluated */
 
 #define NR_RANDOM_PATTERNS	16
+/* The last is only for trying values out. */
+#define TRIAL_PATTERN		(MAX_PATTERNS - 1)
 
-extern u32 nr_patterns;
+extern const struct range input_ranges[NR_INPUTS];
+extern u32 nr_patterns, nr_added_patterns;
+
+static inline u32 fit_input(enum input input, u32 value)
+{
+	const struct range *range = &input_ranges[input];
+
+	return min(max(value & range->bits, range->min), range->max);
+}
 
 void patterns_reset(void);
 /* With a @salt, junk and the places of the stacks are different. */
 u32 pattern_input(u32 pattern, u32 salt, enum input input, const u32 *args);
-/* Make one in which each input among @cone has the value in its @mark. Returns its number. */
+u32 pattern_new(void);
+/* Give @input the value in its @mark. */
+void pattern_choose(u32 pattern, const struct term *input);
+
+/* examples.c */
+
+/* Returns a new pattern, in which each input among @cone has the value in its @mark. */
 u32 pattern_add(struct term *const *cone, u32 count);
 /* The same, after changing at random as many of those marks as leave @goal true. */
 u32 pattern_vary(struct term *const *cone, u32 count, const struct term *goal);
@@ -244,6 +259,14 @@ struct term *sum_find(const struct sum *sum);
 struct term *sum_claim(struct sum *sum, struct term *t);
 /* Whether @a - @b is plainly a constant. */
 bool term_distance(struct term *a, struct term *b, u32 *distance);
+
+static inline void terms_reset(void)
+{
+	forget_all();
+	table_reset();
+	sums_reset();
+	patterns_reset();
+}
 
 /* bits.c */
 struct term *term_xor(struct term *a, struct term *b);

@@ -1,0 +1,56 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What the prover is asked, and what it answers. */
+#ifndef TOOLS_PROVE_CLAIM_H
+#define TOOLS_PROVE_CLAIM_H
+
+#include "translate/target/target.h"
+#include "translate/translate.h"
+
+/* @source is one that the compiler accepts. @image may hold any bytes at all. */
+struct claim {
+	const struct rejit_source *source;
+	const struct rejit_options *options;
+	const struct rejit_image *image;
+};
+
+enum answer {
+	ANSWER_PROVED,
+	ANSWER_BOUNDED,
+	ANSWER_UNKNOWN,
+	ANSWER_COUNTEREXAMPLE,
+	NR_ANSWERS
+};
+
+/* What a proof may take for granted. */
+enum assumption {
+	ASSUMES_VERIFIED,
+	ASSUMES_STACK,
+	ASSUMES_ALONE,
+	ASSUMES_PACKET_LIMIT,
+	ASSUMES_SKB,
+	ASSUMES_HELPERS,
+	ASSUMES_MAPS,
+	ASSUMES_FROZEN,
+	ASSUMES_GUARDS,
+	NR_ASSUMPTIONS
+};
+
+/**
+ * struct proof - an answer, and what goes with it
+ * @answer: see &enum answer
+ * @iterations: if it is bounded, how often each loop may go round
+ * @assumptions: a bit for each that was used
+ * @nr_queries: how often the solver was asked
+ * @reason: why it is unknown, or how the code goes wrong
+ * @inputs: the counterexample, as lines of text for the caller to free; or NULL
+ */
+struct proof {
+	enum answer answer;
+	u32 iterations;
+	u32 assumptions;
+	u32 nr_queries;
+	char reason[400];
+	char *inputs;
+};
+
+#endif /* TOOLS_PROVE_CLAIM_H */
