@@ -95,7 +95,7 @@ static bool make_insn(struct decoded *insn, const struct rejit_form *form, u32 e
 		u64 bits = random_below(&seed, 2) ? random_next(&seed) : random_operand(&seed);
 
 		for (u32 j = 0; j < ARRAY_SIZE(field->part) && field->part[j].width; j++) {
-			word |= (bits & GENMASK_ULL(field->part[j].width - 1, 0)) << field->part[j].shift;
+			word |= bits % BIT_ULL(field->part[j].width) << field->part[j].shift;
 			bits >>= field->repeated ? 0 : field->part[j].width;
 		}
 	}
@@ -148,7 +148,8 @@ static void make_state(void)
 	u64 common = random_operand(&seed);
 
 	for (u32 i = 0; i < NR_REGISTERS; i++)
-		sample.before.regs[i] = word_of(random_below(&seed, 4) ? random_operand(&seed) : common);
+		sample.before.regs[i] = word_of(random_below(&seed, 4) ? random_operand(&seed) :
+									 common);
 	for (u32 i = 0; i < 16; i++)
 		words[i] = sample.insn.form->clobbers ? somewhere_unmapped() :
 			   random_below(&seed, 2) ? random_operand(&seed) : common;
@@ -213,8 +214,8 @@ static void aim_register(const struct state *s)
 	if (reg >= NR_REGISTERS)
 		return;
 	if (s->side->nr_touches)
-		sample.before.regs[reg] = word_of(sample.before.regs[reg] + (uintptr_t)data + PAGE / 2 -
-						  wide_value(s->side->touches->address));
+		sample.before.regs[reg] = word_of(sample.before.regs[reg] + (uintptr_t)data +
+						  PAGE / 2 - wide_value(s->side->touches->address));
 	else
 		sample.before.regs[reg] = somewhere_unmapped();
 }
@@ -252,14 +253,16 @@ static bool agrees(struct state *s)
 		if (s->flags[i] && is_different("condition", 2 * i, widen(s->flags[i]),
 						widen(s->flags[i]), holds[i]))
 			return false;
-	for (const struct touch *t = s->side->touches; t < s->side->touches + s->side->nr_touches; t++)
+	for (const struct touch *t = s->side->touches;
+	     t < s->side->touches + s->side->nr_touches; t++)
 		for (u32 i = 0; i < t->size; i++)
 			sample.memory[wide_value(t->address) + i - (uintptr_t)data] =
 				memory_byte(NULL, s->memory, plus(t->address, i))->value;
 	meant = wide_const(0);
 	return !is_different("the difference in memory", 0, meant, meant,
 			     !!memcmp(data, sample.memory, PAGE)) &&
-	       !is_different("the next address", 0, s->regs[REG_RESULT], s->regs[REG_RESULT], after.pc);
+	       !is_different("the next address", 0, s->regs[REG_RESULT], s->regs[REG_RESULT],
+			     after.pc);
 }
 
 /* Returns whether the row is right, or -1 if it is not for user mode. */
@@ -286,7 +289,8 @@ static int try_row(const struct rejit_form *form, u32 wanted)
 				continue;
 			memcpy(data, sample.memory, PAGE);
 			raise(SIGUSR1);
-			if (last_signal == SIGILL && (says(form, "percpu()") || says(form, "task()")))
+			if (last_signal == SIGILL &&
+			    (says(form, "percpu()") || says(form, "task()")))
 				return -1;
 			if (!agrees(s))
 				return false;
@@ -335,7 +339,8 @@ int main(int argc, char **argv)
 		nr_rows += !!form->format;
 	plan(nr_rows);
 	for (form = options.target->forms; form < end; form++) {
-		int outcome = form->format && form->meaning ? try_row(form, atoi(argv[2] ?: "64")) : 0;
+		int outcome = form->format && form->meaning ?
+			      try_row(form, atoi(argv[2] ?: "64")) : 0;
 
 		if (outcome < 0)
 			skip(options.target->name, form->name, "only the kernel may run it");

@@ -176,7 +176,8 @@ static void visit_report(struct compilation *c, const struct filter *filter)
 		    names);
 	for (size_t i = 0; i < count; i++)
 		if (is_wanted(c->args, json_object_array_get_idx(programs, i)))
-			visit_reported(c, filter->name, json_object_array_get_idx(programs, i), note);
+			visit_reported(c, filter->name, json_object_array_get_idx(programs, i),
+				       note);
 	json_object_put(report);
 	free(names);
 	free(note);

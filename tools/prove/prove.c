@@ -80,8 +80,8 @@ static void compare_sides(const struct attempt *t)
 	if (!a || !b)
 		return;
 	prove_equal(t, a->history, b->history, "that the calls and atomics are the same");
-	prove_equal(t, a->regs[REG_RESULT].lo, b->regs[REG_RESULT].lo, "that the result is the same");
-	prove_equal(t, a->regs[REG_RESULT].hi, b->regs[REG_RESULT].hi, "that the result is the same");
+	prove_equal(t, a->regs[REG_RESULT].lo, b->regs[REG_RESULT].lo, "that the results agree");
+	prove_equal(t, a->regs[REG_RESULT].hi, b->regs[REG_RESULT].hi, "that the results agree");
 	prove_equal(t, memory_probe(a), memory_probe(b), "that memory ends up the same");
 
 	near = (struct question){ term_and(t->assumed, touches_more(&t->machine, false)),

@@ -110,7 +110,8 @@ static struct wide address_in(struct state *s, u8 reg, s16 offset)
 static void run_atomic(struct state *s, const struct bpf_insn *insn, u32 size)
 {
 	struct wide address = address_in(s, insn->dst_reg, insn->off);
-	struct wide value = read_register(s, insn->src_reg, 64), old = atomic_read(s, address, size);
+	struct wide value = read_register(s, insn->src_reg, 64);
+	struct wide old = atomic_read(s, address, size);
 	struct state *equal;
 
 	if (insn->imm == BPF_CMPXCHG) {
@@ -158,8 +159,9 @@ static void run_access(struct state *s, const struct bpf_insn *insn)
 	if (class == BPF_LDX || (is_atomic && insn->imm == BPF_LOAD_ACQ)) {
 		for (u32 i = 0; i < REJIT_MAX_ARGS; i++)
 			args[i] = address_in(s, insn->src_reg, insn->off);
-		value = rejit_may_fault(insn) ? call_with(s, &source_of(s)->helpers[insn->imm], args) :
-						load(s, *args, size);
+		value = rejit_may_fault(insn) ?
+			call_with(s, &source_of(s)->helpers[insn->imm], args) :
+			load(s, *args, size);
 		s->regs[insn->dst_reg] = mode == BPF_MEMSX || mode == REJIT_PROBE_SX ?
 					 wide_sext(value, 8 * size) : value;
 	} else if (is_atomic && insn->imm != BPF_STORE_REL) {
@@ -222,7 +224,8 @@ static struct state *run_subprog(struct activation *a, struct state *s, u32 star
 	callee.is_last = a->is_last && s->at + 1 < source_of(s)->nr_insns &&
 			 next->code == (BPF_JMP | BPF_EXIT);
 	for (u32 i = 0; i < source_of(s)->nr_subprogs; i++)
-		if (source_of(s)->subprogs[i].start == start && source_of(s)->subprogs[i].is_extension)
+		if (source_of(s)->subprogs[i].start == start &&
+		    source_of(s)->subprogs[i].is_extension)
 			callee.is_last = false;
 	s->regs[BPF_REG_10] = plus(s->side->stack_top, -(s64)FRAME_SIZE * callee.depth);
 	enter_at(&callee, s, start);
@@ -382,7 +385,8 @@ void run_bytecode(struct side *side)
 {
 	const struct rejit_source *source = side->claim->source;
 	struct graph graph;
-	struct activation main = { &graph, .step = step, .is_last = !source->subprogs->is_extension };
+	struct activation main = { &graph, .step = step,
+				   .is_last = !source->subprogs->is_extension };
 	struct state *s;
 
 	side->stack_below = FRAME_SIZE * min_t(u32, source->nr_subprogs, MAX_FRAMES);

@@ -29,7 +29,8 @@ static void try_masks(struct search *s)
 {
 	for (u32 size = 2; size <= 64; size *= 2) {
 		for (u32 length = 1; length <= size && !s->found; length++) {
-			u64 mask = GENMASK_ULL(length - 1, 0) * (U64_MAX / GENMASK_ULL(size - 1, 0));
+			u64 mask = GENMASK_ULL(length - 1, 0) *
+				   (U64_MAX / GENMASK_ULL(size - 1, 0));
 
 			for (u32 turn = 0; turn < size; turn++) {
 				try(s, ror64(mask, turn));
@@ -85,12 +86,13 @@ static bool decode_immediate(const struct rejit_immediate *kind, u64 bits, u32 w
 static bool decode_register(const struct decoded *insn, u32 index, u64 bits, u32 width, s64 *reg)
 {
 	const struct rejit_operand_type *type = &insn->form->operands[index];
+	s64 gap = type->tie == REJIT_NEXT;
 
 	for (*reg = REJIT_NO_REG - 1; *reg >= 0; --*reg) {
 		if (!(type->class->members >> *reg & 1) ||
 		    (width && type->class->registers[*reg].encoding != bits))
 			continue;
-		if (!type->tie || *reg == insn->operands[type->other] + (type->tie == REJIT_NEXT))
+		if (!type->tie || *reg == insn->operands[type->other] + gap)
 			return true;
 	}
 	return false;
@@ -148,8 +150,9 @@ bool decode_operands(struct decoded *insn, u64 word)
 		const struct rejit_operand_type *type = &form->operands[i];
 		s64 *operand = &insn->operands[i];
 
-		if (rejit_is_register(type) ? !decode_register(insn, i, bits[i], widths[i], operand) :
-					      !decode_immediate(type->kind, bits[i], widths[i], operand))
+		if (rejit_is_register(type) ?
+		    !decode_register(insn, i, bits[i], widths[i], operand) :
+		    !decode_immediate(type->kind, bits[i], widths[i], operand))
 			return false;
 		if (type->role == REJIT_LABEL || type->role == REJIT_ADDRESS)
 			*operand += rejit_pc(type->kind, insn->address);

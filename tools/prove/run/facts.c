@@ -5,16 +5,16 @@
 /* How many of the latest branches may decide a choice that a register holds. */
 #define RECENT_BRANCHES	16
 
-struct term *named(enum input input, enum name name, u32 index)
+struct term *named(enum input kind, enum name which, u32 index)
 {
-	return term_input(input, constant(name), constant(index), constant(0));
+	return term_input(kind, constant(which), constant(index), constant(0));
 }
 
-struct wide named_word(const struct state *s, enum input input, enum name name, u32 index)
+struct wide named_word(const struct state *s, enum input kind, enum name which, u32 index)
 {
-	struct term *hi = named(input == IN_JUNK ? IN_JUNK : IN_WORD, name, 2 * index + 1);
+	struct term *hi = named(kind == IN_JUNK ? IN_JUNK : IN_WORD, which, 2 * index + 1);
 
-	return as_word(s, (struct wide){ named(input, name, 2 * index), hi });
+	return as_word(s, (struct wide){ named(kind, which, 2 * index), hi });
 }
 
 /* @condition, or its value if a recent branch has tested it. */

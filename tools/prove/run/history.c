@@ -135,9 +135,9 @@ static struct term *fold_buffer(struct state *s, struct term *history, struct wi
 	return history;
 }
 
-static struct term *result_part(const struct state *s, enum input input, u32 index)
+static struct term *result_part(const struct state *s, enum input kind, u32 index)
 {
-	return term_input(input, s->history, constant(index), constant(U32_MAX));
+	return term_input(kind, s->history, constant(index), constant(U32_MAX));
 }
 
 static void fill_buffer(struct state *s, u32 index, struct wide address, struct term *extent)
@@ -160,7 +160,8 @@ static bool is_lookup(const struct rejit_helper *helper)
 /* These two only write to their buffers. */
 static bool only_fills(const struct rejit_helper *helper)
 {
-	return helper->intrinsic == REJIT_SKB_LOAD_BYTES || helper->intrinsic == REJIT_XDP_LOAD_BYTES;
+	return helper->intrinsic == REJIT_SKB_LOAD_BYTES ||
+	       helper->intrinsic == REJIT_XDP_LOAD_BYTES;
 }
 
 static void describe(struct event *event, const struct state *s, const struct call *call)
@@ -175,7 +176,8 @@ static void describe(struct event *event, const struct state *s, const struct ca
 			rejit_append(event->text, sizeof(event->text), "%s%#llx", i ? ", " : "",
 				     wide_value(call->args[i]));
 	}
-	rejit_append(event->text, sizeof(event->text), ") = %#llx", wide_value(s->regs[REG_RESULT]));
+	rejit_append(event->text, sizeof(event->text), ") = %#llx",
+		     wide_value(s->regs[REG_RESULT]));
 	if (helper->intrinsic >= REJIT_CSUM_DIFF ||
 	    (is_lookup(helper) && map && map->kind == REJIT_MAP_TRIE))
 		event->in_line = helper->name;

@@ -133,7 +133,8 @@ static void search_table(struct state *s, const struct call *call)
 		link = load(s, link, word_size(s));
 		other = state_split(s, term_mask(link.lo, 1));
 		if (other) {
-			assume(other, term_eq(term_lshr(link.lo, constant(1)), bucket), ASSUMES_MAPS);
+			assume(other, term_eq(term_lshr(link.lo, constant(1)), bucket),
+			       ASSUMES_MAPS);
 			miss(other, call);
 			states_add(&done, other);
 		}

@@ -223,7 +223,8 @@ static bool call_outside(struct state *s, const struct callee *callee)
 	struct call call = { &callee->helper };
 	u32 nr_words, offset;
 
-	if (!term_distance(s->regs[target_of(s)->convention.sp].lo, s->side->stack_top.lo, &offset)) {
+	if (!term_distance(s->regs[target_of(s)->convention.sp].lo, s->side->stack_top.lo,
+			   &offset)) {
 		fault(s, constant(1), "makes a call with a wrong stack pointer");
 		return false;
 	}
@@ -292,13 +293,16 @@ static void jump(struct activation *a, struct state *s, struct wide target, bool
 	u64 at = wide_value(target) - target_of(s)->entry_bias - claim->image->address;
 	struct wide link = s->regs[target_of(s)->convention.link];
 	bool is_known = wide_is_const(target);
-	struct callee callee;
+	struct callee callee = {};
 
-	if (is_known && !links && wide_is_const(a->link) && wide_value(target) == wide_value(a->link)) {
+	if (is_known)
+		callee = find_callee(claim, wide_value(target));
+	if (is_known && !links && wide_is_const(a->link) &&
+	    wide_value(target) == wide_value(a->link)) {
 		return_from(a, s);
 	} else if (is_known && at < claim->image->size) {
 		(links ? call_inside : go_to)(a, s, at);
-	} else if (is_known && (callee = find_callee(claim, wide_value(target))).model) {
+	} else if (callee.model) {
 		if (call_outside(s, &callee))
 			jump(a, s, link, false);
 	} else if (links) {
@@ -356,7 +360,8 @@ void run_machine(struct side *side)
 	if (claim->source->detoured)
 		chained = state_split(s, named(IN_FLAG, NAME_CHAINED, 0));
 	if (chained)
-		chained->regs[convention->first_argument + 1] = widen(named(IN_COUNT, NAME_SECOND, 0));
+		chained->regs[convention->first_argument + 1] =
+			widen(named(IN_COUNT, NAME_SECOND, 0));
 	graph_init(&graph, image->size + 1, &code, successors);
 	enter_at(&main, s, entry);
 	enter_at(&main, chained, entry + image->chain_offset);

@@ -7,7 +7,7 @@
 #define MAX_LOCALS	4
 #define MAX_ARGS	3
 
-/* An instruction that is being performed. @width is that of its first register that is not EARLY. */
+/* An instruction being performed. @width is that of its first register that is not EARLY. */
 struct cursor {
 	struct state *s;
 	const struct decoded *insn;
@@ -245,7 +245,8 @@ static void act(struct cursor *c, const char *name, const struct wide *x)
 		go(c, *x);
 		c->effect.links = true;
 		s->regs[target->convention.link] =
-			wide_const((c->insn->address + c->insn->form->format->size) | target->entry_bias);
+			wide_const((c->insn->address + c->insn->form->format->size) |
+				   target->entry_bias);
 	} else if (is_named(name, "execute")) {
 		execute(c, number_in(c, *x));
 	} else if (!change_flags(c, name, x)) {

@@ -52,8 +52,10 @@ static struct memory *with_byte(struct memory *m, struct wide address, struct te
 
 	if (!terms.oracle && m->byte && term_distance(address.lo, m->address.lo, &distance)) {
 		if ((s32)distance < 0)
-			return keep((struct memory){ .byte = m->byte, .address = m->address,
-						     .before = with_byte(m->before, address, byte) });
+			return keep((struct memory){
+				.byte = m->byte, .address = m->address,
+				.before = with_byte(m->before, address, byte),
+			});
 		if (!distance && address.hi == m->address.hi)
 			m = m->before;
 	}
@@ -111,7 +113,8 @@ void touch(struct state *s, struct wide address, u32 size, bool writes, struct t
 		}
 	}
 	if (!is(guard, 0))
-		push(side->touches, side->nr_touches) = (struct touch){ address, size, writes, guard };
+		push(side->touches, side->nr_touches) =
+			(struct touch){ address, size, writes, guard };
 }
 
 static struct wide shift_of(const struct state *s, u32 index, u32 size)

@@ -171,8 +171,8 @@ enum name {
 };
 
 /* facts.c */
-struct term *named(enum input input, enum name name, u32 index);
-struct wide named_word(const struct state *s, enum input input, enum name name, u32 index);
+struct term *named(enum input kind, enum name which, u32 index);
+struct wide named_word(const struct state *s, enum input kind, enum name which, u32 index);
 /* A term that equals @t in @s, and is likelier to be one that the other side has. */
 struct term *simplest(const struct state *s, struct term *t);
 struct wide read_register(struct state *s, u32 reg, u32 width);

@@ -55,8 +55,8 @@ void stack_forget(struct state *s, s32 from, s32 to)
 {
 	const struct side *side = s->side;
 
-	for (s32 at = max(from, -(s32)side->stack_below); at < min(to, (s32)side->stack_above);
-	     at += 4)
+	to = min_t(s32, to, side->stack_above);
+	for (s32 at = max_t(s32, from, -side->stack_below); at < to; at += 4)
 		set_cell(s, (at + side->stack_below) / 4, (struct cell){});
 }
 
@@ -113,8 +113,8 @@ struct wide stack_access(struct state *s, struct wide address, u32 size, const s
 	struct wide loaded = wide_const(0);
 
 	if (is_const(offset)) {
-		first = max(first, (s32)offset->value);
-		last = min(last, (s32)offset->value);
+		first = max_t(s32, first, offset->value);
+		last = min_t(s32, last, offset->value);
 	}
 	for (s32 at = first; at <= last; at++) {
 		struct term *here = term_eq(offset, constant(at));

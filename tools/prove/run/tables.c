@@ -23,7 +23,8 @@ static struct wide entry_at(const struct region *r, u32 address)
 
 static bool contains(const struct region *r, u32 first, u32 last)
 {
-	return first <= last && first >= r->start && (u64)last - r->start + r->access_size <= r->size;
+	return first <= last && first >= r->start &&
+	       (u64)last - r->start + r->access_size <= r->size;
 }
 
 /* The entry at @base + @index, given that the index has the bits @known above @bit. */
@@ -85,7 +86,8 @@ bool load_constant(struct state *s, struct wide address, u32 size, struct wide *
 	for (u32 i = 0; i < source->nr_maps; i++) {
 		const struct rejit_map *map = &source->maps[i];
 
-		if (load_from(s, map->frozen, map->elements, map->value_size, address, size, value)) {
+		if (load_from(s, map->frozen, map->elements, map->value_size, address, size,
+			      value)) {
 			assume(s, constant(1), ASSUMES_FROZEN);
 			return true;
 		}

@@ -66,7 +66,8 @@ static u32 open_terms(struct window *w, const struct level *level, u32 inputs)
 			t->budget = min(t->budget, level->depth);
 		if (t->op == T_INPUT && t->novel && !is_shared)
 			novel_inputs |= BIT(t->value);
-		if (t->op == T_INPUT && !level->all_inputs && (is_shared || !(inputs & BIT(t->value))))
+		if (t->op == T_INPUT && !level->all_inputs &&
+		    (is_shared || !(inputs & BIT(t->value))))
 			t->budget = CUT;
 		else if (is_shared || id < terms.nr_bytecode)
 			t->budget = max(t->budget - cost_of(t), CUT);

@@ -52,8 +52,8 @@ static struct term *lemma_for(const struct attempt *a, u64 factor, bool is_long,
 		shift--;
 	}
 	if (min(valid_bits, a->width) < 64)
-		too_large = wide_test(REJIT_GEU, a->x, wide_const(BIT_ULL(min(valid_bits, a->width))),
-				      64);
+		too_large = wide_test(REJIT_GEU, a->x,
+				      wide_const(BIT_ULL(min(valid_bits, a->width))), 64);
 	return term_or(too_large, wide_eq(a->quotient, wide_lshr(high, wide_const(shift))));
 }
 
@@ -69,7 +69,8 @@ static struct term *lemmas_for(const struct attempt *a, u64 d)
 		quotient = (2 * quotient + bit) & ones;
 		rest = 2 * rest - (bit ? d : 0);
 		if (p >= a->width && quotient != ones)
-			all = term_and(all, lemma_for(a, quotient + 1, is_long, p - a->width, d - rest));
+			all = term_and(all, lemma_for(a, quotient + 1, is_long, p - a->width,
+						      d - rest));
 	}
 	return all;
 }

@@ -37,10 +37,12 @@ static bool stores_differ(const struct side *side, struct memory *a, struct memo
 	for (const struct touch *t = side->touches; t < side->touches + side->nr_touches; t++) {
 		for (u32 i = 0; t->writes && i < t->size; i++) {
 			struct wide at = plus(t->address, i);
-			u32 x = memory_byte(NULL, a, at)->value, y = memory_byte(NULL, b, at)->value;
+			u32 x = memory_byte(NULL, a, at)->value;
+			u32 y = memory_byte(NULL, b, at)->value;
 
 			if (x != y)
-				return say(proof, "%s, the bytecode has %#x at %#llx and the code %#x",
+				return say(proof,
+					   "%s, the bytecode has %#x at %#llx and the code %#x",
 					   when, x, wide_value(at), y);
 		}
 	}
@@ -54,10 +56,11 @@ static bool events_differ(const struct side *a, const struct side *b, struct pro
 		const struct event b_end = { b->end->history, b->end->memory, NULL, "ends" };
 		const struct event *x = i < a->nr_events ? &a->events[i] : &a_end;
 		const struct event *y = i < b->nr_events ? &b->events[i] : &b_end;
+		bool in_step = (i < a->nr_events) == (i < b->nr_events);
 		char when[sizeof(x->text) + 16];
 
 		snprintf(when, sizeof(when), "when it %s", x->text);
-		if ((x == &a_end) == (y == &b_end) &&
+		if (in_step &&
 		    (stores_differ(a, x->memory, y->memory, when, proof) ||
 		     stores_differ(b, x->memory, y->memory, when, proof)))
 			return true;
@@ -74,7 +77,8 @@ static bool touches_differ(const struct side *machine, struct proof *proof)
 	one.nr_touches = 1;
 	for (; one.touches < machine->touches + machine->nr_touches; one.touches++)
 		if (is(touches_more(&one, false), 1))
-			return say(proof, "the code %s %u bytes at %#llx, not all of which the bytecode does",
+			return say(proof,
+				   "the code %s %u bytes at %#llx, not all of which the bytecode does",
 				   one.touches->writes ? "writes" : "reads", one.touches->size,
 				   wide_value(one.touches->address));
 	return false;
@@ -109,7 +113,8 @@ static bool has_excuse(const struct side *bytecode, const struct side *machine, 
 				   bytecode->events[i].in_line);
 	for (u32 salt = 1; salt <= NR_SALTS; salt++)
 		if (differ(bytecode, run(bytecode->claim, NULL, salt), &unwanted))
-			return say(proof, "the bytecode depends on unwritten stack, or on where its stack is");
+			return say(proof,
+				   "the bytecode depends on unwritten stack, or on where its stack is");
 	return machine->nr_faults && machine->faults->is_doubt;
 }
 

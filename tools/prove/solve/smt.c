@@ -34,7 +34,8 @@ static const char *const templates[] = {
 static const char *const axioms[] = {
 	[T_MUL]		= IF_ZERO_OR_ONE(0, "$1") IF_ZERO_OR_ONE(1, "$0"),
 	[T_MULH]	= IF_ZERO_OR_ONE(0, ZERO) IF_ZERO_OR_ONE(1, ZERO),
-	[T_DIV]		= IF_ZERO_OR_ONE(1, "$0") "(bvule $4 $0) (=> (bvult $0 $1) (= $4 " ZERO "))",
+	[T_DIV]		= IF_ZERO_OR_ONE(1, "$0")
+			  "(bvule $4 $0) (=> (bvult $0 $1) (= $4 " ZERO "))",
 	[T_DIV_LOW]	= BY_WORD(IF_ZERO_OR_ONE(2, "$0"))
 			  "(=> (bvult (concat $1 $0) (concat $3 $2)) (= $4 " ZERO "))",
 	[T_DIV_HIGH]	= BY_WORD(IF_ZERO_OR_ONE(2, "$1"))
@@ -58,7 +59,8 @@ static void put(FILE *out, const char *template, struct term *const *args, const
 			fputc(*template, out);
 			continue;
 		}
-		put_term(out, template[1] == '4' ? self : args[template[1] - '0'], *template == '?');
+		put_term(out, template[1] == '4' ? self : args[template[1] - '0'],
+			 *template == '?');
 		template++;
 	}
 }
@@ -141,7 +143,8 @@ static void relate(FILE *out, const struct term *t, const struct term *u)
 		put_equalities(out, t->args, (struct term *[]){ args[1], args[0] }, 2, t, u);
 	if (t->op == T_DIV_LOW && u->op == T_DIV)
 		put_equalities(out, t->args,
-			       (struct term *[]){ args[0], constant(0), args[1], constant(0) }, 4, t, u);
+			       (struct term *[]){ args[0], constant(0), args[1], constant(0) },
+			       4, t, u);
 	if (t->op == T_DIV && u->op == T_DIV_LOW)
 		relate(out, u, t);
 }

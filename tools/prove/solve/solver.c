@@ -51,7 +51,7 @@ void solver_stop(void)
 	drop_question();
 }
 
-static void start(void)
+static void launch(void)
 {
 	static char *const argv[] = { "z3", "-in", "-smt2", "-memory:2048", NULL };
 	posix_spawn_file_actions_t actions;
@@ -96,7 +96,8 @@ static char *exchange(double deadline, size_t room)
 		give_up("it takes too much memory");
 	while (!strstr(reply, DONE "\n")) {
 		poller.events = POLLIN | (sent < solver.size ? POLLOUT : 0);
-		if (count < 0 || now() >= deadline || poll(&poller, 1, 1 + 1000 * (deadline - now())) < 1)
+		if (count < 0 || now() >= deadline ||
+		    poll(&poller, 1, 1 + 1000 * (deadline - now())) < 1)
 			return NULL;
 		if (poller.revents == POLLOUT) {
 			count = send(solver.socket, solver.text + sent, solver.size - sent,
@@ -134,13 +135,14 @@ enum verdict solver_ask(double seconds, struct term *const *wanted, u32 nr_wante
 	char *reply;
 
 	if (!solver.pid)
-		start();
+		launch();
 	nr_queries++;
 	fputs("(check-sat-using " TACTIC ")\n", solver.question);
 	reply = exchange(deadline, 256);
 	if (reply && !strcmp(reply, "unsat\n" DONE "\n"))
 		return IMPOSSIBLE;
-	if (reply && !strcmp(reply, "sat\n" DONE "\n") && read_model(wanted, nr_wanted, deadline + 1))
+	if (reply && !strcmp(reply, "sat\n" DONE "\n") &&
+	    read_model(wanted, nr_wanted, deadline + 1))
 		return POSSIBLE;
 	end_process();
 	seconds_left();

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Whether the code reads a byte that the bytecode leaves alone, or writes one that it only reads. */
+/* Does the code read a byte that the bytecode leaves alone, or write one that it only reads? */
 #include "tools/prove/solve/solve.h"
 
 static struct wide byte_of(const struct side *side, const struct touch *t, u32 index)
@@ -16,17 +16,20 @@ static struct term *is_touched(const struct side *bytecode, struct wide address,
 	struct term *touched = constant(0);
 	u32 distance;
 
-	for (const struct touch *t = bytecode->touches; t < bytecode->touches + bytecode->nr_touches;
-	     t++) {
+	for (const struct touch *t = bytecode->touches;
+	     t < bytecode->touches + bytecode->nr_touches; t++) {
 		bool is_near = term_distance(address.lo, t->address.lo, &distance);
 
 		if ((writes && !t->writes) || (is_near ? distance >= t->size : !by_any_pointer))
 			continue;
-		for (u32 i = 0; i < t->size; i++)
-			if (!is_near || i == distance)
-				touched = term_or(touched,
-						  term_and(t->guard,
-							   same_address(address, byte_of(bytecode, t, i))));
+		for (u32 i = 0; i < t->size; i++) {
+			struct term *is_it;
+
+			if (is_near && i != distance)
+				continue;
+			is_it = same_address(address, byte_of(bytecode, t, i));
+			touched = term_or(touched, term_and(t->guard, is_it));
+		}
 	}
 	return touched;
 }

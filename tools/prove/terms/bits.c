@@ -39,8 +39,9 @@ static void add_part(struct draft *draft, struct term *t, u32 rotation, u32 mask
 		add_term(draft, change_arms(t, rotation, mask, 0), 0, U32_MAX);
 		return;
 	}
-	while (at < draft->count && (draft->args[at]->id < t->id ||
-				     (draft->args[at] == t && draft->parts[at].rotation < rotation)))
+	while (at < draft->count &&
+	       (draft->args[at]->id < t->id ||
+		(draft->args[at] == t && draft->parts[at].rotation < rotation)))
 		at++;
 	if (at < draft->count && draft->args[at] == t && draft->parts[at].rotation == rotation) {
 		draft->parts[at].mask ^= mask;

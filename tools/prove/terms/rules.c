@@ -200,12 +200,14 @@ static struct term *equal(struct term *a, struct term *b)
 
 static struct term *below(struct term *a, struct term *b)
 {
+	struct sum *borrow;
+
 	if (a->range.max < b->range.min || b->range.max <= a->range.min)
 		return constant(a->range.max < b->range.min);
 	if (is_const(a))
 		return term_not(term_ltu(b, constant(a->value + 1)));
-	return at_most(by_form(sum_combine(-1, sum_overflow(1, a, -1, b), 0, sum_of(b)), T_LTU, a, b),
-		       1);
+	borrow = sum_combine(-1, sum_overflow(1, a, -1, b), 0, sum_of(b));
+	return at_most(by_form(borrow, T_LTU, a, b), 1);
 }
 
 static const struct {
@@ -234,7 +236,7 @@ static struct term *checked(struct term *t, enum term_op op, struct term *a, str
 struct term *term_make(enum term_op op, struct term *a, struct term *b)
 {
 	if (is_const(a) && is_const(b))
-		return constant(compute(op, (u32 [4]){ a->value, b->value }));
+		return constant(compute(op, (const u32 [4]) { a->value, b->value }));
 	if (rules[op].commutes && !is_const(b) && (is_const(a) || a->id > b->id))
 		swap(a, b);
 	if (chooses_constant(a) && is_const(b))

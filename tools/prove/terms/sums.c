@@ -117,13 +117,14 @@ static bool find_ends(const struct sum *sum, s64 *least, s64 *most)
 	*most = sum->constant;
 	for (u32 i = 0; i < sum->count; i++) {
 		const struct term *atom = sum->addends[i].atom;
-		s64 factor = (s32)sum->addends[i].factor;
+		s64 factor = (s32)sum->addends[i].factor, low, high;
 
-		if (!atom ||
-		    __builtin_add_overflow(*least, factor * (factor < 0 ? atom->range.max :
-									  atom->range.min), least) ||
-		    __builtin_add_overflow(*most, factor * (factor < 0 ? atom->range.min :
-									 atom->range.max), most))
+		if (!atom)
+			return false;
+		low = factor * atom->range.min;
+		high = factor * atom->range.max;
+		if (__builtin_add_overflow(*least, min(low, high), least) ||
+		    __builtin_add_overflow(*most, max(low, high), most))
 			return false;
 	}
 	return *least >> 32 == *most >> 32;
@@ -148,8 +149,8 @@ struct sum *sum_overflow(s64 m, struct term *a, s64 n, struct term *b)
 	struct draft low, high;
 
 	combine(m, sum_of(a), n, sum_of(b), &low, &high);
-	return sum_combine(1, sum_combine(1, overflow_of(intern_draft(&low)), 1, intern_draft(&high)),
-			   -1, theirs);
+	return sum_combine(1, sum_combine(1, overflow_of(intern_draft(&low)),
+					  1, intern_draft(&high)), -1, theirs);
 }
 
 struct term *sum_find(const struct sum *sum)
