@@ -4,6 +4,7 @@
 # Debian packages of any architecture, without root and without touching dpkg's
 # state: apt runs on a private directory, .apt, under the working directory.
 
+# Of the guests, whichever release the build machine runs.
 SUITE=bookworm
 
 # debian_suite_of SERIES: where that series of Linux is.
@@ -21,7 +22,7 @@ debian_mirror()
 {
 	local release
 
-	release=$(sed -n 's/^VERSION_CODENAME=//p' /etc/os-release)$1
+	release=$(os_release VERSION_CODENAME)$1
 	# shellcheck disable=SC2016 # apt expands these
 	apt-get indextargets --no-release-info --format '$(RELEASE) $(REPO_URI)' |
 		awk -v release="$release" '$1 == release && !found++ { print $2 }'

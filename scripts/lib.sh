@@ -11,6 +11,7 @@ TOP=$(realpath "$(dirname "${BASH_SOURCE[0]}")/..")
 CACHE=$(realpath -m "${REJIT_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/rejit}")
 PATH=$PATH:/usr/sbin:/sbin
 export LC_ALL=C
+ERROR_LINE='^E: |error:|: not found|no such file|undefined reference|\*\*\* '
 
 # A calling make must not leak its variables into the builds started here.
 unset MAKEFLAGS MAKELEVEL MFLAGS
@@ -44,6 +45,11 @@ quietly()
 	set -e
 	if ((status)); then
 		tail -n 40 "$log" >&2
+		# Parallel jobs go on after the one that failed, and bury its message.
+		if grep -Eiq "$ERROR_LINE" "$log"; then
+			note "the first errors were:"
+			grep -Ei -m 5 "$ERROR_LINE" "$log" >&2
+		fi
 		die "failed; the whole log is in $log"
 	fi
 }
@@ -73,6 +79,12 @@ cached()
 		) 9>"$dir.lock"
 	fi
 	echo "$dir"
+}
+
+# os_release KEY: its value on this machine.
+os_release()
+{
+	sed -n "s/^$1=//p" "${OS_RELEASE:-/etc/os-release}" 2>/dev/null | tr -d "\"'" || true
 }
 
 # need GROUP...: install the missing packages of these groups in scripts/packages.

@@ -73,11 +73,11 @@ trap 'rm -rf "$share"' EXIT
 # The commands after "$" compile, so they run here, with the cross compiler.
 git clone -q "file://$TOP" "$share/rejit"
 quietly "$share/log" make -C "$share/rejit" -j"$(nproc)" BUILD=build/host \
-	CROSS_COMPILE="$SYSROOT/cross/$TRIPLET-" SYSROOT="$SYSROOT" tool deb
+	CROSS_COMPILE="$CROSS" SYSROOT="$SYSROOT" tool deb
 dpkg-deb --extract "$share"/rejit/build/host/tools/rejit-dkms_*.deb "$share/package"
 sources=$share/package/usr/src/rejit-$(<"$TOP/VERSION")
 quietly "$share/log" make -C "$KERNEL_DIR/build" -j"$(nproc)" M="$sources" ARCH="$ARCH" \
-	CROSS_COMPILE="$SYSROOT/cross/$TRIPLET-" KCFLAGS=-g1 modules
+	CROSS_COMPILE="$CROSS" KCFLAGS=-g1 modules
 mv "$sources/rejit.ko" "$share/built.ko"
 rm -rf "$share/package" "$share/rejit/.git" "$share/rejit/build/host/tools/deb"
 clang-19 --target=bpfel -O2 -g -idirafter "$SYSROOT/usr/include/$TRIPLET" \

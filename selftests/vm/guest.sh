@@ -13,20 +13,31 @@
 . "$TOP/selftests/vm/kernel.sh"
 # shellcheck source=selftests/vm/userland.sh
 . "$TOP/selftests/vm/userland.sh"
+# shellcheck source=selftests/vm/toolchain.sh
+. "$TOP/selftests/vm/toolchain.sh"
 
-# fetch_guest NAME: select it, and set KERNEL_DIR, SYSROOT and MAKE_VARIABLES.
-fetch_guest()
+# fetch_userland NAME: select it, and set SYSROOT and CROSS, the prefix of its toolchain.
+fetch_userland()
 {
 	select_target "$1"
 	need guest "$DEB_ARCH"
-	KERNEL_DIR=$(guest_kernel)
 	SYSROOT=$(guest_sysroot)
+	CROSS=$(toolchain "$SYSROOT" "$TRIPLET")
+	# Some of Debian's kernel headers ignore CROSS_COMPILE, and look for GCC 12 here.
+	PATH=$PATH:${CROSS%/*}
+}
+
+# fetch_guest NAME: likewise, and set KERNEL_DIR and MAKE_VARIABLES.
+fetch_guest()
+{
+	fetch_userland "$1"
+	KERNEL_DIR=$(guest_kernel)
 	MAKE_VARIABLES=(
 		BUILD="$BUILD"
 		USER_BUILD="$USER_BUILD"
 		ARCH="$ARCH"
 		KDIR="$KERNEL_DIR/build"
-		CROSS_COMPILE="$SYSROOT/cross/$TRIPLET-"
+		CROSS_COMPILE="$CROSS"
 		SYSROOT="$SYSROOT"
 		KCFLAGS=-g1	# enough to read an oops, and quicker than Debian's -g
 	)

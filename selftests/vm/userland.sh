@@ -24,38 +24,17 @@ pack()
 	(cd "$1" && find . | cpio --create --format=newc --owner=0:0 --quiet)
 }
 
-# cross/ is a toolchain whose compiler knows the sysroot, so that a Makefile
-# needs nothing but CROSS_COMPILE.
-make_toolchain()
-{
-	local tool
-
-	mkdir cross
-	for tool in ar as ld nm objcopy objdump ranlib readelf size strip; do
-		ln -s "$(command -v "$TRIPLET-$tool")" cross
-	done
-	cat >"cross/$TRIPLET-gcc" <<-EOF
-		#!/bin/sh
-		exec $TRIPLET-gcc --sysroot="$PWD" \\
-			-Wl,-rpath-link,"$PWD/lib/$TRIPLET:$PWD/usr/lib/$TRIPLET" "\$@"
-	EOF
-	chmod +x "cross/$TRIPLET-gcc"
-	# Debian's kernel headers ask for it by its version.
-	ln -s "$TRIPLET-gcc" "cross/$TRIPLET-gcc-12"
-}
-
+# fetch_sysroot SUITE PACKAGE...
 fetch_sysroot()
 {
 	local link
 
-	debian_open "$SUITE" "$DEB_ARCH"
-	# shellcheck disable=SC2086 # a list of words
-	debian get install --yes --download-only $SYSROOT_PACKAGES
+	debian_open "$1" "$DEB_ARCH"
+	debian get install --yes --download-only "${@:2}"
 	debian_unpack .
 	find . -lname '/*' | while read -r link; do
 		ln -sfn "$PWD$(readlink "$link")" "$link"
 	done
-	make_toolchain
 }
 
 # copy_with_libraries SYSROOT DIR FILE...: a FILE is a path or a library's name.
@@ -101,7 +80,8 @@ pack_userland()
 # Print the path of the selected target's sysroot.
 guest_sysroot()
 {
-	cached "sysroot-$DEB_ARCH" "$SYSROOT_PACKAGES" fetch_sysroot
+	# shellcheck disable=SC2086 # a list of words
+	cached "sysroot-$DEB_ARCH" "$SYSROOT_PACKAGES" fetch_sysroot "$SUITE" $SYSROOT_PACKAGES
 }
 
 # guest_userland SYSROOT: print the directory of base.cpio and tools.cpio.
