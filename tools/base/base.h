@@ -70,6 +70,14 @@ void finish_json(json_object *document);
 
 void write_file(const char *path, const void *data, size_t size);
 
+/* reader.c */
+
+#define MAX_PEEK	32
+
+FILE *open_reader(cookie_read_function_t *read, void *cookie);
+/* Read ahead in such a @stream, as far as it goes. Return whether it had @size bytes. */
+bool peek(FILE *stream, void *bytes, size_t size);
+
 /* input.c: a file or, for "-", standard input; decompressed. Each ends the command on failure. */
 
 struct input {
@@ -91,9 +99,6 @@ void input_open(struct input *input, const char *path);
 void input_close(struct input *input);
 /* How much has been read, or -1 of a pipe. */
 int input_percent(const struct input *input);
-FILE *open_reader(cookie_read_function_t *read, void *cookie);
-/* Read ahead, as far as @stream goes. Return whether it had @size bytes. */
-bool peek(FILE *stream, void *bytes, size_t size);
 
 /* A NUL follows @data, which the caller frees. */
 struct contents {

@@ -29,20 +29,6 @@ static const struct {
 	{ "LZIP", "lzip" },
 };
 
-bool peek(FILE *stream, void *bytes, size_t size)
-{
-	size_t count = fread(bytes, 1, size, stream);
-
-	for (size_t i = count; i--;)
-		ungetc(((u8 *)bytes)[i], stream);
-	return count == size;
-}
-
-FILE *open_reader(cookie_read_function_t *read, void *cookie)
-{
-	return allocated(fopencookie(cookie, "r", (cookie_io_functions_t){ read }));
-}
-
 static ssize_t read_gzip(void *cookie, char *buffer, size_t size)
 {
 	struct input *input = cookie;
