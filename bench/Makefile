@@ -51,7 +51,7 @@ filter_headers := $(wildcard filters/*.h)
 products := rejit-bench xdpfilt_alw_all.o $(CLASSIC:=.cbpf) $(KERNEL_PROGRAMS:=.bpf.o) \
 	    $(PROGRAMS:=.bpf.o) $(FILTERS:=-v1.bpf.o) $(FILTERS:=-v3.bpf.o)
 
-install: demo.sh libxdp.sh $(addprefix $(OUTPUT)/,$(products))
+install: clock.sh demo.sh libxdp.sh $(addprefix $(OUTPUT)/,$(products))
 	@install -pD -t $(INSTALL_PATH) $^
 
 $(OUTPUT)/rejit-bench: $(wildcard *.c) ../selftests/lib/prog.c $(FILTERS:%=$(OUTPUT)/%.native.o) \

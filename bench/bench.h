@@ -94,7 +94,9 @@ struct translation {
  * struct result - the figures of a workload; times are in nanoseconds
  * @workload: which one
  * @failure: why the figures are not to be trusted; empty if they are
- * @cost: of a packet, from entry to return; 0 where there is no such engine
+ * @cost: of a packet, from entry to return; 0 where there is no such engine, and NaN where
+ *	  the clock could not tell it from noise
+ * @spread: on a real clock, how far the true cost may lie to either side of @cost
  * @jit_bytes: size of the kernel's code, or 0
  * @nr_insns: BPF instructions after verification
  * @load: time to load and verify an eBPF program, or 0
@@ -105,6 +107,7 @@ struct result {
 	const struct workload *workload;
 	char failure[192];
 	double cost[NR_ENGINES];
+	double spread[NR_ENGINES];
 	__u32 jit_bytes;
 	__u32 nr_insns;
 	__u64 load;
@@ -132,6 +135,8 @@ static inline struct rejit_subject subject_of(const struct bpf_program *program)
 }
 
 /* instance.c; these exit on errors that are no fault of rejit's. */
+__u64 now(void);
+int swap_setting(const char *path, int value);
 void rejit_request(unsigned long request, void *argument);
 struct rejit_info rejit_query(struct rejit_subject subject);
 bool instance_load(struct instance *instance, const struct workload *workload, enum engine engine);
@@ -140,6 +145,15 @@ void instance_unload(struct instance *instance);
 __u64 instance_run(const struct instance *instance, __u32 repeat, struct outcome *outcome);
 void instance_read_maps(const struct instance *instance, struct outcome *outcome);
 __u64 instance_load_time(const struct instance *instance);
+
+/* timing.c */
+struct timing {
+	double cost;
+	double spread;
+};
+
+/* What a run of @instance takes on a real clock, beyond one of @empty. See &struct result. */
+struct timing time_against(const struct instance *instance, const struct instance *empty);
 
 /* measure.c */
 enum method {

@@ -12,6 +12,7 @@
 #define NSEC_PER_SEC	1000000000ULL
 /* What newer kernels allow a socket. Older ones allow too little for a long list. */
 #define FILTER_MEMORY	(128 << 10)
+#define OPTION_MEMORY	"/proc/sys/net/core/optmem_max"
 
 const char *const engine_names[NR_ENGINES] = {
 	[ENGINE_INTERPRETER]	= "interpreter",
@@ -21,7 +22,7 @@ const char *const engine_names[NR_ENGINES] = {
 	[ENGINE_NATIVE]		= "clang",
 };
 
-static __u64 now(void)
+__u64 now(void)
 {
 	struct timespec time;
 
@@ -47,15 +48,15 @@ struct rejit_info rejit_query(struct rejit_subject subject)
 	return query.info;
 }
 
-/* Returns the old limit on what a socket's filter may take. */
-static int swap_option_memory(int bytes)
+/* Returns the number that was in that file of /proc or /sys. */
+int swap_setting(const char *path, int value)
 {
-	FILE *file = fopen("/proc/sys/net/core/optmem_max", "r+");
+	FILE *file = fopen(path, "r+");
 	int old;
 
 	if (!file || fscanf(file, "%d", &old) != 1 || fseek(file, 0, SEEK_SET) ||
-	    fprintf(file, "%d\n", bytes) < 0 || fclose(file))
-		err(1, "net.core.optmem_max");
+	    fprintf(file, "%d\n", value) < 0 || fclose(file))
+		err(1, "%s", path);
 	return old;
 }
 
@@ -66,9 +67,9 @@ static struct rejit_subject attach_classic(struct sock_filter *insns, unsigned s
 
 	if (fd < 0)
 		err(1, "socket");
-	usual = swap_option_memory(FILTER_MEMORY);
+	usual = swap_setting(OPTION_MEMORY, FILTER_MEMORY);
 	error = setsockopt(fd, SOL_SOCKET, SO_ATTACH_FILTER, &filter, sizeof(filter)) ? errno : 0;
-	swap_option_memory(usual);
+	swap_setting(OPTION_MEMORY, usual);
 	if (error)
 		errx(1, "attaching a classic filter: %s", strerror(error));
 	return (struct rejit_subject){ REJIT_KIND_SOCKET, fd };

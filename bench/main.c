@@ -16,8 +16,9 @@ static const char usage[] =
 	"\n"
 	"Run each workload on the interpreter, the kernel's JIT and rejit, compare the\n"
 	"outputs, and print nanoseconds per packet. A WORKLOAD is a name or a pattern.\n"
-	"It needs root and rejit.ko, and changes net.core.bpf_jit_enable and\n"
-	"net.core.optmem_max while it runs.\n"
+	"Each time has its spread, and one that noise drowns is shown as '?'.\n"
+	"It needs root and rejit.ko, and changes net.core.bpf_jit_enable,\n"
+	"net.core.optmem_max and /sys/kernel/rcu_expedited while it runs.\n"
 	"\n"
 	"  --icount         the clock counts instructions (QEMU's -icount shift=0)\n"
 	"  --json FILE      also write the results as JSON\n"
@@ -141,20 +142,35 @@ static int print_warnings(enum libbpf_print_level level, const char *format, va_
 	return level == LIBBPF_WARN ? vfprintf(stderr, format, args) : 0;
 }
 
+/* On a terminal, each line replaces the last. */
+static void show_progress(const struct report *report, unsigned int done)
+{
+	bool terminal = isatty(STDERR_FILENO);
+
+	if (terminal)
+		fputs("\r\033[K", stderr);
+	if (done < report->nr_results)
+		fprintf(stderr, "timing %u of %u: %s%s", done + 1, report->nr_results,
+			report->results[done].workload->name, terminal ? "" : "\n");
+}
+
 int main(int argc, char **argv)
 {
 	struct report report = { };
-	bool good = true;
+	bool good = true, timed;
 
 	parse_options(argc, argv);
 	choose_workloads(&report, argv + optind);
 	rejit_request(REJIT_IOC_STATUS, &report.status);
+	timed = method == METHOD_TIME && !command && !trace;
 	settle();
 	libbpf_set_print(print_warnings);
 
 	for (unsigned int i = 0; i < report.nr_results; i++) {
 		struct result *result = &report.results[i];
 
+		if (timed)
+			show_progress(&report, i);
 		if (trace)
 			run_for_trace(result->workload, command);
 		else if (command)
@@ -165,6 +181,8 @@ int main(int argc, char **argv)
 	}
 	if (command || trace)
 		return 0;
+	if (timed)
+		show_progress(&report, report.nr_results);
 
 	report.counted = method == METHOD_COUNT;
 	if (method == METHOD_CHECK)

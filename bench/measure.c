@@ -8,43 +8,29 @@
 
 /* Interrupts only ever add time, so the least of a few samples has none. */
 #define NR_SAMPLES	15
-/* A real clock is too coarse for one packet. */
-#define TIMED_REPEATS	20000
-#define TIMED_COPIES	2000
 /* Set the result, and return. */
 #define EMPTY_INSNS	2
 
-static double time_per_run(const struct instance *instance, enum method method)
+static double count_per_run(const struct instance *instance)
 {
-	unsigned int repeat = 1, copies = 1;
 	double least = INFINITY;
 	struct outcome outcome;
 
-	if (method == METHOD_TIME && instance->workload->rewrites)
-		copies = TIMED_COPIES;
-	else if (method == METHOD_TIME)
-		repeat = TIMED_REPEATS;
-
-	for (int sample = 0; sample < NR_SAMPLES; sample++) {
-		double total = 0;
-
-		for (int i = 0; i < copies; i++)
-			total += instance_run(instance, repeat, &outcome);
-		least = fmin(least, total / (copies * repeat));
-	}
+	for (int sample = 0; sample < NR_SAMPLES; sample++)
+		least = fmin(least, instance_run(instance, 1, &outcome));
 	return least;
 }
 
 /* What the loop round a program adds to each run. */
-static double overhead(const struct instance *like, enum method method)
+static double overhead(const struct instance *like)
 {
 	struct instance empty;
-	double time;
+	double count;
 
 	instance_load_empty(&empty, like);
-	time = time_per_run(&empty, method);
+	count = count_per_run(&empty);
 	instance_unload(&empty);
-	return method == METHOD_COUNT ? time - EMPTY_INSNS : time;
+	return count - EMPTY_INSNS;
 }
 
 static bool same_packet(const struct packet *a, const struct packet *b)
@@ -111,15 +97,26 @@ static void describe_translation(const struct instance *instance, struct result 
 }
 
 /* @loop is the overhead of the kernel's loop, or NaN until that is known. */
-static void take_figures(const struct instance *instance, enum method method, double *loop,
-			 struct result *result)
+static void take_count(const struct instance *instance, double *loop, struct result *result)
 {
-	if (is_rejit(instance->engine))
-		describe_translation(instance, result);
+	double count;
+
 	if (isnan(*loop) || instance->engine == ENGINE_NATIVE)
-		*loop = overhead(instance, method);
-	/* Noise must not make a cost vanish: 0 means that there is none. */
-	result->cost[instance->engine] = fmax(time_per_run(instance, method) - *loop, 1);
+		*loop = overhead(instance);
+	count = count_per_run(instance) - *loop;
+	result->cost[instance->engine] = count > 0 ? count : NAN;
+}
+
+static void take_time(const struct instance *instance, struct result *result)
+{
+	struct instance empty;
+	struct timing timing;
+
+	instance_load_empty(&empty, instance);
+	timing = time_against(instance, &empty);
+	instance_unload(&empty);
+	result->cost[instance->engine] = timing.cost;
+	result->spread[instance->engine] = timing.spread;
 }
 
 void measure(const struct workload *workload, enum method method, bool quick,
@@ -144,8 +141,12 @@ void measure(const struct workload *workload, enum method method, bool quick,
 		if (*engine == ENGINE_REJIT && !reference.maps)
 			strcpy(result->failure, "no other engine to compare with");
 		check(&instance, &reference, result);
-		if (method != METHOD_CHECK)
-			take_figures(&instance, method, &loop, result);
+		if (method != METHOD_CHECK && is_rejit(*engine))
+			describe_translation(&instance, result);
+		if (method == METHOD_COUNT)
+			take_count(&instance, &loop, result);
+		if (method == METHOD_TIME)
+			take_time(&instance, result);
 		instance_unload(&instance);
 	}
 	free(reference.maps);

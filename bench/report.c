@@ -35,10 +35,10 @@ static const char *const group_names[NR_GROUPS] = {
 	[GROUP_HELPERS]		= "helpers",
 };
 
-/* Throughout, 0 is a figure that does not exist. */
+/* Throughout, 0 is a figure that does not exist. NaN is noise, and so is all that it enters. */
 static double divide(double a, double b)
 {
-	return b ? a / b : 0;
+	return a && b ? a / b : 0;
 }
 
 static double ratio(const struct result *result, enum ratio which)
@@ -79,19 +79,32 @@ static double mean(const struct report *report, enum group group, enum ratio whi
 
 static void cell(int width, int precision, double value)
 {
-	if (value)
+	if (value && !isnan(value))
 		printf(" %*.*f", width, precision, value);
 	else
-		printf(" %*s", width, "-");
+		printf(" %*s", width, value ? "?" : "-");
 }
 
-static void print_row(const struct result *result)
+/* A translation is timed only once, so that has no spread, and no column. */
+static void print_times(const struct result *result)
 {
-	printf("%-12s", result->workload->name);
-	if (*result->failure) {
-		printf(" FAILED: %s\n", result->failure);
-		return;
+	for (enum engine engine = 0; engine < NR_ENGINES; engine++) {
+		double cost = result->cost[engine];
+
+		cell(7, cost < 100, cost);
+		if (cost > 0)
+			printf(" %2.0f%%", ceil(100 * result->spread[engine] / cost));
+		else
+			printf("%4s", "");
 	}
+	cell(6, 2, ratio(result, JIT_OVER_REJIT));
+	cell(6, 2, ratio(result, JIT_OVER_INLINE));
+	cell(6, 0, result->jit_bytes);
+	cell(6, 0, result->plain.bytes);
+}
+
+static void print_counts(const struct result *result)
+{
 	for (enum engine engine = 0; engine < NR_ENGINES; engine++)
 		cell(6, 0, result->cost[engine]);
 	cell(7, 2, ratio(result, JIT_OVER_REJIT));
@@ -102,6 +115,17 @@ static void print_row(const struct result *result)
 	cell(6, 0, divide(result->plain.time, result->nr_insns));
 	cell(5, 2, divide(result->plain.time, result->load));
 	cell(6, 0, divide(result->plain.peak_memory, result->nr_insns));
+}
+
+static void print_row(const struct report *report, const struct result *result)
+{
+	printf("%-12s", result->workload->name);
+	if (*result->failure)
+		printf(" FAILED: %s", result->failure);
+	else if (report->counted)
+		print_counts(result);
+	else
+		print_times(result);
 	putchar('\n');
 }
 
@@ -124,6 +148,21 @@ static const char *unit(const struct report *report)
 	return report->counted ? "instructions" : "nanoseconds";
 }
 
+static void print_headings(const struct report *report)
+{
+	if (!report->counted) {
+		printf("%72s %13s %13s\n", "nanoseconds per packet, and their spread", "JIT over",
+		       "code bytes");
+		printf("workload      interp         JIT       rejit      inline       clang");
+		puts("      rejit inline    JIT  rejit");
+		return;
+	}
+	printf("%36s per packet %14s %14s %26s\n", unit(report), "JIT over", "code bytes",
+	       "translation, per insn");
+	printf("workload     interp    JIT  rejit inline  clang   rejit inline     JIT  rejit");
+	puts("  insns   cost /load memory");
+}
+
 void report_table(const struct report *report)
 {
 	struct utsname kernel;
@@ -131,14 +170,13 @@ void report_table(const struct report *report)
 	uname(&kernel);
 	printf("%s [%s] on Linux %s\n\n", report->status.target, report->status.feature_names,
 	       kernel.release);
-	printf("%36s per packet %14s %14s %26s\n", unit(report), "JIT over", "code bytes",
-	       "translation, per insn");
-	printf("workload     interp    JIT  rejit inline  clang   rejit inline     JIT  rejit");
-	puts("  insns   cost /load memory");
+	print_headings(report);
 	for (unsigned int i = 0; i < report->nr_results; i++)
-		print_row(&report->results[i]);
+		print_row(report, &report->results[i]);
 	if (report->nr_results > 1)
 		print_means(report);
+	if (!report->counted)
+		puts("\nTimes are beyond an empty program's. '?' is lost in noise, and '-' cannot run.");
 }
 
 void report_tap(const struct report *report)
@@ -168,20 +206,32 @@ static void json_string(FILE *file, const char *key, const char *text)
 
 static void json_number(FILE *file, const char *key, double value, const char *after)
 {
-	if (value)
+	if (value && !isnan(value))
 		fprintf(file, "\"%s\": %.12g%s", key, round(value * 1000) / 1000, after);
 	else
 		fprintf(file, "\"%s\": null%s", key, after);
 }
 
-static void json_result(FILE *file, const struct result *result)
+static void json_engines(FILE *file, const double *values)
+{
+	for (enum engine engine = 0; engine < NR_ENGINES; engine++)
+		json_number(file, engine_names[engine], values[engine],
+			    engine + 1 < NR_ENGINES ? ", " : "");
+}
+
+static void json_result(FILE *file, const struct report *report, const struct result *result)
 {
 	json_string(file, "name", result->workload->name);
 	json_string(file, "group", group_names[result->workload->group]);
 	if (*result->failure)
 		json_string(file, "failure", result->failure);
-	for (enum engine engine = 0; engine < NR_ENGINES; engine++)
-		json_number(file, engine_names[engine], result->cost[engine], ", ");
+	json_engines(file, result->cost);
+	if (!report->counted) {
+		fputs(", \"spread\": {", file);
+		json_engines(file, result->spread);
+		fputc('}', file);
+	}
+	fputs(", ", file);
 	json_number(file, "jit_bytes", result->jit_bytes, ", ");
 	json_number(file, "rejit_bytes", result->plain.bytes, ", ");
 	json_number(file, "bpf_insns", result->nr_insns, ", ");
@@ -206,7 +256,7 @@ void report_json(const struct report *report, FILE *file)
 	fputs("\n \"workloads\": [", file);
 	for (unsigned int i = 0; i < report->nr_results; i++) {
 		fputs(i ? "},\n  {" : "\n  {", file);
-		json_result(file, &report->results[i]);
+		json_result(file, report, &report->results[i]);
 	}
 	fputs("}],\n \"means\": {", file);
 	for (enum group group = GROUP_NONE + 1; group < NR_GROUPS; group++) {
