@@ -161,5 +161,9 @@ void skip(const char *label, const char *name, const char *reason)
 
 void finish_tests(void)
 {
+	if (ksft_test_num() == ksft_cnt.ksft_xskip) {
+		ksft_print_cnts();
+		exit(KSFT_SKIP);
+	}
 	ksft_finished();
 }

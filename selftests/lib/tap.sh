@@ -19,8 +19,13 @@ skip_all()
 	exit "$KSFT_SKIP"
 }
 
+# A program that has only skipped must not look as if it had passed.
 finish()
 {
 	ktap_set_plan $((KTAP_TESTNO - 1))
+	if [ $((KTAP_CNT_PASS + KTAP_CNT_FAIL)) = 0 ]; then
+		ktap_print_totals
+		exit "$KSFT_SKIP"
+	fi
 	ktap_finished
 }

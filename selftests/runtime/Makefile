@@ -3,6 +3,7 @@
 
 TEST_GEN_PROGS_EXTENDED := runtime_soak runtime_members_soak runtime_unload
 TEST_GEN_PROGS := $(filter-out $(TEST_GEN_PROGS_EXTENDED),$(basename $(wildcard runtime_*.c)))
+TEST_GEN_PROGS += $(basename $(wildcard silicon_*.c))
 TEST_PROGS := runtime_tools.sh runtime_libxdp.sh
 TEST_FILES := network_lib.sh
 TEST_GEN_FILES := $(patsubst %.bpf.c,runtime_%.o,$(wildcard *.bpf.c))

@@ -2,7 +2,7 @@
 /* The arena follows its use. PROGRAMS is how many are accelerated at once. */
 #include <sys/resource.h>
 
-#include "kselftest_harness.h"
+#include "lib/harness.h"
 #include "long_programs.h"
 
 #define LENGTH		2000

@@ -4,7 +4,7 @@
 #include <linux/capability.h>
 #include <linux/filter.h>
 
-#include "kselftest_harness.h"
+#include "lib/harness.h"
 #include "support.h"
 
 #define FRAME_SIZE	72

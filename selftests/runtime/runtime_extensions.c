@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Extensions run translated, by themselves or as members of the program that they extend. */
-#include "kselftest_harness.h"
+#include "lib/harness.h"
 #include "extension.h"
 
 #define ATTACH(it, program, function, answer) \

@@ -3,7 +3,7 @@
  * What the verifier rewrites, or leaves to the JIT: global data, callbacks, timers,
  * locks, kfuncs and may_goto. And atomics, from two CPUs at once.
  */
-#include "kselftest_harness.h"
+#include "lib/harness.h"
 #include "support.h"
 
 #define RUNS		100000

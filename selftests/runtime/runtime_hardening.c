@@ -2,7 +2,7 @@
 /* What the kernel does against attacks on JITed code, whether or not its JIT is on. */
 #include <sys/socket.h>
 
-#include "kselftest_harness.h"
+#include "lib/harness.h"
 #include "support.h"
 
 #define HARDEN		"/proc/sys/net/core/bpf_jit_harden"

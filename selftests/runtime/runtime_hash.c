@@ -3,7 +3,7 @@
 #include <sched.h>
 #include <sys/utsname.h>
 
-#include "kselftest_harness.h"
+#include "lib/harness.h"
 #include "support.h"
 
 #define MAX_KEY		64

@@ -8,7 +8,7 @@
 #include <linux/pkt_cls.h>
 #include <linux/virtio_net.h>
 
-#include "kselftest_harness.h"
+#include "lib/harness.h"
 #include "support.h"
 
 #define LOOPBACK	1

@@ -2,7 +2,7 @@
 /* A hook attaches, and runs as often as with stock code, whichever of it and rejit came first. */
 #include <stdatomic.h>
 
-#include "kselftest_harness.h"
+#include "lib/harness.h"
 #include "support.h"
 
 #define VERDICT		66

@@ -2,7 +2,7 @@
 /* Who holds a program and its code, and for how long, also when memory runs out. */
 #include <stdio.h>
 
-#include "kselftest_harness.h"
+#include "lib/harness.h"
 #include "support.h"
 
 #define ANSWER	42

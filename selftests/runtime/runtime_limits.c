@@ -2,7 +2,7 @@
 /* Large programs, deep ones, and too many of them. Time is judged only if ICOUNT is set. */
 #include <sys/mman.h>
 
-#include "kselftest_harness.h"
+#include "lib/harness.h"
 #include "long_programs.h"
 
 #define MAX_PROGS	1024

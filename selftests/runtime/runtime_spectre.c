@@ -8,7 +8,7 @@
 #include <sys/socket.h>
 #include <linux/capability.h>
 
-#include "kselftest_harness.h"
+#include "lib/harness.h"
 #include "support.h"
 
 #define ENTRIES		1000

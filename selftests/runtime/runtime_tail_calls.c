@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Chains of tail calls, with any of their members translated. */
-#include "kselftest_harness.h"
+#include "lib/harness.h"
 #include "support.h"
 
 #define NR_LINKS	4

@@ -13,7 +13,7 @@
 #include <linux/netfilter.h>
 #include <linux/pkt_cls.h>
 
-#include "kselftest_harness.h"
+#include "lib/harness.h"
 #include "support.h"
 
 #define LOOPBACK		1
