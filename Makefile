@@ -1,16 +1,20 @@
 # SPDX-License-Identifier: GPL-2.0
 #
 # make                 the module for the running kernel, and the rejit command
-# make KDIR=... ARCH=... CROSS_COMPILE=...
-#                      the module for another kernel
-# make install         the command, and the module through DKMS
+# make KDIR=... CROSS_COMPILE=... [SMALL=1]
+#                      both for another machine; SMALL=1 suits a router
+# make module, make tool
+#                      just one of them
+# make install [DESTDIR=...]
+#                      the command, and the module: through DKMS, or as built for KDIR
 # make uninstall
 # make deb             Debian packages of both
-# make selftests-tar [TARGET=arm|armv6|arm64|s390]
-#                      the tests and the benchmark, as one archive for a board
 #
-# These install what they need, with sudo unless run as root, and use QEMU:
+# These need Debian 12 or 13, and install their packages, with sudo unless run as root:
 #
+# make selftests-tar KDIR=... ARCH=... CROSS_COMPILE=...
+# make selftests-tar TARGET=arm|armv6|arm64|s390
+#                      the module, the command and the tests, as one archive for a board
 # make demo [TARGET=arm|arm64|s390]
 # make test [SUITES=...]
 # make test-full
@@ -21,8 +25,23 @@
 MAKEFLAGS += --no-print-directory
 
 include arch/machines.mk
+include tools/options.mk
 
-ARCH	?= $(or $(HOST_ARCH),$(shell uname -m))
+# A compiler for another machine implies its binutils, and either implies ARCH.
+ifneq ($(CROSS_COMPILE)$(filter-out default,$(origin CC)),)
+compiler := $(if $(filter default,$(origin CC)),$(CROSS_COMPILE)gcc,$(CC))
+triplet	:= $(shell $(compiler) -dumpmachine 2>/dev/null)
+cc_arch	:= $(call arch_of,$(firstword $(subst -, ,$(triplet))))
+ifneq ($(filter-out $(HOST_ARCH),$(cc_arch)),)
+export CROSS_COMPILE ?= $(or $(patsubst %gcc,%,$(filter %-gcc,$(CC))),$(triplet)-)
+endif
+endif
+
+ARCH	?= $(or $(cc_arch),$(HOST_ARCH),$(shell uname -m))
+# DKMS and systemd are for this machine. For another they have to be asked for.
+foreign	:= $(CROSS_COMPILE)$(KDIR)
+DKMS	?= $(if $(foreign),0,1)
+SYSTEMD	?= $(if $(foreign),0,1)
 KDIR	?= /lib/modules/$(shell uname -r)/build
 BUILD	:= build/$(if $(CROSS_COMPILE),cross-$(ARCH),host)
 out	:= $(abspath $(BUILD))
@@ -32,66 +51,111 @@ user	:= $(abspath $(or $(USER_BUILD),$(BUILD)))
 # Fetched only if a goal needs it.
 KSRC	?= $(shell scripts/kernel-source)
 
-ifeq ($(filter $(ARCHES),$(ARCH)),)
+has_module := $(filter $(ARCHES),$(ARCH))
+
+ifeq ($(has_module),)
 all: tool
 	@echo "Built $(BUILD)/tools/rejit. The module is for $(ARCHES), not $(ARCH):"
 	@echo "try it under QEMU with 'make demo', or set KDIR, ARCH and CROSS_COMPILE."
-else ifneq ($(CROSS_COMPILE),)
-all: module
 else
 all: module tool
 endif
 
+kernel_config := $(KDIR)/include/config/auto.conf
+
+# $(call require,COMMAND,MESSAGE)
+require = @$(1) || { echo $(call quote,$(2)) >&2; exit 1; }
+
+check-compiler:
+	$(call require,test -n '$(triplet)' -o -z '$(compiler)', \
+		The compiler $(compiler) does not run: install it or correct its name.)
+
+check-kernel: check-compiler
+	$(call require,test -n '$(has_module)', \
+		The module is for $(ARCHES) and not for $(ARCH): set KDIR and CROSS_COMPILE.)
+	$(call require,test -f $(KDIR)/Module.symvers, \
+		No kernel headers in $(KDIR): install them or set KDIR to a built kernel tree.)
+	$(call require,grep -qx CONFIG_$$(echo $(ARCH) | tr a-z A-Z)=y $(kernel_config), \
+		The kernel in $(KDIR) is not for $(ARCH): correct KDIR or ARCH.)
+
 # Before Linux 6.13 Kbuild writes beside the sources, so it gets a tree of links.
 module_sources := $(wildcard Kbuild VERSION) \
 		  $(shell find $(wildcard arch include runtime translate) -type f)
-module_inputs := $(abspath $(KDIR)) $(CROSS_COMPILE) $(KCFLAGS) $(REJIT_NEWEST) \
-		 $(sort $(module_sources))
+# Kbuild heeds CC and LD only from the command line.
+module_options := ARCH CROSS_COMPILE LLVM KCFLAGS KCPPFLAGS KAFLAGS CONFIG_REJIT_ARENA_KB \
+		  REJIT_NEWEST $(foreach tool,CC LD,$(if $(filter command,$(origin $(tool))),$(tool)))
+kbuild	= $(MAKE) -C $(KDIR) M=$(out)/module ARCH=$(ARCH)
 
 module: $(out)/rejit.ko
 
-$(out)/module.inputs: FORCE
-	@test -f $(KDIR)/Module.symvers || \
-		{ echo "No kernel headers in $(KDIR): install them, or set KDIR." >&2; exit 1; }
-	@mkdir -p $(@D)
-	@echo $(module_inputs) | cmp -s - $@ || echo $(module_inputs) >$@
+$(out)/module.inputs: check-kernel
+	$(call remember,$(realpath $(KDIR)) $(foreach name,$(module_options),$(name)=$($(name))) \
+			$(sort $(module_sources)))
 
-$(out)/rejit.ko: $(module_sources) $(out)/module.inputs $(wildcard $(KDIR)/Module.symvers)
+$(out)/rejit.ko: $(module_sources) $(out)/module.inputs \
+		 $(wildcard $(KDIR)/Module.symvers $(kernel_config))
 	@mkdir -p $(out)/module
 	@find $(out)/module -type l -delete
 	@cp -rs $(abspath $(wildcard Kbuild VERSION arch include runtime translate)) $(out)/module
-	$(MAKE) -C $(KDIR) M=$(out)/module ARCH=$(ARCH) modules
+	+$(kbuild) modules
 	cp $(out)/module/rejit.ko $@
 
-tool:
-	$(MAKE) -C tools O=$(user)/tools
+# The programs of an archive may have a toolchain of their own, which has their libraries.
+user_cross := $(or $(USER_CROSS_COMPILE),$(CROSS_COMPILE))
+tools	= $(MAKE) -C tools O=$(user)/tools CROSS_COMPILE=$(user_cross) \
+	  DKMS=$(DKMS) SYSTEMD=$(SYSTEMD)
 
-# The tree that runs on a board, and in the guests.
+tool: check-compiler
+	+$(tools)
+
+# The tree that runs in the guests. A board's archive adds the module and the command.
 archive := $(out)/rejit-selftests
 
 selftests: benchmark module
 	$(MAKE) -C selftests KSRC=$(KSRC) OUTPUT=$(user)/selftests USERCFLAGS=-Werror \
-		MODULE_OUTPUT=$(out)/selftests \
-		KDIR=$(KDIR) ARCH=$(ARCH) SYMBOLS=$(out)/module/Module.symvers \
+		CROSS_COMPILE=$(user_cross) MODULE_CROSS_COMPILE=$(CROSS_COMPILE) \
+		REJIT=$(CURDIR) MODULE_OUTPUT=$(out)/selftests \
+		KDIR=$(abspath $(KDIR)) ARCH=$(ARCH) SYMBOLS=$(out)/module/Module.symvers \
 		USERLDFLAGS=-static INSTALL_PATH=$(archive) standalone
 
-ifeq ($(TARGET),)
-selftests-tar: selftests
-	tar -czf $(archive).tar.gz --exclude=conformance/* -C $(out) $(notdir $(archive))
-	@echo "Made $(archive).tar.gz"
-else
+ifneq ($(TARGET),)
 selftests-tar:
 	@selftests/vm/make $(TARGET) TARGET= $@
+else ifeq ($(SYSROOT),)
+selftests-tar: check-kernel
+	@selftests/board/make $(abspath $(KDIR)) BUILD=$(out) CROSS_COMPILE=$(CROSS_COMPILE) $@
+else
+# A tree of its own, since a guest may be reading the other.
+selftests-tar: archive := $(out)/board
+selftests-tar: selftests tool
+	@selftests/board/pack $(out)/rejit-selftests.tar.gz $(archive) \
+		$(out)/rejit.ko $(user)/tools/rejit $(user_cross)
 endif
 
 benchmark:
-	$(MAKE) -C bench KSRC=$(KSRC) OUTPUT=$(user)/bench INSTALL_PATH=$(archive)/bench
+	$(MAKE) -C bench KSRC=$(KSRC) OUTPUT=$(user)/bench INSTALL_PATH=$(archive)/bench \
+		CROSS_COMPILE=$(user_cross)
 
-install:
-	$(MAKE) -C tools O=$(user)/tools install $(if $(DESTDIR),,dkms-install)
+check-destination:
+	$(call require,test -z '$(CROSS_COMPILE)' -o -n "$(DESTDIR)", \
+		This build is for another machine: set DESTDIR to where it is to be staged.)
 
-uninstall deb:
-	$(MAKE) -C tools O=$(user)/tools $@
+INSTALL_MOD_STRIP ?= 1
+stages_module := $(if $(filter 1,$(DKMS)),$(foreign),1)
+
+install: check-destination check-compiler $(if $(has_module),$(if $(stages_module),install-module))
+	+$(tools) install $(if $(DESTDIR),,$(if $(filter 1,$(DKMS)),dkms-install))
+
+install-module: check-destination module
+	+$(kbuild) INSTALL_MOD_PATH="$(abspath $(DESTDIR))" INSTALL_MOD_DIR=updates \
+		INSTALL_MOD_STRIP=$(INSTALL_MOD_STRIP) modules_install
+
+uninstall: check-destination
+	+$(tools) $@
+	rm -f "$(DESTDIR)"/lib/modules/*/updates/rejit.ko*
+
+deb:
+	+$(tools) $@
 
 demo:
 	@bench/run $(or $(TARGET),arm) --demo
@@ -131,4 +195,5 @@ clean:
 	rm -rf build
 
 .PHONY: all module tool selftests selftests-tar benchmark install uninstall deb
-.PHONY: demo test test-full bench figures lint variables help clean FORCE
+.PHONY: check-compiler check-kernel check-destination install-module
+.PHONY: demo test test-full bench figures lint variables help clean

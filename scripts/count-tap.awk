@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 #
-# usage: awk -f count-tap.awk [-v run=SUITE:GUEST -v skips=FILE] LOG
+# usage: awk -f count-tap.awk [-v run=SUITE:GUEST -v skips=FILE | -v any_skip=1] LOG
 #
 # Print "PASSED FAILED SKIPPED" for nested TAP, and after that a line for each failure
 # that the log does not show by itself: a plan that is missing or not kept, or a skip
@@ -49,6 +49,8 @@ function skip(text,	i)
 
 BEGIN {
 	deepest = 0
+	if (any_skip)
+		expected[++nr_expected] = "."
 	while (skips && (getline <skips) > 0) {
 		for (name in sets)
 			gsub(name, sets[name])

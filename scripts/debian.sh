@@ -65,6 +65,13 @@ debian_open()
 	debian get update --error-on=any
 }
 
+# After debian_open: fetch the lists of source packages too.
+debian_open_sources()
+{
+	sed -i 'p; s/^deb /deb-src /' .apt/sources.list
+	debian get update --error-on=any
+}
+
 # debian get|cache ARGUMENT...
 debian()
 {

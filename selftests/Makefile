@@ -33,7 +33,8 @@ install:
 # The collection with the kernel's runner round it, as its own "make install" lays them out.
 standalone:
 	$(MAKE) install INSTALL_PATH=$(INSTALL_PATH)/$(COLLECTION)
-	install -D -t $(INSTALL_PATH)/kselftest $(addprefix $(KSELFTEST)/kselftest/,runner.sh prefix.pl)
+	install -D -t $(INSTALL_PATH)/kselftest \
+		$(addprefix $(KSELFTEST)/kselftest/,runner.sh prefix.pl ktap_helpers.sh)
 	install $(KSELFTEST)/run_kselftest.sh $(INSTALL_PATH)/
 	$(MAKE) -s --no-print-directory emit_tests > $(INSTALL_PATH)/kselftest-list.txt
 

@@ -7,28 +7,58 @@ O	?= $(root)/build/host/tools
 version	:= $(file < $(root)/VERSION)
 
 include $(root)/arch/machines.mk
+include options.mk
 
 ifeq ($(origin CC),default)
 CC	:= $(CROSS_COMPILE)gcc
 endif
+
+# The small build only drives the module: it has no compiler, and reads no file.
+ifeq ($(SMALL),1)
+CFLAGS	?= -Os -g
+packages := json-c
+sources	:= main.c base/output.c kernel/*.c measure/*.c report/*.c small/*.c \
+	   $(patsubst %,commands/%.c,accelerate exclusion list measure report selection status \
+				     tuning watch)
+sources	:= $(sort $(wildcard $(sources:%=$(root)/tools/%)))
+else
 CFLAGS	?= -O2 -g
+packages := libbpf libelf zlib libpcap json-c
+sources	:= $(sort $(shell find $(addprefix $(root)/,tools translate arch) -name '*.c'))
+sources	:= $(filter-out $(root)/tools/small/%,$(sources))
+endif
+objects	:= $(sources:$(root)/%.c=$(O)/obj/%.o)
 
 rejit_flags := -std=gnu11 -Wall -Wmissing-prototypes -fno-strict-aliasing -D_GNU_SOURCE \
 	       -D_FILE_OFFSET_BITS=64 -DREJIT_VERSION='"$(version)"' \
 	       -I$(root) -I$(root)/include/uapi
-libs	:= -lbpf -lelf -lz -lpcap -ljson-c
 
-sources	:= $(sort $(shell find $(addprefix $(root)/,tools translate arch) -name '*.c'))
-objects	:= $(sources:$(root)/%.c=$(O)/obj/%.o)
+ifeq ($(PKG_CONFIG),)
+libs	:= $(addprefix -l,$(subst lib,,$(packages)))
+else
+# Even the small build takes its types from libbpf's headers.
+rejit_flags += $(shell $(PKG_CONFIG) --cflags libbpf $(packages))
+libs	:= $(shell $(PKG_CONFIG) --libs $(packages))
+endif
 
-$(O)/rejit: $(objects)
-	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(libs) $(LDLIBS)
+compile	:= $(CC) $(rejit_flags) $(CPPFLAGS) $(CFLAGS)
+link	:= $(CC) $(CFLAGS) $(LDFLAGS) -o $(O)/rejit $(objects) $(libs) $(LDLIBS)
 
-$(O)/obj/%.o: $(root)/%.c $(root)/VERSION
+$(O)/rejit: $(objects) $(O)/link.options
+	$(link)
+
+$(O)/obj/%.o: $(root)/%.c $(O)/compile.options
 	@mkdir -p $(@D)
-	$(CC) $(rejit_flags) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
+	$(compile) $(file_flags) -MMD -MP -c -o $@ $<
 
-$(O)/obj/tools/commands/targets.o: rejit_flags += $(foreach a,$(ARCHES),-include arch/$a/$a.h) \
+$(O)/compile.options $(O)/link.options $(O)/small.options: $(O)/%.options: FORCE
+	$(call remember,$($*))
+
+small	:= -DREJIT_SMALL=$(if $(filter 1,$(SMALL)),1,0)
+$(O)/obj/tools/main.o $(O)/obj/tools/commands/tuning.o: $(O)/small.options
+$(O)/obj/tools/main.o $(O)/obj/tools/commands/tuning.o: file_flags = $(small)
+
+$(O)/obj/tools/commands/targets.o: file_flags = $(foreach a,$(ARCHES),-include arch/$a/$a.h) \
 	-DOFFLINE_TARGETS='$(ARCHES:%=OFFLINE_%)' \
 	-DOWN_TARGETS=$(addprefix OFFLINE_,$(call arch_of,$(shell $(CC) -dumpmachine | cut -d- -f1)))
 
@@ -58,14 +88,21 @@ fill_in = sed 's|@VERSION@|$(version)|g; s|@BINDIR@|$(bindir)|g; s/@MACHINES@/$(
 copy_tree = install -d "$(2)" && tar -C $(root) -c --exclude='*.o' --exclude='.*' \
 	    --exclude=selftests $(1) | tar -C "$(2)" -x --no-same-owner
 
+DKMS	?= 1
+SYSTEMD	?= 1
+
 # A staged tree gets the module's sources too. Otherwise they come with dkms-install.
-install: install-tools $(if $(DESTDIR),install-sources)
+install: install-tools $(if $(DESTDIR),$(if $(filter 1,$(DKMS)),install-sources))
 
 install-tools: $(O)/rejit
 	install -D $< "$(DESTDIR)$(bindir)/rejit"
+ifneq ($(SMALL),1)
 	$(call fill_in,rejit.8,$(mandir)/man8/rejit.8)
 	$(call fill_in,rejit.bash,$(completiondir)/rejit)
+endif
+ifeq ($(SYSTEMD),1)
 	$(call fill_in,rejit-watch.service,$(unitdir)/rejit-watch.service)
+endif
 
 install-sources:
 	rm -rf "$(DESTDIR)$(dkmsdir)"
@@ -108,4 +145,4 @@ deb:
 	mv $(O)/deb/rejit-dkms_*.deb $(O)/deb/rejit-tools_*.deb $(O)/
 	@ls $(O)/rejit-*.deb
 
-.PHONY: install install-tools install-sources dkms-install dkms-remove uninstall deb
+.PHONY: install install-tools install-sources dkms-install dkms-remove uninstall deb FORCE

@@ -32,7 +32,7 @@ enum option_id {
 #define OPT(name)	BIT(OPT_##name)
 #define COMMON_OPTIONS	(OPT(JSON) | OPT(HELP) | OPT(VERSION))
 #define COMPILE_OPTIONS	(OPT(TARGET) | OPT(FEATURES) | OPT(OPT))
-#define TUNING_OPTIONS	(COMPILE_OPTIONS | OPT(NO_INLINE))
+#define TUNING_OPTIONS	((REJIT_SMALL ? OPT(OPT) : COMPILE_OPTIONS) | OPT(NO_INLINE))
 #define FILTER_OPTIONS	(OPT(FROM_FILE) | OPT(PROGRAM))
 #define LISTING_OPTIONS	(OPT(PASS) | OPT(OUTPUT))
 
@@ -89,6 +89,7 @@ static const struct command commands[] = {
 	{ "report", "PROG", "write a file from which translate gives the same code",
 	  cmd_report, OPT(EXACT) | OPT(OUTPUT) | OPT(MEMBERS) | TUNING_OPTIONS,
 	  { "name xdp_firewall", "id 42 --exact --output private.json" } },
+#if !REJIT_SMALL
 	{ "dump", "PROG", "list a loaded program's native code beside its BPF",
 	  cmd_dump, TUNING_OPTIONS | LISTING_OPTIONS,
 	  { "name xdp_firewall", "id 42 --pass ssa" } },
@@ -104,6 +105,7 @@ static const struct command commands[] = {
 	{ "compare", "FILTER", "replay a capture through the stock engine and rejit",
 	  cmd_compare, FILTER_OPTIONS | OPT(PCAP) | OPT(TYPE) | TUNING_OPTIONS,
 	  { "firewall.o --pcap traffic.pcap", "'tcp port 22' --pcap traffic.pcap" } },
+#endif
 };
 
 #define for_each_command(command) \
@@ -114,6 +116,7 @@ static const char prog_syntax[] =
 	"PROG := id N | name NAME | tag TAG | pinned PATH | socket PID[:FD]... | all";
 static const char filter_syntax[] =
 	"FILTER := FILE.o | EXPRESSION or BYTECODE as of tcpdump, or a file of it | REPORT";
+static const char small_note[] = "This is the small build, which has only these commands.";
 
 static void print_example(const struct command *command, const char *example)
 {
@@ -128,7 +131,7 @@ static void print_overview(FILE *out)
 		fprintf(out, "  %s %-*s %s\n", command->name, 21 - (int)strlen(command->name),
 			command->operands, command->summary);
 	}
-	fprintf(out, "\n  %s\n  %s\n", prog_syntax, filter_syntax);
+	fprintf(out, "\n  %s\n  %s\n", prog_syntax, REJIT_SMALL ? small_note : filter_syntax);
 }
 
 static void print_help(void)
@@ -145,7 +148,7 @@ static void print_help(void)
 
 static void print_command_help(const struct command *command)
 {
-	char *targets = target_names();
+	char *targets = REJIT_SMALL ? NULL : target_names();
 
 	printf("Usage: rejit %s%s%s [OPTION]...\n\n  %s\n", command->name,
 	       *command->operands ? " " : "", command->operands, command->summary);
@@ -188,20 +191,31 @@ static void add_exclusions(struct args *args, char **argv)
 	}
 }
 
-/* Return the mask of the options given. Arguments go to @values or, if they add up, to @args. */
+/*
+ * Return the mask of the options given. Arguments go to @values or, if they add up, to @args,
+ * whose words then end with NULL. They are taken in order: C libraries permute them differently.
+ */
 static unsigned long parse_options(int argc, char **argv, const char **values, struct args *args)
 {
 	struct option table[NR_OPTIONS + 1] = {};
+	const char **words = xcalloc(argc + 1, sizeof(*words));
 	unsigned long given = 0;
-	int id;
+	int id, long_id;
 
 	for (int i = 0; i < NR_OPTIONS; i++) {
 		table[i].name = options[i].name;
 		table[i].has_arg = options[i].value ? required_argument : no_argument;
+		table[i].flag = &long_id;
 		table[i].val = i;
 	}
-	while ((id = getopt_long(argc, argv, "F:hjV", table, NULL)) != -1) {
+	while ((id = getopt_long(argc, argv, "-F:hjV", table, NULL)) != -1) {
 		switch (id) {
+		case 0:
+			id = long_id;
+			break;
+		case 1:
+			words[args->nr_words++] = optarg;
+			continue;
 		case 'F':
 			id = OPT_FROM_FILE;
 			break;
@@ -214,19 +228,20 @@ static unsigned long parse_options(int argc, char **argv, const char **values, s
 		case 'V':
 			id = OPT_VERSION;
 			break;
-		case OPT_EXCLUDE:
-			add_exclusions(args, argv);
-			break;
-		case OPT_PCAP:
-			append(args->captures, args->nr_captures) = optarg;
-			break;
-		}
-		if (id >= NR_OPTIONS)
+		default:
 			die(EXIT_USAGE, "see \"rejit --help\"");
+		}
+		if (id == OPT_EXCLUDE)
+			add_exclusions(args, argv);
+		if (id == OPT_PCAP)
+			append(args->captures, args->nr_captures) = optarg;
 		given |= BIT(id);
 		values[id] = optarg;
 		json_output = given & OPT(JSON);
 	}
+	while (optind < argc)
+		words[args->nr_words++] = argv[optind++];
+	args->words = words;
 	return given;
 }
 
@@ -236,7 +251,8 @@ static const struct command *find_command(const char *name)
 		if (!strcmp(command->name, name))
 			return command;
 	}
-	die(EXIT_USAGE, "\"%s\" is not a command; see \"rejit --help\"", name);
+	die(EXIT_USAGE, "\"%s\" is not a command%s; see \"rejit --help\"", name,
+	    REJIT_SMALL ? " of the small build" : "");
 }
 
 static enum exit_status run(const struct command *command, const char *const *words, int nr_words,
@@ -283,7 +299,7 @@ static enum exit_status dispatch(int argc, char **argv)
 	const char *values[NR_OPTIONS] = {};
 	static struct args lists;
 	unsigned long given = parse_options(argc, argv, values, &lists);
-	const char *const *words = (const char *const *)argv + optind;
+	const char *const *words = lists.words;
 
 	/* As with bpftool, "help" and "version" are also words, before or after a command. */
 	if (words[0] && !strcmp(words[0], "help")) {
@@ -308,7 +324,7 @@ static enum exit_status dispatch(int argc, char **argv)
 		print_overview(stderr);
 		return EXIT_USAGE;
 	}
-	return run(find_command(words[0]), words + 1, argc - optind - 1, given, values, &lists);
+	return run(find_command(words[0]), words + 1, lists.nr_words - 1, given, values, &lists);
 }
 
 /* Otherwise a message could go to whatever is opened next. Writes to these still fail. */

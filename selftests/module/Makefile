@@ -3,17 +3,26 @@
 
 TEST_PROGS := module_cases.sh module_refusals.sh test_bpf.sh
 TEST_FILES = module_lib.sh ../lib/tap.sh $(KSELFTEST)/kselftest/ktap_helpers.sh
-TEST_GEN_FILES := rejit_cases.ko rejit_refusals.ko rejit_test_bpf.ko
 
-include ../common.mk
+include ../paths.mk
 
-# Outside a kernel tree, the top-level Makefile sets KDIR and SYMBOLS.
+# Outside a kernel tree, the top-level Makefile sets KDIR and SYMBOLS. If KDIR has only
+# headers, the source of test_bpf is Debian's of that series, if there is one.
 ifdef SYMBOLS
 series := $(shell sed -En 's/.*"([0-9]+\.[0-9]+).*/\1/p' $(KDIR)/include/generated/utsrelease.h)
-TEST_BPF ?= $(shell $(REJIT)/scripts/kernel-source $(series))/lib/test_bpf.c
+debian_source = $(shell $(REJIT)/scripts/kernel-source $(series) || \
+			echo "No lib/test_bpf.c for Linux $(series): that test will be skipped." >&2)
+find_test_bpf = $(firstword $(wildcard $(1:=/lib/test_bpf.c)))
+TEST_BPF := $(or $(call find_test_bpf,$(KDIR) $(KDIR)/source),$(call find_test_bpf,$(debian_source)))
 endif
 KDIR ?= $(or $(O),$(KBUILD_OUTPUT),$(KSRC))
 TEST_BPF ?= $(KSRC)/lib/test_bpf.c
+
+TEST_GEN_FILES := rejit_cases.ko rejit_refusals.ko $(if $(TEST_BPF),rejit_test_bpf.ko)
+
+include ../common.mk
+
+MODULE_CROSS_COMPILE ?= $(CROSS_COMPILE)
 
 interface := $(addprefix $(REJIT)/,translate/source.h runtime/export.h runtime/policy.c \
 			include/uapi/linux/rejit.h)
@@ -21,11 +30,12 @@ own := Kbuild cases.c kernel_suite.c refusals.c tuning.h $(wildcard $(REJIT)/too
 shared := $(filter-out %/command.c %/conformance.c,$(wildcard ../cases/* ../model/*))
 
 # Before Linux 6.13 Kbuild writes beside the sources, so it gets a tree of links.
-$(TEST_GEN_FILES) &: $(own) $(shared) $(SYMBOLS) $(interface)
+$(TEST_GEN_FILES) &: $(own) $(shared) $(SYMBOLS) $(interface) \
+		     $(wildcard $(SYMBOLS:%/module/Module.symvers=%/module.inputs))
 	@mkdir -p $(addprefix $(OUTPUT)/tree/,cases model)
 	@ln -sf $(abspath $(own)) $(OUTPUT)/tree
 	@for file in $(shared:../%=%); do ln -sf $(SELFTESTS)/$$file $(OUTPUT)/tree/$$file; done
-	$(MAKE) -C $(KDIR) M=$(OUTPUT)/tree \
+	$(MAKE) -C $(KDIR) M=$(OUTPUT)/tree CROSS_COMPILE=$(MODULE_CROSS_COMPILE) \
 		REJIT=$(abspath $(REJIT)) PROBED=$(dir $(or $(SYMBOLS),$(KDIR)/kernel/bpf/rejit/)) \
 		TEST_BPF=$(abspath $(TEST_BPF)) \
 		KBUILD_EXTRA_SYMBOLS=$(SYMBOLS) modules

@@ -64,9 +64,9 @@ check_effect()
 }
 
 # This root lacks what only compiling the command needs, so keep make from doing that again.
-find build -exec touch {} +
 find build/host/tools/obj -name "*.d" -delete
-touch build/host/tools/rejit
+find build/host/tools/obj build/host/tools/rejit -exec touch -d tomorrow {} +
+touch -d '2 days' build/host/tools/rejit
 
 while read -r line; do
 	[[ $line =~ ^apt-get\ install\ [a-z0-9.\ -]*$ ]] && continue

@@ -50,7 +50,7 @@ test_clone()
 		expect "make builds the command, and says why no more" 0 'The module is for arm' \
 			make -C clone -j2 CFLAGS=-O0 ;;
 	esac
-	check "make install" make -C clone install DESTDIR="$stage"
+	check "make install" make -C clone CFLAGS=-O0 install DESTDIR="$stage"
 	expect "the command is installed" 0 "^rejit $version$" "$stage/usr/local/bin/rejit" -V
 	check "the unit runs it" grep -qx \
 		"ExecStart=/usr/local/bin/rejit watch \$REJIT_WATCH_OPTIONS" \

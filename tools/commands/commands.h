@@ -133,16 +133,19 @@ const struct target *choose_target(const struct args *args);
 /* Apply --features to @features. */
 u32 choose_features(const struct args *args, const struct rejit_target *backend, u32 features);
 void check_pass(const struct args *args);
+/* Add the names of @features to the JSON @array, and return them as text to be freed. */
+char *name_features(const struct rejit_target *backend, u32 features, json_object *array);
+/* Apply --target and --features to @tuning, if this machine can do what they ask. */
+void tune_target(const struct args *args, struct rejit_tuning *tuning);
+
+/* tuning.c */
 
 /* What to ask of the module, if this machine can do it. */
 struct rejit_tuning module_tuning(const struct args *args);
 /* For a program that is accelerated already. */
 void warn_of_idle_options(const struct args *args, const struct loaded *loaded);
-
 /* NULL for one that is newer than this command. */
 const char *isa_name(enum rejit_isa isa);
-/* Add the names of @features to the JSON @array, and return them as text to be freed. */
-char *name_features(const struct rejit_target *backend, u32 features, json_object *array);
 
 /**
  * struct compilation - a program for the offline compiler; see programs.c

@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The options --target, --features and --pass. */
-#include <sys/resource.h>
-
 #include "tools/commands/commands.h"
 
 /* The Makefile includes each arch/NAME/NAME.h, and lists their rows: all, and this machine's. */
@@ -14,11 +12,6 @@ static const struct target *target_of(enum rejit_isa isa)
 			return &targets[i];
 	}
 	return NULL;
-}
-
-const char *isa_name(enum rejit_isa isa)
-{
-	return target_of(isa) ? target_of(isa)->backend->name : NULL;
 }
 
 char *target_names(void)
@@ -104,23 +97,18 @@ void check_pass(const struct args *args)
 	die(EXIT_USAGE, "\"%s\" is not a pass: choose from %s", args->pass, names);
 }
 
-struct rejit_tuning module_tuning(const struct args *args)
+void tune_target(const struct args *args, struct rejit_tuning *tuning)
 {
 	const struct target *target = args->target ? choose_target(args) : NULL;
-	struct rejit_tuning tuning = { .flags = args->no_opt ? REJIT_F_NO_OPT : 0 };
 	const struct rejit_status *status = device_status();
 	u32 wanted;
 
-	/* Linux 5.10 charges the module's probe maps to this limit. */
-	setrlimit(RLIMIT_MEMLOCK, &(struct rlimit){ RLIM_INFINITY, RLIM_INFINITY });
 	if (target && !(status->isas & BIT(target->isa)))
 		die(EXIT_USAGE, "this machine runs %s, not %s; see \"rejit translate --help\"",
 		    status->target, target->backend->name);
-	if (args->no_inline_hash)
-		tuning.flags |= REJIT_F_NO_INLINE_HASH;
-	tuning.isa = target ? target->isa : REJIT_ISA_DEFAULT;
+	tuning->isa = target ? target->isa : REJIT_ISA_DEFAULT;
 	if (!args->features)
-		return tuning;
+		return;
 
 	target = target ?: target_of(status->isa);
 	if (!target)
@@ -130,13 +118,5 @@ struct rejit_tuning module_tuning(const struct args *args)
 	if (wanted & ~status->features)
 		die(EXIT_USAGE, "this machine does not offer %s; see \"rejit status\"",
 		    name_features(target->backend, wanted & ~status->features, NULL));
-	tuning.mask_features = status->features & ~wanted;
-	return tuning;
-}
-
-void warn_of_idle_options(const struct args *args, const struct loaded *loaded)
-{
-	if (args->no_opt || args->no_inline_hash || args->target || args->features)
-		complain("warning: %s is taken as it runs; revert it to try other options",
-			 loaded->label);
+	tuning->mask_features = status->features & ~wanted;
 }
