@@ -176,7 +176,7 @@ void report_table(const struct report *report)
 	if (report->nr_results > 1)
 		print_means(report);
 	if (!report->counted)
-		puts("\nTimes are beyond an empty program's. '?' is lost in noise, and '-' cannot run.");
+		puts("\nTimes are beyond an empty program's. '?' is noise, and '-' cannot run.");
 }
 
 void report_tap(const struct report *report)

@@ -84,13 +84,15 @@ static double resolution(const struct instance *instance, __u32 count, __u64 tic
 
 static int compare(const void *a, const void *b)
 {
-	return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+	const double *x = a, *y = b;
+
+	return (*x > *y) - (*x < *y);
 }
 
 static struct timing estimate(const struct instance *instance, const struct instance *empty,
 			      __u32 count, __u64 tick)
 {
-	double differences[NR_PAIRS], median, below, above;
+	double differences[NR_PAIRS], median, spread;
 
 	/* Neither always comes first. */
 	for (int i = 0; i < NR_PAIRS; i++) {
@@ -101,9 +103,9 @@ static struct timing estimate(const struct instance *instance, const struct inst
 	}
 	qsort(differences, NR_PAIRS, sizeof(*differences), compare);
 	median = differences[NR_PAIRS / 2];
-	below = median - differences[NR_OUTERMOST];
-	above = differences[NR_PAIRS - 1 - NR_OUTERMOST] - median;
-	return (struct timing){ median, fmax(fmax(below, above), resolution(instance, count, tick)) };
+	spread = fmax(median - differences[NR_OUTERMOST],
+		      differences[NR_PAIRS - 1 - NR_OUTERMOST] - median);
+	return (struct timing){ median, fmax(spread, resolution(instance, count, tick)) };
 }
 
 static bool is_clear(struct timing timing)

@@ -3,8 +3,7 @@
 #
 # A veth pair in a private network, with a friend and a pest at its far end.
 
-[ "$1" = --private ] || exec unshare -n "$0" --private
-
+OWN_NETWORK=1
 # shellcheck source=selftests/tool/tool_lib.sh
 . "$(dirname "$0")/tool_lib.sh"
 

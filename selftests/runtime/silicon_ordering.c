@@ -78,6 +78,7 @@ static void write_body(struct bpf_insn *body, enum pattern pattern, int side,
 static int load_side(int map, enum pattern pattern, int side, __u8 size, __s32 operation)
 {
 	struct bpf_insn barrier = BPF_ATOMIC_OP(size, operation, MEMORY, BPF_REG_1, AT(own, side));
+	int log = offsetof(struct memory, logs) + side * sizeof(struct sighting[NR_RUNS]);
 	struct bpf_insn body[3];
 
 	write_body(body, pattern, side, operation ? barrier : NOTHING);
@@ -95,8 +96,7 @@ static int load_side(int map, enum pattern pattern, int side, __u8 size, __s32 o
 		    BPF_ALU64_IMM(BPF_AND, COUNT, NR_RUNS - 1),
 		    BPF_ALU64_IMM(BPF_MUL, COUNT, sizeof(struct sighting)),
 		    BPF_ALU64_REG(BPF_ADD, MEMORY, COUNT),
-		    BPF_ALU64_IMM(BPF_ADD, MEMORY,
-				  offsetof(struct memory, logs) + side * sizeof(struct sighting[NR_RUNS])),
+		    BPF_ALU64_IMM(BPF_ADD, MEMORY, log),
 		    BPF_STX_MEM(BPF_W, MEMORY, SEEN_A, offsetof(struct sighting, a)),
 		    BPF_STX_MEM(BPF_W, MEMORY, SEEN_B, offsetof(struct sighting, b)),
 		    RETURN(0));
@@ -106,9 +106,11 @@ static int load_litmus(struct litmus *litmus, enum pattern pattern, __u8 size, _
 {
 	int map = shared_value(sizeof(*litmus->memory), &litmus->memory);
 
+	if (map < 0)
+		return map;
 	litmus->pattern = pattern;
 	for (int side = 0; side < 2; side++) {
-		litmus->progs[side] = map < 0 ? map : load_side(map, pattern, side, size, operation);
+		litmus->progs[side] = load_side(map, pattern, side, size, operation);
 		if (litmus->progs[side] < 0)
 			return litmus->progs[side];
 	}
@@ -232,7 +234,7 @@ TEST_F_TIMEOUT(control, races_without_a_barrier, SILICON_TIMEOUT)
 
 		ASSERT_OK(load_litmus(&litmus, pattern, BPF_W, 0));
 		ASSERT_OK(race(&litmus, 0, end_of_share(NR_SHARES)));
-		ksft_print_msg("observed: %s with no barrier is reordered %llu times in %llu races\n",
+		ksft_print_msg("observed: with no barrier, %s: %llu reorderings in %llu races\n",
 			       pattern == STORE_BUFFERING ? "store buffering" : "message passing",
 			       litmus.nr_forbidden, litmus.nr_races);
 	}

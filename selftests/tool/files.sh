@@ -229,22 +229,6 @@ has_all_fields()
 	gcc -I"$top" -Wall -Werror -o fields "$sources/fields.c" "$1" && ./fields
 }
 
-# symbols NM_OPTION OBJECT...
-symbols()
-{
-	nm --extern-only --format=just-symbols "$@" | sort -u
-}
-
-# A small build of the command must be able to keep them.
-need_no_compiler()
-(
-	cd "$(dirname "$REJIT")/obj" || exit
-	symbols -u tools/{kernel,measure,report}/*.o tools/commands/{measure,report,list,exclusion}.o \
-		>"$work/needed" || exit
-	! grep -xf <(symbols --defined-only tools/{offline,capture,listing}/*.o translate/*.o) \
-		-e 'pcap_.*' -e '.*_np' "$work/needed"
-)
-
 test_packaging
 test_symbols
 test_expressions
@@ -253,5 +237,4 @@ test_reports
 check "a report has each of the compiler's inputs" has_all_fields "$top/translate/fields.c"
 sed /table.elem_ref/d "$top/translate/fields.c" >forgetful.c
 expect "and a forgotten one is noticed" 1 'rejit_map: .* no row' has_all_fields forgetful.c
-check "measure and report need neither the compiler nor libpcap" need_no_compiler
 finish

@@ -3,9 +3,20 @@
 #
 # Shared by the tests of the rejit command, on a board and on the build machine.
 
+# A script that sets OWN_NETWORK starts again, in a network namespace of its own.
+wants_network()
+{
+	[ -n "${OWN_NETWORK-}" ] && [ "$1" != --private ]
+}
+
+if wants_network "${1-}" && unshare -n true 2>/dev/null; then
+	exec unshare -n "$0" --private
+fi
+
 here=$(cd "$(dirname "$0")" && pwd)
 # shellcheck source=selftests/lib/tap.sh
 . "${TAP_LIB:-$here/tap.sh}"
+! wants_network "${1-}" || skip_all "unshare cannot make a network namespace"
 
 work=$(mktemp -d)
 pins='' children=''

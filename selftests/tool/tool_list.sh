@@ -4,8 +4,7 @@
 #
 # Where rejit list says that programs are, in a network of its own.
 
-[ "$1" = --private ] || exec unshare -n "$0" --private
-
+OWN_NETWORK=1
 # shellcheck source=selftests/tool/tool_lib.sh
 . "$(dirname "$0")/tool_lib.sh"
 need_module

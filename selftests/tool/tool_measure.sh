@@ -5,8 +5,7 @@
 # rejit measure, on datagrams in a network of its own. With ICOUNT set, a nanosecond must
 # be one instruction, and the figures are checked against the kernel's test run instead.
 
-[ "$1" = --private ] || exec unshare -n "$0" --private
-
+OWN_NETWORK=1
 # shellcheck source=selftests/tool/tool_lib.sh
 . "$(dirname "$0")/tool_lib.sh"
 need_module

@@ -47,7 +47,8 @@ static bool index_types(struct btf *btf)
 		if (kind >= ARRAY_SIZE(tails))
 			return false;
 		btf->types[btf->nr_types++] = type;
-		word = (const u32 *)(type + 1) + tails[kind].once + tails[kind].each * btf_vlen(type);
+		word = (const u32 *)(type + 1);
+		word += tails[kind].once + tails[kind].each * btf_vlen(type);
 	}
 	return true;
 }
@@ -108,7 +109,8 @@ s32 btf__find_by_name_kind(const struct btf *btf, const char *name, u32 kind)
 	for (u32 i = 0; i < btf->nr_types; i++) {
 		const struct btf_type *type = btf->types[i];
 
-		if (btf_kind(type) == kind && !strcmp(btf__name_by_offset(btf, type->name_off), name))
+		if (btf_kind(type) == kind &&
+		    !strcmp(btf__name_by_offset(btf, type->name_off), name))
 			return i + 1;
 	}
 	return -ENOENT;
