@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=dash disable=SC2317
 #
-# usage: in_guest.sh own_kernel|other_kernel
+# usage: MODE=... in_guest.sh own_kernel|other_kernel
 #
 # The guest's side of "test". It starts beside the archive and the README's steps.
 
@@ -35,7 +35,7 @@ check_result()
 {
 	local line
 
-	[ -n "$QUICK" ] || set -- 'test: tool_control.sh pass' 'test: silicon_caches pass' \
+	[ "$MODE" = quick ] || set -- 'test: tool_control.sh pass' 'test: silicon_caches pass' \
 		'test: silicon_ordering pass' 'test: translation pass' 'cookie-v3 .* [0-9]+%'
 	check "the board is as it was" is_as_it_was
 	expect "the result has a version" 0 '^rejit-result: 1$' head -n 1 rejit-result.txt
@@ -91,7 +91,7 @@ pretend()
 
 own_kernel()
 {
-	[ -z "$QUICK" ] || export ONLY=runtime_classic
+	[ "$MODE" != quick ] || export ONLY=runtime_classic
 	follow_readme
 	check "with no module, the kernel's runner shows only skips" only_skips
 
