@@ -13,9 +13,11 @@ $(OUTPUT)/tool_%.so: %.c
 	$(CC) $(CFLAGS) -shared -fPIC -o $@ $<
 
 # What usage.rst tells the reader to type, and the uses of the command on the other pages.
+# The guests have no solver, so proofs.sh has the proofs.
 usage := $(REJIT)/Documentation/usage.rst
 pages := $(filter-out $(usage),$(wildcard $(REJIT)/Documentation/*.rst))
 
 $(OUTPUT)/tool_manual.txt: $(usage) $(pages)
 	sed -n 's/^\s\+[#$$] //p' $(usage) >$@
 	sed -n 's/^\(\t\|\s\+[#$$] \)\(rejit [a-z]\)/\2/p' $(pages) >>$@
+	sed -i '/^rejit prove/d' $@

@@ -193,9 +193,11 @@ survives_bad_inputs()
 	local line
 
 	while IFS=: read -r line _; do
-		sed "${line}s/\":[0-9]*/\":4294967295/" "$sources/version1.json" >bad.json
-		rejit translate bad.json &>/dev/null
-		[[ $? == [014] ]] || { sed -n "${line}p" bad.json; return 1; }
+		for value in 0 4294967295; do
+			sed "${line}s/\":[0-9]*/\":$value/" "$sources/version1.json" >bad.json
+			rejit translate bad.json &>/dev/null
+			[[ $? == [014] ]] || { sed -n "${line}p" bad.json; return 1; }
+		done
 	done < <(grep -n '":[0-9]*,\?$' "$sources/version1.json")
 }
 

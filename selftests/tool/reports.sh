@@ -23,5 +23,7 @@ for guest in ${GUESTS:-arm arm64 s390}; do
 			rejit translate "$work/$guest/$name.exact" --output "$work/code" --json
 		check "$guest: $name, as in the arena" cmp "$work/code" "$work/$guest/$name.code"
 	done
+	expect "$guest: the module's own bytes are proved" 0 '"modules_code":true,"answer":"proved"' \
+		rejit prove "$work/$guest/classic.exact" --json
 done
 finish

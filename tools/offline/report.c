@@ -7,6 +7,7 @@
 
 #include "tools/offline/offline.h"
 #include "translate/fields.h"
+#include "translate/helpers/helpers.h"
 
 /* More of anything than the kernel lets a program have. */
 #define MAX_RECORDS	4096
@@ -159,6 +160,17 @@ static void take_record(struct reader *reader, const char *prefix, const struct 
 	}
 }
 
+/* The compiler takes the arguments of a helper that it knows without counting them. */
+static void check_arguments(struct reader *reader, const struct rejit_helper *helper)
+{
+	const struct rejit_known_helper *known;
+
+	for (u32 i = 0; helper->intrinsic && (known = rejit_helper_at(i)); i++)
+		if (known->helper.intrinsic == helper->intrinsic &&
+		    known->helper.nr_args > helper->nr_args)
+			die_bad_value(reader, "nr_args");
+}
+
 static void take_inputs(struct reader *reader)
 {
 	struct reported *reported = reader->reported;
@@ -172,6 +184,8 @@ static void take_inputs(struct reader *reader)
 	take_record(reader, "", rejit_source_fields, &reported->source);
 	if (packet_fields->count > ARRAY_SIZE(packet_fields->offsets))
 		die_bad_value(reader, "packet_fields.count");
+	for (u32 i = 0; i < reported->source.nr_helpers; i++)
+		check_arguments(reader, &reported->source.helpers[i]);
 	reported->address = take_number(reader, "address", U64_MAX);
 	reported->code_size = take_number(reader, "code_size", U32_MAX);
 	reported->code = take_bytes(reader, "code", &size);

@@ -44,6 +44,10 @@ _rejit_operand()
 		[[ " ${words[*]:1:cword-1} " =~ \ (id|name|tag|pinned|socket|all)\  ]] ||
 			_rejit_offer < <(printf '%s\n' id name tag pinned socket all)
 		;;
+	prove)
+		_rejit_offer < <(printf '%s\n' id name tag pinned socket all)
+		_filedir
+		;;
 	translate | compare)
 		_filedir
 		;;
@@ -63,7 +67,7 @@ _rejit()
 	id | name | tag) _rejit_offer < <(_rejit_loaded "$prev") ;;
 	socket)		_pids ;;
 	--exclude)	_rejit_offer < <(_rejit_loaded name; _rejit_loaded tag) ;;
-	--program | --seconds) ;;
+	--program | --seconds | --timeout) ;;
 	pinned | --output | --pcap | --file | -F) _filedir ;;
 	--type)		_rejit_offer <<<$'xdp\ntc\nsocket' ;;
 	--opt)		_rejit_offer <<<$'0\n1' ;;

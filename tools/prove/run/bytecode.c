@@ -133,7 +133,7 @@ static void run_atomic(struct state *s, const struct bpf_insn *insn, u32 size)
 static struct wide call_with(struct state *s, const struct rejit_helper *helper,
 			     const struct wide *args)
 {
-	struct call call = { helper };
+	struct call call = call_of(helper);
 
 	for (u32 i = 0; i < helper->nr_args; i++) {
 		int bits = helper->args[i].low_bits;

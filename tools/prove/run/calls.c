@@ -2,6 +2,15 @@
 /* What the models of all helpers have in common. */
 #include "tools/prove/run/run.h"
 
+struct call call_of(const struct rejit_helper *helper)
+{
+	struct call call = { helper };
+
+	for (u32 i = 0; i < REJIT_MAX_ARGS; i++)
+		call.args[i] = wide_const(0);
+	return call;
+}
+
 struct wide fit_width(const struct state *s, struct wide value, enum rejit_width width)
 {
 	switch (width) {

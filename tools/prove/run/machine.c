@@ -220,7 +220,7 @@ static struct callee find_callee(const struct claim *claim, u64 address)
 
 static bool call_outside(struct state *s, const struct callee *callee)
 {
-	struct call call = { &callee->helper };
+	struct call call = call_of(&callee->helper);
 	u32 nr_words, offset;
 
 	if (!term_distance(s->regs[target_of(s)->convention.sp].lo, s->side->stack_top.lo,

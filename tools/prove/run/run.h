@@ -274,6 +274,8 @@ void call_unknown(struct state *s, const struct call *call);
 
 typedef void helper_model(struct state *s, const struct call *call);
 
+/* With every argument 0. */
+struct call call_of(const struct rejit_helper *helper);
 struct wide fit_width(const struct state *s, struct wide value, enum rejit_width width);
 const struct rejit_map *map_at(const struct state *s, struct wide address);
 struct wide percpu_offset(struct state *s);
