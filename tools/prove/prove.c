@@ -68,12 +68,26 @@ static void prove_equal(const struct attempt *t, struct term *a, struct term *b,
 	rule_out(t, term_not(term_eq(a, b)), a, b, what);
 }
 
+/* A pattern may show a difference in one part, while the solver would be stuck on another. */
+static void try_patterns(const struct attempt *t, const struct state *a, const struct state *b)
+{
+	struct term *agree = term_and(wide_eq(a->regs[REG_RESULT], b->regs[REG_RESULT]),
+				      term_eq(a->history, b->history));
+
+	for (u32 pattern = 0; pattern < nr_patterns; pattern++)
+		if (value_in(t->assumed, pattern) && !value_in(agree, pattern) &&
+		    replay(t->claim, pattern, &proof))
+			longjmp(escape, 1);
+}
+
 static void compare_sides(const struct attempt *t)
 {
 	const struct state *a = t->machine.end, *b = t->bytecode.end;
 	struct term *faulty = constant(!a);
 	struct question near;
 
+	if (a && b)
+		try_patterns(t, a, b);
 	for (u32 i = 0; i < t->machine.nr_faults; i++)
 		faulty = term_or(faulty, t->machine.faults[i].guard);
 	rule_out(t, faulty, NULL, NULL, "that the code keeps the machine's rules");

@@ -76,6 +76,9 @@ struct term *memory_byte(struct side *side, struct memory *m, struct wide addres
 {
 	struct term *hit = NULL, *byte;
 
+	/* On known inputs, addresses are equal only if they are the same terms. */
+	while (terms.oracle && m->byte && memcmp(&address, &m->address, sizeof(address)))
+		m = m->before;
 	while (m->byte && is(hit = same_address(address, m->address), 0))
 		m = m->before;
 	if (m->history)

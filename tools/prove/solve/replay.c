@@ -35,6 +35,7 @@ static bool stores_differ(const struct side *side, struct memory *a, struct memo
 			  const char *when, struct proof *proof)
 {
 	for (const struct touch *t = side->touches; t < side->touches + side->nr_touches; t++) {
+		seconds_left();
 		for (u32 i = 0; t->writes && i < t->size; i++) {
 			struct wide at = plus(t->address, i);
 			u32 x = memory_byte(NULL, a, at)->value;

@@ -40,6 +40,7 @@ struct term *touches_more(const struct side *machine, bool by_any_pointer)
 
 	for (const struct touch *t = machine->touches; t < machine->touches + machine->nr_touches;
 	     t++) {
+		seconds_left();
 		for (u32 i = 0; i < t->size; i++) {
 			touched = is_touched(machine->reference, byte_of(machine, t, i), t->writes,
 					     by_any_pointer);

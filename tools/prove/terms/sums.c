@@ -186,8 +186,13 @@ struct term *sum_claim(struct sum *sum, struct term *t)
 
 bool term_distance(struct term *a, struct term *b, u32 *distance)
 {
-	const struct sum *x = sum_of(a), *y = sum_of(b);
+	const struct sum *x, *y;
 
+	*distance = a->value - b->value;
+	if (is_const(a) && is_const(b))
+		return true;
+	x = sum_of(a);
+	y = sum_of(b);
 	*distance = x->constant - y->constant;
 	return x->count == y->count &&
 	       !memcmp(x->addends, y->addends, x->count * sizeof(*x->addends));
