@@ -77,7 +77,7 @@ struct term *memory_byte(struct side *side, struct memory *m, struct wide addres
 	struct term *hit = NULL, *byte;
 
 	/* On known inputs, addresses are equal only if they are the same terms. */
-	while (terms.oracle && m->byte && memcmp(&address, &m->address, sizeof(address)))
+	while (terms.oracle && m->byte && m->address.lo != address.lo)
 		m = m->before;
 	while (m->byte && is(hit = same_address(address, m->address), 0))
 		m = m->before;
@@ -95,6 +95,14 @@ struct term *memory_byte(struct side *side, struct memory *m, struct wide addres
 	m->asked = address;
 	m->answer = byte;
 	return byte;
+}
+
+bool has_same_stores(const struct memory *a, const struct memory *b)
+{
+	for (; a->byte && a->byte == b->byte; a = a->before, b = b->before)
+		if (a->address.lo != b->address.lo || a->address.hi != b->address.hi)
+			return false;
+	return a->history && a->history == b->history;
 }
 
 struct term *memory_probe(const struct state *s)

@@ -236,6 +236,8 @@ void touch(struct state *s, struct wide address, u32 size, bool writes, struct t
 struct memory *memory_after(struct term *history);
 struct memory *memory_choice(struct term *condition, struct memory *then, struct memory *otherwise);
 struct term *memory_byte(struct side *side, struct memory *memory, struct wide address);
+/* Whether both were made by the very same steps. */
+bool has_same_stores(const struct memory *a, const struct memory *b);
 /* The byte at an address that could be any. Memories are equal if that always is. */
 struct term *memory_probe(const struct state *s);
 struct term *same_address(struct wide a, struct wide b);

@@ -61,7 +61,7 @@ static bool events_differ(const struct side *a, const struct side *b, struct pro
 		char when[sizeof(x->text) + 16];
 
 		snprintf(when, sizeof(when), "when it %s", x->text);
-		if (in_step &&
+		if (in_step && !has_same_stores(x->memory, y->memory) &&
 		    (stores_differ(a, x->memory, y->memory, when, proof) ||
 		     stores_differ(b, x->memory, y->memory, when, proof)))
 			return true;
