@@ -9,12 +9,14 @@
 #include <spawn.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "tools/prove/solve/solve.h"
 
 #define TACTIC	"(then simplify propagate-values solve-eqs bit-blast sat)"
 #define DONE	"done"
+#define POLL_MS	50.0
 
 u32 nr_queries;
 
@@ -83,6 +85,17 @@ FILE *solver_begin(void)
 	return solver.question;
 }
 
+/* The time that it has run, so that a busy machine makes no question harder. */
+static double time_used(void)
+{
+	struct timespec time;
+	clockid_t clock;
+
+	if (clock_getcpuclockid(solver.pid, &clock) || clock_gettime(clock, &time))
+		give_up("the solver has gone");
+	return time.tv_sec + time.tv_nsec / 1e9;
+}
+
 /* Send what has been written. Returns the reply, or NULL if none is complete by @deadline. */
 static char *exchange(double deadline, size_t room)
 {
@@ -96,9 +109,10 @@ static char *exchange(double deadline, size_t room)
 		give_up("it takes too much memory");
 	while (!strstr(reply, DONE "\n")) {
 		poller.events = POLLIN | (sent < solver.size ? POLLOUT : 0);
-		if (count < 0 || now() >= deadline ||
-		    poll(&poller, 1, 1 + 1000 * (deadline - now())) < 1)
+		if (count < 0 || time_used() >= deadline)
 			return NULL;
+		if (poll(&poller, 1, min(POLL_MS, 1 + 1000 * seconds_left())) < 1)
+			continue;
 		if (poller.revents == POLLOUT) {
 			count = send(solver.socket, solver.text + sent, solver.size - sent,
 				     MSG_NOSIGNAL | MSG_DONTWAIT);
@@ -131,11 +145,12 @@ static bool read_model(struct term *const *wanted, u32 count, double deadline)
 
 enum verdict solver_ask(double seconds, struct term *const *wanted, u32 nr_wanted)
 {
-	double deadline = now() + min(seconds, seconds_left());
+	double deadline;
 	char *reply;
 
 	if (!solver.pid)
 		launch();
+	deadline = time_used() + seconds;
 	nr_queries++;
 	fputs("(check-sat-using " TACTIC ")\n", solver.question);
 	reply = exchange(deadline, 256);

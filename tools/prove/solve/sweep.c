@@ -115,5 +115,5 @@ bool is_idle(const struct state *s)
 {
 	struct question q = { term_and(sweep.assumed, s->path->all), .seconds = SECONDS_EACH };
 
-	return decide(&q) == IMPOSSIBLE;
+	return now() < sweep.until && decide(&q) == IMPOSSIBLE;
 }
