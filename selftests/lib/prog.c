@@ -71,11 +71,17 @@ static void __attribute__((destructor)) jit_restore(void)
 int prog_load_with(enum bpf_prog_type type, const struct bpf_insn *insns, size_t nr_insns,
 		   struct bpf_prog_load_opts *opts)
 {
-	/* libbpf fills the log only if the load fails. */
+	struct bpf_prog_load_opts logged = *opts;
+	int fd = bpf_prog_load(type, "selftest", "GPL", insns, nr_insns, opts);
+
+	/* A log that overflows would turn any error into ENOSPC, so it gets a load of its own. */
 	error_text[0] = '\0';
-	opts->log_buf = error_text;
-	opts->log_size = sizeof(error_text);
-	return bpf_prog_load(type, "selftest", "GPL", insns, nr_insns, opts);
+	logged.log_level = 1;
+	logged.log_buf = error_text;
+	logged.log_size = sizeof(error_text);
+	if (fd < 0)
+		close(bpf_prog_load(type, "selftest", "GPL", insns, nr_insns, &logged));
+	return fd;
 }
 
 int prog_load(enum bpf_prog_type type, const struct bpf_insn *insns, size_t nr_insns)
