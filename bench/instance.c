@@ -60,6 +60,7 @@ int swap_setting(const char *path, int value)
 	return old;
 }
 
+/* The descriptor is -1 if the kernel insists on a JIT that cannot compile the filter. */
 static struct rejit_subject attach_classic(struct sock_filter *insns, unsigned short nr_insns)
 {
 	struct sock_fprog filter = { nr_insns, insns };
@@ -70,12 +71,14 @@ static struct rejit_subject attach_classic(struct sock_filter *insns, unsigned s
 	usual = swap_setting(OPTION_MEMORY, FILTER_MEMORY);
 	error = setsockopt(fd, SOL_SOCKET, SO_ATTACH_FILTER, &filter, sizeof(filter)) ? errno : 0;
 	swap_setting(OPTION_MEMORY, usual);
-	if (error)
+	if (error && error != ENOTSUPP)
 		errx(1, "attaching a classic filter: %s", strerror(error));
-	return (struct rejit_subject){ REJIT_KIND_SOCKET, fd };
+	if (error)
+		close(fd);
+	return (struct rejit_subject){ REJIT_KIND_SOCKET, error ? -1 : fd };
 }
 
-static void load_classic(struct instance *instance)
+static bool load_classic(struct instance *instance)
 {
 	const char *path = instance->workload->file;
 	static struct sock_filter insns[BPF_MAXINSNS];
@@ -93,6 +96,7 @@ static void load_classic(struct instance *instance)
 	}
 	fclose(file);
 	instance->subject = attach_classic(insns, count);
+	return instance->subject.fd >= 0;
 }
 
 /* Nothing is pinned, and hash maps fill the same buckets every time. */
@@ -146,9 +150,7 @@ static bool load_stock(struct instance *instance, bool jit)
 {
 	if (kernel_jit_set(jit))
 		return false;
-	if (strstr(instance->workload->file, ".cbpf"))
-		load_classic(instance);
-	else if (!load_object(instance))
+	if (!(strstr(instance->workload->file, ".cbpf") ? load_classic : load_object)(instance))
 		return false;
 	instance->info = rejit_query(instance->subject);
 	return true;
