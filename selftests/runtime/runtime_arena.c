@@ -21,15 +21,26 @@ FIXTURE(arena) {
 
 ON_BOTH_ENGINES(arena);
 
+/* ARMv6's JIT keeps constants after the code, where a load reaches only 4 KiB. */
+static const char *long_programs_missing(int map)
+{
+	int prog = load_long(map, LENGTH, mixing_insn);
+
+	close(prog);
+	return prog == -ENOTSUPP ? "this kernel's JIT fails on long programs" : NULL;
+}
+
 FIXTURE_SETUP(arena)
 {
 	NEED(idle_module_missing() ?: engine_missing(variant->jit));
 	self->map = long_programs_map();
 	self->idle_size = module_status().arena_size;
+	NEED(long_programs_missing(self->map));
 }
 
 FIXTURE_TEARDOWN(arena)
 {
+	settings_restore();
 	rejit_ioctl(REJIT_IOC_REVERT, &(struct rejit_revert){ .subject.kind = REJIT_KIND_ALL });
 	EXPECT_TRUE(module_becomes_idle(RELEASE_MS));
 	EXPECT_EQ(self->idle_size, module_status().arena_size);
@@ -122,7 +133,6 @@ TEST_F_TIMEOUT(arena, growing_may_fail, 300)
 		ASSERT_TRUE(module_becomes_idle(0)) TH_LOG("allocation %u leaks", nth);
 		ASSERT_EQ(self->idle_size, module_status().arena_size);
 	}
-	settings_restore();
 }
 
 TEST_HARNESS_MAIN

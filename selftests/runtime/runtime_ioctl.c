@@ -151,7 +151,8 @@ TEST_F(ioctl, expolines_are_as_the_kernel_chose)
 	const char *defence = "/sys/devices/system/cpu/vulnerabilities/spectre_v2";
 	struct rejit_status status = module_status();
 
-	EXPECT_EQ(count_lines(defence, "execute trampolines"),
+	/* A kernel for CPUs that do not speculate has no such file. */
+	EXPECT_EQ(access(defence, F_OK) ? 0 : count_lines(defence, "execute trampolines"),
 		  !!strstr(status.feature_names, "expoline"));
 }
 
