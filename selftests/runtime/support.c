@@ -22,7 +22,8 @@
 
 #define SAMPLE_PERIOD_NS	1000000
 #define SAMPLE_PAGES		16
-#define PROFILE_MS		300
+#define NR_SAMPLES		500
+#define PATIENCE_MS		20000
 #define MAX_SETTINGS		8
 
 static struct {
@@ -146,7 +147,7 @@ int prog_repeat(int fd, unsigned int count)
 }
 
 /* The ring is never read from, so it does not wrap. */
-static int count_samples(const struct perf_event_mmap_page *ring, const struct rejit_info *code)
+static int count_samples(const struct perf_event_mmap_page *ring, __u64 start, __u64 size)
 {
 	const char *next = (const char *)ring + ring->data_offset, *end = next + ring->data_head;
 	int count = 0;
@@ -157,8 +158,7 @@ static int count_samples(const struct perf_event_mmap_page *ring, const struct r
 			__u64 ip;
 		} *record = (const void *)next;
 
-		count += record->header.type == PERF_RECORD_SAMPLE &&
-			 record->ip - code->address < code->size;
+		count += record->header.type == PERF_RECORD_SAMPLE && record->ip - start < size;
 		next += record->header.size;
 	}
 	return count;
@@ -172,7 +172,7 @@ int samples_in(int fd, int observed)
 	};
 	size_t size = (SAMPLE_PAGES + 1) * getpagesize();
 	struct rejit_info code = prog_info(observed);
-	unsigned long long deadline;
+	unsigned long long deadline = now_ms() + PATIENCE_MS;
 	int event, result = 0;
 	void *ring;
 
@@ -182,10 +182,11 @@ int samples_in(int fd, int observed)
 	ring = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, event, 0);
 	if (ring == MAP_FAILED)
 		result = -errno;
-	for (deadline = now_ms() + PROFILE_MS; !result && now_ms() < deadline;)
-		result = prog_repeat(fd, 1000);
+	/* An emulator that is short of time takes far fewer samples than one in each period. */
+	while (!result && count_samples(ring, 0, ~0ULL) < NR_SAMPLES)
+		result = now_ms() < deadline ? prog_repeat(fd, 1000) : -ETIME;
 	ioctl(event, PERF_EVENT_IOC_DISABLE, 0);
-	result = result ?: count_samples(ring, &code);
+	result = result ?: count_samples(ring, code.address, code.size);
 	munmap(ring, size);
 	close(event);
 	return result;
