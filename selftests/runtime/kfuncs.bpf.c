@@ -3,18 +3,19 @@
 #include <linux/bpf.h>
 #include <bpf/bpf_helpers.h>
 
-struct bpf_iter_num {
+/* The kernel calls it bpf_iter_num, which only newer headers have. */
+struct iterator {
 	__u64 opaque;
 };
 
-extern int bpf_iter_num_new(struct bpf_iter_num *it, int start, int end) __ksym;
-extern int *bpf_iter_num_next(struct bpf_iter_num *it) __ksym;
-extern void bpf_iter_num_destroy(struct bpf_iter_num *it) __ksym;
+extern int bpf_iter_num_new(struct iterator *it, int start, int end) __ksym;
+extern int *bpf_iter_num_next(struct iterator *it) __ksym;
+extern void bpf_iter_num_destroy(struct iterator *it) __ksym;
 
 SEC("tc")
 int kfuncs(struct __sk_buff *skb)
 {
-	struct bpf_iter_num numbers;
+	struct iterator numbers;
 	int *number, sum = 0;
 
 	bpf_iter_num_new(&numbers, -3, skb->len);
