@@ -36,7 +36,7 @@ check_result()
 	local line
 
 	[ "$MODE" = quick ] || set -- 'test: tool_control.sh pass' 'test: silicon_caches pass' \
-		'test: silicon_ordering pass' 'test: translation pass' 'cookie-v3 .* [0-9]+%'
+		'test: silicon_ordering pass' 'test: translation pass' '[a-z]+-v3 .*[0-9] +[0-9]+%'
 	check "the board is as it was" is_as_it_was
 	expect "the result has a version" 0 '^rejit-result: 1$' head -n 1 rejit-result.txt
 	sed 's/^/# | /' rejit-result.txt | tee "$work/out"
