@@ -12,7 +12,7 @@
 state()
 {
 	cut -d ' ' -f 1 /proc/modules | sort
-	grep -r . /proc/sys/net/core/bpf_jit_* /proc/sys/net/core/optmem_max /sys/kernel/rcu_expedited
+	grep -rs . /proc/sys/net/core/bpf_jit_* /proc/sys/net/core/optmem_max /sys/kernel/rcu_expedited
 	cat /proc/mounts
 	find /sys/class/net /sys/fs/bpf /tmp /run ! -path "$work/*" | sort
 	find /sys/fs/cgroup -type d

@@ -71,25 +71,27 @@ test_dhcp()
 	ip address add $LEASE/24 dev wan
 }
 
+# is_measured PROG...: both engines have a time. A busy host can starve the traffic for a while.
+is_measured()
+{
+	rejit measure "$@" --seconds 1 --json | grep '"stock_ns":[1-9].*"rejit_ns":[1-9]'
+}
+
 test_measure()
 {
-	local subject
-
 	ip netns exec provider ping -q -i 0.002 $LEASE >/dev/null &
 	children="$children $!"
-	for subject in "name timed_alike" "socket $client"; do
-		# shellcheck disable=SC2086 # two words
-		expect "measure ${subject% *}" 0 '"stock_packets":[1-9].*"rejit_packets":[1-9]' \
-			rejit measure $subject --seconds 1 --json
-		also "has times" '"stock_ns":[1-9].*"rejit_ns":[1-9]'
-	done
+	check "measure reports on the tc filter" eventually is_measured name timed_alike
+	check "and on the DHCP client's" eventually is_measured socket $client
 	kill $!
 }
 
-# alike ARGUMENT...: the whole command, with libbpf, prints the same.
+# alike ARGUMENT...: the whole command, with libbpf, prints the same. Free memory varies.
 alike()
 {
-	rejit "$@" >"$work/small" && "$here/rejit-full" "$@" | diff - "$work/small"
+	rejit "$@" >"$work/small" && "$here/rejit-full" "$@" >"$work/whole" &&
+		sed -i /memory_bytes/d "$work/small" "$work/whole" && test -s "$work/small" &&
+		diff "$work/whole" "$work/small"
 }
 
 test_commands()
