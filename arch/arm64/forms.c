@@ -126,9 +126,9 @@ LAYOUT(br,	 4, RN);
 #define BARE(id, text, bits, meaning, ...)						\
 	FORM(id, text, fixed, bits, EFFECT, MEANS(meaning), __VA_ARGS__)
 
-#define READ(at, size)		"%0 = load(" at ", " #size ")"
-#define READ_SIGNED(at, size)	"%0 = sext(load(" at ", " #size "), 8 * " #size ")"
-#define WRITE(at, size)		"store(" at ", " #size ", %0)"
+#define PEEK(at, size)		"%0 = load(" at ", " #size ")"
+#define PEEK_SIGNED(at, size)	"%0 = sext(load(" at ", " #size "), 8 * " #size ")"
+#define POKE(at, size)		"store(" at ", " #size ", %0)"
 
 /* The rows of enum a64_mode. A byte's "lsl #0" is encoded as a shift by its size. */
 #define ACCESS(id, head, tail, bits, size, role, class, does, with)				\
@@ -229,17 +229,17 @@ static const struct rejit_form forms[A64_NR_FORMS] = {
 	DATA(CSINV,	"csinv %0, %1, %2, %3",	csel,	0x5a800000, CHOOSE, READS, PICK("~%2")),
 	DATA(CSNEG,	"csneg %0, %1, %2, %3",	csel,	0x5a800400, CHOOSE, READS, PICK("-%2")),
 
-	ACCESS(LDRB,	"ld", "rb",	0x38400000, 1, OUT, GPR32, READ,	LOADS | WORD),
-	ACCESS(LDRH,	"ld", "rh",	0x78400000, 2, OUT, GPR32, READ,	LOADS | WORD),
-	ACCESS(LDRW,	"ld", "r",	0xb8400000, 4, OUT, GPR32, READ,	LOADS | WORD),
-	ACCESS(LDRX,	"ld", "r",	0xf8400000, 8, OUT, GPR64, READ,	LOADS),
-	ACCESS(LDRSB,	"ld", "rsb",	0x38800000, 1, OUT, GPR64, READ_SIGNED,	LOADS),
-	ACCESS(LDRSH,	"ld", "rsh",	0x78800000, 2, OUT, GPR64, READ_SIGNED,	LOADS),
-	ACCESS(LDRSW,	"ld", "rsw",	0xb8800000, 4, OUT, GPR64, READ_SIGNED,	LOADS),
-	ACCESS(STRB,	"st", "rb",	0x38000000, 1, IN,  GPR32, WRITE,	EFFECT),
-	ACCESS(STRH,	"st", "rh",	0x78000000, 2, IN,  GPR32, WRITE,	EFFECT),
-	ACCESS(STRW,	"st", "r",	0xb8000000, 4, IN,  GPR32, WRITE,	EFFECT),
-	ACCESS(STRX,	"st", "r",	0xf8000000, 8, IN,  GPR64, WRITE,	EFFECT),
+	ACCESS(LDRB,	"ld", "rb",	0x38400000, 1, OUT, GPR32, PEEK,	LOADS | WORD),
+	ACCESS(LDRH,	"ld", "rh",	0x78400000, 2, OUT, GPR32, PEEK,	LOADS | WORD),
+	ACCESS(LDRW,	"ld", "r",	0xb8400000, 4, OUT, GPR32, PEEK,	LOADS | WORD),
+	ACCESS(LDRX,	"ld", "r",	0xf8400000, 8, OUT, GPR64, PEEK,	LOADS),
+	ACCESS(LDRSB,	"ld", "rsb",	0x38800000, 1, OUT, GPR64, PEEK_SIGNED,	LOADS),
+	ACCESS(LDRSH,	"ld", "rsh",	0x78800000, 2, OUT, GPR64, PEEK_SIGNED,	LOADS),
+	ACCESS(LDRSW,	"ld", "rsw",	0xb8800000, 4, OUT, GPR64, PEEK_SIGNED,	LOADS),
+	ACCESS(STRB,	"st", "rb",	0x38000000, 1, IN,  GPR32, POKE,	EFFECT),
+	ACCESS(STRH,	"st", "rh",	0x78000000, 2, IN,  GPR32, POKE,	EFFECT),
+	ACCESS(STRW,	"st", "r",	0xb8000000, 4, IN,  GPR32, POKE,	EFFECT),
+	ACCESS(STRX,	"st", "r",	0xf8000000, 8, IN,  GPR64, POKE,	EFFECT),
 	DATA(LDP,	"ldp %0, %1, [%2, #%3]", pair,	0x29400000, LOAD_TWO, REJIT_LOADS,
 	     "s = " SIZE "; %0 = load(%2 + %3, s); %1 = load(%2 + %3 + s, s)"),
 	DATA(STP,	"stp %0, %1, [%2, #%3]", pair,	0x29000000, STORE_TWO, REJIT_EFFECT,
@@ -252,14 +252,14 @@ static const struct rejit_form forms[A64_NR_FORMS] = {
 	     MEANS("%0 = load(sp, 8); %1 = load(sp + 8, 8); sp = sp + %2")),
 
 	FORM(LDARB,	"ldarb %0, [%1]",	data,	0x08dffc00, GET(32), EFFECT | WORD,
-	     MEANS(READ("%1", 1))),
+	     MEANS(PEEK("%1", 1))),
 	FORM(LDARH,	"ldarh %0, [%1]",	data,	0x48dffc00, GET(32), EFFECT | WORD,
-	     MEANS(READ("%1", 2))),
+	     MEANS(PEEK("%1", 2))),
 	ORDERED(LDAR,	"ldar %0, [%1]",	data,	0x88dffc00, GET, "%0 = load(%1, " SIZE ")"),
 	FORM(STLRB,	"stlrb %0, [%1]",	data,	0x089ffc00, PUT(32), EFFECT,
-	     MEANS(WRITE("%1", 1))),
+	     MEANS(POKE("%1", 1))),
 	FORM(STLRH,	"stlrh %0, [%1]",	data,	0x489ffc00, PUT(32), EFFECT,
-	     MEANS(WRITE("%1", 2))),
+	     MEANS(POKE("%1", 2))),
 	ORDERED(STLR,	"stlr %0, [%1]",	data,	0x889ffc00, PUT, "store(%1, " SIZE ", %0)"),
 	ORDERED(LDXR,	"ldxr %0, [%1]",	data,	0x885f7c00, GET,
 		"%0 = claim(%1, " SIZE ")"),

@@ -74,8 +74,8 @@ LAYOUT(SIL,	  6, AT(28), BITS({ 16, 12 }), I16(0));
 #define SIGNED		"order(test(LT, a, b), a == b)"
 #define LOGICAL		"order(test(LTU, a, b), a == b)"
 #define MASKED(shift)	"equal(%0 & %1 << " #shift ", 0)"
-#define READ(size)	"load(%1 + %2 + %3, " #size ")"
-#define WRITE(size, x)	"store(%1 + %2 + %3, " #size ", " x ")"
+#define PEEK(size)	"load(%1 + %2 + %3, " #size ")"
+#define POKE(size, x)	"store(%1 + %2 + %3, " #size ", " x ")"
 #define PUT(size)	"store(%0 + %1, " #size ", %2)"
 #define ORDER(size, how)	"a = load(%0 + %1, " #size "); b = %2; " how
 #define DIVIDE(by)	"trap(" by " == 0 | " by " == -1 & %2 == 1 << 63); "			\
@@ -312,25 +312,25 @@ static const struct rejit_form forms[S390_NR_FORMS] = {
 	BRANCH_I(CLIJ,	"clij",	 0xec7f, GR32, u8, logical_cond),
 	BRANCH_I(CLGIJ,	"clgij", 0xec7d, GR64, u8, logical_cond),
 
-	MEM_RXY(LLGC,	"llgc",	 0xe390, OUT(GR64), SET(READ(1)), LOADS | ZEXT),
-	MEM_RXY(LLGH,	"llgh",	 0xe391, OUT(GR64), SET(READ(2)), LOADS | ZEXT),
-	MEM_RXY(LLGF,	"llgf",	 0xe316, OUT(GR64), SET(READ(4)), LOADS | ZEXT),
-	MEM_RXY(LG,	"lg",	 0xe304, OUT(GR64), SET(READ(8)), LOADS),
-	MEM_RXY(LGB,	"lgb",	 0xe377, OUT(GR64), SET("sext(" READ(1) ", 8)"), LOADS),
-	MEM_RXY(LGH,	"lgh",	 0xe315, OUT(GR64), SET("sext(" READ(2) ", 16)"), LOADS),
-	MEM_RXY(LGF,	"lgf",	 0xe314, OUT(GR64), SET("sext(" READ(4) ", 32)"), LOADS),
-	MEM_RXY(LRV,	"lrv",	 0xe31e, OUT(GR32), SET("bswap(" READ(4) ", 32)"), LOADS | LOW),
-	MEM_RXY(LRVG,	"lrvg",	 0xe30f, OUT(GR64), SET("bswap(" READ(8) ", 64)"), LOADS),
-	MEM_RX(STC,	"stc",	 0x42,	 IN(GR32), WRITE(1, "%0"), EFFECT),
-	MEM_RXY(STCY,	"stcy",	 0xe372, IN(GR32), WRITE(1, "%0"), EFFECT, SHORTER(STC)),
-	MEM_RX(STH,	"sth",	 0x40,	 IN(GR32), WRITE(2, "%0"), EFFECT),
-	MEM_RXY(STHY,	"sthy",	 0xe370, IN(GR32), WRITE(2, "%0"), EFFECT, SHORTER(STH)),
-	MEM_RX(ST,	"st",	 0x50,	 IN(GR32), WRITE(4, "%0"), EFFECT),
-	MEM_RXY(STY,	"sty",	 0xe350, IN(GR32), WRITE(4, "%0"), EFFECT, SHORTER(ST)),
-	MEM_RXY(STG,	"stg",	 0xe324, IN(GR64), WRITE(8, "%0"), EFFECT),
-	MEM_RXY(STRVH,	"strvh", 0xe33f, IN(GR32), WRITE(2, "bswap(%0, 16)"), EFFECT),
-	MEM_RXY(STRV,	"strv",	 0xe33e, IN(GR32), WRITE(4, "bswap(%0, 32)"), EFFECT),
-	MEM_RXY(STRVG,	"strvg", 0xe32f, IN(GR64), WRITE(8, "bswap(%0, 64)"), EFFECT),
+	MEM_RXY(LLGC,	"llgc",	 0xe390, OUT(GR64), SET(PEEK(1)), LOADS | ZEXT),
+	MEM_RXY(LLGH,	"llgh",	 0xe391, OUT(GR64), SET(PEEK(2)), LOADS | ZEXT),
+	MEM_RXY(LLGF,	"llgf",	 0xe316, OUT(GR64), SET(PEEK(4)), LOADS | ZEXT),
+	MEM_RXY(LG,	"lg",	 0xe304, OUT(GR64), SET(PEEK(8)), LOADS),
+	MEM_RXY(LGB,	"lgb",	 0xe377, OUT(GR64), SET("sext(" PEEK(1) ", 8)"), LOADS),
+	MEM_RXY(LGH,	"lgh",	 0xe315, OUT(GR64), SET("sext(" PEEK(2) ", 16)"), LOADS),
+	MEM_RXY(LGF,	"lgf",	 0xe314, OUT(GR64), SET("sext(" PEEK(4) ", 32)"), LOADS),
+	MEM_RXY(LRV,	"lrv",	 0xe31e, OUT(GR32), SET("bswap(" PEEK(4) ", 32)"), LOADS | LOW),
+	MEM_RXY(LRVG,	"lrvg",	 0xe30f, OUT(GR64), SET("bswap(" PEEK(8) ", 64)"), LOADS),
+	MEM_RX(STC,	"stc",	 0x42,	 IN(GR32), POKE(1, "%0"), EFFECT),
+	MEM_RXY(STCY,	"stcy",	 0xe372, IN(GR32), POKE(1, "%0"), EFFECT, SHORTER(STC)),
+	MEM_RX(STH,	"sth",	 0x40,	 IN(GR32), POKE(2, "%0"), EFFECT),
+	MEM_RXY(STHY,	"sthy",	 0xe370, IN(GR32), POKE(2, "%0"), EFFECT, SHORTER(STH)),
+	MEM_RX(ST,	"st",	 0x50,	 IN(GR32), POKE(4, "%0"), EFFECT),
+	MEM_RXY(STY,	"sty",	 0xe350, IN(GR32), POKE(4, "%0"), EFFECT, SHORTER(ST)),
+	MEM_RXY(STG,	"stg",	 0xe324, IN(GR64), POKE(8, "%0"), EFFECT),
+	MEM_RXY(STRVH,	"strvh", 0xe33f, IN(GR32), POKE(2, "bswap(%0, 16)"), EFFECT),
+	MEM_RXY(STRV,	"strv",	 0xe33e, IN(GR32), POKE(4, "bswap(%0, 32)"), EFFECT),
+	MEM_RXY(STRVG,	"strvg", 0xe32f, IN(GR64), POKE(8, "bswap(%0, 64)"), EFFECT),
 	/* The operands are the ends of a range of registers. */
 	MULTIPLE(STMG,	"stmg",	 0xeb24, "save"),
 	MULTIPLE(LMG,	"lmg",	 0xeb04, "restore", .clobbers = S390_PRESERVED),
@@ -357,7 +357,7 @@ static const struct rejit_form forms[S390_NR_FORMS] = {
 	/* From the z196 on, these two are atomic at an aligned address. */
 	MEM_SIY(ASI,	"asi",	 0xeb6a, s8, REJIT_EFFECT | CC, "bump(%0 + %1, 4, %2); spoil()"),
 	MEM_SIY(AGSI,	"agsi",	 0xeb7a, s8, REJIT_EFFECT | CC, "bump(%0 + %1, 8, %2); spoil()"),
-	MEM_RXY(CLY,	"cly",	 0xe355, IN(GR32), "a = %0; b = " READ(4) "; " LOGICAL, LOADS | CC),
+	MEM_RXY(CLY,	"cly",	 0xe355, IN(GR32), "a = %0; b = " PEEK(4) "; " LOGICAL, LOADS | CC),
 	MEM_SI(CLI,	"cli",	 0x95,	 REJIT_LOADS | CC, ORDER(1, LOGICAL)),
 	MEM_SI(TM,	"tm",	 0x91,	 REJIT_LOADS | CC, "equal(load(%0 + %1, 1) & %2, 0)"),
 	MEM_SIL(CLHHSI,	"clhhsi", 0xe555, u16, REJIT_LOADS | CC, ORDER(2, LOGICAL)),
