@@ -104,7 +104,8 @@ static enum outcome check_flips(const struct test_case *original, struct trial *
 			return outcome;
 		if (proof.answer == ANSWER_PROVED && outcome != PASSED) {
 			rejit_append(trial->why, sizeof(trial->why),
-				     "; proved with bit %u of %#x flipped", flipped % 8, flipped / 8);
+				     "; proved with bit %u of %#x flipped",
+				     flipped % 8, flipped / 8);
 			return WRONG;
 		}
 	}

@@ -16,15 +16,12 @@
 
 /* What only "rejit prove" reads takes no room in the module. */
 #ifdef __KERNEL__
-#define REJIT_PROOF_TYPE(type)	struct { }
-#define REJIT_PROOF_VALUE(...)	{ }
+#define REJIT_PROOF_FIELD(type, name)	struct { } name
+#define REJIT_PROOF_VALUE(...)		{ }
 #else
-#define REJIT_PROOF_TYPE(type)	type
-#define REJIT_PROOF_VALUE(...)	__VA_ARGS__
+#define REJIT_PROOF_FIELD(type, name)	type name
+#define REJIT_PROOF_VALUE(...)		__VA_ARGS__
 #endif
-
-typedef REJIT_PROOF_TYPE(const char *) rejit_meaning_t;
-typedef REJIT_PROOF_TYPE(bool) rejit_fact_t;
 
 /* A condition and its inverse differ in the lowest bit. */
 enum rejit_cond {
@@ -74,7 +71,8 @@ struct rejit_class {
 	u64 members;
 	enum rejit_bank bank;
 	const struct rejit_register *registers;
-	rejit_fact_t narrow;
+
+	REJIT_PROOF_FIELD(bool, narrow);
 };
 
 /**
@@ -191,7 +189,8 @@ struct rejit_form {
 	u32 clobbers;
 	const struct rejit_form *shorter;
 	const struct rejit_form *longer;
-	rejit_meaning_t meaning;
+
+	REJIT_PROOF_FIELD(const char *, meaning);
 };
 
 static inline bool rejit_is_output(const struct rejit_operand_type *type)

@@ -90,8 +90,6 @@ struct rejit_convention {
 	u32 preserved;
 };
 
-typedef REJIT_PROOF_TYPE(struct rejit_convention) rejit_convention_t;
-
 /**
  * struct rejit_hooks - the code that a back end supplies
  * @select: emit one IR node and return the value that holds its result; see
@@ -203,7 +201,8 @@ struct rejit_target {
 	const struct rejit_form *jump;
 	const struct rejit_form *nop;
 	struct rejit_abi abi;
-	rejit_convention_t convention;
+
+	REJIT_PROOF_FIELD(struct rejit_convention, convention);
 	struct rejit_abilities can;
 	const struct rejit_hooks *hooks;
 };
