@@ -6,13 +6,8 @@
  */
 
 #include "runtime/arch/arch.h"
+#include "runtime/arch/s390/opcodes.h"
 
-/* The first halfwords of instructions. */
-#define S390_BR_R14		0x07fe
-#define S390_BRC_ALWAYS		0xa7f4
-#define S390_BRCL_ALWAYS	0xc0f4
-#define S390_BRCL_NEVER		0xc004
-#define S390_MVC_WORD		0xd203
 /* The last byte of LG and of LMG. */
 #define S390_LOAD_TAIL		0x04
 

@@ -6,13 +6,10 @@
  */
 
 #include "runtime/arch/arch.h"
+#include "runtime/arch/s390/opcodes.h"
 
-/* First halfwords. The mask leaves out BRASL's register. */
-#define S390_BASR_R14_R1	0x0de1
-#define S390_BRASL		0xc005
+/* All of BRASL's first halfword but its register. */
 #define S390_BRASL_MASK		0xff0f
-#define S390_LGRL_R1		0xc418
-#define S390_MVC_WORD		0xd203
 
 #define FIRST_ARGUMENT		2
 
