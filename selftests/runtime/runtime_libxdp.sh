@@ -43,12 +43,17 @@ bytes_of()
 
 load_by_length()
 {
-	xdp-loader load --prog-name rejit_xdp veth0 "$here/runtime_by_length.o"
+	xdp-loader load --prog-name rejit_xdp "$@" veth0 "$here/runtime_by_length.o"
 }
 
 both_filter()
 {
 	drops_pest && unanswered -s 1000 -I $FRIEND
+}
+
+only_the_last_filters()
+{
+	drops_pest && answered -s 1000 -I $FRIEND
 }
 
 report_reproduces()
@@ -122,6 +127,15 @@ check "a report of it gives the same code" report_reproduces
 kill $watch
 check "reverting the dispatcher reverts its members" rejit revert name xdp_dispatcher
 check "both are listed so" both_are stock_jit $FILTER
+xdp-loader unload --all veth0
+xdp-filter unload --all
+eventually kernel_is_ours
+
+load_xdp_filter >/dev/null 2>&1
+check "a member is put first, with no verdict that ends the chain" \
+	load_by_length --prio 1 --actions XDP_PASS,XDP_DROP
+check "that chain is accelerated" accelerated_and xdp_dispatcher both_are accelerated rejit_xdp
+check "it goes on after the first member's drop" only_the_last_filters
 xdp-loader unload --all veth0
 xdp-filter unload --all
 eventually kernel_is_ours
