@@ -108,7 +108,7 @@ check "  without secrets" same_instructions chain name chain_root
 check "a classic filter" reproduces classic socket "$children"
 check "  without secrets" same_instructions classic socket "$children"
 expect "the prover reads a loaded program, and then needs its solver" 1 \
-	'xdp_firewall: unknown: it takes the solver' \
+	'\(xdp_firewall\): unknown: it takes the solver' \
 	env PATH=/ "$(command -v rejit)" prove name xdp_firewall
 test_secrets
 test_files
