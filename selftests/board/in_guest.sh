@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=dash disable=SC2317
 #
-# usage: MODE=... in_guest.sh own_kernel|other_kernel
+# usage: in_guest.sh own_kernel|other_kernel
 #
 # The guest's side of "test". It starts beside the archive and the README's steps.
 
@@ -35,13 +35,14 @@ check_result()
 {
 	local line
 
-	[ "$MODE" = quick ] || set -- 'test: tool_control.sh pass' 'test: silicon_caches pass' \
-		'test: silicon_ordering pass' 'test: translation pass' '[a-z]+-v3 .*[0-9] +[0-9]+%'
 	check "the board is as it was" is_as_it_was
 	expect "the result has a version" 0 '^rejit-result: 1$' head -n 1 rejit-result.txt
 	sed 's/^/# | /' rejit-result.txt | tee "$work/out"
 	for line in 'result: pass' 'translated-code-ran: yes' 'cpu: .*[0-9]' \
-		    "kernel: Linux .*$(uname -m)" 'test: runtime_classic pass [1-9]' "$@"; do
+		    "kernel: Linux .*$(uname -m)" 'test: runtime_classic pass [1-9]' \
+		    'test: tool_control.sh pass' 'test: silicon_caches pass' \
+		    'test: silicon_ordering pass' 'test: translation pass' \
+		    '[a-z]+-v3 .*[0-9] +[0-9]+%'; do
 		also "and has /$line/" "^# \| $line"
 	done
 	check "and is small" test "$(wc -c <rejit-result.txt)" -lt 16384
@@ -91,7 +92,6 @@ pretend()
 
 own_kernel()
 {
-	[ "$MODE" != quick ] || export ONLY=runtime_classic
 	follow_readme
 	check "with no module, the kernel's runner shows only skips" only_skips
 
