@@ -41,6 +41,7 @@ bytes_of()
 	rejit list name "$1" --json | jq '.[-1].native_bytes'
 }
 
+# shellcheck disable=SC2120 # the options come through check()
 load_by_length()
 {
 	xdp-loader load --prog-name rejit_xdp "$@" veth0 "$here/runtime_by_length.o"
