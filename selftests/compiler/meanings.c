@@ -110,9 +110,14 @@ static bool says(const struct rejit_form *form, const char *word)
 	return form->format && strstr(form->meaning, word);
 }
 
-/* An exclusive store needs an exclusive load, and EXECUTE a branch to a register. */
+/*
+ * An exclusive store needs an exclusive load, and EXECUTE a branch to a register. A return
+ * address must have been signed, or a CPU with FEAT_FPAC traps when it checks the signature.
+ */
 static bool is_partner(const struct rejit_form *form, const struct rejit_form *other)
 {
+	if (says(form, "- seal"))
+		return says(other, "+ seal");
 	if (says(form, "execute"))
 		return says(other, "jump(%0)") && rejit_is_register(other->operands);
 	return says(other, "claim") && !says(other, "commit");
@@ -122,8 +127,9 @@ static bool make_code(const struct rejit_form *form)
 {
 	const struct rejit_target *target = options.target;
 	const struct rejit_form *other;
+	bool commits = says(form, "commit") && !says(form, "claim");
 
-	sample.runs_partner = says(form, "commit") && !says(form, "claim");
+	sample.runs_partner = commits || says(form, "- seal");
 	if (!make_insn(&sample.insn, form, CODE_SIZE))
 		return false;
 	if (!sample.runs_partner && !says(form, "execute"))
@@ -132,8 +138,8 @@ static bool make_code(const struct rejit_form *form)
 		other = &target->forms[random_below(&seed, target->nr_forms)];
 	while (!is_partner(form, other));
 	return make_insn(&sample.partner, other, CODE_SIZE - form->format->size) &&
-	       (!sample.runs_partner || sample.partner.operands[other->nr_operands - 1] ==
-					sample.insn.operands[form->nr_operands - 1]);
+	       (!commits || sample.partner.operands[other->nr_operands - 1] ==
+			    sample.insn.operands[form->nr_operands - 1]);
 }
 
 static u64 somewhere_unmapped(void)
@@ -153,6 +159,8 @@ static void make_state(void)
 	for (u32 i = 0; i < 16; i++)
 		words[i] = sample.insn.form->clobbers ? somewhere_unmapped() :
 			   random_below(&seed, 2) ? random_operand(&seed) : common;
+	if (says(sample.insn.form, "- seal"))
+		sample.before.regs[options.target->convention.link] = somewhere_unmapped();
 	sample.before.flags = random_below(&seed, NR_FLAG_VALUES);
 	sample.before.pc = (sample.runs_partner ? &sample.partner : &sample.insn)->address |
 			   options.target->entry_bias;
