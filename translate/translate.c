@@ -176,26 +176,8 @@ static void discard(struct rejit_compiler *c)
 		rejit_release(c, pool);
 }
 
-/* Sets @plain to the sizes without the optimiser, or leaves it if that would be refused. */
-static void measure_plain(struct rejit_compiler *c, struct rejit_image *plain)
-{
-	struct draft *d = rejit_new(c, PASS, struct draft, 1);
-
-	if (!d)
-		return;
-	d->options = *c->options;
-	d->options.max_memory -= c->memory;
-	make_draft(d, c->source, EFFORT_NONE);
-	discard(&d->c);
-	c->peak_memory = max(c->peak_memory, c->memory + d->c.peak_memory);
-	if (!d->c.error)
-		*plain = d->image;
-	else if (d->c.error == -ENOMEM || d->c.error == -EINTR)
-		rejit_refuse(c, d->c.error, d->refusal.insn, "%s", d->refusal.reason);
-}
-
-/* Whether less effort is called for. @plain has no size until it has been measured. */
-static bool falls_short(struct rejit_compiler *c, struct rejit_image *plain)
+/* Whether less effort is called for. @plain has no size if it was refused. */
+static bool falls_short(const struct rejit_compiler *c, const struct rejit_image *plain)
 {
 	u32 size = c->image->size - min(c->image->size, c->expansions), stack = c->image->stack;
 
@@ -203,8 +185,6 @@ static bool falls_short(struct rejit_compiler *c, struct rejit_image *plain)
 		return c->error == -E2BIG;
 	if (size <= SMALL_CODE && stack <= STACK_MARGIN + c->source->subprogs->stack_depth)
 		return false;
-	if (!plain->size)
-		measure_plain(c, plain);
 	/* A classic filter has two copies. */
 	size /= c->source->classic ? 2 : 1;
 	return plain->size &&
@@ -219,6 +199,15 @@ static void choose_draft(struct draft *d, const struct rejit_source *source,
 
 	d->options = *options;
 	d->options.dump = NULL;
+	/* The yardstick comes first, since there may be no memory for two drafts at once. */
+	if (effort != EFFORT_NONE && !options->insist) {
+		make_draft(d, source, EFFORT_NONE);
+		if (d->c.error == -ENOMEM || d->c.error == -EINTR)
+			return;
+		if (!d->c.error)
+			plain = d->image;
+		discard(&d->c);
+	}
 	make_draft(d, source, effort);
 	while (effort != EFFORT_NONE && !options->insist && falls_short(&d->c, &plain)) {
 		discard(&d->c);

@@ -9,8 +9,7 @@
 #include "compiler/dry.h"
 #include "translate/emit/emit.h"
 
-/* The module's limits on 32-bit ARM. */
-#define MAX_MEMORY	(64 << 20)
+/* The module's limit on 32-bit ARM. */
 #define MAX_STACK	2048
 
 typeof(rejit_end_slice) __real_rejit_end_slice, __wrap_rejit_end_slice;
@@ -47,11 +46,15 @@ static int translate(struct dry_run *run, const struct test_target *target, bool
 	dry_prepare(run, target, 2 * (target->nr_sets - 1) + optimise);
 	run->pooled = true;
 	run->options.insist = false;
-	run->options.max_memory = MAX_MEMORY;
 	run->options.max_stack = MAX_STACK;
 	/* Each draft leaves up to a slice uncounted. */
 	work = REJIT_WORK_SLICE;
 	return dry_translate(run);
+}
+
+static bool is_within_bounds(const struct rejit_image *best, const struct rejit_image *plain)
+{
+	return 4 * best->size <= 5 * plain->size && best->stack <= plain->stack + 256;
 }
 
 static bool is_no_worse(const struct test_target *target, enum shape shape, u32 slots, u32 steps)
@@ -69,22 +72,28 @@ static bool is_no_worse(const struct test_target *target, enum shape shape, u32 
 	}
 	test_log("%s: %u bytes for %u, a frame of %u for %u, work %llu", the_case.name,
 		 best.image.size, plain.image.size, best.image.stack, plain.image.stack, work);
-	return 4 * best.image.size <= 5 * plain.image.size &&
-	       best.image.stack <= plain.image.stack + 256;
+	return is_within_bounds(&best.image, &plain.image);
 }
 
-/* The case must still be linked. */
+/* The bounds hold when memory is scarce too. The case must still be linked. */
 static bool needs_no_more(const struct test_target *target)
 {
 	struct dry_run plain, best;
 
 	if (translate(&plain, target, false))
 		return false;
-	best = (struct dry_run){ plain.options, .pooled = true };
-	best.options.optimise = true;
-	best.options.max_memory = plain.image.peak_memory;
-	best.options.max_stack = plain.image.stack;
-	return !dry_translate(&best);
+	for (u32 quarters = 4; quarters <= 8; quarters++) {
+		best = (struct dry_run){ plain.options, .pooled = true };
+		best.options.optimise = true;
+		best.options.max_memory = plain.image.peak_memory * quarters / 4;
+		best.options.max_stack = plain.image.stack;
+		if (dry_translate(&best) || !is_within_bounds(&best.image, &plain.image)) {
+			test_log("%s: %u bytes within %zu of memory. %s", the_case.name,
+				 best.image.size, best.options.max_memory, best.refusal.reason);
+			return false;
+		}
+	}
+	return true;
 }
 
 static bool grows_in_proportion(const struct test_target *target, enum shape shape, u32 slots,
