@@ -21,9 +21,10 @@ reproduces()
 		cmp "$name.code" "$work/again"
 }
 
+# s390x loads a multiple of 64 KiB with a shorter form. A made-up address hides that it is one.
 mnemonics()
 {
-	rejit translate "$1" | awk '/^\t\t/ { print $3 }'
+	rejit translate "$1" | awk '/^\t\t/ { print $3 == "llilh" ? "llilf" : $3 }'
 }
 
 # same_instructions NAME PROG...: so does a plain one, but for its constants.
