@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * "rejit measure". A round is a slice of time, a switch of engine, and another slice. The
- * next starts on the engine where that one ended, so neither always comes first.
+ * next starts where that one ended, or by lot, so neither engine always comes first.
  */
 #include <signal.h>
 #include <sys/file.h>
@@ -141,11 +141,28 @@ static const struct trial *counted_in(const struct trial *trial)
 	return trial;
 }
 
+/*
+ * A program that gains changes the caches and the pace of the traffic for the others. In step
+ * with it, they would take that for their own result. Extensions keep step with their target.
+ */
+static void break_step(void)
+{
+	bool flip = false;
+
+	for_each_trial(trial) {
+		if (flip)
+			trial_switch(trial, counted_in(trial));
+		if (!trial->is_extension)
+			flip = random() % 2;
+	}
+}
+
 /* Return whether any program is left to measure. */
 static bool run_round(u64 slice)
 {
 	bool any = false;
 
+	break_step();
 	run_slice(slice);
 	if (job.interrupted)
 		return false;
