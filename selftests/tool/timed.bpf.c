@@ -11,14 +11,17 @@ struct {
 	__type(value, __u8[262144]);
 } blocks SEC(".maps");
 
-/* The optimiser keeps in a register what a JIT stores and loads. */
+/*
+ * The optimiser keeps in a register what a JIT stores and loads. The gain must be more
+ * than what an emulator spends on reading the clock, or a busy host hides it.
+ */
 SEC("xdp")
 int timed_gains(struct xdp_md *ctx)
 {
 	volatile __u32 sum = ctx->rx_queue_index;
 
 #pragma unroll
-	for (int i = 0; i < 200; i++)
+	for (int i = 0; i < 2000; i++)
 		sum += i;
 	return sum ? XDP_PASS : XDP_DROP;
 }
