@@ -16,8 +16,8 @@ FIXTURE_SETUP(classic)
 {
 	NEED(idle_module_missing() ?: engine_missing(variant->jit));
 	ASSERT_EQ(0, private_network());
-	self->sender = bound_socket(SOCK_DGRAM);
-	self->receiver = bound_socket(SOCK_DGRAM);
+	self->sender = bound_socket(SOCK_DGRAM, false);
+	self->receiver = bound_socket(SOCK_DGRAM, false);
 	ASSERT_EQ(0, connect_to(self->sender, self->receiver));
 	ASSERT_EQ(0, attach_classic(self->receiver, 'a'));
 }
@@ -79,7 +79,7 @@ TEST_F(classic, unprivileged_filter_is_not_taken_automatically)
 	int theirs;
 
 	ASSERT_EQ(0, set_capabilities(0));
-	theirs = bound_socket(SOCK_DGRAM);
+	theirs = bound_socket(SOCK_DGRAM, false);
 	ASSERT_EQ(0, attach_classic(theirs, 'a'));
 	ASSERT_EQ(0, set_capabilities(~0ULL));
 	ASSERT_REFUSED(theirs, REJIT_F_AUTOMATIC, EPERM, "unprivileged");

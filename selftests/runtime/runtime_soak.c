@@ -116,8 +116,8 @@ static void set_up(void)
 	array = bpf_map_create(BPF_MAP_TYPE_PROG_ARRAY, NULL, 4, 4, LEAF + 1, NULL);
 	denied = bpf_map_create(BPF_MAP_TYPE_HASH, NULL, sizeof(kind), sizeof(kind), 4, NULL);
 	check(bpf_map_update_elem(denied, &kind, &kind, BPF_ANY), "fill a map");
-	sender = bound_socket(SOCK_DGRAM);
-	subjects[SOCKET] = bound_socket(SOCK_DGRAM);
+	sender = bound_socket(SOCK_DGRAM, false);
+	subjects[SOCKET] = bound_socket(SOCK_DGRAM, false);
 	check(connect_to(sender, subjects[SOCKET]), "connect");
 	for (enum subject which = 0; which < NR_SUBJECTS; which++)
 		replace(which);
@@ -146,7 +146,7 @@ static void accelerate(int fd)
 
 static void close_accelerated_socket(void)
 {
-	int fd = bound_socket(SOCK_DGRAM);
+	int fd = bound_socket(SOCK_DGRAM, false);
 
 	check(attach_classic(fd, FOR_SOCKET), "attach a filter");
 	accelerate(fd);
@@ -290,6 +290,7 @@ int main(int argc, char **argv)
 
 	ksft_print_msg("%u cycles, %u reloads, %u replacements, %u sockets closed, %u datagrams\n",
 		       done.cycles, done.reloads, done.replacements, done.closes, done.datagrams);
+	ksft_print_msg("%u wrong, %u lost\n", done.wrong, done.lost);
 	ksft_test_result(!done.wrong && done.datagrams > done.cycles, "no wrong verdict\n");
 	ksft_test_result(!done.lost, "no lost packet\n");
 	ksft_test_result(module_becomes_idle(10 * RELEASE_MS), "the module holds nothing\n");

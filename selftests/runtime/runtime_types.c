@@ -100,9 +100,9 @@ static int attach_dissector(FIXTURE_DATA(hook) *self)
 
 static int open_sockets(FIXTURE_DATA(hook) *self, int type)
 {
-	int server = bound_socket(type);
+	int server = bound_socket(type, true);
 
-	self->sender = bound_socket(type);
+	self->sender = bound_socket(type, false);
 	if (type == SOCK_STREAM)
 		listen(server, 1);
 	if (connect_to(self->sender, server))

@@ -373,11 +373,11 @@ int private_network(void)
 	return err;
 }
 
-int bound_socket(int type)
+int bound_socket(int type, bool reuseport)
 {
 	struct sockaddr_in address = { AF_INET, 0, { htonl(INADDR_LOOPBACK) } };
 	struct timeval patience = { .tv_sec = 20 };
-	int fd = socket(AF_INET, type, 0), on = 1;
+	int fd = socket(AF_INET, type, 0), on = reuseport;
 
 	if (fd < 0 || setsockopt(fd, SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof(patience)) ||
 	    setsockopt(fd, SOL_SOCKET, SO_REUSEPORT, &on, sizeof(on)) ||

@@ -102,8 +102,11 @@ int set_capabilities(__u64 mask);
 
 /* Enters a new network namespace, whose only device is a working loopback. */
 int private_network(void);
-/* A socket bound to a free port of the loopback address, whose reads give up after a while. */
-int bound_socket(int type);
+/*
+ * A socket bound to a free port of the loopback address, whose reads give up after a while.
+ * Two with @reuseport may be given the same port, and then take each other's packets.
+ */
+int bound_socket(int type, bool reuseport);
 int connect_to(int fd, int server);
 /* A classic filter that drops a UDP datagram whose first byte is @byte. */
 int attach_classic(int fd, __u8 byte);
