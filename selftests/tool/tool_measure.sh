@@ -93,7 +93,8 @@ test_known_answer()
 	rejit revert name timed_gains >/dev/null
 	start_traffic 4
 
-	expect "a gain" 0 '"result":"faster"' rejit measure name timed_gains --seconds 0.5 --json
+	# With fewer turns, the interval would reach those in which a tick of the timer fell.
+	expect "a gain" 0 '"result":"faster"' rejit measure name timed_gains --seconds 2 --json
 	set -- "$(value stock_ns)" "$(value rejit_ns)" "$(value ratio)" "$(value ratio_low)" \
 		"$(value ratio_high)"
 	# The test run's average has a loop in it, and some interrupts; measure's has a clock.
@@ -105,6 +106,32 @@ test_known_answer()
 		rejit measure socket "$socket" --seconds 0.5 --json
 	expect "a difference too small to matter" 0 'within the noise' \
 		rejit measure name timed_alike --seconds 0.5
+}
+
+# chain_gains NAME SAVED MEMBERS-RESULT: the root's result comes first.
+chain_gains()
+{
+	expect "$1" 0 '"timed_root"[^}]*"result":"faster"' \
+		rejit measure name timed_root --members --seconds 2 --json
+	also "and the member's own result" "\"timed_member\"[^}]*\"result\":\"$3\""
+	check "the gain is the instructions saved" \
+		is_near "$(value stock_ns) - $(value rejit_ns)" "$2" "$2 / 50"
+}
+
+test_chain()
+{
+	local saved
+
+	fixture pin "$here/tool_timed_chain.o" "$pins"
+	saved=$(fixture cost "$pins/timed_root")
+	rejit accelerate name timed_root --members >/dev/null
+	saved=$((saved - $(fixture cost "$pins/timed_root")))
+	rejit revert name timed_root --members >/dev/null
+
+	tc filter replace dev lo ingress pref 1 handle 1 bpf pinned "$pins/timed_root" da
+	chain_gains "a chain's gain" $saved too_little_traffic
+	tc filter add dev lo egress bpf pinned "$pins/timed_member" da
+	chain_gains "its gain while its member has traffic of its own" $saved faster
 }
 
 test_real_clock()
@@ -158,12 +185,13 @@ rejit accelerate name tool_tracer 2>/dev/null
 ip link set lo up
 ip link set lo xdpgeneric pinned "$pins/timed_gains"
 tc qdisc add dev lo clsact
-tc filter add dev lo ingress bpf pinned "$pins/timed_alike" da
+tc filter add dev lo ingress pref 1 handle 1 bpf pinned "$pins/timed_alike" da
 socket=$(fixture hold live)
 children=$socket
 
 if [ "${ICOUNT-}" ]; then
 	test_known_answer
+	test_chain
 else
 	test_real_clock
 fi

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * "rejit measure". A round is a slice of time, a switch of engine, and another slice. The
- * next starts where that one ended, or by lot, so neither engine always comes first.
+ * "rejit measure". A round is a slice of time, a switch of engine, and another slice.
+ * Lots are drawn for each round, so neither engine always comes first.
  */
 #include <signal.h>
 #include <sys/file.h>
@@ -133,41 +133,16 @@ static void run_slice(u64 length)
 		trial_end_slice(trial);
 }
 
-/* An extension's runs count as those of its target, which is enrolled after it. */
-static const struct trial *counted_in(const struct trial *trial)
-{
-	while (trial->is_extension && trial + 1 < job.trials + job.nr_trials)
-		trial++;
-	return trial;
-}
-
-/*
- * A program that gains changes the caches and the pace of the traffic for the others. In step
- * with it, they would take that for their own result. Extensions keep step with their target.
- */
-static void break_step(void)
-{
-	bool flip = false;
-
-	for_each_trial(trial) {
-		if (flip)
-			trial_switch(trial, counted_in(trial));
-		if (!trial->is_extension)
-			flip = random() % 2;
-	}
-}
-
 /* Return whether any program is left to measure. */
 static bool run_round(u64 slice)
 {
 	bool any = false;
 
-	break_step();
+	draw_turns(job.trials, job.nr_trials);
 	run_slice(slice);
 	if (job.interrupted)
 		return false;
-	for_each_trial(trial)
-		trial_switch(trial, counted_in(trial));
+	swap_turns(job.trials, job.nr_trials);
 	run_slice(slice);
 	for_each_trial(trial) {
 		trial_end_round(trial);
@@ -312,6 +287,7 @@ enum exit_status cmd_measure(const struct args *args)
 	sigprocmask(SIG_UNBLOCK, &job.signals, NULL);
 	for_each_trial(trial) {
 		refused |= !report_trial(trial);
+		free(trial->members);
 		free(trial->samples);
 		free(trial->label);
 	}

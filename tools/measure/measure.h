@@ -48,7 +48,11 @@ struct trial {
 	struct tally totals[NR_SIDES];
 	struct sample *samples;
 	u32 nr_samples;
+	u32 *members;			/* the IDs of those that it can tail call */
+	u32 nr_members;
 	/* The rest is private. */
+	enum side turn;			/* the engine that it would be timed on */
+	bool is_needed;			/* accelerated, for its own turn or a root's */
 	enum side side;
 	bool counting;
 	struct tally start;
@@ -58,13 +62,19 @@ struct trial {
 /* Accelerate @loaded with @tuning, unless it is already. On failure, see @trial->obstacle. */
 void trial_begin(struct trial *trial, const struct loaded *loaded,
 		 const struct rejit_tuning *tuning);
-/* Only once @counted_in, which is usually @trial, has run. */
-void trial_switch(struct trial *trial, const struct trial *counted_in);
+void trial_switch(struct trial *trial, enum side side);
 void trial_start_slice(struct trial *trial);
 void trial_end_slice(struct trial *trial);
 /* After a slice on each engine. */
 void trial_end_round(struct trial *trial);
 /* Put the program back as it was found. Return false, having complained, if that fails. */
 bool trial_end(struct trial *trial);
+
+/* turns.c: an extension comes before its target in @trials */
+
+/* Give each program an engine by lot, and switch to those. */
+void draw_turns(struct trial *trials, u32 count);
+/* Give each the other engine. */
+void swap_turns(struct trial *trials, u32 count);
 
 #endif /* TOOLS_MEASURE_H */

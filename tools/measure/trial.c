@@ -78,8 +78,10 @@ void trial_begin(struct trial *trial, const struct loaded *loaded,
 		.was_accelerated = is_accelerated(&info),
 		.jited = info.flags & REJIT_INFO_JITED,
 		.is_extension = info.type == BPF_PROG_TYPE_EXT,
+		.turn = REJIT,
 		.side = is_accelerated(&info) ? REJIT : STOCK,
 	};
+	trial->members = loaded_members(loaded, &trial->nr_members);
 	if (err)
 		refusal_complete(&trial->obstacle, err);
 	else if (!trial->was_accelerated)
@@ -91,21 +93,17 @@ void trial_begin(struct trial *trial, const struct loaded *loaded,
 						       .mask_features = ~info.features };
 }
 
-/*
- * A program that has not run yet stays accelerated. That spares the machine a switch for
- * each idle one, and it is how members of a chain are measured: their runs count as the root's.
- */
-void trial_switch(struct trial *trial, const struct trial *counted_in)
+void trial_switch(struct trial *trial, enum side side)
 {
 	struct rejit_info info;
 	struct loaded loaded;
 
-	if (!counted_in->totals[REJIT].packets || !open_program(trial, &loaded, &info))
+	if (side == trial->side || !open_program(trial, &loaded, &info))
 		return;
 	if (trial->was_accelerated && is_accelerated(&info) && one_way(&info))
 		give_up(trial, EBUSY, one_way(&info));
 	else
-		switch_to(trial, &loaded, trial->side == STOCK ? REJIT : STOCK, &trial->obstacle);
+		switch_to(trial, &loaded, side, &trial->obstacle);
 	loaded_close(&loaded);
 }
 
