@@ -65,6 +65,17 @@ report_reproduces()
 		cmp "$work/running" "$work/again"
 }
 
+measure_pings()
+{
+	nsenter -n -t "$peer" ping -q -i 0.01 $OURS >/dev/null &
+	local ping=$! status
+
+	rejit measure name $FILTER --seconds 3 --json
+	status=$?
+	kill $ping
+	return $status
+}
+
 by_xdp_filter()
 {
 	load_xdp_filter && has_dispatcher && drops_pest && xdp-filter unload veth0
@@ -128,6 +139,9 @@ check "a report of it gives the same code" report_reproduces
 kill $watch
 check "reverting the dispatcher reverts its members" rejit revert name xdp_dispatcher
 check "both are listed so" both_are stock_jit $FILTER
+expect "measuring a member times its dispatcher on both engines" 0 \
+	'"xdp_dispatcher"[^}]*"stock_packets":[1-9][^}]*"rejit_packets":[1-9]' measure_pings
+check "and puts both back" both_are stock_jit $FILTER
 xdp-loader unload --all veth0
 xdp-filter unload --all
 eventually kernel_is_ours
