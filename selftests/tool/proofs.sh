@@ -37,6 +37,22 @@ test_counterexample()
 	expect "bytes that are no code are not proved" 1 'unknown: ' rejit prove junk.json
 }
 
+# Each engine has a stack of its own, so these may differ with no fault in the code.
+test_no_false_alarm()
+{
+	local test target
+
+	for test in '(long)b == c[1]' '(unsigned long)b > 0xffff0000' 'b[c[1] & 1] == 0x12345678'; do
+		compile bpfel -xc stack.o - <<<"int f(unsigned *c)
+			{ volatile unsigned b[2]; if ($test) *c = 1; return 0; }"
+		for target in a32 arm64; do
+			expect "$target: $test is no counterexample" 1 \
+				'unknown: the bytecode depends on .* stack' \
+				rejit prove --target $target stack.o
+		done
+	done
+}
+
 compile bpfel "$top/selftests/tool/firewall.bpf.c" firewall.o
 compile bpfel -xc loop.o - <<<'int f(volatile unsigned *c) { int n = 0; while (c[n] & 1) n++; return n; }'
 compile bpfel -xc divide.o - <<<'int f(unsigned long long *c) { return c[0] / 1000; }'
@@ -56,6 +72,7 @@ expect "no solver" 1 'unknown: it takes the solver "z3"' \
 expect "a time that is no number" 2 'timeout takes a positive' rejit prove --timeout soon tcp
 expect "a bad expression" 4 'syntax error' rejit prove --target a32 'tcp port and'
 test_counterexample
+test_no_false_alarm
 while read -r line; do
 	expect "$line" 0 ': proved$' eval "$line" </dev/null
 done < <(sed -n 's/^ *\$ \(rejit prove --target\)/\1/p' "$top/Documentation/proofs.rst")

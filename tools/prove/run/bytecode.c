@@ -107,6 +107,17 @@ static struct wide address_in(struct state *s, u8 reg, s16 offset)
 	return plus(read_register(s, reg, 8 * word_size(s)), offset);
 }
 
+/* Two pointers to the stack, or one and NULL, compare alike wherever the stack is. */
+static struct term *compare(struct state *s, enum rejit_cond cond, struct wide a, struct wide b,
+			    u32 width)
+{
+	bool is_null_test = (cond == REJIT_EQ || cond == REJIT_NE) && !wide_value(b);
+
+	if (terms.oracle && !(is_on_stack(s, a) && (is_on_stack(s, b) || is_null_test)))
+		s->side->compared = mix(mix(s->side->compared, wide_value(a)), wide_value(b));
+	return wide_test(cond, a, b, width);
+}
+
 static void run_atomic(struct state *s, const struct bpf_insn *insn, u32 size)
 {
 	struct wide address = address_in(s, insn->dst_reg, insn->off);
@@ -115,8 +126,8 @@ static void run_atomic(struct state *s, const struct bpf_insn *insn, u32 size)
 	struct state *equal;
 
 	if (insn->imm == BPF_CMPXCHG) {
-		equal = state_split(s, wide_test(REJIT_EQ, old, read_register(s, BPF_REG_0, 64),
-						 8 * size));
+		equal = state_split(s, compare(s, REJIT_EQ, old,
+					       read_register(s, BPF_REG_0, 8 * size), 8 * size));
 		if (equal)
 			atomic_write(equal, address, size, value);
 		state_absorb(s, equal);
@@ -311,8 +322,8 @@ static struct term *condition_of(struct state *s, const struct bpf_insn *insn)
 	struct wide a = read_register(s, insn->dst_reg, width), b = operand(s, insn, width);
 
 	if (BPF_OP(insn->code) == BPF_JSET)
-		return wide_test(REJIT_NE, wide_and(a, b), wide_const(0), width);
-	return wide_test(conds[insn->code >> 4], a, b, width);
+		return compare(s, REJIT_NE, wide_and(a, b), wide_const(0), width);
+	return compare(s, conds[insn->code >> 4], a, b, width);
 }
 
 static void run_throw(struct state *s)

@@ -111,6 +111,7 @@ struct reading {
  * @ended: the states that have left the program
  * @end: those, merged; or NULL
  * @packet: the address of an skb's linear area, if one has been read
+ * @compared: on known inputs, a hash of the values that the bytecode has compared
  */
 struct side {
 	const struct claim *claim;
@@ -128,6 +129,7 @@ struct side {
 	struct states ended;
 	struct state *end;
 	struct wide packet;
+	u64 compared;
 	struct touch *touches;
 	u32 nr_touches;
 	struct fault *faults;

@@ -6,7 +6,7 @@
 #include "tools/prove/solve/solve.h"
 
 /* How often the bytecode runs again, to see that junk makes no difference to it. */
-#define NR_SALTS	8
+#define NR_SALTS	32
 #define MAX_CHAIN	1000
 #define BYTES_PER_LINE	16
 /* An address is shown as an offset from a known pointer, if it is no further. */
@@ -112,10 +112,14 @@ static bool has_excuse(const struct side *bytecode, const struct side *machine, 
 		     machine->events[i].history != bytecode->events[i].history))
 			return say(proof, "%s may be in line, and what it does is not known here",
 				   bytecode->events[i].in_line);
-	for (u32 salt = 1; salt <= NR_SALTS; salt++)
-		if (differ(bytecode, run(bytecode->claim, NULL, salt), &unwanted))
+	for (u32 salt = 1; salt <= NR_SALTS; salt++) {
+		const struct side *other = run(bytecode->claim, NULL, salt);
+
+		/* The solver can find junk that turns a branch, where no salt would. */
+		if (other->compared != bytecode->compared || differ(bytecode, other, &unwanted))
 			return say(proof,
 				   "the bytecode depends on unwritten stack, or on where its stack is");
+	}
 	return machine->nr_faults && machine->faults->is_doubt;
 }
 
