@@ -21,10 +21,13 @@ reproduces()
 		cmp "$name.code" "$work/again"
 }
 
-# s390x loads a multiple of 64 KiB with a shorter form. A made-up address hides that it is one.
+# Leave out what makes the low 32 bits of a constant. How many instructions that takes, and
+# which, depends on bits of an address that a made-up one has to hide.
 mnemonics()
 {
-	rejit translate "$1" | awk '/^\t\t/ { print $3 == "llilh" ? "llilf" : $3 }'
+	rejit translate "$1" | awk '
+		$3 ~ /^(mov[knswtz]?|mvn|orr|bic)(\.w)?$/ && /, #[^,]*(, lsl #16)?$/ { next }
+		/^\t\t/ && $3 !~ /^llil[fhl]$/ { print $3 }'
 }
 
 # same_instructions NAME PROG...: so does a plain one, but for its constants.
