@@ -103,18 +103,33 @@ TEST_F_TIMEOUT(extensions, are_not_held, 120)
 	EXPECT_EQ(DISPATCHED(IDLE, IDLE), verdict_of(self->dispatcher));
 }
 
-/* The kernel gives a new extension the place of one that has gone, before we have noticed. */
+/*
+ * The kernel gives a new extension the place of one that has gone, before we have noticed.
+ * Code starts at a random offset, and another guard may tell the two apart first, so
+ * this goes on until it has happened several times.
+ */
 TEST_F_TIMEOUT(extensions, are_told_from_their_successors, 300)
 {
-	for (int answer = 11; answer < 23; answer++) {
+	int nr_alike = 0;
+
+	for (int answer = 11; answer < 161 && nr_alike < 8; answer++) {
+		/* If the next answer got the place of this one too, old code would find it. */
+		int data = dup(extension_map(&self->first, ".bss"));
+		__u64 place = stock_address(self->first.prog);
+
 		ASSERT_OK(accelerate_all(self));
 		extension_remove(&self->first);
 		usleep(40000 * (answer % 4));
 		ATTACH(&self->first, "member", "first", answer);
-		EXPECT_EQ(DISPATCHED(answer, IDLE), verdict_of(self->dispatcher));
+		ASSERT_EQ(DISPATCHED(answer, IDLE), verdict_of(self->dispatcher));
+		close(data);
+		nr_alike += place && place == stock_address(self->first.prog) &&
+			    prog_info(self->dispatcher).state == REJIT_STATE_HOOKED;
 		ASSERT_OK(prog_accelerate(self->first.prog, 0));
-		EXPECT_EQ(DISPATCHED(answer, IDLE), verdict_of(self->dispatcher));
+		ASSERT_EQ(DISPATCHED(answer, IDLE), verdict_of(self->dispatcher));
 	}
+	if (!nr_alike)
+		SKIP(return, "the kernel gave no successor the same place");
 }
 
 TEST_F_TIMEOUT(extensions, take_the_dispatcher_along_when_reverted, 120)

@@ -133,16 +133,6 @@ TEST_F(lifetime, revert_outlasts_a_lack_of_memory)
 	EXPECT_TRUE(module_becomes_idle(0));
 }
 
-static __u64 stock_address(int prog)
-{
-	__u64 address = 0;
-	struct bpf_prog_info info = { .nr_jited_ksyms = 1, .jited_ksyms = (unsigned long)&address };
-	__u32 size = sizeof(info);
-
-	bpf_obj_get_info_by_fd(prog, &info, &size);
-	return address;
-}
-
 /* What the kernel tells profilers stays true: its own image, with one instruction changed. */
 TEST_F(lifetime, kernel_still_describes_its_own_code)
 {

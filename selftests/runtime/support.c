@@ -90,6 +90,16 @@ bool prog_id_exists(__u32 id)
 	return !bpf_prog_get_next_id(id - 1, &next) && next == id;
 }
 
+__u64 stock_address(int prog)
+{
+	__u64 address = 0;
+	struct bpf_prog_info info = { .nr_jited_ksyms = 1, .jited_ksyms = (unsigned long)&address };
+	__u32 size = sizeof(info);
+
+	bpf_obj_get_info_by_fd(prog, &info, &size);
+	return address;
+}
+
 bool module_becomes_idle(unsigned int timeout_ms)
 {
 	unsigned long long deadline = now_ms() + timeout_ms;

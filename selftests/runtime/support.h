@@ -57,6 +57,8 @@ const char *idle_module_missing(void);
 struct rejit_status module_status(void);
 struct rejit_info prog_info(int fd);
 bool prog_id_exists(__u32 id);
+/* Of the code that the kernel's JIT made, or 0. */
+__u64 stock_address(int prog);
 /* Waits for the module to hold no program, code or memory. */
 bool module_becomes_idle(unsigned int timeout_ms);
 
