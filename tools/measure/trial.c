@@ -78,7 +78,6 @@ void trial_begin(struct trial *trial, const struct loaded *loaded,
 		.was_accelerated = is_accelerated(&info),
 		.jited = info.flags & REJIT_INFO_JITED,
 		.is_extension = info.type == BPF_PROG_TYPE_EXT,
-		.turn = REJIT,
 		.side = is_accelerated(&info) ? REJIT : STOCK,
 	};
 	trial->members = loaded_members(loaded, &trial->nr_members);
