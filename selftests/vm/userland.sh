@@ -6,6 +6,7 @@
 
 SYSROOT_PACKAGES='
 	libbpf-dev libelf-dev zlib1g-dev libpcap0.8-dev libjson-c-dev libatomic1
+	libarchive-dev libbz2-dev liblz4-dev liblzma-dev libzstd-dev
 	busybox iproute2 tcpdump xdp-tools bpftool iptables jq
 '
 BASE_FILES='
