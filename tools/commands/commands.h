@@ -31,6 +31,7 @@ struct args {
 	const char *file;
 	const char *seconds;
 	const char *timeout;
+	const char *work;
 	const char **captures;
 	u32 nr_captures;
 	struct exclusion *exclusions;

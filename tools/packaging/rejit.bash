@@ -67,7 +67,7 @@ _rejit()
 	id | name | tag) _rejit_offer < <(_rejit_loaded "$prev") ;;
 	socket)		_pids ;;
 	--exclude)	_rejit_offer < <(_rejit_loaded name; _rejit_loaded tag) ;;
-	--program | --seconds | --timeout) ;;
+	--program | --seconds | --timeout | --work) ;;
 	pinned | --output | --pcap | --file | -F) _filedir ;;
 	--type)		_rejit_offer <<<$'xdp\ntc\nsocket' ;;
 	--opt)		_rejit_offer <<<$'0\n1' ;;
