@@ -18,6 +18,7 @@ enum exit_status {
 	EXIT_BAD_INPUT	= 4,	/* no such program, or an unusable file or expression */
 	EXIT_DIFFERENT	= 5,
 	EXIT_BOUNDED	= 6,	/* proved only up to some iterations */
+	EXIT_INCONCLUSIVE = 7,	/* compare could not tell */
 };
 
 /* Set by --json. A command then prints one document and no other line on stdout. */
