@@ -25,6 +25,7 @@
 	RANGE(id, -(1LL << ((bits) + (unit))), ((1LL << (bits)) - 1) << (unit),		\
 	      .scale = (unit), .pc_bias = (bias), __VA_ARGS__)
 
+#define CODEC(name)	.encode = encode_##name, .decode = REJIT_PROOF_VALUE(decode_##name)
 #define SAMPLES(...)	.samples = (const s64[]){ __VA_ARGS__ },			\
 			.nr_samples = ARRAY_SIZE(((const s64[]){ __VA_ARGS__ }))
 

@@ -3,7 +3,7 @@
  * What an ARM operand may be: the register classes and the kinds of immediate.
  * Section numbers are those of the ARMv7-A Architecture Reference Manual.
  */
-#include "arch/arm/tables.h"
+#include "arch/arm/decoders.h"
 
 static const struct rejit_register registers[ARM_NR_REGISTERS] = {
 	{ "r0", 0 },  { "r1", 1 },  { "r2", 2 },   { "r3", 3 },
@@ -242,12 +242,12 @@ const struct rejit_immediate rejit_arm_kinds[ARM_NR_KINDS] = {
 	RANGE(u16,	  0, U16_MAX, .print = print_hex),
 	RANGE(shift,	  0, ARM_ROR | 31, .encode = encode_shift, .print = print_shift, SHIFTS),
 	RANGE(no_shift,	  0, 0, .print = print_shift),
-	RANGE(extract,	  1, U32_MAX, .encode = encode_extract, .print = print_field, FIELDS),
-	RANGE(insert,	  1, U32_MAX, .encode = encode_insert, .print = print_field, FIELDS),
+	RANGE(extract,	  1, U32_MAX, CODEC(extract), .print = print_field, FIELDS),
+	RANGE(insert,	  1, U32_MAX, CODEC(insert), .print = print_field, FIELDS),
 	RANGE(push,	  1, GPRnopc, .encode = encode_list, .print = print_list, LISTS),
 	RANGE(pop,	  1, GPR, .encode = encode_list, .print = print_list, LISTS),
 
-	RANGE(t_modified, 0, U32_MAX, .encode = encode_thumb_modified, .print = print_hex, BYTES),
+	RANGE(t_modified, 0, U32_MAX, CODEC(thumb_modified), .print = print_hex, BYTES),
 	RANGE(zero,	  0, 0),
 	RANGE(u3,	  0, 7),
 	RANGE(u5,	  0, 31),
@@ -257,23 +257,23 @@ const struct rejit_immediate rejit_arm_kinds[ARM_NR_KINDS] = {
 	RANGE(u8,	  0, 255),
 	RANGE(u8x4,	  0, 1020, .scale = 2),
 	RANGE(u12,	  0, 4095),
-	RANGE(t_offset,	  -255, 4095, .encode = encode_thumb_offset, SAMPLES(-1, 0)),
-	RANGE(t_dual,	  -1020, 1020, .scale = 2, .encode = encode_dual_offset, SAMPLES(-4, 0)),
+	RANGE(t_offset,	  -255, 4095, CODEC(thumb_offset), SAMPLES(-1, 0)),
+	RANGE(t_dual,	  -1020, 1020, .scale = 2, CODEC(dual_offset), SAMPLES(-4, 0)),
 	RANGE(t_index,	  0, ARM_LSL | 3, .print = print_shift),
 	RANGE(n_shift,	  1, ARM_ASR | 31, .encode = encode_shift, .print = print_shift, SHIFTS),
-	RANGE(n_push,	  1, GPR, .encode = encode_narrow_push, .print = print_list, LISTS),
-	RANGE(n_pop,	  1, GPR, .encode = encode_narrow_pop, .print = print_list, LISTS),
+	RANGE(n_push,	  1, GPR, CODEC(narrow_push), .print = print_list, LISTS),
+	RANGE(n_pop,	  1, GPR, CODEC(narrow_pop), .print = print_list, LISTS),
 	RANGE(zero_cond,  REJIT_EQ, REJIT_NE, .print = print_zero_cond),
 	RANGE(t_cbz,	  0, 126, .scale = 1, .pc_bias = 4),
 	REACH(t_b8,	  7, 1, 4),
 	REACH(t_b11,	  10, 1, 4),
 	REACH(t_b20,	  19, 1, 4),
-	REACH(t_b24,	  23, 1, 4, .encode = encode_thumb_far, SAMPLES(0, 1 << 22, -(1 << 23))),
-	REACH(t_blx,	  22, 2, 4, .pc_align = 2, .encode = encode_thumb_far, SAMPLES(0, -4)),
+	REACH(t_b24,	  23, 1, 4, CODEC(thumb_far), SAMPLES(0, 1 << 22, -(1 << 23))),
+	REACH(t_blx,	  22, 2, 4, .pc_align = 2, CODEC(thumb_far), SAMPLES(0, -4)),
 
-	RANGE(a_modified, 0, U32_MAX, .encode = encode_a32_modified, .print = print_hex, BYTES),
-	RANGE(a_offset12, -4095, 4095, .encode = encode_offset12, SAMPLES(-1, 0)),
-	RANGE(a_offset8,  -255, 255, .encode = encode_offset8, SAMPLES(-1, 0, 16)),
+	RANGE(a_modified, 0, U32_MAX, CODEC(a32_modified), .print = print_hex, BYTES),
+	RANGE(a_offset12, -4095, 4095, CODEC(offset12), SAMPLES(-1, 0)),
+	RANGE(a_offset8,  -255, 255, CODEC(offset8), SAMPLES(-1, 0, 16)),
 	RANGE(a_index,	  0, ARM_LSL | 31, .print = print_shift),
 	REACH(a_b24,	  23, 2, 8),
 	REACH(a_blx,	  24, 1, 8),

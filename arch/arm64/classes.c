@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What an arm64 operand may be: the register classes and the kinds of immediate. */
-#include "arch/arm64/tables.h"
+#include "arch/arm64/decoders.h"
 #include "translate/machine/machine.h"
 
 #define TEN(prefix, first)								\
@@ -205,13 +205,13 @@ const struct rejit_immediate rejit_arm64_kinds[A64_NR_KINDS] = {
 	RANGE(nzcv,	 0, 15),
 	RANGE(u5,	 0, 31),
 	RANGE(u16,	 0, U16_MAX, .print = print_hex),
-	RANGE(addend,	 0, 0xfff000, .encode = encode_addend, .print = print_hex,
+	RANGE(addend,	 0, 0xfff000, CODEC(addend), .print = print_hex,
 	      SAMPLES(0xfff, 0x1000, 0x1001, 0xffe800)),
 	RANGE(extend,	 0, A64_SXTW | A64_MAX_EXTEND_SHIFT, .encode = encode_extend,
 	      .print = print_extend,
 	      SAMPLES(4, 5, A64_UXTH, A64_UXTW | 2, 3 << 3, A64_SXTB | 1, A64_SXTH, A64_SXTW)),
-	RANGE(bitmask32, 0, U32_MAX, .encode = encode_bitmask32, MASKS),
-	RANGE(bitmask64, S64_MIN, S64_MAX, .encode = encode_bitmask64, MASKS),
+	RANGE(bitmask32, 0, U32_MAX, CODEC(bitmask32), MASKS),
+	RANGE(bitmask64, S64_MIN, S64_MAX, CODEC(bitmask64), MASKS),
 	RANGE(half32,	 0, 16, .scale = 4, .print = print_shift),
 	RANGE(half64,	 0, 48, .scale = 4, .print = print_shift),
 	RANGE(shift32,	 0, A64_ASR | 31, .encode = encode_shift32, SHIFTS),
@@ -222,10 +222,10 @@ const struct rejit_immediate rejit_arm64_kinds[A64_NR_KINDS] = {
 	RANGE(bit64,	 0, 63),
 	RANGE(left32,	 0, 31, .encode = encode_left32),
 	RANGE(left64,	 0, 63, .encode = encode_left64),
-	RANGE(extract32, 1, U32_MAX, .encode = encode_extract, FIELDS),
-	RANGE(extract64, S64_MIN, S64_MAX, .encode = encode_extract, FIELDS),
-	RANGE(insert32,	 1, U32_MAX, .encode = encode_insert32, FIELDS),
-	RANGE(insert64,	 S64_MIN, S64_MAX, .encode = encode_insert64, FIELDS),
+	RANGE(extract32, 1, U32_MAX, CODEC(extract), FIELDS),
+	RANGE(extract64, S64_MIN, S64_MAX, CODEC(extract), FIELDS),
+	RANGE(insert32,	 1, U32_MAX, CODEC(insert32), FIELDS),
+	RANGE(insert64,	 S64_MIN, S64_MAX, CODEC(insert64), FIELDS),
 
 	RANGE(offset1,	 0, 4095),
 	RANGE(offset2,	 0, 4095 << 1, .scale = 1),

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What a z/Architecture operand may be: the register classes and the kinds of immediate. */
-#include "arch/s390/tables.h"
+#include "arch/s390/decoders.h"
 
 static const struct rejit_register registers[S390_NR_REGISTERS] = {
 	{ "%r0", 0 },	{ "%r1", 1 },	{ "%r2", 2 },	{ "%r3", 3 },
@@ -127,7 +127,7 @@ const struct rejit_immediate rejit_s390_kinds[S390_NR_KINDS] = {
 	RANGE(s32,	    S32_MIN, S32_MAX),
 	RANGE(u32,	    0, U32_MAX, .print = print_hex),
 	RANGE(u6,	    0, 63),
-	RANGE(run,	    -S64_TOP - 1, S64_TOP, .encode = encode_run, .print = print_run, RUNS),
+	RANGE(run,	    -S64_TOP - 1, S64_TOP, CODEC(run), .print = print_run, RUNS),
 	RANGE(disp12,	    0, 4095),
 	RANGE(disp20,	    -524288, 524287),
 	REACH(rel16,	    15, 1, 0),

@@ -88,6 +88,8 @@ struct rejit_class {
  * @print: for a kind that is not written as a decimal number
  * @samples: values on and around the edges of @encode, legal or not, for tests
  * @nr_samples: their number
+ * @decode: the value that has these bits, if any does. The prover encodes it again to check.
+ *	Without it, the bits must be the value, or the range must have at most 64 values.
  */
 struct rejit_immediate {
 	const char *name;
@@ -100,6 +102,8 @@ struct rejit_immediate {
 	void (*print)(char *text, size_t size, s64 value);
 	const s64 *samples;
 	unsigned int nr_samples;
+
+	REJIT_PROOF_FIELD(typeof(s64 (u32 bits)) *, decode);
 };
 
 enum rejit_role {
