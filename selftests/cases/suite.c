@@ -86,7 +86,7 @@ static void run_case(const struct suite *suite, u32 number, const struct engine 
 		     struct tally *tally)
 {
 	bool verbose = selection->verbose;
-	struct trial trial = { .variants = U32_MAX, .verbose = verbose };
+	struct trial trial = { suite, number, .variants = U32_MAX, .verbose = verbose };
 	enum outcome outcome;
 
 	if (!suite_build(suite, number, engine->abilities, pair[0]))

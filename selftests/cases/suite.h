@@ -49,6 +49,8 @@ enum outcome {
 
 /**
  * struct trial - one check of one case
+ * @suite: where the case is from, if from a suite,
+ * @number: and its number there
  * @variants: a bit for each of the engine's ways to translate. A failure leaves
  *	only the one that failed.
  * @verbose: print all that helps to understand a failure
@@ -56,6 +58,8 @@ enum outcome {
  * @why: says what went wrong
  */
 struct trial {
+	const struct suite *suite;
+	u32 number;
 	u32 variants;
 	bool verbose;
 	char how[48];
