@@ -54,20 +54,20 @@ test_differences()
 
 test_no_false_alarm()
 {
-	expect "a socket's cookie" 0 '^no difference in 200 packets$' program unsteady by_cookie
+	expect "a socket's cookie" 0 '^no difference in 200 packets$' program nondeterministic by_cookie
 	also "which is pointed out" '^bpf_get_socket_cookie would differ from run to run'
-	expect "one random bit" 0 '^no difference in 200 packets$' program unsteady by_chance
-	expect "clocks in a subprogram" 0 '^no difference in 200 packets$' program unsteady by_clock
+	expect "one random bit" 0 '^no difference in 200 packets$' program nondeterministic by_chance
+	expect "clocks in a subprogram" 0 '^no difference in 200 packets$' program nondeterministic by_clock
 	expect "a map's address" 0 '^map seen could not be compared: .* differs from itself$' \
-		program unsteady by_map_address
+		program nondeterministic by_map_address
 	# Where the kernel moves its stack at random, the stock copies differ too.
 	expect "the stack's" 0 '^stopped at packet 1: it gives out an address|^map seen could not' \
-		program unsteady by_stack_address
+		program nondeterministic by_stack_address
 	expect "a random number in a classic filter" 0 '^ld rand would differ' \
 		rejit compare '2,32 0 0 4294963256,22 0 0 0' --pcap pcap
-	expect "a cpumap's program" 0 '^no difference in 200 packets$' program unsteady of_cpumap
+	expect "a cpumap's program" 0 '^no difference in 200 packets$' program nondeterministic of_cpumap
 	expect "a devmap's is blamed, not the capture" 4 "cannot run a devmap's" \
-		program unsteady of_devmap
+		program nondeterministic of_devmap
 }
 
 test_objects()

@@ -21,13 +21,13 @@ static void report_difference(const struct args *args, const struct comparison *
 	put_text(object, "where", difference->where);
 	put_text(object, "stock", difference->values[STOCK]);
 	put_text(object, "rejit", difference->values[REJIT]);
-	put_bool(object, "reads_clock_or_random", json_object_array_length(result->steadied));
+	put_bool(object, "reads_clock_or_random", json_object_array_length(result->replaced));
 
-	if (result->excuse) {
-		put_text(object, "cause", result->excuse);
+	if (result->cause) {
+		put_text(object, "cause", result->cause);
 		print_line("stopped at packet %llu%s%s: %s, so no two engines need agree on %s",
 			   difference->packet_in_file, several ? " of " : "",
-			   several ? difference->path : "", result->excuse, difference->where);
+			   several ? difference->path : "", result->cause, difference->where);
 		return;
 	}
 	print_line("first difference at packet %llu%s%s, in %s", difference->packet_in_file,
@@ -78,14 +78,14 @@ static void report_gaps(const struct comparison *result, json_object *document)
 		     "ran without their ends: too long for the kernel's test run");
 	report_count(document, "not_ethernet", result->foreign,
 		     "skipped: they carry nothing that fits an Ethernet frame");
-	report_count(document, "unsteady", result->unsteady,
+	report_count(document, "unsteady", result->varying,
 		     "could not be compared: there the program differs from itself");
 	put_bool(document, "truncated", result->truncated);
-	report_names(document, "steadied", result->steadied, "",
+	report_names(document, "steadied", result->replaced, "",
 		     "would differ from run to run, so it gave all copies a constant");
 	report_names(document, "maps_not_compared", result->unread_maps, "map ",
 		     "is of a kind that cannot be compared");
-	report_names(document, "maps_unsteady", result->unsteady_maps, "map ",
+	report_names(document, "maps_unsteady", result->varying_maps, "map ",
 		     "could not be compared: there the program differs from itself");
 }
 
@@ -104,13 +104,13 @@ static void report_cost(const struct comparison *result, json_object *document)
 
 static bool is_different(const struct comparison *result)
 {
-	return result->difference.kind && !result->excuse;
+	return result->difference.kind && !result->cause;
 }
 
 static void report(const struct args *args, const struct comparison *result)
 {
 	json_object *document = json_object_new_object(), *difference = json_object_new_object();
-	u64 same = result->packets - result->unsteady;
+	u64 same = result->packets - result->varying;
 
 	if (result->difference.kind)
 		report_difference(args, result, difference);
@@ -120,7 +120,7 @@ static void report(const struct args *args, const struct comparison *result)
 	report_gaps(result, document);
 	put_bool(document, "same", !is_different(result));
 	if (result->difference.kind)
-		json_object_object_add(document, result->excuse ? "stopped" : "difference",
+		json_object_object_add(document, result->cause ? "stopped" : "difference",
 				       json_object_get(difference));
 	report_verdicts(result, put_object(document, "verdicts"));
 	report_cost(result, document);
@@ -173,7 +173,7 @@ static void open_object(struct object *object, const struct filter *filter, cons
 enum exit_status cmd_compare(const struct args *given)
 {
 	static struct args args;
-	struct contender contender = { .type = given->type };
+	struct compare_spec spec = { .type = given->type };
 	struct comparison result;
 	struct filter filter;
 	struct object object;
@@ -187,21 +187,21 @@ enum exit_status cmd_compare(const struct args *given)
 	if (filter.kind == FILTER_REPORT)
 		die(EXIT_BAD_INPUT, "%s is a report, which cannot be loaded: give the object",
 		    filter.name);
-	contender.name = filter.name;
-	contender.bytecode = filter.classic;
+	spec.name = filter.name;
+	spec.bytecode = filter.classic;
 	if (filter.kind == FILTER_EXPRESSION)
-		contender.expression = filter.text;
+		spec.expression = filter.text;
 	if (filter.kind == FILTER_OBJECT) {
 		open_object(&object, &filter, &args);
-		contender.object = &object;
+		spec.object = &object;
 	}
 
-	contender.tuning = module_tuning(&args);
-	compare_captures(&contender, args.captures, args.nr_captures, &result);
+	spec.tuning = module_tuning(&args);
+	compare_captures(&spec, args.captures, args.nr_captures, &result);
 	report(&args, &result);
 
 	comparison_free(&result);
-	if (contender.object)
+	if (spec.object)
 		object_close(&object);
 	filter_free(&filter);
 	return is_different(&result) ? EXIT_DIFFERENT : EXIT_DONE;

@@ -8,7 +8,7 @@
 #include "tools/offline/offline.h"
 
 /* What to compare: @object, or else @expression, or else @bytecode. */
-struct contender {
+struct compare_spec {
 	const char *name;
 	const struct object *object;
 	const char *type;	/* of its programs; NULL to go by the names of their sections */
@@ -36,7 +36,7 @@ struct comparison {
 	u64 foreign;		/* skipped, since they have no Ethernet form */
 	u64 cut;		/* by the capture's snapshot length */
 	u64 shortened;		/* to what the kernel will run */
-	u64 unsteady;		/* on which the program differs from itself */
+	u64 varying;		/* on which the program differs from itself */
 	bool truncated;		/* a capture ends in the middle of a packet */
 	u64 ns[NR_SIDES];
 	bool jited;
@@ -47,15 +47,15 @@ struct comparison {
 	} verdicts[MAX_VERDICTS];	/* the stock engine's, as first met */
 	u32 nr_verdicts;
 	/* Arrays of names. */
-	json_object *steadied;		/* helpers that were replaced */
+	json_object *replaced;		/* helpers that were replaced */
 	json_object *unread_maps;
-	json_object *unsteady_maps;
+	json_object *varying_maps;
 	struct difference difference;
-	const char *excuse;		/* for the difference: a fault of the program itself */
+	const char *cause;		/* for the difference: a fault of the program itself */
 };
 
 /* replay.c: ends the command if nothing can be compared. */
-void compare_captures(const struct contender *contender, const char *const *paths, u32 nr_paths,
+void compare_captures(const struct compare_spec *spec, const char *const *paths, u32 nr_paths,
 		      struct comparison *result);
 void comparison_free(struct comparison *result);
 

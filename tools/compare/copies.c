@@ -8,7 +8,7 @@
 
 #include "tools/compare/copies.h"
 
-static void accelerate_copy(struct rejit_subject subject, const char *name, bool is_member,
+static void accelerate_copy(struct rejit_subject subject, const char *name, bool is_target,
 			    const struct rejit_tuning *tuning)
 {
 	struct rejit_error error;
@@ -17,7 +17,7 @@ static void accelerate_copy(struct rejit_subject subject, const char *name, bool
 	if (!device_accelerate(subject, tuning, &error))
 		return;
 	reason = refusal_text(&error);
-	if (!is_member)
+	if (!is_target)
 		die(EXIT_FAILED, "%s: refused: %s", name, reason);
 	complain("warning: %s stays on the stock engine: %s", name, reason);
 	free(reason);
@@ -60,17 +60,17 @@ static void start_filter(struct copy *copy, const struct sock_fprog *filter,
 		accelerate_copy(copy->subject, "the filter", false, tuning);
 }
 
-void copies_load(struct copy *copies, const struct contender *contender,
-		 const struct sock_fprog *classic, json_object *steadied)
+void copies_load(struct copy *copies, const struct compare_spec *spec,
+		 const struct sock_fprog *classic, json_object *replaced)
 {
 	for (int i = 0; i < NR_COPIES; i++) {
-		const struct rejit_tuning *tuning = i == REJIT ? &contender->tuning : NULL;
+		const struct rejit_tuning *tuning = i == REJIT ? &spec->tuning : NULL;
 
 		copies[i] = (struct copy){};
 		if (classic) {
 			start_filter(&copies[i], classic, tuning);
 		} else {
-			load_object(contender, &copies[i], steadied);
+			load_object(spec, &copies[i], replaced);
 			start_object(&copies[i], tuning);
 		}
 	}

@@ -15,7 +15,7 @@ struct private_map {
 	const char *name;
 	int fd;
 	struct bpf_map_info info;
-	bool unsteady;		/* it differs between the stock copies */
+	bool varies;		/* it differs between the stock copies */
 };
 
 struct copy {
@@ -31,16 +31,16 @@ struct copy {
 
 /*
  * Return @object in a form that libbpf takes, and that does the same in each run.
- * Its legacy maps are made and added to @copy. Replaced helpers are added to @steadied.
+ * Its legacy maps are made and added to @copy. Replaced helpers are added to @replaced.
  */
-struct contents make_image(const struct object *object, struct copy *copy, json_object *steadied);
+struct contents make_image(const struct object *object, struct copy *copy, json_object *replaced);
 
 /* load.c: each ends the command on failure. */
 
-void load_object(const struct contender *contender, struct copy *copy, json_object *steadied);
+void load_object(const struct compare_spec *spec, struct copy *copy, json_object *replaced);
 void unload_object(struct copy *copy);
 /* What the program does that makes it depend on its engine, or NULL. */
-const char *find_excuse(const struct contender *contender);
+const char *find_cause(const struct compare_spec *spec);
 
 /* copies.c */
 
@@ -53,29 +53,29 @@ struct outcome {
 };
 
 /* Load all afresh and accelerate one, or end the command. @classic is NULL for an object. */
-void copies_load(struct copy *copies, const struct contender *contender,
-		 const struct sock_fprog *classic, json_object *steadied);
+void copies_load(struct copy *copies, const struct compare_spec *spec,
+		 const struct sock_fprog *classic, json_object *replaced);
 /* Ends the command unless each has run on its own engine. Returns whether stock is a JIT. */
 bool copies_unload(struct copy *copies);
 /* Return false if the kernel will not run this frame. */
 bool copy_run(const struct copy *copy, const struct frame *frame, struct outcome *outcome);
 
-/* lanes.c */
+/* links.c */
 
 /* The copies for the frames of one link type, or of all. */
-struct lane {
+struct link_copies {
 	struct link link;
 	bool as_ethernet;
 	struct copy copies[NR_COPIES];
 };
 
-struct lanes {
-	struct lane *all;
+struct links {
+	struct link_copies *all;
 	u32 count;
 };
 
 /* Loads the copies when they are first needed. */
-struct lane *find_lane(struct lanes *lanes, const struct contender *contender, struct link link,
+struct link_copies *copies_for_link(struct links *links, const struct compare_spec *spec, struct link link,
 		       struct comparison *result);
 
 /* maps.c */
@@ -85,7 +85,7 @@ u64 compare_maps(struct copy *copies, struct difference *difference);
 /* Name the maps that compare_maps() has had to pass over. */
 void put_maps_not_compared(const struct copy *copies, struct comparison *result);
 
-/* Write as much of @bytes in hexadecimal as fits in @room. */
-void format_bytes(char *text, size_t room, const u8 *bytes, size_t size);
+/* Write as much of @bytes in hexadecimal as fits in @space. */
+void format_bytes(char *text, size_t space, const u8 *bytes, size_t size);
 
 #endif /* TOOLS_COPIES_H */

@@ -16,12 +16,12 @@
 #define RETURN(value)	{ BPF_ALU64 | BPF_MOV | BPF_K, .imm = (value) }
 /* A constant on one CPU, but neither the verifier nor the optimiser can know that. */
 #define OPAQUE		{ CALL, .imm = BPF_FUNC_get_numa_node_id }
-#define VARYING(name, stand_in)	{ BPF_FUNC_##name, "bpf_" #name, stand_in }
+#define VARYING(name, replacement)	{ BPF_FUNC_##name, "bpf_" #name, replacement }
 
 static const struct {
 	s32 id;
 	const char *name;
-	struct bpf_insn stand_in;
+	struct bpf_insn replacement;
 } varying[] = {
 	VARYING(ktime_get_ns,			OPAQUE),
 	VARYING(ktime_get_boot_ns,		OPAQUE),
@@ -42,7 +42,7 @@ struct editor {
 	const struct object *object;
 	const struct symbol *program;
 	struct copy *copy;
-	json_object *steadied;
+	json_object *replaced;
 	Elf *elf;
 	bool calls_neighbour;	/* the program calls a function in its own section */
 	Elf_Scn *new_home;	/* of the program, if it must move */
@@ -159,7 +159,7 @@ static void update_relocations(const struct editor *editor, GElf_Shdr *header, E
 }
 
 /* Each function is mended, but only those that the program calls are worth a mention. */
-static void steady_function(const struct editor *editor, const struct symbol *function,
+static void replace_helpers_in(const struct editor *editor, const struct symbol *function,
 			    bool mention)
 {
 	const struct object *object = editor->object;
@@ -174,14 +174,14 @@ static void steady_function(const struct editor *editor, const struct symbol *fu
 			if (insn->imm != varying[i].id)
 				continue;
 			if (mention)
-				put_text_once(editor->steadied, varying[i].name);
-			*insn = varying[i].stand_in;
+				put_text_once(editor->replaced, varying[i].name);
+			*insn = varying[i].replacement;
 			break;
 		}
 	}
 }
 
-static void steady_functions(struct editor *editor)
+static void replace_helpers(struct editor *editor)
 {
 	const struct object *object = editor->object;
 	u32 count = 0, *reached = NULL;
@@ -190,7 +190,7 @@ static void steady_functions(struct editor *editor)
 	for (u32 i = 0; i < count; i++) {
 		const struct symbol *function = &object->symbols[reached[i]];
 
-		steady_function(editor, function, true);
+		replace_helpers_in(editor, function, true);
 		for (u32 at = 0; at < function->size / INSN_SIZE; at++) {
 			struct code_place to = object_callee(object, function->section,
 							     function->offset / INSN_SIZE + at);
@@ -205,7 +205,7 @@ static void steady_functions(struct editor *editor)
 	}
 	for (size_t i = 0; i < object->nr_symbols; i++) {
 		if (object->symbols[i].type == STT_FUNC && object->symbols[i].section)
-			steady_function(editor, &object->symbols[i], false);
+			replace_helpers_in(editor, &object->symbols[i], false);
 	}
 	free(reached);
 }
@@ -295,9 +295,9 @@ static void update_section(const struct editor *editor, size_t index)
 	check(editor, gelf_update_shdr(scn, &header));
 }
 
-struct contents make_image(const struct object *object, struct copy *copy, json_object *steadied)
+struct contents make_image(const struct object *object, struct copy *copy, json_object *replaced)
 {
-	struct editor editor = { object, object_only_program(object), copy, steadied };
+	struct editor editor = { object, object_only_program(object), copy, replaced };
 	int fd = memfd_create("object", MFD_CLOEXEC);
 	struct contents image = { object->path };
 	GElf_Ehdr header;
@@ -313,7 +313,7 @@ struct contents make_image(const struct object *object, struct copy *copy, json_
 	header.e_machine = EM_BPF;
 	gelf_update_ehdr(editor.elf, &header);
 
-	steady_functions(&editor);
+	replace_helpers(&editor);
 	prepare_move(&editor);
 	for (size_t i = 1; i < object->nr_sections; i++)
 		update_section(&editor, i);

@@ -112,18 +112,18 @@ static bool prepare_maps(const struct copy *copy)
 }
 
 /* Programs of the chosen one's type come too if it may tail-call them. */
-static struct bpf_program *choose_programs(const struct contender *contender,
+static struct bpf_program *choose_programs(const struct compare_spec *spec,
 					   const struct copy *copy)
 {
-	const char *name = object_only_program(contender->object)->name;
+	const char *name = object_only_program(spec->object)->name;
 	struct bpf_program *chosen = bpf_object__find_program_by_name(copy->object, name), *program;
-	bool with_members = prepare_maps(copy);
+	bool with_targets = prepare_maps(copy);
 	enum bpf_prog_type type;
 
 	if (!chosen)
 		die(EXIT_BAD_INPUT, "libbpf does not take %s for a program", name);
 	bpf_object__for_each_program(program, copy->object)
-		give_type(program, contender->type);
+		give_type(program, spec->type);
 	type = bpf_program__type(chosen);
 	if (!type)
 		die(EXIT_BAD_INPUT, "the section of %s names no program type: add --type %s", name,
@@ -133,7 +133,7 @@ static struct bpf_program *choose_programs(const struct contender *contender,
 		    name, libbpf_bpf_prog_type_str(type));
 	bpf_object__for_each_program(program, copy->object)
 		bpf_program__set_autoload(program, program == chosen ||
-					  (with_members && bpf_program__type(program) == type));
+					  (with_targets && bpf_program__type(program) == type));
 	return chosen;
 }
 
@@ -148,31 +148,31 @@ static bool make_plain_xdp(struct bpf_program *program)
 	return true;
 }
 
-static struct bpf_program *open_object(const struct contender *contender, struct copy *copy,
-				       json_object *steadied)
+static struct bpf_program *open_object(const struct compare_spec *spec, struct copy *copy,
+				       json_object *replaced)
 {
 	struct bpf_object_open_opts options = {
 		.sz = sizeof(options),
-		.object_name = basename(contender->name),
+		.object_name = basename(spec->name),
 	};
-	struct contents image = make_image(contender->object, copy, steadied);
+	struct contents image = make_image(spec->object, copy, replaced);
 
 	copy->object = bpf_object__open_mem(image.data, image.size, &options);
 	if (!copy->object)
-		die(EXIT_BAD_INPUT, "libbpf cannot read %s", contender->name);
+		die(EXIT_BAD_INPUT, "libbpf cannot read %s", spec->name);
 	free(image.data);
-	return choose_programs(contender, copy);
+	return choose_programs(spec, copy);
 }
 
-void load_object(const struct contender *contender, struct copy *copy, json_object *steadied)
+void load_object(const struct compare_spec *spec, struct copy *copy, json_object *replaced)
 {
 	libbpf_print_fn_t quiet = libbpf_set_print(print_warning);
-	struct bpf_program *program = open_object(contender, copy, steadied);
+	struct bpf_program *program = open_object(spec, copy, replaced);
 	bool of_map = make_plain_xdp(program);
 	struct bpf_map *map;
 
 	if (bpf_object__load(copy->object))
-		die(EXIT_BAD_INPUT, "the kernel will not load %s%s", contender->name, !of_map ? "" :
+		die(EXIT_BAD_INPUT, "the kernel will not load %s%s", spec->name, !of_map ? "" :
 		    " as plain XDP, and cannot run a devmap's or a cpumap's program on a capture");
 	libbpf_set_print(quiet);
 	copy->subject = prog_subject(bpf_program__fd(program));
@@ -209,22 +209,22 @@ static void load_strictly(struct bpf_object *object)
 	syscall(SYS_capset, &header, own);
 }
 
-const char *find_excuse(const struct contender *contender)
+const char *find_cause(const struct compare_spec *spec)
 {
 	libbpf_print_fn_t printer = libbpf_set_print(NULL);
-	json_object *steadied = json_object_new_array();
+	json_object *replaced = json_object_new_array();
 	char *log = xcalloc(LOG_SIZE, 1);
-	const char *excuse = NULL;
+	const char *cause = NULL;
 	struct copy copy = {};
 
-	bpf_program__set_log_buf(open_object(contender, &copy, steadied), log, LOG_SIZE);
+	bpf_program__set_log_buf(open_object(spec, &copy, replaced), log, LOG_SIZE);
 	load_strictly(copy.object);
 	/* It also calls the reading of a spilled pointer's bytes invalid. */
 	if (strstr(log, " read from stack") || strstr(log, " leaks addr "))
-		excuse = "it gives out an address, or reads stack that it has not written";
+		cause = "it gives out an address, or reads stack that it has not written";
 	unload_object(&copy);
 	libbpf_set_print(printer);
-	json_object_put(steadied);
+	json_object_put(replaced);
 	free(log);
-	return excuse;
+	return cause;
 }

@@ -5,7 +5,7 @@
 
 #include "tools/compare/copies.h"
 
-/* One map on both sides, and room for an entry of each. */
+/* One map on both sides, and space for an entry of each. */
 struct map_pair {
 	const char *name;
 	int fds[NR_SIDES];
@@ -15,9 +15,9 @@ struct map_pair {
 	u8 *values[NR_SIDES];
 };
 
-void format_bytes(char *text, size_t room, const u8 *bytes, size_t size)
+void format_bytes(char *text, size_t space, const u8 *bytes, size_t size)
 {
-	size_t shown = min(size, (room - sizeof("...")) / 2);
+	size_t shown = min(size, (space - sizeof("...")) / 2);
 
 	for (size_t i = 0; i < shown; i++)
 		text += sprintf(text, "%02x", bytes[i]);
@@ -116,13 +116,13 @@ u64 compare_maps(struct copy *copies, struct difference *difference)
 		struct private_map *map = &copies[STOCK].maps[i];
 		struct difference from_itself = {};
 
-		if (map->unsteady || !readable_size(&map->info))
+		if (map->varies || !readable_size(&map->info))
 			continue;
 		count += compare_map(map, &copies[REJIT].maps[i], difference);
 		if (difference->kind)
 			compare_map(map, &copies[CONTROL].maps[i], &from_itself);
 		if (from_itself.kind) {
-			map->unsteady = true;
+			map->varies = true;
 			difference->kind = SAME;
 		}
 	}
@@ -136,7 +136,7 @@ void put_maps_not_compared(const struct copy *copies, struct comparison *result)
 
 		if (!readable_size(&map->info))
 			put_text(result->unread_maps, NULL, map->name);
-		if (map->unsteady)
-			put_text(result->unsteady_maps, NULL, map->name);
+		if (map->varies)
+			put_text(result->varying_maps, NULL, map->name);
 	}
 }

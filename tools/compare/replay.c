@@ -13,12 +13,12 @@
 
 /* One pass over the captures, or their beginning, with fresh copies. */
 struct replay {
-	const struct contender *contender;
+	const struct compare_spec *spec;
 	const char *const *paths;
 	u32 nr_paths;
 	struct comparison *result;
 	u64 limit;		/* if not 0, stop after this packet and read the maps only then */
-	struct lanes lanes;
+	struct links links;
 	u64 packets;		/* read so far */
 	u64 maps_same_at;	/* the last packet after which the maps were seen to agree */
 	u64 maps_due_at;
@@ -82,19 +82,19 @@ static bool run_all(const struct copy *copies, const struct frame *frame, enum s
 static void run_frame(struct replay *replay, struct frame *frame)
 {
 	struct comparison *result = replay->result;
-	const struct lane *lane = find_lane(&replay->lanes, replay->contender, frame->link, result);
+	const struct link_copies *group = copies_for_link(&replay->links, replay->spec, frame->link, result);
 	enum side first = replay->packets % NR_SIDES;
 
 	replay->last_link = frame->link;
-	if (lane->as_ethernet && !make_ethernet(frame)) {
+	if (group->as_ethernet && !make_ethernet(frame)) {
 		result->foreign++;
 		return;
 	}
-	if (!run_all(lane->copies, frame, first)) {
+	if (!run_all(group->copies, frame, first)) {
 		bool too_long = frame->size > SURE_TO_FIT;
 
 		frame->size = SURE_TO_FIT;
-		if (!too_long || !run_all(lane->copies, frame, first)) {
+		if (!too_long || !run_all(group->copies, frame, first)) {
 			result->skipped++;
 			return;
 		}
@@ -108,8 +108,8 @@ static void run_frame(struct replay *replay, struct frame *frame)
 
 	/* Once it has differed from itself, two copies may agree by mere chance. */
 	if (differ(&outcomes[STOCK], &outcomes[CONTROL]) ||
-	    (result->unsteady && differ(&outcomes[STOCK], &outcomes[REJIT])))
-		result->unsteady++;
+	    (result->varying && differ(&outcomes[STOCK], &outcomes[REJIT])))
+		result->varying++;
 	else if (differ(&outcomes[STOCK], &outcomes[REJIT]))
 		describe(outcomes, &result->difference);
 }
@@ -119,10 +119,10 @@ static void check_maps(struct replay *replay)
 {
 	u64 entries;
 
-	if (replay->result->difference.kind || !replay->contender->object ||
+	if (replay->result->difference.kind || !replay->spec->object ||
 	    replay->maps_same_at == replay->packets)
 		return;
-	entries = compare_maps(replay->lanes.all->copies, &replay->result->difference);
+	entries = compare_maps(replay->links.all->copies, &replay->result->difference);
 	if (!replay->result->difference.kind)
 		replay->maps_same_at = replay->packets;
 	replay->maps_due_at = replay->packets + (entries > SMALL_MAPS ? entries : 1);
@@ -182,9 +182,9 @@ static noreturn void die_of_no_runs(const struct replay *replay)
 
 	if (!replay->packets)
 		die(EXIT_BAD_INPUT, "%s holds no packets", path);
-	if (!run_all(replay->lanes.all->copies, &(struct frame){ zeros, sizeof(zeros) }, STOCK))
+	if (!run_all(replay->links.all->copies, &(struct frame){ zeros, sizeof(zeros) }, STOCK))
 		die(EXIT_BAD_INPUT, "this kernel's test run does not take the program of %s",
-		    replay->contender->name);
+		    replay->spec->name);
 	if (replay->result->skipped)
 		die(EXIT_BAD_INPUT, "%s holds no packet with whole headers: %s", path,
 		    "the kernel's test run needs those of Ethernet and IP");
@@ -197,23 +197,23 @@ static void run(struct replay *replay)
 	struct comparison *result = replay->result;
 
 	*result = (struct comparison){
-		.steadied = json_object_new_array(),
+		.replaced = json_object_new_array(),
 		.unread_maps = json_object_new_array(),
-		.unsteady_maps = json_object_new_array(),
+		.varying_maps = json_object_new_array(),
 	};
 	/* A fault of the program is told even if the captures are empty. */
-	if (!replay->contender->expression)
-		find_lane(&replay->lanes, replay->contender, ETHERNET, result);
+	if (!replay->spec->expression)
+		copies_for_link(&replay->links, replay->spec, ETHERNET, result);
 	for (u32 i = 0; i < replay->nr_paths && goes_on(replay); i++)
 		replay_file(replay, replay->paths[i]);
 	if (!result->packets && !replay->limit)
 		die_of_no_runs(replay);
 	check_maps(replay);
-	for (u32 i = 0; i < replay->lanes.count; i++) {
-		put_maps_not_compared(replay->lanes.all[i].copies, result);
-		result->jited = copies_unload(replay->lanes.all[i].copies);
+	for (u32 i = 0; i < replay->links.count; i++) {
+		put_maps_not_compared(replay->links.all[i].copies, result);
+		result->jited = copies_unload(replay->links.all[i].copies);
 	}
-	free(replay->lanes.all);
+	free(replay->links.all);
 }
 
 static bool can_replay(const struct replay *replay)
@@ -235,7 +235,7 @@ static void bisect_maps(const struct replay *whole)
 
 	for (u64 same = whole->maps_same_at; same + 1 < difference->packet;) {
 		struct comparison result;
-		struct replay part = { whole->contender, whole->paths, whole->nr_paths, &result,
+		struct replay part = { whole->spec, whole->paths, whole->nr_paths, &result,
 				       .limit = same + (difference->packet - same) / 2 };
 
 		run(&part);
@@ -251,11 +251,11 @@ static void bisect_maps(const struct replay *whole)
  * A test run can really transmit, through bpf_clone_redirect(), so move to where
  * there is no interface. Stay on one CPU, so that per-CPU values agree.
  */
-static void isolate(const struct contender *contender)
+static void isolate(const struct compare_spec *spec)
 {
 	cpu_set_t cpus;
 
-	if (contender->object && unshare(CLONE_NEWNET))
+	if (spec->object && unshare(CLONE_NEWNET))
 		die(EXIT_FAILED, "cannot enter an empty network namespace: %m");
 	CPU_ZERO(&cpus);
 	CPU_SET(sched_getcpu(), &cpus);
@@ -263,23 +263,23 @@ static void isolate(const struct contender *contender)
 		die(EXIT_FAILED, "cannot stay on one CPU: %m");
 }
 
-void compare_captures(const struct contender *contender, const char *const *paths, u32 nr_paths,
+void compare_captures(const struct compare_spec *spec, const char *const *paths, u32 nr_paths,
 		      struct comparison *result)
 {
-	struct replay replay = { contender, paths, nr_paths, result };
+	struct replay replay = { spec, paths, nr_paths, result };
 
-	isolate(contender);
+	isolate(spec);
 	run(&replay);
-	if (!result->difference.kind || !contender->object)
+	if (!result->difference.kind || !spec->object)
 		return;
 	if (can_replay(&replay))
 		bisect_maps(&replay);
-	result->excuse = find_excuse(contender);
+	result->cause = find_cause(spec);
 }
 
 void comparison_free(struct comparison *result)
 {
-	json_object_put(result->steadied);
+	json_object_put(result->replaced);
 	json_object_put(result->unread_maps);
-	json_object_put(result->unsteady_maps);
+	json_object_put(result->varying_maps);
 }
