@@ -61,7 +61,7 @@ struct workload {
 extern const struct workload workloads[];
 
 /* A workload, loaded for one engine. @object is NULL unless it is eBPF. */
-struct instance {
+struct runner {
 	const struct workload *workload;
 	enum engine engine;
 	struct bpf_object *object;
@@ -134,17 +134,17 @@ static inline struct rejit_subject subject_of(const struct bpf_program *program)
 	return (struct rejit_subject){ REJIT_KIND_PROG, bpf_program__fd(program) };
 }
 
-/* instance.c; these exit on errors that are no fault of rejit's. */
+/* runner.c; these exit on errors that are no fault of rejit's. */
 __u64 now(void);
 int swap_setting(const char *path, int value);
 void rejit_request(unsigned long request, void *argument);
 struct rejit_info rejit_query(struct rejit_subject subject);
-bool instance_load(struct instance *instance, const struct workload *workload, enum engine engine);
-void instance_load_empty(struct instance *empty, const struct instance *like);
-void instance_unload(struct instance *instance);
-__u64 instance_run(const struct instance *instance, __u32 repeat, struct outcome *outcome);
-void instance_read_maps(const struct instance *instance, struct outcome *outcome);
-__u64 instance_load_time(const struct instance *instance);
+bool runner_load(struct runner *runner, const struct workload *workload, enum engine engine);
+void runner_load_empty(struct runner *empty, const struct runner *like);
+void runner_unload(struct runner *runner);
+__u64 runner_run(const struct runner *runner, __u32 repeat, struct outcome *outcome);
+void runner_read_maps(const struct runner *runner, struct outcome *outcome);
+__u64 runner_load_time(const struct runner *runner);
 
 /* timing.c */
 struct timing {
@@ -152,8 +152,8 @@ struct timing {
 	double spread;
 };
 
-/* What a run of @instance takes on a real clock, beyond one of @empty. See &struct result. */
-struct timing time_against(const struct instance *instance, const struct instance *empty);
+/* What a run of @runner takes on a real clock, beyond one of @empty. See &struct result. */
+struct timing time_against(const struct runner *runner, const struct runner *empty);
 
 /* measure.c */
 enum method {

@@ -11,22 +11,22 @@
 
 #define MAX_FUNCTIONS	256
 
-typedef void visit_fn(const struct instance *instance, struct rejit_subject subject,
+typedef void visit_fn(const struct runner *runner, struct rejit_subject subject,
 		      const char *command);
 
-static void visit_programs(const struct instance *instance, visit_fn *visit, const char *command)
+static void visit_programs(const struct runner *runner, visit_fn *visit, const char *command)
 {
-	struct bpf_program *member;
+	struct bpf_program *target;
 
-	if (!instance->object) {
-		visit(instance, instance->subject, command);
+	if (!runner->object) {
+		visit(runner, runner->subject, command);
 		return;
 	}
-	bpf_object__for_each_program(member, instance->object)
-		visit(instance, subject_of(member), command);
+	bpf_object__for_each_program(target, runner->object)
+		visit(runner, subject_of(target), command);
 }
 
-static void run_command(const struct instance *instance, struct rejit_subject subject,
+static void run_command(const struct runner *runner, struct rejit_subject subject,
 			const char *command)
 {
 	char name[64];
@@ -38,27 +38,27 @@ static void run_command(const struct instance *instance, struct rejit_subject su
 	setenv("PROG", name, 1);
 	fflush(stdout);
 	if (system(command))
-		errx(1, "%s: the command failed", instance->workload->name);
+		errx(1, "%s: the command failed", runner->workload->name);
 }
 
 void inspect(const struct workload *workload, const char *command)
 {
-	struct instance instance;
+	struct runner runner;
 
-	if (!instance_load(&instance, workload, ENGINE_INLINE) &&
-	    !instance_load(&instance, workload, ENGINE_REJIT))
+	if (!runner_load(&runner, workload, ENGINE_INLINE) &&
+	    !runner_load(&runner, workload, ENGINE_REJIT))
 		errx(1, "the kernel refuses to load %s", workload->name);
-	visit_programs(&instance, run_command, command);
-	instance_unload(&instance);
+	visit_programs(&runner, run_command, command);
+	runner_unload(&runner);
 }
 
-static void print_range(const struct instance *instance, __u64 start, __u32 size)
+static void print_range(const struct runner *runner, __u64 start, __u32 size)
 {
-	printf("range %s %s %016llx %016llx\n", instance->workload->name,
-	       engine_names[instance->engine], start, start + size);
+	printf("range %s %s %016llx %016llx\n", runner->workload->name,
+	       engine_names[runner->engine], start, start + size);
 }
 
-static void print_jit_ranges(const struct instance *instance, int fd)
+static void print_jit_ranges(const struct runner *runner, int fd)
 {
 	__u64 starts[MAX_FUNCTIONS];
 	__u32 sizes[MAX_FUNCTIONS];
@@ -73,52 +73,52 @@ static void print_jit_ranges(const struct instance *instance, int fd)
 	if (bpf_obj_get_info_by_fd(fd, &info, &size) || !info.jited_ksyms)
 		errx(1, "the kernel does not tell where its code is");
 	for (__u32 i = 0; i < info.nr_jited_ksyms; i++)
-		print_range(instance, starts[i], sizes[i]);
+		print_range(runner, starts[i], sizes[i]);
 }
 
-static void print_ranges(const struct instance *instance, struct rejit_subject subject,
+static void print_ranges(const struct runner *runner, struct rejit_subject subject,
 			 const char *command)
 {
 	struct rejit_info info = rejit_query(subject);
 
-	if (is_rejit(instance->engine)) {
-		print_range(instance, info.address, info.size);
+	if (is_rejit(runner->engine)) {
+		print_range(runner, info.address, info.size);
 		if (command)
-			run_command(instance, subject, command);
+			run_command(runner, subject, command);
 	} else if (subject.kind == REJIT_KIND_SOCKET) {
-		print_range(instance, info.bpf_func, info.stock_size);
+		print_range(runner, info.bpf_func, info.stock_size);
 	} else {
-		print_jit_ranges(instance, subject.fd);
+		print_jit_ranges(runner, subject.fd);
 	}
 }
 
 /* Neighbouring workloads share a native filter, which must be traced only once. */
-static void trace_native(const struct instance *instance)
+static void trace_native(const struct runner *runner)
 {
-	const struct native_filter *native = &instance->workload->native;
+	const struct native_filter *native = &runner->workload->native;
 	static const char *last;
 	struct outcome outcome;
 
 	if (native->start != last)
-		instance_run(instance, 1, &outcome);
+		runner_run(runner, 1, &outcome);
 	last = native->start;
-	print_range(instance, (uintptr_t)native->start, native->end - native->start);
+	print_range(runner, (uintptr_t)native->start, native->end - native->start);
 }
 
 /* Nothing is unloaded, so no address is used twice. */
 void run_for_trace(const struct workload *workload, const char *command)
 {
-	struct instance instance;
+	struct runner runner;
 	struct outcome outcome;
 
 	for (enum engine engine = ENGINE_JIT; engine < ENGINE_NATIVE; engine++) {
-		if (!instance_load(&instance, workload, engine))
+		if (!runner_load(&runner, workload, engine))
 			continue;
-		if (instance.info.refusal.code)
-			errx(1, "%s: %s", workload->name, instance.info.refusal.reason);
-		instance_run(&instance, 1, &outcome);
-		visit_programs(&instance, print_ranges, command);
+		if (runner.info.refusal.code)
+			errx(1, "%s: %s", workload->name, runner.info.refusal.reason);
+		runner_run(&runner, 1, &outcome);
+		visit_programs(&runner, print_ranges, command);
 	}
-	if (instance_load(&instance, workload, ENGINE_NATIVE))
-		trace_native(&instance);
+	if (runner_load(&runner, workload, ENGINE_NATIVE))
+		trace_native(&runner);
 }

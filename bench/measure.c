@@ -11,25 +11,25 @@
 /* Set the result, and return. */
 #define EMPTY_INSNS	2
 
-static double count_per_run(const struct instance *instance)
+static double count_per_run(const struct runner *runner)
 {
 	double least = INFINITY;
 	struct outcome outcome;
 
 	for (int sample = 0; sample < NR_SAMPLES; sample++)
-		least = fmin(least, instance_run(instance, 1, &outcome));
+		least = fmin(least, runner_run(runner, 1, &outcome));
 	return least;
 }
 
 /* What the loop round a program adds to each run. */
-static double overhead(const struct instance *like)
+static double overhead(const struct runner *like)
 {
-	struct instance empty;
+	struct runner empty;
 	double count;
 
-	instance_load_empty(&empty, like);
+	runner_load_empty(&empty, like);
 	count = count_per_run(&empty);
-	instance_unload(&empty);
+	runner_unload(&empty);
 	return count - EMPTY_INSNS;
 }
 
@@ -39,16 +39,16 @@ static bool same_packet(const struct packet *a, const struct packet *b)
 }
 
 /* NULL if all is well. @reference is the outcome on the first engine that ran. */
-static const char *find_fault(const struct instance *instance, const struct outcome *outcome,
+static const char *find_fault(const struct runner *runner, const struct outcome *outcome,
 			      const struct outcome *reference)
 {
-	const struct workload *workload = instance->workload;
+	const struct workload *workload = runner->workload;
 	struct packet input = { };
 
 	workload->build(&input);
-	if (instance->info.refusal.code)
-		return instance->info.refusal.reason;
-	if (is_rejit(instance->engine) && instance->info.state != REJIT_STATE_ACCELERATED)
+	if (runner->info.refusal.code)
+		return runner->info.refusal.reason;
+	if (is_rejit(runner->engine) && runner->info.state != REJIT_STATE_ACCELERATED)
 		return "not accelerated";
 	if (outcome->verdict != workload->verdict)
 		return "wrong verdict";
@@ -62,61 +62,61 @@ static const char *find_fault(const struct instance *instance, const struct outc
 	return NULL;
 }
 
-static void check(const struct instance *instance, struct outcome *reference,
+static void check(const struct runner *runner, struct outcome *reference,
 		  struct result *result)
 {
 	struct outcome outcome;
 	const char *fault;
 
-	instance_run(instance, 1, &outcome);
-	instance_read_maps(instance, &outcome);
+	runner_run(runner, 1, &outcome);
+	runner_read_maps(runner, &outcome);
 	if (!reference->maps)
 		*reference = outcome;
-	fault = find_fault(instance, &outcome, reference);
+	fault = find_fault(runner, &outcome, reference);
 	if (fault && !*result->failure)
 		snprintf(result->failure, sizeof(result->failure), "%s: %s",
-			 engine_names[instance->engine], fault);
+			 engine_names[runner->engine], fault);
 	if (outcome.maps != reference->maps)
 		free(outcome.maps);
 }
 
 /* In a chain of tail calls, these are the figures of the first program. */
-static void describe_translation(const struct instance *instance, struct result *result)
+static void describe_translation(const struct runner *runner, struct result *result)
 {
-	const struct rejit_info *info = &instance->info;
+	const struct rejit_info *info = &runner->info;
 	struct translation translation = { info->size, info->translate_ns, info->peak_memory };
 
-	if (instance->engine == ENGINE_INLINE) {
+	if (runner->engine == ENGINE_INLINE) {
 		result->inlined = translation;
 		return;
 	}
 	result->plain = translation;
 	result->nr_insns = info->nr_insns;
 	result->jit_bytes = info->stock_size;
-	result->load = instance_load_time(instance);
+	result->load = runner_load_time(runner);
 }
 
 /* @loop is the overhead of the kernel's loop, or NaN until that is known. */
-static void take_count(const struct instance *instance, double *loop, struct result *result)
+static void take_count(const struct runner *runner, double *loop, struct result *result)
 {
 	double count;
 
-	if (isnan(*loop) || instance->engine == ENGINE_NATIVE)
-		*loop = overhead(instance);
-	count = count_per_run(instance) - *loop;
-	result->cost[instance->engine] = count > 0 ? count : NAN;
+	if (isnan(*loop) || runner->engine == ENGINE_NATIVE)
+		*loop = overhead(runner);
+	count = count_per_run(runner) - *loop;
+	result->cost[runner->engine] = count > 0 ? count : NAN;
 }
 
-static void take_time(const struct instance *instance, struct result *result)
+static void take_time(const struct runner *runner, struct result *result)
 {
-	struct instance empty;
+	struct runner empty;
 	struct timing timing;
 
-	instance_load_empty(&empty, instance);
-	timing = time_against(instance, &empty);
-	instance_unload(&empty);
-	result->cost[instance->engine] = timing.cost;
-	result->spread[instance->engine] = timing.spread;
+	runner_load_empty(&empty, runner);
+	timing = time_against(runner, &empty);
+	runner_unload(&empty);
+	result->cost[runner->engine] = timing.cost;
+	result->spread[runner->engine] = timing.spread;
 }
 
 void measure(const struct workload *workload, enum method method, bool quick,
@@ -126,28 +126,28 @@ void measure(const struct workload *workload, enum method method, bool quick,
 		ENGINE_JIT, ENGINE_INTERPRETER, ENGINE_REJIT, ENGINE_INLINE, ENGINE_NATIVE
 	};
 	struct outcome reference = { };
-	struct instance instance;
+	struct runner runner;
 	double loop = NAN;
 
 	*result = (struct result){ .workload = workload };
 	for (const enum engine *engine = order; engine < order + NR_ENGINES; engine++) {
 		if (*engine == ENGINE_INTERPRETER && quick && reference.maps)
 			continue;
-		if (!instance_load(&instance, workload, *engine)) {
+		if (!runner_load(&runner, workload, *engine)) {
 			if (*engine == ENGINE_REJIT)
 				strcpy(result->failure, "the kernel refuses to load it");
 			continue;
 		}
 		if (*engine == ENGINE_REJIT && !reference.maps)
 			strcpy(result->failure, "no other engine to compare with");
-		check(&instance, &reference, result);
+		check(&runner, &reference, result);
 		if (method != METHOD_CHECK && is_rejit(*engine))
-			describe_translation(&instance, result);
+			describe_translation(&runner, result);
 		if (method == METHOD_COUNT)
-			take_count(&instance, &loop, result);
+			take_count(&runner, &loop, result);
 		if (method == METHOD_TIME)
-			take_time(&instance, result);
-		instance_unload(&instance);
+			take_time(&runner, result);
+		runner_unload(&runner);
 	}
 	free(reference.maps);
 }

@@ -42,42 +42,42 @@ static __u64 clock_tick(void)
 }
 
 /* The nanoseconds of @count runs. A run that rewrites the packet needs a new copy of it. */
-static double sample(const struct instance *instance, __u32 count)
+static double sample(const struct runner *runner, __u32 count)
 {
 	struct outcome outcome;
 	__u64 total = 0;
 
-	if (!instance->workload->rewrites)
-		return instance_run(instance, count, &outcome);
+	if (!runner->workload->rewrites)
+		return runner_run(runner, count, &outcome);
 	while (count--)
-		total += instance_run(instance, 1, &outcome);
+		total += runner_run(runner, 1, &outcome);
 	return total;
 }
 
 /* Copies take longer to make than to run, and it is all that time which an interrupt can meet. */
-static __u64 length_of(const struct instance *instance, __u32 count)
+static __u64 length_of(const struct runner *runner, __u32 count)
 {
-	__u64 start = now(), time = sample(instance, count);
+	__u64 start = now(), time = sample(runner, count);
 
-	return instance->workload->rewrites ? now() - start : time;
+	return runner->workload->rewrites ? now() - start : time;
 }
 
 /* How many runs take @length. It must be so twice, since one stall would fake it. */
-static __u32 calibrate(const struct instance *instance, __u64 length)
+static __u32 calibrate(const struct runner *runner, __u64 length)
 {
 	__u32 count = 16;
 
-	while (count < MOST_RUNS && (length_of(instance, count) < length ||
-				     length_of(instance, count) < length))
+	while (count < MOST_RUNS && (length_of(runner, count) < length ||
+				     length_of(runner, count) < length))
 		count *= 2;
 	return count;
 }
 
 /* Samples that agree to the tick say nothing of what is finer. */
-static double resolution(const struct instance *instance, __u32 count, __u64 tick)
+static double resolution(const struct runner *runner, __u32 count, __u64 tick)
 {
 	/* The kernel gives the mean of an eBPF program's repeated runs in whole nanoseconds. */
-	bool rounded = instance->object && !instance->workload->rewrites;
+	bool rounded = runner->object && !runner->workload->rewrites;
 
 	return fmax((double)tick / count, rounded ? 1 : 0);
 }
@@ -89,15 +89,15 @@ static int compare(const void *a, const void *b)
 	return (*x > *y) - (*x < *y);
 }
 
-static struct timing estimate(const struct instance *instance, const struct instance *empty,
+static struct timing estimate(const struct runner *runner, const struct runner *empty,
 			      __u32 count, __u64 tick)
 {
 	double differences[NR_PAIRS], median, spread;
 
 	/* Neither always comes first. */
 	for (int i = 0; i < NR_PAIRS; i++) {
-		double first = sample(i % 2 ? empty : instance, count);
-		double second = sample(i % 2 ? instance : empty, count);
+		double first = sample(i % 2 ? empty : runner, count);
+		double second = sample(i % 2 ? runner : empty, count);
 
 		differences[i] = (i % 2 ? second - first : first - second) / count;
 	}
@@ -105,7 +105,7 @@ static struct timing estimate(const struct instance *instance, const struct inst
 	median = differences[NR_PAIRS / 2];
 	spread = fmax(median - differences[NR_OUTERMOST],
 		      differences[NR_PAIRS - 1 - NR_OUTERMOST] - median);
-	return (struct timing){ median, fmax(spread, resolution(instance, count, tick)) };
+	return (struct timing){ median, fmax(spread, resolution(runner, count, tick)) };
 }
 
 static bool is_clear(struct timing timing)
@@ -113,15 +113,15 @@ static bool is_clear(struct timing timing)
 	return timing.spread <= WIDEST_SPREAD * timing.cost;
 }
 
-struct timing time_against(const struct instance *instance, const struct instance *empty)
+struct timing time_against(const struct runner *runner, const struct runner *empty)
 {
 	int usual = access(EXPEDITED, F_OK) ? -1 : swap_setting(EXPEDITED, 1);
 	__u64 tick = clock_tick();
-	__u32 count = calibrate(instance, fmax(SHORTEST_SAMPLE, TICKS_IN_SAMPLE * tick));
-	struct timing timing = estimate(instance, empty, count, tick);
+	__u32 count = calibrate(runner, fmax(SHORTEST_SAMPLE, TICKS_IN_SAMPLE * tick));
+	struct timing timing = estimate(runner, empty, count, tick);
 
 	if (!is_clear(timing))
-		timing = estimate(instance, empty, SECOND_TRY * count, tick);
+		timing = estimate(runner, empty, SECOND_TRY * count, tick);
 	if (!is_clear(timing))
 		timing.cost = NAN;
 	if (usual >= 0)

@@ -138,7 +138,7 @@ static void configure_redirect(struct bpf_object *object)
 	memcpy(constants, &listen, sizeof(listen));
 }
 
-/* The member for slot N is called flow_dissector_N. */
+/* The target for slot N is called flow_dissector_N. */
 static void fill_dissector(struct bpf_object *object)
 {
 	struct bpf_program *program;

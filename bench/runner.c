@@ -78,9 +78,9 @@ static struct rejit_subject attach_classic(struct sock_filter *insns, unsigned s
 	return (struct rejit_subject){ REJIT_KIND_SOCKET, error ? -1 : fd };
 }
 
-static bool load_classic(struct instance *instance)
+static bool load_classic(struct runner *runner)
 {
-	const char *path = instance->workload->file;
+	const char *path = runner->workload->file;
 	static struct sock_filter insns[BPF_MAXINSNS];
 	FILE *file = fopen(path, "r");
 	unsigned short count;
@@ -95,8 +95,8 @@ static bool load_classic(struct instance *instance)
 			errx(1, "%s: too few instructions", path);
 	}
 	fclose(file);
-	instance->subject = attach_classic(insns, count);
-	return instance->subject.fd >= 0;
+	runner->subject = attach_classic(insns, count);
+	return runner->subject.fd >= 0;
 }
 
 /* Nothing is pinned, and hash maps fill the same buckets every time. */
@@ -115,9 +115,9 @@ static void make_maps_private(struct bpf_object *object)
 }
 
 /* Returns false if the kernel insists on a JIT that cannot compile the object. */
-static bool load_object(struct instance *instance)
+static bool load_object(struct runner *runner)
 {
-	const struct workload *workload = instance->workload;
+	const struct workload *workload = runner->workload;
 	struct bpf_object *object = bpf_object__open(workload->file);
 	int error;
 
@@ -136,23 +136,23 @@ static bool load_object(struct instance *instance)
 	if (workload->fill)
 		workload->fill(object);
 
-	instance->object = object;
-	instance->program = workload->program ?
+	runner->object = object;
+	runner->program = workload->program ?
 		bpf_object__find_program_by_name(object, workload->program) :
 		bpf_object__next_program(object, NULL);
-	if (!instance->program)
+	if (!runner->program)
 		errx(1, "%s lacks the program to run", workload->file);
-	instance->subject = subject_of(instance->program);
+	runner->subject = subject_of(runner->program);
 	return true;
 }
 
-static bool load_stock(struct instance *instance, bool jit)
+static bool load_stock(struct runner *runner, bool jit)
 {
 	if (kernel_jit_set(jit))
 		return false;
-	if (!(strstr(instance->workload->file, ".cbpf") ? load_classic : load_object)(instance))
+	if (!(strstr(runner->workload->file, ".cbpf") ? load_classic : load_object)(runner))
 		return false;
-	instance->info = rejit_query(instance->subject);
+	runner->info = rejit_query(runner->subject);
 	return true;
 }
 
@@ -170,81 +170,81 @@ static struct rejit_error accelerate(struct rejit_subject subject, enum engine e
 }
 
 /* The other programs of an object are the ones that its tail calls reach. */
-static void accelerate_instance(struct instance *instance)
+static void accelerate_runner(struct runner *runner)
 {
-	struct rejit_error error = accelerate(instance->subject, instance->engine);
-	struct bpf_program *member;
+	struct rejit_error error = accelerate(runner->subject, runner->engine);
+	struct bpf_program *target;
 
-	if (instance->object) {
-		bpf_object__for_each_program(member, instance->object) {
-			if (member != instance->program && !error.code)
-				error = accelerate(subject_of(member), instance->engine);
+	if (runner->object) {
+		bpf_object__for_each_program(target, runner->object) {
+			if (target != runner->program && !error.code)
+				error = accelerate(subject_of(target), runner->engine);
 		}
 	}
-	instance->info = rejit_query(instance->subject);
-	instance->info.refusal = error;
+	runner->info = rejit_query(runner->subject);
+	runner->info.refusal = error;
 }
 
 /*
  * rejit starts from what the kernel's JIT was given, if there is one: that
  * leaves it more to do, as it must keep the JIT's entry points.
  */
-static bool load_accelerated(struct instance *instance)
+static bool load_accelerated(struct runner *runner)
 {
-	if (!load_stock(instance, true) && !load_stock(instance, false))
+	if (!load_stock(runner, true) && !load_stock(runner, false))
 		return false;
-	accelerate_instance(instance);
+	accelerate_runner(runner);
 	return true;
 }
 
-/* The module probes the kernel's hash tables when it first meets one, so ask afterwards. */
-static bool load_inlined(struct instance *instance)
+/* The module tests the kernel's hash tables when it first meets one, so ask afterwards. */
+static bool load_inlined(struct runner *runner)
 {
 	struct rejit_status status;
 
-	if (!load_accelerated(instance))
+	if (!load_accelerated(runner))
 		return false;
 	rejit_request(REJIT_IOC_STATUS, &status);
 	if (status.inline_hash == REJIT_INLINE_HASH_ON)
 		return true;
 	if (status.inline_hash == REJIT_INLINE_HASH_DOUBTED)
 		errx(1, "hash lookups are not inlined: %s", status.inline_hash_note);
-	instance_unload(instance);
+	runner_unload(runner);
 	return false;
 }
 
 /* Returns false if that engine cannot run the workload. A refusal is left in info.refusal. */
-bool instance_load(struct instance *instance, const struct workload *workload, enum engine engine)
+bool runner_load(struct runner *runner, const struct workload *workload, enum engine engine)
 {
-	*instance = (struct instance){ .workload = workload, .engine = engine };
+	*runner = (struct runner){ .workload = workload, .engine = engine };
 
 	switch (engine) {
 	case ENGINE_INTERPRETER:
-		return load_stock(instance, false);
+		return load_stock(runner, false);
 	case ENGINE_JIT:
-		if (!load_stock(instance, true))
+		if (!load_stock(runner, true))
 			return false;
-		if (instance->info.state == REJIT_STATE_STOCK_JIT)
+		if (runner->info.state == REJIT_STATE_STOCK_JIT)
 			return true;
-		instance_unload(instance);
+		runner_unload(runner);
 		return false;
 	case ENGINE_REJIT:
-		return load_accelerated(instance);
+		return load_accelerated(runner);
 	case ENGINE_INLINE:
 		return (workload->group == GROUP_REAL || workload->group == GROUP_HELPERS) &&
-		       load_inlined(instance);
+		       load_inlined(runner);
 	default:
 		return workload->native.run;
 	}
 }
 
 /* The module lets go of a program soon after its owner does. */
-void instance_unload(struct instance *instance)
+void runner_unload(struct runner *runner)
 {
-	if (instance->object)
-		bpf_object__close(instance->object);
-	else if (instance->engine != ENGINE_NATIVE)
-		close(instance->subject.fd);
+	if (runner->object)
+		bpf_object__close(runner->object);
+	else if (runner->engine != ENGINE_NATIVE)
+		close(runner->subject.fd);
 }
 
 static __u64 run_native(int (*filter)(struct native_context *ctx), const struct packet *in,
@@ -294,20 +294,20 @@ static __u64 run_ebpf(int fd, const struct packet *in, __u32 repeat, struct outc
 }
 
 /* Returns the nanoseconds of all the runs, with those of the loop round them. */
-__u64 instance_run(const struct instance *instance, __u32 repeat, struct outcome *outcome)
+__u64 runner_run(const struct runner *runner, __u32 repeat, struct outcome *outcome)
 {
 	struct packet packet = { };
 
-	instance->workload->build(&packet);
-	if (instance->engine == ENGINE_NATIVE)
-		return run_native(instance->workload->native.run, &packet, repeat, outcome);
-	if (instance->subject.kind == REJIT_KIND_SOCKET)
-		return run_classic(instance->subject, &packet, repeat, outcome);
-	return run_ebpf(instance->subject.fd, &packet, repeat, outcome);
+	runner->workload->build(&packet);
+	if (runner->engine == ENGINE_NATIVE)
+		return run_native(runner->workload->native.run, &packet, repeat, outcome);
+	if (runner->subject.kind == REJIT_KIND_SOCKET)
+		return run_classic(runner->subject, &packet, repeat, outcome);
+	return run_ebpf(runner->subject.fd, &packet, repeat, outcome);
 }
 
 /* Load a program that only returns, and that is run by the same loop as @like. */
-void instance_load_empty(struct instance *empty, const struct instance *like)
+void runner_load_empty(struct runner *empty, const struct runner *like)
 {
 	struct bpf_insn ebpf[] = { BPF_MOV64_IMM(BPF_REG_0, 0), BPF_EXIT_INSN() };
 	struct sock_filter classic[] = { BPF_STMT(BPF_RET | BPF_K, 0) };
@@ -315,11 +315,11 @@ void instance_load_empty(struct instance *empty, const struct instance *like)
 
 	workload = *like->workload;
 	workload.native.run = native_constant;
-	*empty = (struct instance){ .workload = &workload, .engine = like->engine };
+	*empty = (struct runner){ .workload = &workload, .engine = like->engine };
 	if (like->engine == ENGINE_NATIVE)
 		return;
 
-	/* Without the kernel's JIT, if that is possible, it has no hooks to check. */
+	/* Without the kernel's JIT, if that is possible, it has no trampolines to check for. */
 	kernel_jit_set(false);
 	if (like->object) {
 		empty->subject.fd = bpf_prog_load(bpf_program__type(like->program), NULL, "GPL",
@@ -329,7 +329,7 @@ void instance_load_empty(struct instance *empty, const struct instance *like)
 	} else {
 		empty->subject = attach_classic(classic, 1);
 	}
-	accelerate_instance(empty);
+	accelerate_runner(empty);
 	if (empty->info.refusal.code)
 		errx(1, "an empty program was refused: %s", empty->info.refusal.reason);
 }
@@ -358,15 +358,15 @@ static void read_map(const struct bpf_map *map, FILE *stream)
 }
 
 /* The caller frees outcome->maps. */
-void instance_read_maps(const struct instance *instance, struct outcome *outcome)
+void runner_read_maps(const struct runner *runner, struct outcome *outcome)
 {
 	FILE *stream = open_memstream(&outcome->maps, &outcome->maps_size);
 	struct bpf_map *map;
 
 	if (!stream)
 		err(1, "open_memstream");
-	if (instance->object) {
-		bpf_object__for_each_map(map, instance->object) {
+	if (runner->object) {
+		bpf_object__for_each_map(map, runner->object) {
 			if (bpf_map__type(map) != BPF_MAP_TYPE_PROG_ARRAY &&
 			    bpf_map__type(map) != BPF_MAP_TYPE_LPM_TRIE)
 				read_map(map, stream);
@@ -376,9 +376,9 @@ void instance_read_maps(const struct instance *instance, struct outcome *outcome
 }
 
 /* The time of BPF_PROG_LOAD alone, or 0. Leaving out BTF can only make it shorter. */
-__u64 instance_load_time(const struct instance *instance)
+__u64 runner_load_time(const struct runner *runner)
 {
-	const struct bpf_program *program = instance->program;
+	const struct bpf_program *program = runner->program;
 	__u64 time = now();
 	int fd;
 
