@@ -4,12 +4,12 @@
 
 #include "cases/suite.h"
 
-#undef __printf	/* kselftest.h has its own. */
-#include "kselftest.h"
-
 #define DEFAULT_SEEDS	200
+/* As kselftest has it. */
+#define EXIT_SKIPPED	4
 
 struct choices choices = { .variants = ALL_VARIANTS };
+static u32 nr_results, nr_failed, nr_skipped;
 
 void test_log(const char *format, ...)
 {
@@ -22,7 +22,7 @@ void test_log(const char *format, ...)
 	va_end(args);
 }
 
-static __noreturn void explain(const char *program)
+__attribute__((__noreturn__)) static void explain(const char *program)
 {
 	const struct suite * const *suite;
 
@@ -84,7 +84,7 @@ static void run_cases(const char *text, const struct engine *engine, const char 
 	if (missing)
 		skip(label, text, missing);
 	else
-		ksft_test_result(suite_run(suite, engine, &selection), "%s %s\n", label, text);
+		report(suite_run(suite, engine, &selection), label, text);
 }
 
 static bool parse_option(int option, const char *value)
@@ -145,25 +145,25 @@ void run_suites(const char * const *names, const struct engine *engine, const ch
 
 void plan(u32 count)
 {
-	ksft_print_header();
-	ksft_set_plan(count);
+	setvbuf(stdout, NULL, _IOLBF, 0);
+	printf("TAP version 13\n1..%u\n", count);
 }
 
 void report(bool passed, const char *label, const char *name)
 {
-	ksft_test_result(passed, "%s %s\n", label, name);
+	nr_failed += !passed;
+	printf("%s %u %s %s\n", passed ? "ok" : "not ok", ++nr_results, label, name);
 }
 
 void skip(const char *label, const char *name, const char *reason)
 {
-	ksft_test_result_skip("%s %s: %s\n", label, name, reason);
+	nr_skipped++;
+	printf("ok %u # SKIP %s %s: %s\n", ++nr_results, label, name, reason);
 }
 
 void finish_tests(void)
 {
-	if (ksft_test_num() == ksft_cnt.ksft_xskip) {
-		ksft_print_cnts();
-		exit(KSFT_SKIP);
-	}
-	ksft_finished();
+	if (nr_failed)
+		exit(EXIT_FAILURE);
+	exit(nr_skipped == nr_results ? EXIT_SKIPPED : EXIT_SUCCESS);
 }
