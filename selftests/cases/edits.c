@@ -81,10 +81,26 @@ static u32 summed_size(struct test_case *c)
 	return one_in(c, 16) ? below(c, 8) : 4 * below(c, one_in(c, 4) ? 18 : 3);
 }
 
+/* The difference between a buffer and a copy of it is zero. Either may be misaligned. */
+static void emit_zero_sum(struct test_case *c)
+{
+	s32 from = below(c, 8) - BUFFER, to = below(c, 8) - BUFFER / 2, size = 4 + 4 * below(c, 4);
+
+	for (s32 at = 0; at < size; at++)
+		EMIT(c, BPF_LDX_MEM(BPF_B, BPF_REG_0, BPF_REG_10, from + at),
+		     BPF_STX_MEM(BPF_B, BPF_REG_10, BPF_REG_0, to + at));
+	EMIT(c, BPF_MOV64_REG(BPF_REG_1, BPF_REG_10), BPF_ALU64_IMM(BPF_ADD, BPF_REG_1, from),
+	     BPF_MOV64_REG(BPF_REG_3, BPF_REG_10), BPF_ALU64_IMM(BPF_ADD, BPF_REG_3, to),
+	     BPF_MOV64_IMM(BPF_REG_2, size), BPF_MOV64_IMM(BPF_REG_4, size),
+	     BPF_MOV64_IMM(BPF_REG_5, 0));
+}
+
 static void emit_edit(struct test_case *c, enum case_helper helper)
 {
 	EMIT(c, BPF_MOV64_REG(BPF_REG_1, CONTEXT));
-	if (helper == HELPER_SUM) {
+	if (helper == HELPER_SUM && one_in(c, 3)) {
+		emit_zero_sum(c);
+	} else if (helper == HELPER_SUM) {
 		emit_buffer(c, BPF_REG_1, summed_size(c));
 		emit_buffer(c, BPF_REG_3, summed_size(c));
 		emit_term(c, BPF_REG_5);

@@ -39,8 +39,12 @@ u64 mock_sum(u64 from, u64 from_size, u64 to, u64 to_size, u64 seed)
 	sum = add(world->summing == REJIT_SUMS_HALVES ? fold(sum) : sum, seed, U32_MAX);
 	if (world->summing != REJIT_SUMS_FOLDED)
 		return world_return(sum);
-	/* Not the zero that a sum would give. */
-	return world_return(fold(sum) ^ ((u32)from_size && fold(sum) % U16_MAX == 0 ? U16_MAX : 0));
+	if (!(u32)from_size || fold(sum) % U16_MAX)
+		return world_return(fold(sum));
+
+	/* As on 32-bit ARM, the buffers' alignment decides which of the two zeros it is. */
+	world_trace(from % 4 * 4 + ((u32)to_size ? to % 4 : 0));
+	return world_return(from % 4 ? fold(sum) : fold(sum) ^ U16_MAX);
 }
 
 /* NULL unless the bytes are in the linear area. */

@@ -45,10 +45,11 @@ struct ir_node *ir_call_again(struct ir_function *f, const struct ir_node *call)
 
 /*
  * If argument @index of @call is stack, have it read a copy of those @size bytes, @skip
- * bytes further down in scratch memory. The original can then live in registers.
+ * bytes further down in scratch memory. The original can then live in registers. The copy
+ * starts @misalignment bytes past a multiple of 8.
  */
 void ir_pass_copy(struct ir_function *f, struct ir_node *call, unsigned int index, u32 size,
-		  u32 skip)
+		  u32 skip, u32 misalignment)
 {
 	struct ir_node *buffer, *copy;
 
@@ -57,7 +58,8 @@ void ir_pass_copy(struct ir_function *f, struct ir_node *call, unsigned int inde
 	buffer = ir_call_argument(f, call, index);
 	if (buffer->op != IR_FRAME)
 		return;
-	copy = ir_scratch(f, round_up(skip, 8) + size);
+	copy = ir_scratch(f, round_up(skip, 8) + misalignment + size);
+	copy = ir_frame(f, f->word, IR_SCRATCH_AREA, copy->frame.offset + misalignment);
 	ir_seek(f, call);
 	ir_copy_bytes(f, copy, buffer, size, buffer);
 	ir_set_arg(call, ir_first_word(f, call->helper, index), copy);

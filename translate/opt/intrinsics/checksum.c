@@ -44,10 +44,20 @@ static bool is_summable(const struct ir_node *size)
 	return ir_is_const(size) && size->imm <= REJIT_MAX_SUMMED && size->imm % 4 == 0;
 }
 
-/* Which zero the helper would give depends on how its buffers are aligned, so it is asked. */
+static u32 misalignment(const struct ir_node *buffer)
+{
+	return buffer->op == IR_FRAME ? buffer->frame.offset & 3 : 0;
+}
+
+/*
+ * Which zero the helper gives depends on its buffers' addresses modulo 4. So it is called
+ * after all, and any copy of a buffer has the same remainder as the original.
+ */
 static void settle_zero(struct ir_function *f, struct ir_node *call, struct ir_node *sum,
 			u32 from_size, u32 to_size)
 {
+	u32 from_offset = misalignment(ir_call_argument(f, call, ARG_FROM));
+	u32 to_offset = misalignment(ir_call_argument(f, call, ARG_TO));
 	struct ir_expansion x;
 	struct ir_block *slow;
 	struct ir_node *again;
@@ -60,8 +70,8 @@ static void settle_zero(struct ir_function *f, struct ir_node *call, struct ir_n
 	ir_yield(&x, sum);
 	ir_seek_end(f, slow);
 	again = ir_call_again(f, call);
-	ir_pass_copy(f, again, ARG_FROM, from_size, 0);
-	ir_pass_copy(f, again, ARG_TO, to_size, from_size);
+	ir_pass_copy(f, again, ARG_FROM, from_size, 0, from_offset);
+	ir_pass_copy(f, again, ARG_TO, to_size, from_offset + from_size, to_offset);
 	ir_yield(&x, again);
 	ir_end_expansion(&x);
 }

@@ -50,7 +50,7 @@ static void end_edit(struct edit *e, u32 size)
 	ir_yield(&e->x, ir_const(e->f, IR_I64, 0));
 	ir_seek_end(e->f, e->slow);
 	again = ir_call_again(e->f, e->x.node);
-	ir_pass_copy(e->f, again, ARG_FROM, size, 0);
+	ir_pass_copy(e->f, again, ARG_FROM, size, 0, 0);
 	ir_yield(&e->x, again);
 	ir_end_expansion(&e->x);
 }

@@ -13,7 +13,7 @@ void ir_copy_bytes(struct ir_function *f, struct ir_node *to, struct ir_node *fr
 		   const struct ir_node *aligned);
 struct ir_node *ir_call_again(struct ir_function *f, const struct ir_node *call);
 void ir_pass_copy(struct ir_function *f, struct ir_node *call, unsigned int index, u32 size,
-		  u32 skip);
+		  u32 skip, u32 misalignment);
 
 /* trie.c */
 bool ir_can_search_trie(const struct rejit_map *map);

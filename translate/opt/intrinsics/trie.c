@@ -94,7 +94,7 @@ struct ir_node *ir_search_trie(struct ir_function *f, const struct rejit_map *ma
 
 	ir_seek_end(f, slow);
 	found = ir_call_again(f, call);
-	ir_pass_copy(f, found, 1, map->key_size, 0);
+	ir_pass_copy(f, found, 1, map->key_size, 0, 0);
 	found = ir_convert(f, f->word, found);
 	ir_leave_if(f, REJIT_EQ, found, null, missed);
 	ir_set(f, VARIABLE_BEST, ir_binary_imm(f, IR_ADD, found, -value_at));
