@@ -7,7 +7,7 @@
 #define SHRINK_BUDGET	1000000
 
 struct tally {
-	u32 passed, unfit, failed;
+	u32 passed, declined, unfit, failed;
 };
 
 const struct suite * const builtin_suites[] = {
@@ -98,6 +98,10 @@ static void run_case(const struct suite *suite, u32 number, const struct engine 
 		tally->passed++;
 		return;
 	}
+	if (outcome == DECLINED) {
+		tally->declined++;
+		return;
+	}
 	if (outcome == UNFIT) {
 		if (verbose || suite->count || selection->keep_going)
 			test_log("left out %s:%u (%s): %s", suite->name, number, pair[0]->name,
@@ -142,5 +146,8 @@ bool suite_run(const struct suite *suite, const struct engine *engine,
 	rejit_free(cases);
 	test_log("%s: %u cases right, %u wrong, %u left out", suite->name, tally.passed,
 		 tally.failed, tally.unfit);
+	if (tally.declined)
+		test_log("%s: %u more do not load, since the JIT declines them", suite->name,
+			 tally.declined);
 	return !tally.failed && tally.passed && tally.unfit * 9 <= tally.passed;
 }

@@ -41,6 +41,7 @@ const char *conformance_load(void);
 
 enum outcome {
 	PASSED,
+	DECLINED,	/* the kernel insists on a JIT that cannot compile it */
 	UNFIT,		/* the verifier rejects it, or its result is not defined */
 	REFUSED,
 	WRONG,

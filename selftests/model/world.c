@@ -142,6 +142,8 @@ HELPER(map_delete)
 	trace(key);
 	if (table != &world->state.tables[MAP_HASH] || key >= TABLE_ENTRIES)
 		return finish(-EINVAL);
+	if (!(table->present & BIT(key)))
+		return finish(-ENOENT);
 	table->present &= ~BIT(key);
 	return finish(0);
 }
@@ -169,6 +171,8 @@ HELPER(skb_bytes)
 
 HELPER(xdp_bytes)
 {
+	if ((u32)b > U16_MAX)
+		return finish(-EFAULT);
 	return finish(packet_read(a, b, pointer_to(c), d) ? 0 : -EINVAL);
 }
 
