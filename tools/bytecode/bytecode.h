@@ -25,6 +25,9 @@ struct spelling {
  */
 struct spelling disassemble(const struct bpf_insn *insn, u32 index, const char *symbol);
 
+/* The bytes of stack that the function from @insn up to @end seems to use. */
+u32 guess_stack_depth(const struct bpf_insn *insn, const struct bpf_insn *end);
+
 /* The eBPF for one classic instruction. */
 struct conversion {
 	u32 count;

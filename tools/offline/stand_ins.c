@@ -2,7 +2,6 @@
 /* Stand-ins for what the kernel and its verifier would tell the compiler. */
 #include "tools/offline/offline.h"
 
-#define MAX_FRAME	512
 #define FUNCTION_SIZE	0x140
 
 /* Only the size of an offset shows in the code, so these serve for every target. */
@@ -82,58 +81,6 @@ u32 offline_packet_helper(struct offline *program, u8 load_opcode)
 	return offline_helper(program, &rejit_helper_by_name(name)->helper);
 }
 
-/* A register's distance from the frame pointer, while it is known to have one. */
-struct frame_ref {
-	bool known;
-	s64 offset;
-};
-
-/* Follow @insn in @regs, and return the frame offset that it forms or touches, or 0. */
-static s64 frame_reach(const struct bpf_insn *insn, struct frame_ref *regs)
-{
-	struct frame_ref *dst = &regs[insn->dst_reg], src = regs[insn->src_reg];
-
-	switch (insn->code) {
-	case BPF_ALU64 | BPF_MOV | BPF_X:
-		*dst = src;
-		return 0;
-	case BPF_ALU64 | BPF_ADD | BPF_K:
-		dst->offset += insn->imm;
-		return dst->known ? dst->offset : 0;
-	case BPF_ALU64 | BPF_ADD | BPF_X:
-		if (!dst->known)
-			*dst = src;
-		return 0;
-	}
-
-	switch (BPF_CLASS(insn->code)) {
-	case BPF_ST:
-	case BPF_STX:
-		return dst->known ? dst->offset + insn->off : 0;
-	case BPF_LDX:
-		dst->known = false;
-		return src.known ? src.offset + insn->off : 0;
-	case BPF_LD:
-	case BPF_ALU:
-	case BPF_ALU64:
-		dst->known = false;
-	}
-	return 0;
-}
-
-/* The verifier would know. Clang forms each address next to its use, so one sweep finds them. */
-static u32 stack_depth(const struct bpf_insn *insn, const struct bpf_insn *end)
-{
-	struct frame_ref regs[16] = {};
-	s64 lowest = 0;
-
-	for (; insn < end; insn++) {
-		regs[BPF_REG_10] = (struct frame_ref){ .known = true };
-		lowest = min(lowest, frame_reach(insn, regs));
-	}
-	return min_t(u64, -lowest, MAX_FRAME);
-}
-
 struct rejit_source offline_finish(struct offline *program)
 {
 	const struct rejit_arg word = { REJIT_POINTER };
@@ -142,8 +89,8 @@ struct rejit_source offline_finish(struct offline *program)
 	for (u32 i = program->nr_subprogs; i--;) {
 		struct rejit_subprog *subprog = &program->subprogs[i];
 
-		subprog->stack_depth = stack_depth(program->insns + subprog->start,
-						   program->insns + end);
+		subprog->stack_depth = guess_stack_depth(program->insns + subprog->start,
+							 program->insns + end);
 		end = subprog->start;
 	}
 	program->call_program = (struct rejit_helper){
