@@ -50,6 +50,15 @@ static void call_helper(struct linker *linker, struct bpf_insn *insn, struct ori
 	origin->symbol = linker->program->helpers[index].name;
 }
 
+#define HELPER_NAME(name)	[BPF_FUNC_##name] = "bpf_" #name
+
+/* Linux takes no new helpers, but the headers of 6.1 lack the last two. */
+static const char *const helper_names[] = {
+	__BPF_FUNC_MAPPER(HELPER_NAME)
+	[210] = "bpf_cgrp_storage_get",
+	[211] = "bpf_cgrp_storage_delete",
+};
+
 static void link_helper_call(struct linker *linker, struct bpf_insn *insn, struct origin *origin)
 {
 	const struct rejit_known_helper *known = rejit_helper_by_id(insn->imm);
@@ -59,6 +68,9 @@ static void link_helper_call(struct linker *linker, struct bpf_insn *insn, struc
 		*insn = (struct bpf_insn){ .code = REJIT_TAIL_CALL };
 	} else if (known) {
 		call_helper(linker, insn, origin, offline_helper(linker->program, &known->helper));
+	} else if ((u32)insn->imm < ARRAY_SIZE(helper_names) && helper_names[insn->imm]) {
+		call_helper(linker, insn, origin,
+			    offline_unknown_helper(linker->program, helper_names[insn->imm]));
 	} else {
 		snprintf(name, sizeof(name), "helper#%d", insn->imm);
 		call_helper(linker, insn, origin, offline_unknown_helper(linker->program, name));
