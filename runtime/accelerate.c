@@ -17,53 +17,88 @@ static struct rejit_code *build(const struct rejit_source *source,
 
 /* An earlier translation stays until the new one is ready. */
 static int translate_and_swap(const struct rejit_hold *hold, const struct rejit_choice *choice,
-			      bool again, struct rejit_error *error)
+			      bool again, bool temporary, struct rejit_error *error)
 {
 	struct rejit_source *source;
 	struct rejit_code *code;
 	int err;
 
-	err = rejit_check_policy(hold, choice->flags, error);
-	if (err)
-		return err;
 	source = rejit_import(hold->prog, hold->prog->bpf_func, choice->flags, error);
 	if (IS_ERR(source))
 		return PTR_ERR(source);
 
 	code = build(source, choice, error);
-	if (again && !IS_ERR(code))
-		rejit_revert(hold->prog);
-	err = IS_ERR(code) ? PTR_ERR(code) : rejit_swap(hold, rejit_ties_of(source), code, error);
-	if (err && !IS_ERR(code))
-		rejit_code_free(code);
+	err = PTR_ERR_OR_ZERO(code);
+	if (!err) {
+		if (again)
+			rejit_revert(hold->prog);
+		err = rejit_swap(hold, rejit_ties_of(source), code, temporary, error);
+		if (err)
+			rejit_code_free(code);
+	}
 	rejit_import_free(source);
 	return err;
+}
+
+static bool has_same_code(const struct rejit_info *info, const struct rejit_choice *choice)
+{
+	return info->isa == choice->isa && info->features == choice->features &&
+	       !((info->tuning_flags ^ choice->flags) & ~REJIT_F_AUTOMATIC);
+}
+
+/*
+ * A measurement may have suspended the program, or have accelerated it for the time being.
+ * Neither may make this request fail, or be undone by that measurement's end.
+ */
+static int accelerate(const struct rejit_hold *hold, const struct rejit_choice *choice,
+		      bool temporary, struct rejit_error *error)
+{
+	struct rejit_info info;
+	bool was_temporary;
+	int err;
+
+	rejit_query(hold, &info);
+	was_temporary = info.flags & REJIT_INFO_TEMPORARY;
+	if (info.state == REJIT_STATE_ACCELERATED && !was_temporary)
+		return -EALREADY;
+	err = rejit_check_policy(hold, choice->flags, error);
+	if (err)
+		return err;
+
+	if (was_temporary && !has_same_code(&info, choice))
+		rejit_revert(hold->prog);
+	err = rejit_resume(hold->prog, !temporary, error);
+	if (err)
+		return err == -ENOENT ? translate_and_swap(hold, choice, false, temporary, error) :
+					err;
+
+	rejit_query(hold, &info);
+	if (info.state == REJIT_STATE_HOOKED)
+		return translate_and_swap(hold, choice, true, temporary && was_temporary, error);
+	return was_temporary ? 0 : -EALREADY;
 }
 
 int rejit_accelerate(const struct rejit_hold *hold, const struct rejit_tuning *tuning,
 		     struct rejit_error *error)
 {
+	struct rejit_tuning for_compiler = *tuning;
 	struct rejit_choice choice;
-	bool again;
 	int err;
 
-	err = rejit_choose_target(tuning, &choice, error);
+	for_compiler.flags &= ~REJIT_F_TEMPORARY;
+	err = rejit_choose_target(&for_compiler, &choice, error);
 	if (err)
 		return err;
 	if (mutex_lock_killable(&rejit_translate_lock))
 		return rejit_fail(error, -EINTR, "killed");
 
-	again = rejit_is_swapped(hold->prog);
-	err = -EALREADY;
-	if (!again || rejit_is_hooked(hold->prog))
-		err = translate_and_swap(hold, &choice, again, error);
-	if (err && again && rejit_is_swapped(hold->prog)) {
+	err = accelerate(hold, &choice, tuning->flags & REJIT_F_TEMPORARY, error);
+	if (err == -EALREADY || (err && rejit_is_permanent(hold->prog))) {
 		err = rejit_fail(error, -EALREADY, "it is already accelerated");
 	} else {
 		if (!err)
 			*error = (struct rejit_error) { .insn = REJIT_INSN_NONE };
-		if (hold->kind != REJIT_HOLD_CALLER)
-			rejit_remember(hold, error);
+		rejit_remember(hold, error);
 	}
 	mutex_unlock(&rejit_translate_lock);
 	return err;

@@ -18,14 +18,14 @@ union request {
 	struct rejit_list list;
 	struct rejit_dump dump;
 	struct rejit_run run;
+	struct rejit_suspend suspend;
+	struct rejit_maps maps;
 };
 
 static void hide_addresses(struct rejit_info *infos, u32 count)
 {
 	u32 i;
 
-	if (rejit_may_see_addresses())
-		return;
 	for (i = 0; i < count; i++) {
 		infos[i].address = 0;
 		infos[i].bpf_func = 0;
@@ -45,7 +45,7 @@ static int do_status(union request *request, const struct rejit_hold *hold)
 	struct rejit_status *status = &request->status;
 
 	status->interface = REJIT_INTERFACE;
-	status->nr_accelerated = rejit_nr_swapped();
+	status->nr_accelerated = rejit_nr_accelerated();
 	status->nr_allocations = rejit_nr_allocations();
 	status->max_insns = REJIT_MAX_INSNS;
 	status->max_stack = REJIT_MAX_STACK;
@@ -66,17 +66,44 @@ static int do_accelerate(union request *request, const struct rejit_hold *hold)
 
 static int do_revert(union request *request, const struct rejit_hold *hold)
 {
-	if (request->revert.flags)
+	struct rejit_revert *revert = &request->revert;
+
+	if (revert->flags & ~REJIT_REVERT_NO_WAIT)
 		return -EINVAL;
-	request->revert.count = hold ? rejit_revert(hold->prog) : rejit_revert_all();
-	return hold && !request->revert.count ? -ENOENT : 0;
+	revert->count = rejit_retire(revert->subject.kind, hold ? hold->prog : NULL);
+	if (!(revert->flags & REJIT_REVERT_NO_WAIT))
+		rejit_free_retired();
+	return hold && !revert->count ? -ENOENT : 0;
+}
+
+static int do_suspend(union request *request, const struct rejit_hold *hold)
+{
+	struct rejit_error unused;
+
+	if (request->suspend.suspended > 1)
+		return -EINVAL;
+	return request->suspend.suspended ? rejit_suspend(hold->prog) :
+					    rejit_resume(hold->prog, false, &unused);
 }
 
 static int do_query(union request *request, const struct rejit_hold *hold)
 {
 	rejit_query(hold, &request->query.info);
+	if (!rejit_may_see_addresses())
+		hide_addresses(&request->query.info, 1);
+	return 0;
+}
+
+static int do_state(union request *request, const struct rejit_hold *hold)
+{
+	rejit_query(hold, &request->query.info);
 	hide_addresses(&request->query.info, 1);
 	return 0;
+}
+
+static int do_maps(union request *request, const struct rejit_hold *hold)
+{
+	return rejit_list_maps(hold->prog, &request->maps);
 }
 
 static int do_list(union request *request, const struct rejit_hold *hold)
@@ -92,7 +119,8 @@ static int do_list(union request *request, const struct rejit_hold *hold)
 	infos = rejit_query_all(&list->count);
 	if (!infos)
 		return -ENOMEM;
-	hide_addresses(infos, list->count);
+	if (room && !rejit_may_see_addresses())
+		hide_addresses(infos, list->count);
 	for (i = 0; i < min(room, list->count) && !err; i++, to += list->info_size)
 		err = copy_out(to, list->info_size, &infos[i], sizeof(*infos));
 	rejit_free(infos);
@@ -110,10 +138,9 @@ static int do_run(union request *request, const struct rejit_hold *hold)
 	return rejit_run(hold, &request->run);
 }
 
-/* @last is the last member that the structure had in the first release. */
-#define COMMAND(number, name, last, ...) \
-	[_IOC_NR(number)] = { number, offsetofend(struct rejit_##name, last), do_##name, \
-			      __VA_ARGS__ }
+/* @last is the last member that the structure had when the command was added. */
+#define COMMAND(number, handler, type, last, ...) \
+	[_IOC_NR(number)] = { number, offsetofend(struct type, last), handler, __VA_ARGS__ }
 
 static const struct command {
 	unsigned int number;
@@ -122,15 +149,27 @@ static const struct command {
 	bool has_subject;
 	size_t error;		/* the offset of its &struct rejit_error, if it has one */
 } commands[] = {
-	COMMAND(REJIT_IOC_STATUS, status, inline_hash_note),
-	COMMAND(REJIT_IOC_ACCELERATE, accelerate, error, true,
+	COMMAND(REJIT_IOC_STATUS, do_status, rejit_status, inline_hash_note),
+	COMMAND(REJIT_IOC_ACCELERATE, do_accelerate, rejit_accelerate, error, true,
 		offsetof(struct rejit_accelerate, error)),
-	COMMAND(REJIT_IOC_REVERT, revert, count, true),
-	COMMAND(REJIT_IOC_QUERY, query, info.refusal, true),
-	COMMAND(REJIT_IOC_LIST, list, count),
-	COMMAND(REJIT_IOC_DUMP, dump, error, true, offsetof(struct rejit_dump, error)),
-	COMMAND(REJIT_IOC_RUN, run, duration_ns, true),
+	COMMAND(REJIT_IOC_REVERT, do_revert, rejit_revert, count, true),
+	COMMAND(REJIT_IOC_QUERY, do_query, rejit_query, info.refusal, true),
+	COMMAND(REJIT_IOC_LIST, do_list, rejit_list, count),
+	COMMAND(REJIT_IOC_DUMP, do_dump, rejit_dump, error, true,
+		offsetof(struct rejit_dump, error)),
+	COMMAND(REJIT_IOC_RUN, do_run, rejit_run, duration_ns, true),
+	COMMAND(REJIT_IOC_STATE, do_state, rejit_query, info.run_ns, true),
+	COMMAND(REJIT_IOC_SUSPEND, do_suspend, rejit_suspend, suspended, true),
+	COMMAND(REJIT_IOC_MAPS, do_maps, rejit_maps, prog_array, true),
 };
+
+static bool names_one_program(const struct command *command, enum rejit_kind kind)
+{
+	if (command->number == REJIT_IOC_REVERT)
+		return kind != REJIT_KIND_ALL && kind != REJIT_KIND_TEMPORARY &&
+		       kind != REJIT_KIND_NONE;
+	return command->has_subject;
+}
 
 static int handle(const struct command *command, union request *request)
 {
@@ -138,8 +177,7 @@ static int handle(const struct command *command, union request *request)
 	struct rejit_hold hold;
 	int err;
 
-	if (!command->has_subject ||
-	    (command->number == REJIT_IOC_REVERT && request->subject.kind == REJIT_KIND_ALL))
+	if (!names_one_program(command, request->subject.kind))
 		return command->handle(request, NULL);
 	err = rejit_hold_get(&hold, &request->subject,
 			     command->error ? (void *)request + command->error : &unused);

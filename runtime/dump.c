@@ -111,7 +111,7 @@ int rejit_dump(const struct rejit_hold *hold, struct rejit_dump *request)
 
 	if (!rejit_may_see_addresses())
 		return rejit_fail(error, -EPERM,
-				  "code shows kernel addresses: that needs CAP_SYSLOG, and no lockdown");
+				  "code shows kernel addresses: that needs CAP_SYSLOG, kernel.kptr_restrict below 2, and no lockdown");
 	if (request->format > REJIT_DUMP_INPUTS || request->pass[sizeof(request->pass) - 1])
 		return rejit_fail(error, -EINVAL, "unknown format or pass");
 	if (mutex_lock_killable(&rejit_translate_lock))

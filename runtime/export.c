@@ -6,7 +6,7 @@
 
 bool rejit_prog_is_accelerated(const struct bpf_prog *prog)
 {
-	return rejit_is_swapped(prog);
+	return rejit_is_permanent(prog);
 }
 EXPORT_SYMBOL_REJIT(rejit_prog_is_accelerated);
 

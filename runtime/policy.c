@@ -104,7 +104,18 @@ int rejit_check_policy(const struct rejit_hold *hold, u32 flags, struct rejit_er
 	return check_filter(hold, flags, error) ?: check_blinding(prog, error);
 }
 
+/* The setting is not exported, but %pK prints zeros wherever it hides addresses. */
+static bool kptr_is_restricted(void)
+{
+	char text[2 * sizeof(void *) + 1];
+
+	snprintf(text, sizeof(text), "%pK", text);
+	return !text[strspn(text, "0")];
+}
+
+/* Lockdown logs each denial, so this is asked only for a caller who wants addresses. */
 bool rejit_may_see_addresses(void)
 {
-	return capable(CAP_SYSLOG) && !security_locked_down(LOCKDOWN_BPF_READ_KERNEL);
+	return !kptr_is_restricted() && capable(CAP_SYSLOG) &&
+	       !security_locked_down(LOCKDOWN_BPF_READ_KERNEL);
 }

@@ -19,6 +19,9 @@ int rejit_dump(const struct rejit_hold *hold, struct rejit_dump *request);
 /* run.c */
 int rejit_run(const struct rejit_hold *hold, struct rejit_run *request);
 
+/* used_maps.c */
+int rejit_list_maps(const struct bpf_prog *prog, struct rejit_maps *request);
+
 /* device.c */
 int rejit_device_init(void);
 void rejit_device_exit(void);

@@ -120,11 +120,13 @@ struct rejit_ties {
 
 void rejit_swap_exit(void);
 int rejit_swap(const struct rejit_hold *hold, const struct rejit_ties *ties,
-	       struct rejit_code *code, struct rejit_error *error);
-unsigned int rejit_revert(const struct bpf_prog *prog);
-unsigned int rejit_revert_all(void);
+	       struct rejit_code *code, bool temporary, struct rejit_error *error);
+int rejit_suspend(const struct bpf_prog *prog);
+int rejit_resume(const struct bpf_prog *prog, bool make_permanent, struct rejit_error *error);
+unsigned int rejit_retire(enum rejit_kind kind, const struct bpf_prog *prog);
+void rejit_free_retired(void);
+void rejit_revert(const struct bpf_prog *prog);
 void rejit_release_orphans(void);
-unsigned int rejit_nr_swapped(void);
 
 /* query.c */
 struct rejit_snapshot {
@@ -136,8 +138,8 @@ struct rejit_snapshot {
 	u8 *code;		/* to be given to rejit_free() */
 };
 
-bool rejit_is_swapped(const struct bpf_prog *prog);
-bool rejit_is_hooked(const struct bpf_prog *prog);
+bool rejit_is_permanent(const struct bpf_prog *prog);
+unsigned int rejit_nr_accelerated(void);
 struct bpf_prog *rejit_get_replacement(const void *image, struct rejit_guard *guards, u32 *count);
 void rejit_query(const struct rejit_hold *hold, struct rejit_info *info);
 struct rejit_info *rejit_query_all(u32 *count);

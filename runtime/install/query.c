@@ -6,16 +6,18 @@
 
 #include "runtime/install/swap.h"
 
-bool rejit_is_swapped(const struct bpf_prog *prog)
+/* Whether @prog runs its translation, and not only for a measurement. */
+bool rejit_is_permanent(const struct bpf_prog *prog)
 {
 	const struct swap *swap;
-	bool leads_there;
+	bool permanent;
 
 	mutex_lock(&rejit_swaps_lock);
 	swap = rejit_find_swap(prog);
-	leads_there = swap && rejit_destination(prog) == swap->code->entry;
+	permanent = swap && !(swap->info.flags & REJIT_INFO_TEMPORARY) &&
+		    rejit_destination(prog) == swap->code->entry;
 	mutex_unlock(&rejit_swaps_lock);
-	return leads_there;
+	return permanent;
 }
 
 /* It does no harm that the program may have gone: the code has its own guards. */
@@ -33,17 +35,16 @@ static bool is_hooked(const struct swap *swap)
 	return false;
 }
 
-/* Whether a hook has come or gone since @prog was accelerated. */
-bool rejit_is_hooked(const struct bpf_prog *prog)
+unsigned int rejit_nr_accelerated(void)
 {
 	const struct swap *swap;
-	bool hooked;
+	unsigned int count = 0;
 
 	mutex_lock(&rejit_swaps_lock);
-	swap = rejit_find_swap(prog);
-	hooked = swap && is_hooked(swap);
+	list_for_each_entry(swap, &rejit_swaps, node)
+		count += !rejit_is_suspended(swap);
 	mutex_unlock(&rejit_swaps_lock);
-	return hooked;
+	return count;
 }
 
 /*
@@ -73,8 +74,13 @@ struct bpf_prog *rejit_get_replacement(const void *image, struct rejit_guard *gu
 static void describe_swap(const struct swap *swap, struct rejit_info *info)
 {
 	*info = swap->info;
-	if (is_hooked(swap))
+	if (rejit_is_suspended(swap)) {
+		info->state = info->flags & REJIT_INFO_JITED ? REJIT_STATE_STOCK_JIT :
+							       REJIT_STATE_INTERPRETED;
+		info->flags |= REJIT_INFO_SUSPENDED;
+	} else if (is_hooked(swap)) {
 		info->state = REJIT_STATE_HOOKED;
+	}
 }
 
 void rejit_query(const struct rejit_hold *hold, struct rejit_info *info)
@@ -100,12 +106,15 @@ struct rejit_info *rejit_query_all(u32 *count)
 {
 	const struct swap *swap;
 	struct rejit_info *infos;
+	size_t capacity = 0;
 
 	*count = 0;
 	mutex_lock(&rejit_swaps_lock);
-	infos = rejit_zalloc(array_size(rejit_nr_swapped(), sizeof(*infos)));
 	list_for_each_entry(swap, &rejit_swaps, node)
-		if (infos && !rejit_is_orphan(swap, NULL))
+		capacity++;
+	infos = rejit_zalloc(array_size(capacity, sizeof(*infos)));
+	list_for_each_entry(swap, &rejit_swaps, node)
+		if (infos && !rejit_is_orphan(swap, NULL) && !rejit_is_suspended(swap))
 			describe_swap(swap, &infos[(*count)++]);
 	mutex_unlock(&rejit_swaps_lock);
 	return infos;

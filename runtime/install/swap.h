@@ -13,8 +13,7 @@
  * @prog: the program, which may have gone
  * @page: its first
  * @filter: if it is a socket's classic filter
- * @by_module: another module has asked for it, and will revert it
- * @patch: what leads to @code
+ * @patch: what leads to @code; empty while it is suspended
  * @code: the translation
  * @original: its bpf_func from before
  * @info: all that is to be said of it but its state
@@ -30,7 +29,6 @@ struct swap {
 	struct bpf_prog *prog;
 	struct page *page;
 	struct sk_filter *filter;
-	bool by_module;
 	struct rejit_patch patch;
 	struct rejit_code *code;
 	const void *original;
@@ -44,6 +42,11 @@ struct swap {
 /* The oops handler reads the list under RCU; all others take the lock. */
 extern struct list_head rejit_swaps;
 extern struct mutex rejit_swaps_lock;
+
+static inline bool rejit_is_suspended(const struct swap *swap)
+{
+	return !swap->patch.nr_words;
+}
 
 struct swap *rejit_find_swap(const struct bpf_prog *prog);
 bool rejit_is_orphan(const struct swap *swap, const void *unused);

@@ -43,6 +43,74 @@ TEST_F(ioctl, accelerate_and_revert_once_each)
 	EXPECT_EQ(-ENOENT, prog_revert(self->prog));
 }
 
+static int suspend(int prog, __u32 suspended)
+{
+	return rejit_ioctl(REJIT_IOC_SUSPEND,
+			   &(struct rejit_suspend){ prog_subject(prog), suspended });
+}
+
+TEST_F(ioctl, a_suspended_translation_is_kept_until_it_is_reverted)
+{
+	__u64 address;
+
+	EXPECT_EQ(-ENOENT, suspend(self->prog, true));
+	ASSERT_OK(prog_accelerate(self->prog, 0));
+	address = prog_info(self->prog).address;
+	EXPECT_EQ(-EINVAL, suspend(self->prog, 2));
+	ASSERT_EQ(0, suspend(self->prog, true));
+	EXPECT_FALSE(prog_is_translated(self->prog));
+	EXPECT_EQ(0, module_status().nr_accelerated);
+	EXPECT_EQ(ANSWER, verdict_of(self->prog));
+
+	ASSERT_EQ(0, suspend(self->prog, false));
+	EXPECT_TRUE(prog_is_translated(self->prog));
+	EXPECT_EQ(address, prog_info(self->prog).address);
+	EXPECT_EQ(ANSWER, verdict_of(self->prog));
+
+	ASSERT_EQ(0, suspend(self->prog, true));
+	EXPECT_EQ(0, prog_revert(self->prog));
+	EXPECT_EQ(-ENOENT, suspend(self->prog, false));
+}
+
+TEST_F(ioctl, code_is_freed_though_nobody_waits)
+{
+	struct rejit_revert revert = { prog_subject(self->prog), REJIT_REVERT_NO_WAIT };
+	int closed = LOAD(BPF_PROG_TYPE_XDP, RETURN(XDP_PASS));
+
+	ASSERT_OK(prog_accelerate(closed, 0));
+	ASSERT_EQ(0, suspend(closed, true));
+	close(closed);
+	ASSERT_OK(prog_accelerate(self->prog, 0));
+	ASSERT_EQ(0, rejit_ioctl(REJIT_IOC_REVERT, &revert));
+	EXPECT_FALSE(prog_is_translated(self->prog));
+	EXPECT_TRUE(module_becomes_idle(RELEASE_MS));
+}
+
+TEST_F(ioctl, every_slot_of_a_program_array_is_listed)
+{
+	int array = bpf_map_create(BPF_MAP_TYPE_PROG_ARRAY, "targets", 4, 4, 5, NULL);
+	int root = LOAD(BPF_PROG_TYPE_SCHED_CLS, TAIL_CALL(array, 0), RETURN(0));
+	struct rejit_object objects[3] = { };
+	struct rejit_maps maps = { prog_subject(root), (unsigned long)objects, 3 };
+	const __u32 slots[] = { 1, 2, 3, 4 };
+
+	for (unsigned int i = 0; i < ARRAY_SIZE(slots); i++)
+		ASSERT_EQ(0, bpf_map_update_elem(array, &slots[i], &self->prog, BPF_ANY));
+	ASSERT_EQ(0, rejit_ioctl(REJIT_IOC_MAPS, &maps));
+	EXPECT_EQ(1, maps.count);
+	EXPECT_EQ(BPF_MAP_TYPE_PROG_ARRAY, objects[0].type);
+	EXPECT_STREQ("targets", objects[0].name);
+
+	maps.prog_array = objects[0].id;
+	maps.count = 2;
+	ASSERT_EQ(0, rejit_ioctl(REJIT_IOC_MAPS, &maps));
+	EXPECT_EQ(ARRAY_SIZE(slots), maps.count);
+	EXPECT_EQ(prog_info(self->prog).id, objects[1].id);
+	EXPECT_EQ(0, objects[2].id);
+	maps.subject = prog_subject(self->prog);
+	EXPECT_EQ(-ENOENT, rejit_ioctl(REJIT_IOC_MAPS, &maps));
+}
+
 TEST_F(ioctl, bad_subjects)
 {
 	const int file = open("/dev/null", O_RDONLY), bare = socket(AF_UNIX, SOCK_DGRAM, 0);
@@ -80,7 +148,7 @@ TEST_F(ioctl, bad_subjects)
 
 TEST_F(ioctl, unknown_flags_and_requests)
 {
-	struct rejit_revert revert = { .subject = prog_subject(self->prog), .flags = 1 };
+	struct rejit_revert revert = { .subject = prog_subject(self->prog), .flags = 2 };
 
 	ASSERT_REFUSED(self->prog, 1U << 31, EINVAL, "flags");
 	EXPECT_EQ(-EINVAL,

@@ -15,7 +15,7 @@
 #define REJIT_DEVICE		"/dev/rejit"
 
 /* Rises whenever something is added to this file. */
-#define REJIT_INTERFACE		3
+#define REJIT_INTERFACE		4
 
 #define REJIT_NAME_LEN		16
 #define REJIT_REASON_LEN	128
@@ -28,7 +28,10 @@
 enum rejit_kind {
 	REJIT_KIND_PROG		= 0,	/* an eBPF program */
 	REJIT_KIND_SOCKET	= 1,	/* the filter of a socket, classic or eBPF */
-	REJIT_KIND_ALL		= 2,	/* all that is accelerated; only to revert */
+	/* The rest are only for %REJIT_IOC_REVERT. */
+	REJIT_KIND_ALL		= 2,	/* all that is accelerated */
+	REJIT_KIND_TEMPORARY	= 3,	/* all that has %REJIT_INFO_TEMPORARY */
+	REJIT_KIND_NONE		= 4,	/* nothing, so the request only waits */
 };
 
 /**
@@ -56,6 +59,8 @@ enum rejit_isa {
 #define REJIT_F_AUTOMATIC	(1U << 1)
 /* Call the kernel for every lookup in a hash map or an LPM trie. */
 #define REJIT_F_NO_INLINE_HASH	(1U << 2)
+/* Accelerate only for a measurement. A later request without this flag makes it permanent. */
+#define REJIT_F_TEMPORARY	(1U << 3)
 
 /**
  * struct rejit_tuning - how to translate; all zero gives the best code
@@ -93,6 +98,8 @@ enum rejit_state {
 
 #define REJIT_INFO_JITED	(1U << 0)	/* the stock engine is the kernel's JIT */
 #define REJIT_INFO_CLASSIC	(1U << 1)	/* a classic filter, which has no ID */
+#define REJIT_INFO_TEMPORARY	(1U << 2)	/* only accelerated with %REJIT_F_TEMPORARY */
+#define REJIT_INFO_SUSPENDED	(1U << 3)	/* has a translation, but runs stock code */
 
 /**
  * struct rejit_info - what the module knows of a program
@@ -104,7 +111,7 @@ enum rejit_state {
  * @socket_inode: of the socket through which it was accelerated or asked for, or 0
  * @nr_insns: BPF instructions after verification
  * @stock_size: bytes of the kernel's JITed code, subprograms included
- * @size: bytes of our code; this and all up to @refusal are 0 unless accelerated
+ * @size: bytes of our code; this and all up to @refusal are 0 without a translation
  * @stack: bytes that its deepest chain of calls takes
  * @address: of our code; 0 for a caller who may not see kernel addresses
  * @bpf_func: the code that a run of the program goes to: its function pointer, or
@@ -153,7 +160,6 @@ struct rejit_info {
 /* Whether new code searches hash maps by itself. */
 enum rejit_inline_hash {
 	REJIT_INLINE_HASH_OFF		= 0,	/* by the module's parameter */
-	REJIT_INLINE_HASH_NEEDS_OPT_IN	= 1,	/* only older modules say this */
 	REJIT_INLINE_HASH_ON		= 2,
 	REJIT_INLINE_HASH_DOUBTED	= 3,	/* a map contradicts the layout */
 };
@@ -181,6 +187,7 @@ enum rejit_inline_hash {
  * @inline_hash_note: a NUL-terminated phrase that says why
  * @kernel_note: what the module refuses because of this kernel, and why; or empty
  * @max_arena_size: bytes that the arena may grow to
+ * @arena_note: a NUL-terminated phrase that names the limit which sets that size
  */
 struct rejit_status {
 	__u32 interface;
@@ -204,6 +211,7 @@ struct rejit_status {
 	char inline_hash_note[96];
 	char kernel_note[160];
 	__aligned_u64 max_arena_size;
+	char arena_note[96];
 };
 
 /**
@@ -218,16 +226,29 @@ struct rejit_accelerate {
 	struct rejit_error error;
 };
 
+/* Return at once. The next revert without this flag also waits for this one's code. */
+#define REJIT_REVERT_NO_WAIT	(1U << 0)
+
 /**
  * struct rejit_revert - switch back, and wait until no CPU runs our code
  * @subject: the program; ENOENT if it is not accelerated
- * @flags: must be 0
+ * @flags: REJIT_REVERT_*
  * @count: set to the number of programs reverted
  */
 struct rejit_revert {
 	struct rejit_subject subject;
 	__u32 flags;
 	__u32 count;
+};
+
+/**
+ * struct rejit_suspend - switch engines, but keep the translation
+ * @subject: the program; ENOENT if it has no translation, as after a revert
+ * @suspended: 1 for the stock engine, or 0 for the translation again
+ */
+struct rejit_suspend {
+	struct rejit_subject subject;
+	__u32 suspended;
 };
 
 /**
@@ -250,6 +271,33 @@ struct rejit_list {
 	__aligned_u64 infos;
 	__u32 info_size;
 	__u32 count;
+};
+
+/**
+ * struct rejit_object - a map or a program
+ * @id: the kernel's ID of it
+ * @type: an &enum bpf_map_type or an &enum bpf_prog_type
+ * @name: its name, NUL-terminated
+ */
+struct rejit_object {
+	__u32 id;
+	__u32 type;
+	char name[REJIT_NAME_LEN];
+};
+
+/**
+ * struct rejit_maps - list a program's maps, or the tail-call targets in one of them
+ * @subject: the program
+ * @objects: address of an array of &struct rejit_object
+ * @count: elements that fit; set to how many there are, which may be more
+ * @prog_array: 0 for the maps. Or the ID of a program array among them, for the program in
+ *	each of its filled slots.
+ */
+struct rejit_maps {
+	struct rejit_subject subject;
+	__aligned_u64 objects;
+	__u32 count;
+	__u32 prog_array;
 };
 
 enum rejit_dump_format {
@@ -320,5 +368,9 @@ struct rejit_run {
 #define REJIT_IOC_LIST		_IOWR(REJIT_IOC_MAGIC, 4, struct rejit_list)
 #define REJIT_IOC_DUMP		_IOWR(REJIT_IOC_MAGIC, 5, struct rejit_dump)
 #define REJIT_IOC_RUN		_IOWR(REJIT_IOC_MAGIC, 6, struct rejit_run)
+/* As %REJIT_IOC_QUERY, but with no addresses, so no security module is asked about those. */
+#define REJIT_IOC_STATE		_IOWR(REJIT_IOC_MAGIC, 7, struct rejit_query)
+#define REJIT_IOC_SUSPEND	_IOWR(REJIT_IOC_MAGIC, 8, struct rejit_suspend)
+#define REJIT_IOC_MAPS		_IOWR(REJIT_IOC_MAGIC, 9, struct rejit_maps)
 
 #endif /* _UAPI_LINUX_REJIT_H */
