@@ -9,6 +9,7 @@
 
 enum option_id {
 	OPT_MEMBERS,
+	OPT_NO_MEMBERS,
 	OPT_EXCLUDE,
 	OPT_SECONDS,
 	OPT_TIMEOUT,
@@ -34,6 +35,7 @@ enum option_id {
 #define COMMON_OPTIONS	(OPT(JSON) | OPT(HELP) | OPT(VERSION))
 #define COMPILE_OPTIONS	(OPT(TARGET) | OPT(FEATURES) | OPT(OPT))
 #define TUNING_OPTIONS	((REJIT_SMALL ? OPT(OPT) : COMPILE_OPTIONS) | OPT(NO_INLINE))
+#define CHAIN_OPTIONS	(OPT(MEMBERS) | OPT(NO_MEMBERS))
 #define FILTER_OPTIONS	(OPT(FROM_FILE) | OPT(PROGRAM))
 #define LISTING_OPTIONS	(OPT(PASS) | OPT(OUTPUT))
 
@@ -42,7 +44,8 @@ static const struct {
 	const char *value;
 	const char *help;
 } options[NR_OPTIONS] = {
-	[OPT_MEMBERS]	= { "members", NULL, "include the programs that it tail-calls" },
+	[OPT_MEMBERS]	= { "members", NULL, "take its whole chain of tail calls" },
+	[OPT_NO_MEMBERS] = { "no-members", NULL, "take the one program, not its chain" },
 	[OPT_EXCLUDE]	= { "exclude", "NAME", "leave out this name or tag; may be repeated" },
 	[OPT_SECONDS]	= { "seconds", "N", "how long to measure (10)" },
 	[OPT_TIMEOUT]	= { "timeout", "N", "seconds that each proof may take (120)" },
@@ -70,15 +73,16 @@ struct command {
 	enum exit_status (*run)(const struct args *args);
 	unsigned long options;
 	const char *examples[4];
+	bool takes_chains;	/* as if given --members, unless given --no-members */
 };
 
 static const struct command commands[] = {
 	{ "accelerate", "PROG", "switch programs to optimised native code",
-	  cmd_accelerate, OPT(MEMBERS) | OPT(EXCLUDE) | TUNING_OPTIONS,
-	  { "all", "all --exclude xdp_firewall", "name xdp_firewall --members",
-	    "socket $(pidof tcpdump)" } },
+	  cmd_accelerate, CHAIN_OPTIONS | OPT(EXCLUDE) | TUNING_OPTIONS,
+	  { "all", "all --exclude xdp_firewall", "name xdp_firewall",
+	    "socket $(pidof tcpdump)" }, .takes_chains = true },
 	{ "revert", "PROG", "switch them back to the kernel's own engine",
-	  cmd_revert, OPT(MEMBERS), { "id 42", "all" } },
+	  cmd_revert, CHAIN_OPTIONS, { "id 42", "all" } },
 	{ "watch", "", "accelerate all programs, now and as they are loaded",
 	  cmd_watch, OPT(EXCLUDE) | TUNING_OPTIONS, { "--json", "--exclude xdp_firewall" } },
 	{ "list", "[PROG]", "show each program, what runs it, and where",
@@ -86,8 +90,9 @@ static const struct command commands[] = {
 	{ "status", "", "show the kernel, target, CPU features, arena and limits",
 	  cmd_status, 0, { "--json" } },
 	{ "measure", "PROG", "time the stock engine and rejit on live traffic",
-	  cmd_measure, OPT(SECONDS) | OPT(MEMBERS) | OPT(EXCLUDE) | TUNING_OPTIONS,
-	  { "name xdp_firewall", "all --seconds 60", "socket $(pidof tcpdump)" } },
+	  cmd_measure, OPT(SECONDS) | CHAIN_OPTIONS | OPT(EXCLUDE) | TUNING_OPTIONS,
+	  { "name xdp_firewall", "all --seconds 60", "socket $(pidof tcpdump)" },
+	  .takes_chains = true },
 	{ "report", "PROG", "write a file from which translate gives the same code",
 	  cmd_report, OPT(EXACT) | OPT(OUTPUT) | OPT(MEMBERS) | TUNING_OPTIONS,
 	  { "name xdp_firewall", "id 42 --exact --output private.json" } },
@@ -144,7 +149,7 @@ static void print_help(void)
 		print_example(command, command->examples[0]);
 	puts("\nExit status: 0 done, 1 refused or failed, 2 bad usage, 3 module unavailable,\n"
 	     "4 no such program or unusable input, 5 compare or prove found a difference,\n"
-	     "6 proved only up to some iterations.\n\n"
+	     "6 proved only up to some iterations, 7 compare could not tell.\n\n"
 	     "See \"rejit COMMAND --help\" and rejit(8).");
 }
 
@@ -184,6 +189,7 @@ static void print_version(void)
 static void add_exclusions(struct args *args, char **argv)
 {
 	char *list = optarg, *word;
+	u32 before = args->nr_exclusions;
 
 	if ((!strcmp(list, "name") || !strcmp(list, "tag")) && argv[optind] && *argv[optind] != '-')
 		list = argv[optind++];
@@ -191,6 +197,8 @@ static void add_exclusions(struct args *args, char **argv)
 		if (*word)
 			append(args->exclusions, args->nr_exclusions) = (struct exclusion){ word };
 	}
+	if (args->nr_exclusions == before)
+		complain("warning: an empty --exclude matches no program");
 }
 
 /*
@@ -265,7 +273,8 @@ static enum exit_status run(const struct command *command, const char *const *wo
 	struct args args = {
 		.words		= words,
 		.nr_words	= nr_words,
-		.members	= given & OPT(MEMBERS),
+		.members	= given & OPT(MEMBERS) ||
+				  (command->takes_chains && !(given & OPT(NO_MEMBERS))),
 		.exact		= given & OPT(EXACT),
 		.level		= values[OPT_OPT],
 		.no_opt		= !strcmp(level, "0"),
@@ -292,6 +301,8 @@ static enum exit_status run(const struct command *command, const char *const *wo
 	if (nr_words && !*command->operands)
 		die(EXIT_USAGE, "%s takes no \"%s\"; see \"rejit %s --help\"", command->name,
 		    words[0], command->name);
+	if ((given & CHAIN_OPTIONS) == CHAIN_OPTIONS)
+		die(EXIT_USAGE, "--members and --no-members contradict each other");
 	if (!args.no_opt && strcmp(level, "1"))
 		die(EXIT_USAGE, "--opt takes 0 or 1, not \"%s\"", level);
 	return command->run(&args);

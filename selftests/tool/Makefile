@@ -1,9 +1,11 @@
 # SPDX-License-Identifier: GPL-2.0
 
 TEST_PROGS := tool_control.sh tool_compare.sh tool_captures.sh tool_list.sh tool_manual.sh \
-	      tool_measure.sh tool_report.sh tool_watch.sh
+	      tool_measure.sh tool_report.sh tool_watch.sh tool_chains.sh tool_concurrent.sh
+# It locks the kernel down until the next boot.
+TEST_PROGS_EXTENDED := tool_lockdown.sh
 TEST_GEN_PROGS_EXTENDED := tool_fixture tool_capture
-TEST_GEN_FILES := $(patsubst %.bpf.c,tool_%.o,$(wildcard *.bpf.c)) tool_other_version.so \
+TEST_GEN_FILES := $(patsubst %.bpf.c,tool_%.o,$(wildcard *.bpf.c)) tool_preload.so \
 		  tool_miscompile.so tool_manual.txt
 TEST_FILES = tool_lib.sh ../lib/tap.sh $(KSELFTEST)/kselftest/ktap_helpers.sh
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Tail calls through two arrays, the second of which leads back to the root. */
+/* Tail calls through two arrays. The second has the leaf in an odd slot, and also the root. */
 #include <linux/bpf.h>
 #include <bpf/bpf_helpers.h>
 
@@ -16,7 +16,7 @@ struct program_array {
 
 struct program_array first SEC(".maps") = { .values = { [2] = chain_middle } };
 struct program_array second SEC(".maps") = {
-	.values = { chain_leaf_with_a_long_name, chain_root }
+	.values = { chain_root, chain_leaf_with_a_long_name }
 };
 
 SEC("xdp")
@@ -29,7 +29,7 @@ int chain_root(struct xdp_md *ctx)
 SEC("xdp")
 int chain_middle(struct xdp_md *ctx)
 {
-	bpf_tail_call(ctx, &second, 0);
+	bpf_tail_call(ctx, &second, 1);
 	return XDP_DROP;
 }
 

@@ -70,7 +70,7 @@ test_states()
 	expect "status" 0 '^arena: +[1-9][0-9]* of [1-9]' rejit status
 	also "status: the kernel" "^kernel: +$(uname -r | sed 's/+/[+]/g')$"
 	also "status: target" '^target: +(thumb2|a32|arm64|s390x)$'
-	also "status: hash lookups" '^inline hash: +(on|off|off until you opt in) \(.+\)$'
+	also "status: hash lookups" '^inline hash: +(on|off) \(.+\)$'
 	expect "status --json" 0 '"accelerated":[1-9].*"limits":\{"insns":[1-9]' rejit status --json
 	rejit revert pinned "$firewall" >/dev/null
 	check "--features none" rejit accelerate pinned "$firewall" --features none
@@ -86,18 +86,6 @@ test_refusal()
 	expect "and so does --json" 0 '"refusal":\{"reason":"[^"]+","errno":"E' \
 		rejit list name tool_tracer --json
 	expect "dump of what would be refused" 1 'refused' rejit dump name tool_tracer
-}
-
-test_members()
-{
-	expect "a root offers its members" 0 'tail-calls 1 more.* --members$' \
-		rejit accelerate name chain_root
-	check "and leaves them alone" runs chain_middle 3 stock
-	expect "--members" 0 'chain_leaf.*: accelerated' rejit accelerate name chain_root --members
-	check "takes members of members" runs chain_leaf_with_a_long_name 3 translated
-	check "and the chain runs" runs chain_root 3 translated
-	check "revert --members" rejit revert name chain_root --members
-	check "reverts them" runs chain_leaf_with_a_long_name 3 stock
 }
 
 test_dump()
@@ -173,23 +161,50 @@ test_tcpdump()
 	expect "it sees what it asked for" 0 '^2$' grep -c 'echo reply' "$work/seen"
 }
 
-# other_version STEP COMMAND...
-other_version()
-{
-	local step="$1"
-
-	shift
-	INTERFACE_STEP=$step LD_PRELOAD=$here/tool_other_version.so "$@"
-}
-
 test_advice()
 {
 	expect "no permission" 3 'no permission.*run as root' fixture as-nobody rejit list
-	expect "an older module" 3 'version 99.9.* too old.*one release' other_version -1 rejit list
+	expect "an older module" 3 'version 99.9.* too old.*one release' \
+		preloaded INTERFACE_STEP=-1 rejit list
 	expect "a newer one works, with a warning" 0 'warning: the module is version 99.9' \
-		other_version 1 rejit status
+		preloaded INTERFACE_STEP=1 rejit status
 	expect "a target that this machine is not" 2 'this machine runs' rejit accelerate all \
 		--target "$([ "$(uname -m)" = s390x ] && echo arm64 || echo s390x)"
+}
+
+# The first program that the walk meets is the one at fault.
+test_unreadable()
+{
+	local id
+
+	id=$(field id name tool_tracer)
+	expect "a program that the kernel will not describe is listed" 0 "^ *$id .*tool_tracer$" \
+		preloaded UNDESCRIBED=tool_tracer rejit list
+	also "and so are the others" 'xdp_firewall$'
+	expect "it does not stop accelerate" 0 'xdp_firewall\): accelerated' \
+		preloaded UNDESCRIBED=tool_tracer rejit accelerate all
+	rejit revert all >/dev/null
+	expect "nor does one that cannot be opened" 0 'xdp_firewall\): accelerated' \
+		preloaded DENIED="$id" rejit accelerate all
+	also "which is pointed out" "warning: cannot open program $id"
+	rejit revert all >/dev/null
+}
+
+test_kptr_restrict()
+{
+	local setting=/proc/sys/kernel/kptr_restrict level
+
+	level=$(cat $setting)
+	rejit accelerate pinned "$firewall" >/dev/null
+	echo 1 >$setting
+	expect "kptr_restrict=1 shows root the address" 0 'address 0x' rejit list pinned "$firewall"
+	echo 2 >$setting
+	expect "kptr_restrict=2" 0 'accelerated' rejit list pinned "$firewall"
+	never "hides it" address
+	expect "and the code" 1 'refused: .*kptr_restrict' rejit dump pinned "$firewall"
+	expect "and the report" 3 'kptr_restrict' rejit report pinned "$firewall" --exact --output -
+	echo "$level" >$setting
+	rejit revert pinned "$firewall" >/dev/null
 }
 
 test_all()
@@ -198,7 +213,7 @@ test_all()
 
 	pid=$(fixture hold packet)
 	children="$children $pid"
-	check "list borrows no socket" fixture no-borrowing rejit list
+	check "list borrows no socket, and opens no map" fixture no-borrowing rejit list
 	expect "all goes on after a refusal" 0 'tool_tracer.*refused' rejit accelerate all
 	also "and takes packet sockets" "^socket $pid:9 .*: accelerated"
 	check "to those loaded later" runs xdp_firewall 2 translated
@@ -232,13 +247,14 @@ test_selection
 test_names
 test_states
 test_refusal
-test_members
 test_dump
 test_sockets
 test_tcpdump
 test_advice
+test_kptr_restrict
 if [ "$ours" ]; then
 	eventually holds_nothing
+	test_unreadable
 	test_all
 	test_exclusions
 else

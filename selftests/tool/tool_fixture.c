@@ -24,6 +24,7 @@
 #define FILTER_FD	9
 #define NOBODY		65534
 #define LOOPBACK	1
+#define LOW_WORD	(__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__ ? 4 : 0)
 
 static int pin(char **argv)
 {
@@ -94,7 +95,7 @@ static void detach(void)
 		exit(pid < 0 || printf("%d\n", pid) < 0);
 	close(STDOUT_FILENO);
 	close(STDERR_FILENO);
-	alarm(600);
+	alarm(3600);
 }
 
 /*
@@ -189,13 +190,31 @@ static int cost(char **argv)
 	return printf("%u\n", run.duration) < 0;
 }
 
-/* Run a command that is killed if it takes a descriptor from another process, or tries to. */
+/* Pin a program whose code is too long for the arena's built-in part. */
+static int pin_long(char **argv)
+{
+	static struct bpf_insn insns[26000];
+	const size_t count = sizeof(insns) / sizeof(*insns);
+
+	insns[0] = BPF_LDX_MEM(BPF_W, BPF_REG_0, BPF_REG_1, offsetof(struct __sk_buff, len));
+	for (size_t i = 1; i < count - 1; i++)
+		insns[i] = BPF_ALU64_IMM(i % 2 ? BPF_MUL : BPF_XOR, BPF_REG_0, 0x92345671 + 2 * i);
+	insns[count - 1] = BPF_EXIT_INSN();
+	if (bpf_obj_pin(prog_load(BPF_PROG_TYPE_SCHED_CLS, insns, count), argv[0]))
+		err(1, "%s", argv[0]);
+	return 0;
+}
+
+/* Run a command that is killed if it opens a map, or takes a descriptor from another process. */
 static int no_borrowing(char **argv)
 {
 	struct sock_filter code[] = {
 		BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
-		BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_pidfd_getfd, 1, 0),
-		BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_ptrace, 0, 1),
+		BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_pidfd_getfd, 4, 0),
+		BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_ptrace, 3, 0),
+		BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_bpf, 0, 3),
+		BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, args) + LOW_WORD),
+		BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, BPF_MAP_GET_FD_BY_ID, 0, 1),
 		BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_KILL_PROCESS),
 		BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
 	};
@@ -251,28 +270,31 @@ static int as_nobody(char **argv)
 
 int main(int argc, char **argv)
 {
-	if (argc == 4 && !strcmp(argv[1], "pin"))
-		return pin(argv + 2);
-	if (argc == 3 && !strcmp(argv[1], "run"))
-		return run(argv + 2);
-	if (argc == 3 && !strcmp(argv[1], "tag"))
-		return tag(argv + 2);
-	if (argc == 3 && !strcmp(argv[1], "hold"))
-		return hold(argv + 2);
-	if (argc >= 3 && !strcmp(argv[1], "as-nobody"))
-		return as_nobody(argv + 2);
-	if (argc >= 3 && !strcmp(argv[1], "no-borrowing"))
-		return no_borrowing(argv + 2);
-	if (argc >= 3 && !strcmp(argv[1], "blocked"))
-		return blocked(argv + 2);
-	if (argc >= 3 && !strcmp(argv[1], "on-terminal"))
-		return on_terminal(argv + 2);
-	if (argc == 3 && !strcmp(argv[1], "hook"))
-		return hook(argv + 2);
-	if (argc == 3 && !strcmp(argv[1], "traffic"))
-		return traffic(argv + 2);
-	if (argc == 3 && !strcmp(argv[1], "cost"))
-		return cost(argv + 2);
-	errx(2, "pin OBJECT DIR, run PIN, tag PIN, cost PIN, hold KIND, hook HOOK, %s",
-	     "traffic COUNT, or as-nobody, no-borrowing, on-terminal or blocked COMMAND");
+	static const struct {
+		const char *name;
+		const char *operands;
+		int nr_operands;
+		int (*run)(char **argv);
+	} modes[] = {
+		{ "pin",		"OBJECT DIR",	2, pin },
+		{ "pin-long",		"PIN",		1, pin_long },
+		{ "run",		"PIN",		1, run },
+		{ "tag",		"PIN",		1, tag },
+		{ "cost",		"PIN",		1, cost },
+		{ "hold",		"KIND",		1, hold },
+		{ "hook",		"HOOK",		1, hook },
+		{ "traffic",		"COUNT",	1, traffic },
+		{ "as-nobody",		"COMMAND...",	1, as_nobody },
+		{ "no-borrowing",	"COMMAND...",	1, no_borrowing },
+		{ "blocked",		"COMMAND...",	1, blocked },
+		{ "on-terminal",	"COMMAND...",	1, on_terminal },
+	}, *end = modes + sizeof(modes) / sizeof(*modes), *mode;
+
+	for (mode = modes; mode < end; mode++) {
+		if (argc >= 2 + mode->nr_operands && !strcmp(argv[1], mode->name))
+			return mode->run(argv + 2);
+	}
+	for (mode = modes; mode < end; mode++)
+		warnx("usage: %s %s", mode->name, mode->operands);
+	return 2;
 }

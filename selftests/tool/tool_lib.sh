@@ -125,10 +125,23 @@ also()
 	conclude "$1" $?
 }
 
-# eventually COMMAND...: it succeeds within about 20 seconds.
+# never NAME REGEX: no line of the last command's output matches.
+never()
+{
+	! grep -Eq -- "$2" "$work/out"
+	conclude "$1" $?
+}
+
+# preloaded SETTING COMMAND...: see preload.c.
+preloaded()
+{
+	env LD_PRELOAD="$here/tool_preload.so" "$@"
+}
+
+# eventually COMMAND...: wait until it succeeds. The limit only keeps a failure from hanging.
 eventually()
 {
-	for _ in $(seq 100); do
+	for _ in $(seq 1000); do
 		"$@" && return
 		sleep 0.2
 	done

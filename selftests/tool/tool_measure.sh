@@ -2,8 +2,8 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=dash disable=SC2317
 #
-# rejit measure, on datagrams in a network of its own. With ICOUNT set, a nanosecond must
-# be one instruction, and the figures are checked against the kernel's test run instead.
+# rejit measure, on datagrams in a network of its own. Its figures are checked only with
+# ICOUNT set, where a nanosecond must be one instruction: a real clock gives no known answer.
 
 OWN_NETWORK=1
 # shellcheck source=selftests/tool/tool_lib.sh
@@ -47,7 +47,8 @@ statistics_are_off()
 {
 	local count
 
-	count=$(runs_counted) && sleep 0.2 && [ "$(runs_counted)" = "$count" ]
+	count=$(runs_counted) && fixture run "$pins/timed_gains" &&
+		[ "$(runs_counted)" = "$count" ]
 }
 
 in_state()
@@ -71,14 +72,14 @@ interrupt()
 	local signal="$1"
 
 	shift
-	rejit measure name timed_gains --seconds 25 &
+	rejit measure name timed_gains --seconds 3600 &
 	eventually "$@" && kill -"$signal" $!
 	wait $!
 }
 
 unload_meanwhile()
 {
-	rejit measure name chain_root --seconds 25 &
+	rejit measure name chain_root --seconds 3600 &
 	eventually runs chain_root 3 translated && rm "$pins"/chain_* "$pins/first" "$pins/second"
 	wait $!
 }
@@ -108,12 +109,23 @@ test_known_answer()
 		rejit measure name timed_alike --seconds 0.5
 }
 
-# chain_gains NAME SAVED MEMBERS-RESULT: the root's result comes first.
+test_all_at_once()
+{
+	before=$(state)
+	expect "no true difference, no ratio" 0 \
+		'"timed_alike","packets":[1-9][^}]*"rejit_ns":[0-9.]+,"result":"within_noise"' \
+		rejit measure all --exclude chain_root,timed_idle --seconds 2 --json
+	also "a gain" '"timed_gains"[^}]*"ratio_low":[^}]*"result":"faster"'
+	also "a classic filter" '"fd":9,[^}]*"stock_packets":[1-9][^}]*"rejit_packets":[1-9]'
+	check "all is as before" is_as_before
+}
+
+# chain_gains NAME SAVED TARGET'S-RESULT: the root's result comes first.
 chain_gains()
 {
 	expect "$1" 0 '"timed_root"[^}]*"result":"faster"' \
-		rejit measure name timed_root --members --seconds 2 --json
-	also "and the member's own result" "\"timed_member\"[^}]*\"result\":\"$3\""
+		rejit measure name timed_root --seconds 2 --json
+	also "and the target's own result" "\"timed_member\"[^}]*\"result\":\"$3\""
 	check "the gain is the instructions saved" \
 		is_near "$(value stock_ns) - $(value rejit_ns)" "$2" "$2 / 50"
 }
@@ -124,14 +136,14 @@ test_chain()
 
 	fixture pin "$here/tool_timed_chain.o" "$pins"
 	saved=$(fixture cost "$pins/timed_root")
-	rejit accelerate name timed_root --members >/dev/null
+	rejit accelerate name timed_root >/dev/null
 	saved=$((saved - $(fixture cost "$pins/timed_root")))
 	rejit revert name timed_root --members >/dev/null
 
 	tc filter replace dev lo ingress pref 1 handle 1 bpf pinned "$pins/timed_root" da
 	chain_gains "a chain's gain" $saved too_little_traffic
 	tc filter add dev lo egress bpf pinned "$pins/timed_member" da
-	chain_gains "its gain while its member has traffic of its own" $saved faster
+	chain_gains "its gain while its target has traffic of its own" $saved faster
 }
 
 test_real_clock()
@@ -143,14 +155,9 @@ test_real_clock()
 		rejit measure name timed_gains --seconds 0.2 --json
 	start_traffic 5
 
-	rejit measure all --exclude chain_root,timed_idle --seconds 5 --json >"$work/all" 2>&1
-	expect "no true difference, no ratio" 0 \
-		'"timed_alike","packets":[1-9][^}]*"rejit_ns":[0-9.]+,"result":"within_noise"' \
-		cat "$work/all"
-	also "a gain" '"timed_gains"[^}]*"ratio_low":[^}]*"result":"faster"'
-	also "a classic filter" '"fd":9,[^}]*"stock_packets":[1-9][^}]*"rejit_packets":[1-9]'
-	also "a refusal" '"tool_tracer","result":"refused"'
-	expect "an exclusion" 1 '^0$' grep -c timed_idle "$work/all"
+	expect "a refusal" 0 '"tool_tracer","result":"refused"' \
+		rejit measure all --exclude chain_root,timed_idle --seconds 0.2 --json
+	never "an exclusion" timed_idle
 	check "all is as before" is_as_before
 	check "and statistics are off" statistics_are_off
 
@@ -165,10 +172,10 @@ test_real_clock()
 
 	harden=/proc/sys/net/core/bpf_jit_harden
 	if level=$(cat $harden 2>/dev/null) && echo 2 >$harden; then
-		expect "one that could not be put back" 1 'bpf_jit_harden would keep it' \
-			rejit measure name timed_gains
+		expect "one that could not be accelerated anew" 0 'packets' \
+			rejit measure name timed_gains --seconds 0.2
 		echo "$level" >$harden
-		check "is not touched" is_as_before
+		check "keeps its code" is_as_before
 	fi
 	expect "a refused program fails the command" 1 refused rejit measure name tool_tracer
 	expect "a program can be unloaded meanwhile" 0 'until it was unloaded' unload_meanwhile
@@ -191,6 +198,7 @@ children=$socket
 
 if [ "${ICOUNT-}" ]; then
 	test_known_answer
+	test_all_at_once
 	test_chain
 else
 	test_real_clock

@@ -71,7 +71,22 @@ test_filters()
 	check "and kept on the stock engine" runs chain_middle 3 stock
 	check "as is one that comes later" runs later/chain_leaf_with_a_long_name 3 stock
 	check "unlike its neighbour" runs later/chain_root 3 translated
+	check "a misspelt exclusion is pointed out" logged 1 'warning: --exclude'
+	check "by its name" logged 1 'warning: --exclude chain_midle matches no program'
 	check "a refusal is logged once" logged 1 'tool_tracer.*refused'
+}
+
+test_arena_limit()
+{
+	local setting=/sys/module/rejit/parameters/max_arena_kb limit
+
+	limit=$(cat $setting)
+	echo 256 >$setting
+	fixture pin-long "$pins/long"
+	check "it meets a full arena" eventually logged 1 'selftest\): refused: .*arena'
+	echo "$limit" >$setting
+	check "and tries again when the limit is raised" eventually logged 1 'selftest\): accelerated'
+	rm "$pins/long"
 }
 
 test_reload()
@@ -102,12 +117,14 @@ test_blocked()
 for object in tracer firewall chain; do
 	fixture pin "$here/tool_$object.o" "$pins" || ktap_exit_fail_msg "cannot load $object"
 done
-rejit accelerate name chain_middle >/dev/null
-rejit watch --exclude chain_middle --exclude "$(fixture tag "$pins/chain_leaf_with_a_long_name")" \
-	>"$work/log" 2>&1 &
+rejit accelerate name chain_middle --no-members >/dev/null
+# It is killed if it opens a map.
+"$here/tool_fixture" no-borrowing rejit watch --exclude chain_middle,chain_midle \
+	--exclude "$(fixture tag "$pins/chain_leaf_with_a_long_name")" >"$work/log" 2>&1 &
 watcher=$! children=$!
 test_programs
 test_filters
+test_arena_limit
 test_reload
 kill $watcher
 wait $watcher

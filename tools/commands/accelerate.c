@@ -5,7 +5,7 @@
  */
 #include "tools/commands/commands.h"
 
-/* One command's progress through the programs named and, with --members, their members. */
+/* One command's progress through the programs that it takes. */
 struct job {
 	const struct args *args;
 	bool (*act)(struct job *job, const struct loaded *loaded, json_object *report);
@@ -35,55 +35,48 @@ bool report_acceleration(const struct loaded *loaded, const struct rejit_error *
 	return true;
 }
 
+void mention_stock_chain(u32 id, json_object *report)
+{
+	u32 count = count_rest_of_chain(id, false, report, "stock_members");
+
+	if (count)
+		print_line("  its chain of tail calls has %u more on the stock engine: %s", count,
+			   "a mixed chain can be slower, so try without --no-members");
+}
+
+static bool takes_part_of_chain(const struct job *job)
+{
+	return !job->args->members && !selects_all(job->args);
+}
+
 static bool accelerate_one(struct job *job, const struct loaded *loaded, json_object *report)
 {
 	struct rejit_error error;
 
 	device_accelerate(loaded->subject, &job->tuning, &error);
-	return report_acceleration(loaded, &error, report);
+	if (!report_acceleration(loaded, &error, report))
+		return false;
+	if (takes_part_of_chain(job))
+		mention_stock_chain(loaded->info.id, report);
+	return true;
 }
 
 static bool revert_one(struct job *job, const struct loaded *loaded, json_object *report)
 {
-	u32 count;
-	int err = device_revert(loaded->subject, &count);
+	u32 count, nr_left = 0;
+	int err = device_start_revert(loaded->subject, &count);
 
 	if (err)
 		die(EXIT_FAILED, "cannot revert %s: %s", loaded->label, strerror(-err));
 	put_identity(report, loaded);
 	put_text(report, "result", count ? "reverted" : "unchanged");
 	print_line("%s: %s", loaded->label, count ? "reverted" : "was not accelerated");
+	if (takes_part_of_chain(job))
+		nr_left = count_rest_of_chain(loaded->info.id, true, report, "accelerated_members");
+	if (nr_left)
+		print_line("  its chain of tail calls has %u more accelerated: %s", nr_left,
+			   "--members reverts those too");
 	return true;
-}
-
-static bool id_is_accelerated(u32 id)
-{
-	struct rejit_info info;
-	struct loaded loaded;
-
-	if (!loaded_open(&loaded, id))
-		return false;
-	device_query(loaded.subject, &info);
-	loaded_close(&loaded);
-	return is_accelerated(&info);
-}
-
-/* A chain leaves our code for good at its first stock member, so point those out. */
-static void offer_members(const struct loaded *root, json_object *report)
-{
-	u32 count, nr_stock = 0, *members = loaded_members(root, &count);
-	json_object *ids = count ? put_array(report, "stock_members") : NULL;
-
-	for (u32 i = 0; i < count; i++) {
-		if (id_is_accelerated(members[i]))
-			continue;
-		put_number(ids, NULL, members[i]);
-		nr_stock++;
-	}
-	if (nr_stock)
-		print_line("  it tail-calls %u more; to take them too: %s id %u --members",
-			   nr_stock, "rejit accelerate", root->info.id);
-	free(members);
 }
 
 static void visit(const struct loaded *loaded, void *data)
@@ -95,8 +88,6 @@ static void visit(const struct loaded *loaded, void *data)
 		keep_stock(loaded, report);
 	else if (!job->act(job, loaded, report))
 		job->failed = true;
-	else if (job->act == accelerate_one && !job->args->members && !selects_all(job->args))
-		offer_members(loaded, report);
 }
 
 static enum exit_status run_job(struct job *job)
@@ -104,6 +95,7 @@ static enum exit_status run_job(struct job *job)
 	job->reports = json_object_new_array();
 	visit_selected(job->args, job->act == revert_one ? TARGETS_FIRST : EXTENSIONS_FIRST, visit,
 		       job);
+	device_await_reverts();
 	warn_of_idle_exclusions(job->args);
 	if (!json_object_array_length(job->reports))
 		print_line("%s", NOTHING_LOADED);

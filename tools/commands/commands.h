@@ -17,7 +17,7 @@ struct exclusion {
 struct args {
 	const char *const *words;	/* what follows the command's name, less the options */
 	int nr_words;
-	bool members;
+	bool members;			/* take whole chains of tail calls */
 	bool exact;
 	const char *level;		/* of --opt */
 	bool no_opt;
@@ -64,6 +64,9 @@ enum exit_status cmd_compare(const struct args *args);
 bool report_acceleration(const struct loaded *loaded, const struct rejit_error *error,
 			 json_object *report);
 
+/* A chain leaves translated code for good at its first stock program, so point those out. */
+void mention_stock_chain(u32 id, json_object *report);
+
 /* list.c: its type, state, sizes and last refusal. None of that is secret. */
 void put_description(json_object *object, const struct loaded *loaded,
 		     const struct rejit_info *info);
@@ -83,17 +86,19 @@ bool selects_all(const struct args *args);
 enum relatives { NO_RELATIVES, EXTENSIONS_FIRST, TARGETS_FIRST };
 
 /*
- * Visit what PROG names and then, with --members, their members and theirs; each once.
+ * Visit what PROG names and then, if @args->members, the rest of their chains; each once.
  * Ends the command if that is nothing, unless PROG is "all".
  */
 void visit_selected(const struct args *args, enum relatives relatives, visit_fn *visit, void *data);
+/* Count the others in program @id's chain that are @accelerated, or not, and list them as @key. */
+u32 count_rest_of_chain(u32 id, bool accelerated, json_object *report, const char *key);
 
 /* exclusion.c */
 
 bool is_excluded(const struct args *args, const struct loaded *loaded);
 /* Of those that have matched nothing so far. */
 void warn_of_idle_exclusions(const struct args *args);
-/* Revert an excluded program if need be, and say so in a line or in @report. */
+/* Start to revert an excluded program if need be, and say so in a line or in @report. */
 void keep_stock(const struct loaded *loaded, json_object *report);
 
 /* filter.c: the FILTER operand, or -F */

@@ -38,7 +38,7 @@ void warn_of_idle_exclusions(const struct args *args)
 void keep_stock(const struct loaded *loaded, json_object *report)
 {
 	u32 count;
-	int err = device_revert(loaded->subject, &count);
+	int err = device_start_revert(loaded->subject, &count);
 
 	if (err && err != -ENXIO && err != -ENODATA)
 		complain("cannot revert %s: %s", loaded->label, strerror(-err));

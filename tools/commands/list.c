@@ -47,6 +47,8 @@ static void print_row(const struct rejit_info *info, const char *name, const cha
 		print_line("%8scode at address %#llx", "", info->address);
 	if (info->state == REJIT_STATE_HOOKED)
 		print_line("%8sfentry or freplace has come or gone, so stock code may run", "");
+	if (info->flags & REJIT_INFO_SUSPENDED)
+		print_line("%8s\"rejit measure\" has suspended its translation", "");
 	if (info->refusal.code) {
 		char *reason = refusal_text(&info->refusal);
 
@@ -85,6 +87,10 @@ struct table {
 	u32 nr_attachments;
 	struct extension *extensions;
 	u32 nr_extensions;
+	struct rejit_info *accelerated;		/* only these have addresses */
+	u32 nr_accelerated;
+	u32 *unreached;		/* the IDs of those that are behind stock code */
+	u32 nr_unreached;
 };
 
 static void show_attachment(json_object *list, const struct attachment *attachment)
@@ -104,6 +110,7 @@ static void show_attachment(json_object *list, const struct attachment *attachme
 static void show_attachments(const struct table *table, const struct rejit_info *info,
 			     json_object *list)
 {
+	u32 nr_arrays, *arrays = arrays_holding(info->id, &nr_arrays);
 	struct attachment socket;
 
 	for (u32 i = 0; i < table->nr_attachments && info->id; i++) {
@@ -112,6 +119,10 @@ static void show_attachments(const struct table *table, const struct rejit_info 
 	}
 	if (!info->id && socket_attachment(info->socket_inode, &socket))
 		show_attachment(list, &socket);
+	for (u32 i = 0; i < nr_arrays; i++)
+		show_attachment(list, &(struct attachment){ info->id, "tail call", "map",
+							    cell(arrays[i]).text });
+	free(arrays);
 }
 
 static void show_relatives(const struct table *table, const struct rejit_info *info,
@@ -152,6 +163,12 @@ static void add_row(struct table *table, const struct loaded *loaded, const stru
 	show_attachments(table, info, put_array(row, "attached"));
 	if (has_family(info))
 		show_relatives(table, info, row);
+	if (has_id(table->unreached, table->nr_unreached, info->id)) {
+		put_bool(row, "behind_stock_code", true);
+		print_line("%8sreachable only through stock code, so %s", "",
+			   "no tail call runs its translation");
+		print_line("%8sto take its chain: rejit accelerate id %u", "", info->id);
+	}
 }
 
 static void list_loaded(const struct loaded *loaded, void *data)
@@ -166,11 +183,17 @@ static void list_loaded(const struct loaded *loaded, void *data)
 	}
 	if (loaded->pid)
 		add_id(&table->inodes, &table->nr_inodes, info.socket_inode);
+	for (u32 i = 0; i < table->nr_accelerated; i++) {
+		const struct rejit_info *known = &table->accelerated[i];
+
+		if (known->id == info.id && (info.id || known->cookie == info.cookie))
+			info.address = known->address;
+	}
 	add_row(table, loaded, &info);
 }
 
-/* The module also holds classic filters that "all" does not find. */
-static void list_classic(struct table *table)
+/* One request for all the addresses: under lockdown, the kernel logs each such request. */
+static void read_accelerated(struct table *table)
 {
 	struct rejit_list request = { .info_size = sizeof(struct rejit_info) };
 	struct rejit_info *infos = NULL;
@@ -186,8 +209,27 @@ static void list_classic(struct table *table)
 		if (err)
 			die(EXIT_FAILED, "cannot list the module's programs: %s", strerror(-err));
 	} while (request.count > room);
+	table->accelerated = infos;
+	table->nr_accelerated = request.count;
+}
 
-	for (u32 i = 0; i < request.count; i++) {
+static void find_unreached(struct table *table)
+{
+	u32 *attached = xcalloc(table->nr_attachments, sizeof(*attached));
+
+	for (u32 i = 0; i < table->nr_attachments; i++)
+		attached[i] = table->attachments[i].id;
+	read_tail_calls();
+	table->unreached = behind_stock_code(attached, table->nr_attachments, &table->nr_unreached);
+	free(attached);
+}
+
+/* The module also holds classic filters that "all" does not find. */
+static void list_classic(struct table *table)
+{
+	const struct rejit_info *infos = table->accelerated;
+
+	for (u32 i = 0; i < table->nr_accelerated; i++) {
 		char name[32];
 
 		if (!(infos[i].flags & REJIT_INFO_CLASSIC) ||
@@ -196,7 +238,6 @@ static void list_classic(struct table *table)
 		snprintf(name, sizeof(name), "socket:[%llu]", infos[i].socket_inode);
 		add_row(table, &(struct loaded){ .label = name }, &infos[i]);
 	}
-	free(infos);
 }
 
 static void mention_unreachable(const struct table *table)
@@ -224,6 +265,8 @@ enum exit_status cmd_list(const struct args *args)
 	table.rows = json_object_new_array();
 	table.attachments = all_attachments(&table.nr_attachments);
 	table.extensions = all_extensions(&table.nr_extensions);
+	read_accelerated(&table);
+	find_unreached(&table);
 	visit_selected(args, NO_RELATIVES, list_loaded, &table);
 	if (selects_all(args))
 		list_classic(&table);
@@ -232,6 +275,8 @@ enum exit_status cmd_list(const struct args *args)
 	if (selects_all(args))
 		mention_unreachable(&table);
 	finish_json(table.rows);
+	free(table.unreached);
+	free(table.accelerated);
 	free(table.extensions);
 	free(table.inodes);
 	return EXIT_DONE;

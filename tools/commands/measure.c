@@ -55,7 +55,7 @@ static u64 parse_duration(const char *text)
 }
 
 /*
- * Two at once would each take the other's switch for the state to restore. The lock is on a
+ * Two at once would switch the same programs, and end each other's trials. The lock is on a
  * file that only root can open and that, unlike the device, does not stand in rmmod's way.
  */
 static void take_lock(void)
@@ -91,15 +91,11 @@ static void rest(u64 ns)
 
 static bool restore(void)
 {
-	bool done = true;
-
+	if (job.restored)
+		return true;
+	job.restored = true;
 	device_may_vanish = true;
-	if (!job.restored) {
-		job.restored = true;
-		for_each_trial(trial)
-			done &= trial_end(trial);
-	}
-	return done;
+	return trials_end(job.trials, job.nr_trials);
 }
 
 static void restore_at_exit(void)
@@ -109,17 +105,18 @@ static void restore_at_exit(void)
 
 static void enrol(const struct loaded *loaded, void *data)
 {
+	struct rejit_info info;
 	struct trial trial;
 
 	rest(0);
 	if (job.interrupted || is_excluded(job.args, loaded))
 		return;
-	trial_begin(&trial, loaded, &job.tuning);
-	append(job.trials, job.nr_trials) = trial;
-	if (trial.was_accelerated)
+	if (!device_query(loaded->subject, &info) && is_accelerated(&info))
 		warn_of_idle_options(job.args, loaded);
-	job.trials[job.nr_trials - 1].report = put_object(job.reports, NULL);
-	put_identity(job.trials[job.nr_trials - 1].report, loaded);
+	trial_begin(&trial, loaded, &job.tuning);
+	trial.report = put_object(job.reports, NULL);
+	put_identity(trial.report, loaded);
+	append(job.trials, job.nr_trials) = trial;
 }
 
 /* Caches get time to warm first. The length varies, so as not to keep step with the traffic. */
@@ -251,6 +248,8 @@ static bool report_trial(struct trial *trial)
 	report_engines(trial, &estimate);
 	put_text(trial->report, "result",
 		 enough ? report_ratio(trial, &estimate) : report_lack(trial));
+	if (!job.args->members && !selects_all(job.args))
+		mention_stock_chain(trial->program.id, trial->report);
 	return true;
 }
 
@@ -287,7 +286,6 @@ enum exit_status cmd_measure(const struct args *args)
 	sigprocmask(SIG_UNBLOCK, &job.signals, NULL);
 	for_each_trial(trial) {
 		refused |= !report_trial(trial);
-		free(trial->members);
 		free(trial->samples);
 		free(trial->label);
 	}

@@ -19,27 +19,24 @@ struct walk {
 	enum relatives relatives;
 	struct extension *extensions;	/* read when the first is met */
 	u32 nr_extensions;
-	u32 *ids;		/* of each program met, so that cycles of tail calls end */
+	u32 *ids;		/* of each program met, so that none is visited twice */
 	u32 nr_ids;
 	u32 *inodes;		/* likewise, since processes share sockets */
 	u32 nr_inodes;
-	u32 *members;		/* in the order found */
-	u32 nr_members;
 };
 
 static void visit_once(const struct loaded *loaded, void *data)
 {
 	struct walk *walk = data;
-	u32 count = 0, *members;
+	struct rejit_info info;
 
 	if (loaded->pid ? !add_id(&walk->inodes, &walk->nr_inodes, loaded->inode) :
 			  !add_id(&walk->ids, &walk->nr_ids, loaded->info.id))
 		return;
+	/* A socket's eBPF filter may be the root of a chain. */
+	if (loaded->pid && !device_query(loaded->subject, &info) && info.id)
+		add_id(&walk->ids, &walk->nr_ids, info.id);
 	walk->visit(loaded, walk->data);
-	members = walk->args->members ? loaded_members(loaded, &count) : NULL;
-	for (u32 i = 0; i < count; i++)
-		add_id(&walk->members, &walk->nr_members, members[i]);
-	free(members);
 }
 
 static void visit_family(struct walk *walk, u32 id)
@@ -116,10 +113,15 @@ static void walk_tag(struct walk *walk)
 
 static void walk_id(struct walk *walk)
 {
+	int fd = bpf_prog_get_fd_by_id(atoi(walk->value));
 	struct loaded loaded;
 
-	if (loaded_open(&loaded, atoi(walk->value)))
-		visit_and_close(walk, &loaded);
+	if (fd == -ENOENT)
+		return;
+	if (fd < 0)
+		die_bpf("open a BPF program");
+	loaded_init(&loaded, fd);
+	visit_and_close(walk, &loaded);
 }
 
 static void walk_pinned(struct walk *walk)
@@ -269,22 +271,61 @@ bool selects_all(const struct args *args)
 	return find_selector(args)->walk == walk_all;
 }
 
+/* Visit those of @ids that have not been met, and free @ids. */
+static void visit_new(struct walk *walk, u32 *ids, u32 count)
+{
+	struct loaded loaded;
+
+	for (u32 i = 0; i < count; i++) {
+		if (!has_id(walk->ids, walk->nr_ids, ids[i]) && loaded_open(&loaded, ids[i]))
+			visit_and_close(walk, &loaded);
+	}
+	free(ids);
+}
+
+/* A root may be an extension, which brings its dispatcher's other extensions and their targets. */
+static void walk_chains(struct walk *walk)
+{
+	u32 count, nr_met, *ids = chains_of(walk->ids, walk->nr_ids, &count);
+
+	do {
+		nr_met = walk->nr_ids;
+		visit_new(walk, ids, count);
+		ids = targets_of(walk->ids, walk->nr_ids, &count);
+	} while (walk->nr_ids > nr_met);
+	free(ids);
+}
+
 void visit_selected(const struct args *args, enum relatives relatives, visit_fn *visit, void *data)
 {
 	struct walk walk = { args, args->words[1], visit, data, relatives };
-	struct loaded member;
 
+	if (args->members || relatives != NO_RELATIVES)
+		read_tail_calls();
 	find_selector(args)->walk(&walk);
 	if (!walk.nr_ids && !walk.nr_inodes && !selects_all(args))
 		die(EXIT_BAD_INPUT, "no loaded program has the %s %s; see \"rejit list\"",
 		    args->words[0], args->words[1]);
-	/* The list grows as it is walked, by the members of members. */
-	for (u32 i = 0; i < walk.nr_members; i++) {
-		if (loaded_open(&member, walk.members[i]))
-			visit_and_close(&walk, &member);
-	}
+	if (args->members)
+		walk_chains(&walk);
 	free(walk.extensions);
-	free(walk.members);
 	free(walk.inodes);
 	free(walk.ids);
+}
+
+u32 count_rest_of_chain(u32 id, bool accelerated, json_object *report, const char *key)
+{
+	u32 length, count = 0, *chain = chains_of(&id, 1, &length);
+	json_object *ids = length > 1 ? put_array(report, key) : NULL;
+	struct rejit_info info;
+
+	for (u32 i = 0; i < length; i++) {
+		if (chain[i] == id || !query_id(chain[i], &info) ||
+		    is_accelerated(&info) != accelerated)
+			continue;
+		put_number(ids, NULL, chain[i]);
+		count++;
+	}
+	free(chain);
+	return count;
 }

@@ -6,10 +6,9 @@
 
 /* In text, and in JSON. */
 static const char *const inline_hash_names[][2] = {
-	[REJIT_INLINE_HASH_OFF]		 = { "off", "off" },
-	[REJIT_INLINE_HASH_NEEDS_OPT_IN] = { "off until you opt in", "needs_opt_in" },
-	[REJIT_INLINE_HASH_ON]		 = { "on", "on" },
-	[REJIT_INLINE_HASH_DOUBTED]	 = { "in doubt", "doubted" },
+	[REJIT_INLINE_HASH_OFF]		= { "off", "off" },
+	[REJIT_INLINE_HASH_ON]		= { "on", "on" },
+	[REJIT_INLINE_HASH_DOUBTED]	= { "in doubt", "doubted" },
 };
 
 static struct utsname kernel_name(void)
@@ -59,6 +58,7 @@ void put_status(json_object *document)
 	put_number(limits, "stack_bytes", status->max_stack);
 	put_number(limits, "tail_calls", status->max_tail_calls);
 	put_number(limits, "arena_bytes", status->max_arena_size);
+	put_text(limits, "arena_note", status->arena_note);
 }
 
 enum exit_status cmd_status(const struct args *args)
@@ -78,7 +78,8 @@ enum exit_status cmd_status(const struct args *args)
 	print_line("arena:        %u of %u bytes used", status->arena_used, status->arena_size);
 	print_line("limits:       %u instructions in a program", status->max_insns);
 	print_line("%14s%llu KiB of memory for a translation", "", status->max_memory >> 10);
-	print_line("%14s%llu KiB of code in all", "", status->max_arena_size >> 10);
+	print_line("%14s%llu KiB of code in all (%s)", "", status->max_arena_size >> 10,
+		   status->arena_note);
 	print_line("%14s%u bytes of stack in a chain of calls", "", status->max_stack);
 	print_line("%14s%u tail calls in a row", "", status->max_tail_calls);
 

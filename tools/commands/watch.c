@@ -58,7 +58,7 @@ struct watcher {
 	struct rejit_tuning tuning;
 	ino_t module;
 	u32 periods;
-	u32 arena_used;
+	u64 arena_free;		/* bytes that the arena has free or may still grow by */
 	bool more_room;		/* than in the round before */
 	u32 taken_id;
 	u32 seen_id;
@@ -98,19 +98,13 @@ static bool is_due(const struct watcher *watcher, const struct attempt *attempt)
 
 static bool is_private_copy(const struct loaded *loaded)
 {
-	u32 count, *ids = loaded_map_ids(loaded, &count);
+	u32 count;
+	struct rejit_object *maps = device_maps(loaded->subject, 0, &count);
 	bool marked = false;
 
-	for (u32 i = 0; i < count && !marked; i++) {
-		struct bpf_map_info map;
-		int fd = open_map(ids[i], &map);
-
-		if (fd < 0)
-			continue;
-		marked = !strcmp(map.name, PRIVATE_COPY_MARK);
-		close(fd);
-	}
-	free(ids);
+	for (u32 i = 0; i < count; i++)
+		marked |= !strcmp(maps[i].name, PRIVATE_COPY_MARK);
+	free(maps);
 	return marked;
 }
 
@@ -322,12 +316,14 @@ static bool waits_for_room(const struct watcher *watcher)
 /* Room may have come before the first look, so that one counts as finding more. */
 static void look_for_room(struct watcher *watcher)
 {
-	struct rejit_status status = { .arena_used = U32_MAX };
+	struct rejit_status status = {};
+	u64 arena_free;
 
 	if (waits_for_room(watcher))
 		device_request(REJIT_IOC_STATUS, &status);
-	watcher->more_room = status.arena_used < watcher->arena_used;
-	watcher->arena_used = status.arena_used;
+	arena_free = status.max_arena_size - min_t(u64, status.arena_used, status.max_arena_size);
+	watcher->more_room = arena_free > watcher->arena_free;
+	watcher->arena_free = arena_free;
 }
 
 static void do_round(struct watcher *watcher)
@@ -358,7 +354,6 @@ static void start_afresh(struct watcher *watcher, ino_t module)
 		.args = watcher->args,
 		.tuning = watcher->tuning,
 		.module = module,
-		.arena_used = U32_MAX,
 		.seen_id = newest_id(0),
 	};
 }
@@ -394,6 +389,8 @@ enum exit_status cmd_watch(const struct args *args)
 			follow_extensions(&watcher);
 		if (!(watcher.periods % PERIODS_PER_ROUND))
 			do_round(&watcher);
+		if (!watcher.periods)
+			warn_of_idle_exclusions(args);
 		nanosleep(&period, NULL);
 	}
 }

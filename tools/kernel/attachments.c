@@ -208,37 +208,15 @@ static void find_in_namespace(void)
 	close(fd);
 }
 
-static void add_by_id(u32 id, const char *hook, const char *key, u32 other)
-{
-	char number[12];
-
-	snprintf(number, sizeof(number), "%u", other);
-	add(id, hook, key, number);
-}
-
-static void find_in_program_arrays(void)
-{
-	for (u32 id = 0; !bpf_map_get_next_id(id, &id);) {
-		u32 count = 0, *members = NULL;
-
-		add_members(id, &members, &count);
-		for (u32 i = 0; i < count; i++)
-			add_by_id(members[i], "tail call", "map", id);
-		free(members);
-	}
-}
-
 /* A bit for each. */
 static u64 loaded_types(void)
 {
-	struct loaded loaded;
+	struct rejit_info info;
 	u64 types = 0;
 
 	for (u32 id = 0; next_prog_id(&id);) {
-		if (!loaded_open(&loaded, id))
-			continue;
-		types |= BIT_ULL(loaded.info.type % 64);
-		loaded_close(&loaded);
+		if (query_id(id, &info))
+			types |= BIT_ULL(info.type % 64);
 	}
 	return types;
 }
@@ -276,7 +254,6 @@ const struct attachment *all_attachments(u32 *count)
 		     NULL);
 	netlink_dump(RTM_GETQDISC, &(struct tcmsg){}, sizeof(struct tcmsg), see_qdisc, NULL);
 	find_in_namespace();
-	find_in_program_arrays();
 	if (types & CGROUP_TYPES)
 		find_in_cgroups();
 	if (types & TYPE(SOCKET_FILTER))

@@ -8,6 +8,7 @@
 /* Enough for most dumps, whose programs then need not be translated twice. */
 #define FIRST_GUESS	(1 << 20)
 #define LARGEST_DUMP	(1 << 30)
+#define USUAL_MAPS	64
 
 bool device_may_vanish;
 
@@ -78,22 +79,61 @@ int device_accelerate(struct rejit_subject subject, const struct rejit_tuning *t
 	return err;
 }
 
-int device_revert(struct rejit_subject subject, u32 *count)
+static int revert(struct rejit_subject subject, u32 flags, u32 *count)
 {
-	struct rejit_revert request = { .subject = subject };
+	struct rejit_revert request = { .subject = subject, .flags = flags };
 	int err = device_request(REJIT_IOC_REVERT, &request);
 
 	*count = err ? 0 : request.count;
 	return err == -ENOENT ? 0 : err;
 }
 
+int device_revert(struct rejit_subject subject, u32 *count)
+{
+	return revert(subject, 0, count);
+}
+
+int device_start_revert(struct rejit_subject subject, u32 *count)
+{
+	return revert(subject, REJIT_REVERT_NO_WAIT, count);
+}
+
+void device_await_reverts(void)
+{
+	u32 none;
+
+	revert((struct rejit_subject){ .kind = REJIT_KIND_NONE }, 0, &none);
+}
+
+int device_suspend(struct rejit_subject subject, bool suspended)
+{
+	return device_request(REJIT_IOC_SUSPEND, &(struct rejit_suspend){ subject, suspended });
+}
+
 int device_query(struct rejit_subject subject, struct rejit_info *info)
 {
 	struct rejit_query request = { .subject = subject };
-	int err = device_request(REJIT_IOC_QUERY, &request);
+	int err = device_request(REJIT_IOC_STATE, &request);
 
 	*info = request.info;
 	return err;
+}
+
+struct rejit_object *device_maps(struct rejit_subject subject, u32 prog_array, u32 *count)
+{
+	struct rejit_maps request = { subject, .count = USUAL_MAPS, .prog_array = prog_array };
+	struct rejit_object *objects = NULL;
+	u32 capacity;
+
+	do {
+		capacity = request.count;
+		objects = xreallocarray(objects, capacity, sizeof(*objects));
+		request.objects = (uintptr_t)objects;
+		if (device_request(REJIT_IOC_MAPS, &request))
+			request.count = 0;
+	} while (request.count > capacity);
+	*count = request.count;
+	return objects;
 }
 
 void *device_dump(struct rejit_dump *request, enum rejit_dump_format format)

@@ -4,8 +4,6 @@
  * dispatchers. Links would tell, but to open one delays its owner's detaching. So the
  * module, which sees where the functions lead, is asked.
  */
-#include <unistd.h>
-
 #include "tools/kernel/kernel.h"
 
 struct named {
@@ -16,17 +14,6 @@ struct named {
 bool has_family(const struct rejit_info *info)
 {
 	return info->type == BPF_PROG_TYPE_EXT || info->extensions[0];
-}
-
-static bool query_id(u32 id, struct rejit_info *info)
-{
-	int fd = bpf_prog_get_fd_by_id(id), err;
-
-	if (fd < 0)
-		return false;
-	err = device_query(prog_subject(fd), info);
-	close(fd);
-	return !err;
 }
 
 struct extension *all_extensions(u32 *count)

@@ -30,7 +30,14 @@ const struct rejit_status *device_status(void);
 int device_accelerate(struct rejit_subject subject, const struct rejit_tuning *tuning,
 		      struct rejit_error *error);
 int device_revert(struct rejit_subject subject, u32 *count);
+/* The same, but a CPU may run the code until device_await_reverts(), which many can share. */
+int device_start_revert(struct rejit_subject subject, u32 *count);
+void device_await_reverts(void);
+int device_suspend(struct rejit_subject subject, bool suspended);
+/* This gives no addresses. */
 int device_query(struct rejit_subject subject, struct rejit_info *info);
+/* A program's maps or, given one's ID, the targets in that array. The caller frees them. */
+struct rejit_object *device_maps(struct rejit_subject subject, u32 prog_array, u32 *count);
 /* Return @request->size bytes and a NUL, which the caller frees, or NULL and @request->error. */
 void *device_dump(struct rejit_dump *request, enum rejit_dump_format format);
 
@@ -74,7 +81,7 @@ struct loaded {
 typedef void visit_fn(const struct loaded *loaded, void *data);
 
 void loaded_init(struct loaded *loaded, int fd);
-/* Return false if the program has gone since its @id was read. */
+/* Return false if the program has gone since its @id was read, or cannot be opened. */
 bool loaded_open(struct loaded *loaded, u32 id);
 void loaded_close(struct loaded *loaded);
 
@@ -84,18 +91,13 @@ bool next_prog_id(u32 *id);
 /* The keys that say which program a JSON object is about. */
 void put_identity(json_object *object, const struct loaded *loaded);
 
-/* Each returns an array, which the caller frees. */
-u32 *loaded_map_ids(const struct loaded *loaded, u32 *count);
-/* The IDs of the programs that are in its program arrays now, each once. */
-u32 *loaded_members(const struct loaded *loaded, u32 *count);
-/* Add those that are in one map, if that is a program array. */
-void add_members(u32 map_id, u32 **members, u32 *count);
+/* Ask the module about a program that is not open. Return false if it has gone. */
+bool query_id(u32 id, struct rejit_info *info);
 
+/* After a bpf() call has failed to do @action. */
+noreturn void die_bpf(const char *action);
 /* Fill in a program's or a map's description, or end the command. */
 void read_bpf_info(int fd, void *info, u32 size);
-
-/* Return an open map, or -1 if it has gone. */
-int open_map(u32 id, struct bpf_map_info *info);
 
 bool has_id(const u32 *ids, u32 count, u32 id);
 /* Append @id unless it is there already, and return whether it was new. */
@@ -114,6 +116,20 @@ bool has_family(const struct rejit_info *info);
 struct extension *all_extensions(u32 *count);
 /* The IDs of all that run as one with program @id: each target comes after its extensions. */
 u32 *family_of(u32 id, const struct extension *extensions, u32 nr_extensions, u32 *count);
+
+/* tail_calls.c: which programs can tail-call which. Each array that is returned is to be freed. */
+
+/* Call this first, with no program open. The others answer from what it has found. */
+void read_tail_calls(void);
+
+/* The IDs of the programs in @from, and of all that their tail calls lead to in the end. */
+u32 *targets_of(const u32 *from, u32 nr_from, u32 *count);
+/* The roots of the programs in @from, and all the targets of those. */
+u32 *chains_of(const u32 *from, u32 nr_from, u32 *count);
+/* The IDs of the program arrays that hold program @id. */
+u32 *arrays_holding(u32 id, u32 *count);
+/* The accelerated programs that tail calls reach only through stock code, less the @attached. */
+u32 *behind_stock_code(const u32 *attached, u32 nr_attached, u32 *count);
 
 /* sockets.c: the filters of other processes' sockets. A classic one has no other name. */
 

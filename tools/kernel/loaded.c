@@ -4,7 +4,7 @@
 
 #include "tools/kernel/kernel.h"
 
-static noreturn void die_bpf(const char *action)
+noreturn void die_bpf(const char *action)
 {
 	if (errno == EPERM || errno == EACCES)
 		die(EXIT_NO_MODULE, "no permission to %s: run as root, with CAP_SYS_ADMIN", action);
@@ -32,8 +32,7 @@ static char *full_name(int fd, const struct bpf_prog_info *known)
 
 	if (strlen(name) == BPF_OBJ_NAME_LEN - 1 && known->nr_func_info)
 		btf = btf__load_from_kernel_by_id(known->btf_id);
-	if (btf) {
-		read_bpf_info(fd, &info, sizeof(info));
+	if (btf && !bpf_obj_get_info_by_fd(fd, &info, &(u32){ sizeof(info) })) {
 		name = btf__name_by_offset(btf, btf__type_by_id(btf, func.type_id)->name_off);
 		if (strncmp(name, known->name, BPF_OBJ_NAME_LEN - 1))
 			name = known->name;
@@ -43,28 +42,53 @@ static char *full_name(int fd, const struct bpf_prog_info *known)
 	return copy;
 }
 
+/* The kernel will not describe an offloaded program whose device has gone, but the module does. */
+static void describe_by_module(struct loaded *loaded)
+{
+	struct rejit_info info;
+
+	device_query(loaded->subject, &info);
+	loaded->info = (struct bpf_prog_info){ .type = info.type, .id = info.id };
+	memcpy(loaded->info.name, info.name, sizeof(info.name));
+}
+
 void loaded_init(struct loaded *loaded, int fd)
 {
 	*loaded = (struct loaded){ .subject = prog_subject(fd) };
 	output_pause();
-	read_bpf_info(fd, &loaded->info, sizeof(loaded->info));
-	for (int i = 0; i < BPF_TAG_SIZE; i++)
-		sprintf(loaded->tag + 2 * i, "%02x", loaded->info.tag[i]);
+	if (bpf_obj_get_info_by_fd(fd, &loaded->info, &(u32){ sizeof(loaded->info) })) {
+		describe_by_module(loaded);
+	} else {
+		for (int i = 0; i < BPF_TAG_SIZE; i++)
+			sprintf(loaded->tag + 2 * i, "%02x", loaded->info.tag[i]);
+	}
 	loaded->name = full_name(fd, &loaded->info);
 	loaded->label = *loaded->name ? xasprintf("program %u (%s)", loaded->info.id, loaded->name)
 				      : xasprintf("program %u", loaded->info.id);
 }
 
+/* A security module may deny one program, which must not keep the command from the others. */
 bool loaded_open(struct loaded *loaded, u32 id)
 {
+	static u32 *denied, nr_denied;
 	int fd = bpf_prog_get_fd_by_id(id);
 
-	if (fd == -ENOENT)
-		return false;
+	if (fd >= 0)
+		loaded_init(loaded, fd);
+	else if (fd != -ENOENT && add_id(&denied, &nr_denied, id))
+		complain("warning: cannot open program %u: %s", id, strerror(-fd));
+	return fd >= 0;
+}
+
+bool query_id(u32 id, struct rejit_info *info)
+{
+	int fd = bpf_prog_get_fd_by_id(id), err;
+
 	if (fd < 0)
-		die_bpf("open a BPF program");
-	loaded_init(loaded, fd);
-	return true;
+		return false;
+	err = device_query(prog_subject(fd), info);
+	close(fd);
+	return !err;
 }
 
 void loaded_close(struct loaded *loaded)
@@ -96,31 +120,6 @@ void put_identity(json_object *object, const struct loaded *loaded)
 	put_text(object, "name", loaded->name);
 }
 
-u32 *loaded_map_ids(const struct loaded *loaded, u32 *count)
-{
-	u32 *ids = xcalloc(loaded->info.nr_map_ids, sizeof(*ids));
-	struct bpf_prog_info info = {
-		.nr_map_ids = loaded->info.nr_map_ids,
-		.map_ids = (uintptr_t)ids,
-	};
-
-	if (info.nr_map_ids)
-		read_bpf_info(loaded->subject.fd, &info, sizeof(info));
-	*count = min(info.nr_map_ids, loaded->info.nr_map_ids);
-	return ids;
-}
-
-int open_map(u32 id, struct bpf_map_info *info)
-{
-	int fd = bpf_map_get_fd_by_id(id);
-
-	if (fd < 0)
-		return -1;
-	memset(info, 0, sizeof(*info));
-	read_bpf_info(fd, info, sizeof(*info));
-	return fd;
-}
-
 bool has_id(const u32 *ids, u32 count, u32 id)
 {
 	for (u32 i = 0; i < count; i++) {
@@ -136,31 +135,4 @@ bool add_id(u32 **ids, u32 *count, u32 id)
 		return false;
 	append(*ids, *count) = id;
 	return true;
-}
-
-void add_members(u32 map_id, u32 **members, u32 *count)
-{
-	struct bpf_map_info map;
-	int fd = open_map(map_id, &map);
-	u32 id;
-
-	if (fd < 0)
-		return;
-	for (u32 slot = 0; map.type == BPF_MAP_TYPE_PROG_ARRAY && slot < map.max_entries; slot++) {
-		if (!bpf_map_lookup_elem(fd, &slot, &id))
-			add_id(members, count, id);
-	}
-	close(fd);
-}
-
-u32 *loaded_members(const struct loaded *loaded, u32 *count)
-{
-	u32 nr_maps, *map_ids = loaded_map_ids(loaded, &nr_maps);
-	u32 *members = NULL;
-
-	*count = 0;
-	for (u32 i = 0; i < nr_maps; i++)
-		add_members(map_ids[i], &members, count);
-	free(map_ids);
-	return members;
 }

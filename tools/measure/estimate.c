@@ -24,30 +24,9 @@ static int by_ratio(const void *first, const void *second)
 	return (ratio(first) > ratio(second)) - (ratio(first) < ratio(second));
 }
 
-/*
- * How many of @count samples can go at each end, with the median still among the rest. The
- * number below it is binomial. The weights are relative to the middle one, to stay in range.
- */
-static u32 nr_to_trim(u32 count)
-{
-	double *weights = xcalloc(count / 2 + 1, sizeof(*weights)), half, tail;
-	u32 trimmed = 0;
-
-	weights[count / 2] = 1;
-	half = count % 2 ? 1 : 0.5;
-	for (u32 below = count / 2; below; below--) {
-		weights[below - 1] = weights[below] * below / (count - below + 1);
-		half += weights[below - 1];
-	}
-	for (tail = weights[0]; tail + weights[trimmed + 1] <= half * (1 - CONFIDENCE);)
-		tail += weights[++trimmed];
-	free(weights);
-	return trimmed;
-}
-
 struct estimate estimate_ratio(struct sample *samples, u32 count)
 {
-	u32 trimmed = nr_to_trim(count), kept = count - 2 * trimmed;
+	u32 trimmed = median_nr_to_trim(count), kept = count - 2 * trimmed;
 	struct estimate estimate = {};
 
 	qsort(samples, count, sizeof(*samples), by_ratio);

@@ -4,6 +4,7 @@
 #define TOOLS_MEASURE_H
 
 #include "tools/kernel/kernel.h"
+#include "tools/measure/median.h"
 
 /* estimate.c */
 
@@ -21,7 +22,6 @@ struct sample {
 #define MIN_PACKETS	10
 /* With fewer, not even the lowest and the highest ratio bound the true one. */
 #define MIN_SAMPLES	8
-#define CONFIDENCE	0.99
 
 /* A ratio is the stock engine's time over ours. */
 struct estimate {
@@ -40,26 +40,22 @@ struct trial {
 	struct bookmark program;
 	char *label;
 	json_object *report;		/* the caller's */
-	struct rejit_tuning tuning;
-	bool was_accelerated;
+	struct rejit_tuning tuning;	/* of the translation that is measured */
 	bool jited;
 	bool is_extension;
-	struct rejit_error obstacle;	/* what has ended it early; ESRCH if the program went */
+	struct rejit_error obstacle;	/* what has ended it early; ESRCH if not a refusal */
 	struct tally totals[NR_SIDES];
 	struct sample *samples;
 	u32 nr_samples;
-	u32 *members;			/* the IDs of those that it can tail call */
-	u32 nr_members;
 	/* The rest is private. */
 	enum side turn;			/* the engine that it would be timed on */
-	bool is_needed;			/* accelerated, for its own turn or a root's */
 	enum side side;
 	bool counting;
 	struct tally start;
 	struct sample sample;
 };
 
-/* Accelerate @loaded with @tuning, unless it is already. On failure, see @trial->obstacle. */
+/* Accelerate @loaded for the time being, unless it is already. On failure, see @trial->obstacle. */
 void trial_begin(struct trial *trial, const struct loaded *loaded,
 		 const struct rejit_tuning *tuning);
 void trial_switch(struct trial *trial, enum side side);
@@ -67,8 +63,8 @@ void trial_start_slice(struct trial *trial);
 void trial_end_slice(struct trial *trial);
 /* After a slice on each engine. */
 void trial_end_round(struct trial *trial);
-/* Put the program back as it was found. Return false, having complained, if that fails. */
-bool trial_end(struct trial *trial);
+/* Put the programs back, as far as nobody else has switched them. Return false if that fails. */
+bool trials_end(struct trial *trials, u32 count);
 
 /* turns.c: an extension comes before its target in @trials */
 

@@ -2,6 +2,9 @@
 /*
  * One program's turns on the two engines. It is opened for each step and no longer, so its
  * owner can unload or replace it meanwhile.
+ *
+ * A turn on the stock engine only suspends the translation, and one that is made for the
+ * measurement is temporary. So a "rejit revert" or "rejit accelerate" meanwhile is not lost.
  */
 #include "tools/measure/measure.h"
 
@@ -11,99 +14,76 @@ static void give_up(struct trial *trial, int code, const char *reason)
 	snprintf(trial->obstacle.reason, sizeof(trial->obstacle.reason), "%s", reason);
 }
 
+static struct rejit_tuning tuning_of(const struct rejit_info *info)
+{
+	return (struct rejit_tuning){ info->tuning_flags, info->isa, ~info->features };
+}
+
+static bool has_translation(const struct rejit_info *info)
+{
+	return is_accelerated(info) || info->flags & REJIT_INFO_SUSPENDED;
+}
+
+/* Ends the trial if the program has gone, or has lost the translation that is measured. */
 static bool open_program(struct trial *trial, struct loaded *loaded, struct rejit_info *info)
 {
+	struct rejit_tuning tuning;
+
 	if (trial->obstacle.code)
 		return false;
-	if (bookmark_open(&trial->program, loaded, info))
+	if (!bookmark_open(&trial->program, loaded, info)) {
+		give_up(trial, ESRCH, "it was unloaded or replaced");
+		return false;
+	}
+	tuning = tuning_of(info);
+	if (has_translation(info) && !memcmp(&tuning, &trial->tuning, sizeof(tuning)))
 		return true;
-	give_up(trial, ESRCH, "it was unloaded or replaced");
+	give_up(trial, ESRCH,
+		has_translation(info) ? "it was accelerated anew" : "it was reverted");
+	loaded_close(loaded);
 	return false;
-}
-
-/* The first character of a setting, or EOF. */
-static int setting(const char *path)
-{
-	FILE *file = fopen(path, "re");
-	int first = file ? fgetc(file) : EOF;
-
-	if (file)
-		fclose(file);
-	return first;
-}
-
-/* Why the module might not take an accelerated program back as it is, or NULL. */
-static const char *one_way(const struct rejit_info *info)
-{
-	const struct rejit_status *status = device_status();
-	bool anyones = info->flags & REJIT_INFO_CLASSIC || info->type == BPF_PROG_TYPE_CGROUP_SKB ||
-		       info->type == BPF_PROG_TYPE_SOCKET_FILTER;
-	char harmless = anyones && !(info->flags & REJIT_INFO_JITED) ? '0' : '1';
-
-	if (info->state == REJIT_STATE_HOOKED)
-		return "once reverted, an attached fentry or freplace program would keep it so";
-	if (setting("/proc/sys/net/core/bpf_jit_harden") > harmless)
-		return "once reverted, net.core.bpf_jit_harden would keep it so";
-	if ((info->isa == status->isa && info->features & ~status->features) ||
-	    (!(info->tuning_flags & REJIT_F_NO_OPT) &&
-	     setting("/sys/module/rejit/parameters/opt") == 'N'))
-		return "once reverted, the module's parameters would give it other code";
-	return NULL;
-}
-
-static void switch_to(struct trial *trial, const struct loaded *loaded, enum side side,
-		      struct rejit_error *error)
-{
-	u32 count;
-
-	*error = (struct rejit_error){};
-	if (side == STOCK)
-		refusal_complete(error, device_revert(loaded->subject, &count));
-	else if (device_accelerate(loaded->subject, &trial->tuning, error) == -EALREADY)
-		error->code = 0;
-	if (!error->code)
-		trial->side = side;
 }
 
 void trial_begin(struct trial *trial, const struct loaded *loaded,
 		 const struct rejit_tuning *tuning)
 {
+	struct rejit_tuning temporary = *tuning;
 	struct rejit_info info;
 	int err = device_query(loaded->subject, &info);
 
 	*trial = (struct trial){
 		.program = bookmark_of(loaded, &info),
 		.label = xasprintf("%s", loaded->label),
-		.tuning = *tuning,
-		.was_accelerated = is_accelerated(&info),
 		.jited = info.flags & REJIT_INFO_JITED,
 		.is_extension = info.type == BPF_PROG_TYPE_EXT,
-		.side = is_accelerated(&info) ? REJIT : STOCK,
+		.side = REJIT,
 	};
-	trial->members = loaded_members(loaded, &trial->nr_members);
+	temporary.flags |= REJIT_F_TEMPORARY;
 	if (err)
 		refusal_complete(&trial->obstacle, err);
-	else if (!trial->was_accelerated)
-		switch_to(trial, loaded, REJIT, &trial->obstacle);
-	else if (one_way(&info))
-		give_up(trial, EBUSY, one_way(&info));
-	else
-		trial->tuning = (struct rejit_tuning){ info.tuning_flags, info.isa,
-						       .mask_features = ~info.features };
+	else if (info.state == REJIT_STATE_HOOKED)
+		give_up(trial, EBUSY, "fentry or freplace has come or gone, so stock code may run");
+	else if (device_accelerate(loaded->subject, &temporary, &trial->obstacle) == -EALREADY)
+		trial->obstacle.code = 0;
+	device_query(loaded->subject, &info);
+	trial->tuning = tuning_of(&info);
 }
 
 void trial_switch(struct trial *trial, enum side side)
 {
 	struct rejit_info info;
 	struct loaded loaded;
+	int err;
 
 	if (side == trial->side || !open_program(trial, &loaded, &info))
 		return;
-	if (trial->was_accelerated && is_accelerated(&info) && one_way(&info))
-		give_up(trial, EBUSY, one_way(&info));
-	else
-		switch_to(trial, &loaded, side, &trial->obstacle);
+	err = device_suspend(loaded.subject, side == STOCK);
 	loaded_close(&loaded);
+	if (err == -ENOENT)
+		give_up(trial, ESRCH, "it was reverted");
+	else
+		refusal_complete(&trial->obstacle, err);
+	trial->side = side;
 }
 
 /* Return false if it has gone, or somebody else has switched it. */
@@ -153,19 +133,30 @@ void trial_end_round(struct trial *trial)
 	trial->sample = (struct sample){};
 }
 
-bool trial_end(struct trial *trial)
+static bool resume(struct trial *trial)
 {
-	enum side found = trial->was_accelerated ? REJIT : STOCK;
-	struct rejit_error error;
 	struct rejit_info info;
 	struct loaded loaded;
+	int err;
 
-	if (trial->side == found || !bookmark_open(&trial->program, &loaded, &info))
+	if (!bookmark_open(&trial->program, &loaded, &info))
 		return true;
-	switch_to(trial, &loaded, found, &error);
-	if (error.code)
-		complain("cannot %s %s again: %s", found == REJIT ? "accelerate" : "revert",
-			 trial->label, error.reason);
+	err = device_suspend(loaded.subject, false);
 	loaded_close(&loaded);
-	return !error.code;
+	if (!err || err == -ENOENT || err == -ENXIO)
+		return true;
+	complain("cannot accelerate %s again: %s", trial->label, strerror(-err));
+	return false;
+}
+
+/* One request reverts all that is temporary, and so waits for one grace period. */
+bool trials_end(struct trial *trials, u32 count)
+{
+	bool done = true;
+	u32 nr_reverted;
+
+	device_revert((struct rejit_subject){ .kind = REJIT_KIND_TEMPORARY }, &nr_reverted);
+	for (u32 i = 0; i < count; i++)
+		done &= resume(&trials[i]);
+	return done;
 }

@@ -15,36 +15,35 @@ static bool has_run(const struct trial *trial)
 	return trial->totals[REJIT].packets;
 }
 
-/* A root's time includes its members', so they are accelerated whenever it is. */
-static void need_chain(struct trial *root, struct trial *trials, u32 count)
+static bool is_timed_on_rejit(const struct trial *trial, const struct trial *end)
 {
-	if (root->is_needed)
-		return;
-	root->is_needed = true;
-	for (u32 i = 0; i < count; i++) {
-		if (has_id(root->members, root->nr_members, trials[i].program.id))
-			need_chain(&trials[i], trials, count);
-	}
+	const struct trial *timed = counted_in(trial, end);
+
+	return has_run(timed) && timed->turn == REJIT;
 }
 
-/* A program that has not run yet stays accelerated, which spares the machine a switch. */
+/*
+ * A root's time includes its targets', so they are accelerated whenever it is. A program
+ * that has not run yet stays accelerated, which spares the machine a switch.
+ */
 static void take_turns(struct trial *trials, u32 count)
 {
+	u32 nr_roots = 0, nr_needed, *roots = NULL, *needed;
 	struct trial *trial, *end = trials + count;
 
-	for (trial = trials; trial < end; trial++)
-		trial->is_needed = false;
 	for (trial = trials; trial < end; trial++) {
-		const struct trial *timed = counted_in(trial, end);
-
-		if (has_run(timed) && timed->turn == REJIT)
-			need_chain(trial, trials, count);
+		if (is_timed_on_rejit(trial, end))
+			append(roots, nr_roots) = trial->program.id;
 	}
+	needed = targets_of(roots, nr_roots, &nr_needed);
 	for (trial = trials; trial < end; trial++) {
-		bool idle = !has_run(counted_in(trial, end));
+		bool is_needed = is_timed_on_rejit(trial, end) ||
+				 has_id(needed, nr_needed, trial->program.id);
 
-		trial_switch(trial, trial->is_needed || idle ? REJIT : STOCK);
+		trial_switch(trial, is_needed || !has_run(counted_in(trial, end)) ? REJIT : STOCK);
 	}
+	free(needed);
+	free(roots);
 }
 
 /*
