@@ -18,4 +18,8 @@ static inline __noreturn void exit_as_tested(bool none_failed)
 
 #include "kselftest_harness.h"
 
+/* Only a test that hangs should reach the limit, even in a guest on a busy host. */
+#undef TEST_TIMEOUT_DEFAULT
+#define TEST_TIMEOUT_DEFAULT	900
+
 #endif /* SELFTESTS_HARNESS_H */

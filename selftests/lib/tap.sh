@@ -1,31 +1,50 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=dash
 #
-# Results through the kselftest harness, whose helpers lie beside an installed test.
+# TAP output and kselftest's exit statuses, for shell tests. This needs no kernel source.
 
-# shellcheck source=/dev/null
-. "${KTAP_HELPERS:-$(dirname "$0")/ktap_helpers.sh}"
-ktap_print_header
+KTAP_TESTNO=1
+tap_status=4	# kselftest's status for a skip, until a test passes or fails
+echo 'TAP version 13'
+
+# tap_line ok|"not ok" TEXT
+tap_line()
+{
+	printf '%s %d %s\n' "$1" $KTAP_TESTNO "$2"
+	KTAP_TESTNO=$((KTAP_TESTNO + 1))
+}
 
 # result STATUS NAME
 result()
 {
-	ktap_test_result "$2" test "$1" = 0
+	if [ "$1" = 0 ]; then
+		tap_line ok "$2"
+		[ $tap_status = 1 ] || tap_status=0
+	else
+		tap_line 'not ok' "$2"
+		tap_status=1
+	fi
+}
+
+ktap_test_skip()
+{
+	tap_line ok "$1 # SKIP"
 }
 
 skip_all()
 {
-	ktap_skip_all "$1"
-	exit "$KSFT_SKIP"
+	echo "1..0 # SKIP $1"
+	exit 4
 }
 
-# A program that has only skipped must not look as if it had passed.
+ktap_exit_fail_msg()
+{
+	echo "Bail out! $1"
+	exit 1
+}
+
 finish()
 {
-	ktap_set_plan $((KTAP_TESTNO - 1))
-	if [ $((KTAP_CNT_PASS + KTAP_CNT_FAIL)) = 0 ]; then
-		ktap_print_totals
-		exit "$KSFT_SKIP"
-	fi
-	ktap_finished
+	echo "1..$((KTAP_TESTNO - 1))"
+	exit $tap_status
 }

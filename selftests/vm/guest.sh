@@ -40,7 +40,15 @@ fetch_guest()
 		CROSS_COMPILE="$CROSS"
 		SYSROOT="$SYSROOT"
 		KCFLAGS=-g1	# enough to read an oops, and quicker than Debian's -g
+		CONFIG_REJIT_TEST_HOOKS=y
 	)
+}
+
+# After fetch_guest: build the module as users do, in a directory of its own.
+without_test_hooks()
+{
+	BUILD+=/no-test-hooks
+	MAKE_VARIABLES+=(BUILD="$BUILD" CONFIG_REJIT_TEST_HOOKS=)
 }
 
 # Wait for exclusive use of build/TARGET, until descriptor 8 is closed.

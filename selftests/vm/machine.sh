@@ -3,7 +3,7 @@
 #
 # The QEMU machine of selftests/vm/run, whose options and variables this uses.
 
-BOOT_TIMEOUT=600
+BOOT_TIMEOUT=3600
 machine=()	# the arguments of QEMU that a saved machine depends on
 
 # The kernel unpacks archives that follow each other, and later files win.
@@ -25,6 +25,9 @@ describe_machine()
 		machine+=(-icount "shift=0,sleep=off")
 		# The ARM timer would otherwise tick once in 16 instructions.
 		[[ $MACHINE != virt* ]] || cpu+=,cntfrq=1000000000
+	else
+		# The guest's clock goes on while a busy host holds it up, which is no lock-up.
+		kernel_args=(watchdog_thresh=60 rcupdate.rcu_cpu_stall_timeout=300 "${kernel_args[@]}")
 	fi
 	if [[ $VIRTIO ]]; then
 		machine+=(-m "$memory" -device "virtio-serial-$VIRTIO"
@@ -43,19 +46,25 @@ describe_machine()
 		-append "${kernel_args[*]}")
 }
 
-# exec_qemu TIMEOUT QEMU ARGUMENT...: become QEMU.
+# exec_qemu TIMEOUT QEMU ARGUMENT...: become QEMU. Descriptor 3 makes the console's
+# reader finish even if QEMU never starts.
 exec_qemu()
 {
 	exec timeout --foreground "$@" -nodefaults -display none -nic none -no-reboot \
-		-serial "file:$work/console" -chardev "pipe,id=in,path=$work/in" "${machine[@]}"
+		-serial "file:$work/console" -chardev "pipe,id=in,path=$work/in" "${machine[@]}" \
+		3>"$work/console"
+}
+
+# read_console REGEX: copy the kernel's messages, until one matches or QEMU ends.
+read_console()
+{
+	sed -E "s/\r//g; /$1/q" "$work/console"
 }
 
 # Commands for QEMU's monitor.
 save_when_ready()
 {
-	until grep -q 'vm: ready' "$work/console" || [[ -e ended || ! -d $work ]]; do
-		sleep 0.1
-	done
+	read_console 'vm: ready' >console
 	printf '%s\n' 'migrate_set_parameter max-bandwidth 10G' 'migrate "exec:cat >state"' \
 		'info migrate' quit
 }
@@ -65,21 +74,18 @@ save_when_ready()
 save_machine()
 {
 	make_initramfs
-	(exec_qemu "$BOOT_TIMEOUT" "$QEMU" -initrd "$work/initramfs" -monitor stdio \
-		-chardev null,id=out -chardev null,id=err) < <(save_when_ready) >monitor || true
-	touch ended
-	cat "$work/console"
+	save_when_ready | exec_qemu "$BOOT_TIMEOUT" "$QEMU" -initrd "$work/initramfs" -monitor stdio \
+		-chardev null,id=out -chardev null,id=err >monitor || true
+	cat console
 	grep 'status: completed' monitor
-	grep 'vm: ready' "$work/console"
-	: >"$work/console"
+	grep 'vm: ready' console
 }
 
 prepare_machine()
 {
 	local recipe saved
 
-	mkfifo "$work"/{out,err,in.in,in.out}
-	touch "$work/console"
+	mkfifo "$work"/{console,out,err,in.in,in.out}
 	if [[ $VIRTIO && -z $cold ]]; then
 		recipe="${machine[*]} $(stat -c '%n %Y' "${archives[@]}" "$(command -v "$QEMU")")"
 		saved=$(cached "saved-$TARGET" "$recipe $(<"$TOP/selftests/vm/init")" save_machine)
