@@ -10,10 +10,11 @@ CFLAGS += -I$(REJIT) -I$(REJIT)/include/uapi -I$(SELFTESTS) -I$(KSELFTEST)
 CFLAGS += -iquote $(abspath $(KSRC))/tools/include
 LDLIBS += -lbpf -lelf -lz
 LOCAL_HDRS += $(wildcard *.h $(SELFTESTS)/lib/*.h $(REJIT)/include/uapi/linux/*.h)
+LOCAL_HDRS += $(wildcard $(REJIT)/tools/instance/*.h)
 
 include $(KSELFTEST)/lib.mk
 
-$(TEST_GEN_PROGS) $(TEST_GEN_PROGS_EXTENDED): $(wildcard $(SELFTESTS)/lib/*.c)
+$(TEST_GEN_PROGS) $(TEST_GEN_PROGS_EXTENDED): $(wildcard $(SELFTESTS)/lib/*.c $(REJIT)/tools/instance/*.c)
 
 # NAME.bpf.c becomes PART_NAME.o, in the byte order of the machine under test.
 BPF_CLANG ?= clang-19
