@@ -2,84 +2,32 @@
 /* From bytes back to a row and its operands, by reading the tables the other way. */
 #include "tools/prove/run/run.h"
 
-/* A kind with no more values than this is searched whole. */
-#define MAX_SPAN	0x20000
+/* A kind that has an encoder but no decoder, as conditions do, has at most so many values. */
+#define MAX_ENUMERATED	64
 
-/* A search for the value of a kind that has these bits. */
-struct search {
-	const struct rejit_immediate *kind;
-	u32 bits;
-	bool found;
-	s64 value;
-};
-
-static void try(struct search *s, s64 value)
+static bool encodes_as(const struct rejit_immediate *kind, s64 value, u32 bits)
 {
-	u32 bits;
+	u32 encoded;
 
-	if (!s->found && rejit_immediate_fits(s->kind, value) && s->kind->encode(value, &bits) &&
-	    bits == s->bits) {
-		s->found = true;
-		s->value = value;
-	}
-}
-
-/* Runs of ones, rotated within an element that is repeated. */
-static void try_masks(struct search *s)
-{
-	for (u32 size = 2; size <= 64; size *= 2) {
-		for (u32 length = 1; length <= size && !s->found; length++) {
-			u64 mask = GENMASK_ULL(length - 1, 0) *
-				   (U64_MAX / GENMASK_ULL(size - 1, 0));
-
-			for (u32 turn = 0; turn < size; turn++) {
-				try(s, ror64(mask, turn));
-				try(s, (u32)ror64(mask, turn));
-			}
-		}
-	}
-}
-
-/* The tables give only the way there, so the values that any kind could take are tried. */
-static void search(struct search *s, u32 width)
-{
-	const struct rejit_immediate *kind = s->kind;
-
-	try(s, s->bits);
-	if ((u64)kind->max - kind->min <= MAX_SPAN) {
-		for (s64 value = kind->min; value <= kind->max && !s->found; value++)
-			try(s, value);
-		return;
-	}
-	/* Thumb's far branches invert the two bits under the sign. */
-	for (u32 flip = 0; flip < 4 && kind->pc_bias; flip++)
-		try(s, 2 * sign_extend64(s->bits ^ flip << (width - 3), width - 1));
-	try(s, (s->bits & 0xfff) << 12);
-	for (u32 byte = 0; byte < 0x100 && !s->found; byte++) {
-		for (u32 turn = 0; turn < 32; turn++)
-			try(s, ror32(byte, turn));
-		try(s, byte * 0x00010001);
-		try(s, byte * 0x01000100);
-		try(s, byte * 0x01010101);
-	}
-	try_masks(s);
+	return rejit_immediate_fits(kind, value) && kind->encode(value, &encoded) &&
+	       encoded == bits;
 }
 
 static bool decode_immediate(const struct rejit_immediate *kind, u64 bits, u32 width, s64 *value)
 {
-	static struct search earlier[1024];
-	struct search *s = &earlier[(mix((uintptr_t)kind, bits) >> 32) % ARRAY_SIZE(earlier)];
-
 	if (!kind->encode) {
 		*value = (kind->min < 0 ? sign_extend64(bits, width - 1) : bits) << kind->scale;
 		return rejit_immediate_fits(kind, *value);
 	}
-	if (s->kind != kind || s->bits != bits) {
-		*s = (struct search){ kind, bits };
-		search(s, width);
+	*value = kind->decode ? kind->decode(bits) : bits;
+	if (encodes_as(kind, *value, bits))
+		return true;
+	for (u32 i = 0; i < MAX_ENUMERATED && !kind->decode; i++) {
+		*value = kind->min + i;
+		if (encodes_as(kind, *value, bits))
+			return true;
 	}
-	*value = s->value;
-	return s->found;
+	return false;
 }
 
 /* Where two members have one encoding, the later is what the CPU takes it for: no register. */
