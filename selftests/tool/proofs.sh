@@ -7,34 +7,110 @@
 . selftests/tool/host_lib.sh
 cd "$work" || exit
 
-# report CODE: of a program that returns 7 * *(u32 *)r1, for which the module made CODE.
+# return 7 * *(u32 *)r1;
+TIMES_7='6101000000000000 2400000000000007 9500000000000000'
+
+# report INSNS [INPUTS]: of a program for Thumb-2, with more inputs as the members of a jq object.
 report()
 {
-	jq --arg code "$1" '.programs[0].inputs |= {
+	jq --arg insns "${1//[[:space:]]/}" '.programs[0].inputs |= {
 		target, features, optimise, address, arena_start, arena_size, max_stack,
-		"dividers[0]": ."dividers[0]", "dividers[1]": ."dividers[1]", subprogs: 1,
-		insns: ("6101000000000000" + "2400000000000007" + "9500000000000000")
-	} + if $code == "" then {} else { code: $code, code_size: ($code | length / 2) } end' \
-		"$top/selftests/tool/version1.json"
+		"dividers[0]": ."dividers[0]", "dividers[1]": ."dividers[1]", subprogs: 1, $insns
+	} + {'"${2-}"'}' "$top/selftests/tool/version1.json"
+}
+
+# with_code REPORT [OLD NEW]: make it exact, with the first OLD in its code's digits changed.
+with_code()
+{
+	local code
+
+	rejit translate "$1" --output code >/dev/null
+	code=$(od -An -vtx1 code | tr -d ' \n')
+	jq --arg code "${code/${2-}/${3-}}" \
+		'.programs[0].inputs += { $code, code_size: ($code | length / 2) }' "$1"
+}
+
+# prove ARGUMENT...: with a limit that is the same on every host.
+prove()
+{
+	rejit prove --work 30 "$@"
 }
 
 test_counterexample()
 {
-	local code
-
-	report '' >plain.json
-	rejit translate plain.json --output code >/dev/null
-	code=$(od -An -vtx1 code | tr -d ' \n')
-	report "$code" >right.json
+	with_code plain.json >right.json
 	check "a report's own bytes are proved" holds \
-		'.programs[0] | .modules_code and .answer == "proved"' prove right.json
+		'.programs[0] | .modules_code and .answer == "proved" and (has("other_code") | not)' \
+		prove right.json
 	# It shifts by 2 and not by 3.
-	report "${code/c0ebc000/c0eb8000}" >wrong.json
+	with_code plain.json c0ebc000 c0eb8000 >wrong.json
 	expect "one wrong bit is refuted" 5 \
-		'counterexample: the bytecode returns 0x[0-9a-f]+, and the code 0x' rejit prove wrong.json
+		'counterexample: the bytecode returns 0x[0-9a-f]+, and the code 0x' prove wrong.json
 	also "with the input that shows it" '^  context \+ 0:( [0-9a-f]{2}){4}$'
-	report "${code//?/f}" >junk.json
-	expect "bytes that are no code are not proved" 1 'unknown: ' rejit prove junk.json
+	with_code plain.json '????' ffff >junk.json
+	expect "bytes that are no code are not proved" 1 'unknown: ' prove junk.json
+	# sub sp, #64; str r1, [sp]; add sp, #64
+	jq '.programs[0].inputs |= (.code = "90b0009110b0" + .code | .code_size += 6)' \
+		right.json >frame.json
+	expect "another release's larger frame is no fault" 0 ': proved$' prove frame.json
+}
+
+test_other_code()
+{
+	local what
+
+	for what in plain.json '--opt 0 right.json' '--features none right.json' \
+		'--target a32 divide.o' '--target a32 ip'; do
+		# shellcheck disable=SC2086 # several arguments
+		expect "$what: it says that this is other code" 0 \
+			'^  This is not the code that the module would run: ' prove $what
+	done
+	check "and so does the JSON" holds \
+		'.programs[0] | (.modules_code | not) and (.other_code | test("--exact"))' \
+		prove plain.json
+}
+
+# return bpf_xdp_adjust_head(c, -20) ? 1 : 2;
+test_inlined_helper()
+{
+	report "b7200000ffffffec 8500000000000000 bf10000000000000 b700000000000001
+		5510000100000000 b700000000000002 9500000000000000" '
+		helpers: 1, "helpers[0].name": "bpf_xdp_adjust_head", "helpers[0].intrinsic": 11,
+		"helpers[0].address": "0x8b5a5e60", "helpers[0].result": 2, "helpers[0].nr_args": 2,
+		"helpers[0].args[0].width": 3, "helpers[0].args[1].width": 1,
+		"layout.xdp_data_end": 4, "xdp_editing.data_meta": 8, "xdp_editing.hard_start": 12,
+		"xdp_editing.reserved": 24' >adjust.json
+	with_code adjust.json >exact.json
+	expect "a helper without semantics is no counterexample" 1 \
+		'unknown: bpf_xdp_adjust_head may be inlined' prove exact.json
+}
+
+test_helper_names()
+{
+	local helper
+
+	for helper in 181:bpf_loop 211:bpf_cgrp_storage_delete; do
+		compile bpfel -xc named.o - <<<"int f(void)
+			{ long b = 0; return ((long (*)(void *))${helper%:*})(&b); }"
+		expect "helper ${helper%:*} has its name" 1 "unknown: ${helper#*:} is given stack" \
+			prove --target arm64 named.o
+	done
+}
+
+# The mutants of prover.faults make these wrong.
+test_mutated()
+{
+	compile bpfel "$top/selftests/tool/proofs.bpf.c" calls.o
+	expect "lookups in two kinds of map" 0 ': proved$' \
+		prove --target arm64 --program two_maps calls.o
+	expect "a buffer that a helper may leave alone" 0 ': proved$' \
+		prove --target arm64 --program large_buffer calls.o
+	compile bpfeb -xc narrow.o - <<<'long narrow(long *c) { return *c + 1; }'
+	expect "a result that s390x extends" 0 ': proved$' prove --target s390x narrow.o
+	report "$TIMES_7" 'classic: 1, scrub: 1, "scrub[0].name": "scrub", "scrub[0].native": 1,
+		"scrub[0].address": "0x8b5a5e61", "scrub[0].result": 1, "scrub[0].nr_args": 1,
+		"scrub[0].args[0].width": 1' >scrub.json
+	expect "a result that goes through the mitigation" 0 ': proved$' prove scrub.json
 }
 
 # Each engine has a stack of its own, so these may differ with no fault in the code.
@@ -48,11 +124,12 @@ test_no_false_alarm()
 		for target in a32 arm64; do
 			expect "$target: $test is no counterexample" 1 \
 				'unknown: the bytecode depends on .* stack' \
-				rejit prove --target $target stack.o
+				prove --target $target stack.o
 		done
 	done
 }
 
+report "$TIMES_7" >plain.json
 compile bpfel "$top/selftests/tool/firewall.bpf.c" firewall.o
 compile bpfel -xc loop.o - <<<'int f(volatile unsigned *c) { int n = 0; while (c[n] & 1) n++; return n; }'
 compile bpfel -xc divide.o - <<<'int f(unsigned long long *c) { return c[0] / 1000; }'
@@ -60,18 +137,24 @@ compile bpfel -xc divide.o - <<<'int f(unsigned long long *c) { return c[0] / 10
 for tools in "$top"/arch/*/selftests/*.sh; do
 	target=$(basename "$tools" .sh)
 	expect "$target: a filter that divides" 0 ': proved$' \
-		rejit prove --target "$target" 'tcp port 22 and ip[2:2] / 10 > ip[8] % 7'
+		prove --target "$target" 'tcp port 22 and ip[2:2] / 10 > ip[8] % 7'
 done
 also "what is assumed is printed" '^- the verifier has accepted'
 check "and is in the JSON" holds \
 	'.programs[0] | .answer == "proved" and (.assumptions | length > 2)' prove --target a32 divide.o
-expect "a loop" 6 '^f: proved up to [0-9]+ iterations?$' rejit prove --target arm64 --timeout 4 loop.o
+expect "a loop" 6 '^f: proved up to 4 iterations$' rejit prove --target arm64 --work 1 loop.o
+expect "no work" 1 'unknown: the time is up' rejit prove --target a32 --work 1e-9 tcp
+expect "two limits" 2 'either --timeout or --work' prove --timeout 1 tcp
 expect "no time" 1 'unknown: the time is up' rejit prove --target a32 --timeout 1e-9 tcp
 expect "no solver" 1 'unknown: it takes the solver "z3"' \
 	env PATH=/ "$REJIT" prove --target arm64 'tcp port 22'
 expect "a time that is no number" 2 'timeout takes a positive' rejit prove --timeout soon tcp
 expect "a bad expression" 4 'syntax error' rejit prove --target a32 'tcp port and'
 test_counterexample
+test_other_code
+test_inlined_helper
+test_helper_names
+test_mutated
 test_no_false_alarm
 while read -r line; do
 	expect "$line" 0 ': proved$' eval "$line" </dev/null

@@ -39,12 +39,17 @@ static __printf(1, 2) struct proof unknown(const char *fmt, ...)
 	return proof;
 }
 
-/* Where the module's own bytes are at hand, it is those that are proved. */
-static bool has_modules_code(const struct compilation *c)
+/* Why the code in hand is not what the module would run; or NULL if the module made it. */
+static const char *why_other_code(const struct compilation *c)
 {
-	return c->reported && c->reported->code &&
-	       c->options.features == c->reported->options.features &&
-	       c->options.optimise == c->reported->options.optimise;
+	if (!c->reported)
+		return "it is compiled here, without the kernel's rewrites and with fewer helpers inlined";
+	if (!c->reported->code)
+		return "the report has no machine code, so it is compiled here; take one with --exact";
+	if (c->options.features != c->reported->options.features ||
+	    c->options.optimise != c->reported->options.optimise)
+		return "it is compiled here, with other --features or --opt than the module's";
+	return NULL;
 }
 
 static struct proof attempt(struct job *job)
@@ -59,17 +64,21 @@ static struct proof attempt(struct job *job)
 	if (compile(c, &ours, &refusal))
 		return unknown("it is refused: %s", refusal.reason);
 	image = ours;
-	if (has_modules_code(c)) {
+	if (!why_other_code(c)) {
 		image.code = (u8 *)c->reported->code;
 		image.size = c->reported->code_size;
+		/* Another release may have made a larger frame, and a report does not say. */
+		if (image.size != ours.size || memcmp(image.code, ours.code, ours.size))
+			image.stack = c->options.max_stack;
 	}
 	proof = prove(&(struct claim){ c->source, &c->options, &image }, job->seconds);
 	free(ours.code);
 	return proof;
 }
 
-static void show(json_object *report, const char *name, const struct proof *proof)
+static void show(json_object *report, const struct compilation *c, const struct proof *proof)
 {
+	const char *name = c->name, *other_code = why_other_code(c);
 	json_object *inputs;
 	char *rest = proof->inputs, *line;
 
@@ -86,6 +95,11 @@ static void show(json_object *report, const char *name, const struct proof *proo
 	default:
 		put_text(report, "reason", proof->reason);
 		print_line("%s: %s: %s", name, answers[proof->answer].key, proof->reason);
+	}
+	put_bool(report, "modules_code", !other_code);
+	if (other_code && !(c->reported && c->reported->refusal)) {
+		put_text(report, "other_code", other_code);
+		print_line("  This is not the code that the module would run: %s.", other_code);
 	}
 	inputs = rest ? put_array(report, "inputs") : NULL;
 	while ((line = strsep(&rest, "\n"))) {
@@ -106,8 +120,7 @@ static void prove_one(struct compilation *c)
 		show_progress("proving, for at most %g seconds", job->seconds);
 	proof = attempt(job);
 	put_text(report, "name", c->name);
-	put_bool(report, "modules_code", has_modules_code(c));
-	show(report, c->name, &proof);
+	show(report, c, &proof);
 	job->worst = max(job->worst, proof.answer);
 	free(proof.inputs);
 	if (proof.answer > ANSWER_BOUNDED)

@@ -77,24 +77,6 @@ static void copy_linear(struct state *s, const struct call *call)
 	s->regs[REG_RESULT] = wide_const(0);
 }
 
-/* On failure, an skb's helper clears the buffer, and XDP's leaves it alone. */
-static void copy_slowly(struct state *s, const struct call *call)
-{
-	bool is_skb = call->helper->intrinsic == REJIT_SKB_LOAD_BYTES;
-	struct wide buffer = call->args[ARG_BUFFER], before[MAX_COPY];
-	u32 size = call->args[ARG_SIZE].lo->value;
-	struct state *failed;
-
-	for (u32 i = 0; i < size; i++)
-		before[i] = is_skb ? wide_const(0) : load(s, plus(buffer, i), 1);
-	call_unknown(s, call);
-	failed = state_split(s, term_not(term_eq(s->regs[REG_RESULT].lo, constant(0))));
-	for (u32 i = 0; failed && i < size; i++)
-		store(failed, plus(buffer, i), 1, before[i]);
-	s->regs[REG_RESULT] = wide_const(0);
-	state_absorb(s, failed);
-}
-
 static void load_bytes(struct state *s, const struct call *call)
 {
 	struct wide context = call->args[ARG_CONTEXT], size = call->args[ARG_SIZE], limit, end;
@@ -116,7 +98,7 @@ static void load_bytes(struct state *s, const struct call *call)
 	call_either(s, call, term_and(wide_test(REJIT_LTU, widen(offset),
 						wide_const(MAX_COPY_OFFSET), 32),
 				      wide_test(REJIT_LEU, end, limit, 64)),
-		    copy_linear, copy_slowly);
+		    copy_linear, call_unknown);
 }
 
 void call_helper(struct state *s, const struct call *call)

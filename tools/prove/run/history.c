@@ -76,8 +76,10 @@ void atomic_bump(struct state *s, struct wide address, u32 size, struct wide amo
 void leave_with(struct state *s, struct wide result)
 {
 	const struct claim *claim = s->side->claim;
+	bool is_wide = claim->options->wide_result || claim->source->subprogs->is_extension;
 
-	if (!claim->options->wide_result && !claim->source->subprogs->is_extension)
+	/* Where the caller relies on an extended result, the code has to extend it itself. */
+	if (!is_wide && !(s->side->reference && target_of(s)->convention.extends))
 		result.hi = constant(0);
 	for (u32 i = 0; i < NR_REGS; i++)
 		s->regs[i] = wide_const(0);
@@ -140,34 +142,71 @@ static struct term *result_part(const struct state *s, enum input kind, u32 inde
 	return term_input(kind, s->history, constant(index), constant(U32_MAX));
 }
 
-static void fill_buffer(struct state *s, u32 index, struct wide address, struct term *extent)
+/* With unknown bytes, or else with zeros. */
+static void fill_buffer(struct state *s, const struct call *call, u32 index, bool clears)
 {
-	struct term *inside;
+	struct term *inside, *extent = extent_of(s, call, index);
 
 	for_each_byte(i, inside, extent) {
 		struct wide byte = widen(term_mask(result_part(s, IN_WORD, (index + 1) << 16 | i),
-						   U8_MAX));
+						   clears ? 0 : U8_MAX));
 
-		stack_access(s, plus(address, i), 1, &byte, inside, false);
+		stack_access(s, plus(call->args[index], i), 1, &byte, inside, false);
 	}
 }
 
-static bool is_lookup(const struct rejit_helper *helper)
-{
-	return helper->intrinsic == REJIT_MAP_LOOKUP;
-}
-
-/* These two only write to their buffers. */
-static bool only_fills(const struct rejit_helper *helper)
+/* These two never read their buffers. */
+static bool loads_bytes(const struct rejit_helper *helper)
 {
 	return helper->intrinsic == REJIT_SKB_LOAD_BYTES ||
 	       helper->intrinsic == REJIT_XDP_LOAD_BYTES;
 }
 
+/* On failure, an skb's helper clears the buffer, and XDP's leaves it alone. */
+static void fill_unless_failed(struct state *s, const struct call *call, u32 index)
+{
+	struct state *failed = state_split(s, term_not(term_eq(s->regs[REG_RESULT].lo,
+							       constant(0))));
+
+	if (failed && call->helper->intrinsic == REJIT_SKB_LOAD_BYTES)
+		fill_buffer(failed, call, index, true);
+	if (s->path)
+		fill_buffer(s, call, index, false);
+	s->regs[REG_RESULT] = wide_const(0);
+	state_absorb(s, failed);
+}
+
+/* Whether the program's description gives the compiler what it needs to inline this call. */
+static bool may_be_inlined(const struct state *s, const struct call *call)
+{
+	const struct rejit_map *map = map_at(s, call->args[0]);
+	const struct rejit_source *source = source_of(s);
+
+	switch (call->helper->intrinsic) {
+	case REJIT_OPAQUE:
+	case REJIT_SKB_LOAD_BYTES:
+	case REJIT_XDP_LOAD_BYTES:
+		return false;
+	case REJIT_MAP_LOOKUP:
+	case REJIT_HASH_FIND:
+		return map && map->kind != REJIT_MAP_OTHER;
+	case REJIT_CSUM_DIFF:
+		return source->summing != REJIT_SUMS_OTHERWISE;
+	case REJIT_SKB_STORE_BYTES:
+	case REJIT_L3_CSUM_REPLACE:
+	case REJIT_L4_CSUM_REPLACE:
+	case REJIT_SKB_PULL_DATA:
+		return source->skb_editing.cloned.mask;
+	case REJIT_XDP_ADJUST_HEAD:
+		return source->xdp_editing.reserved;
+	default:
+		return true;
+	}
+}
+
 static void describe(struct event *event, const struct state *s, const struct call *call)
 {
 	const struct rejit_helper *helper = call->helper;
-	const struct rejit_map *map = map_at(s, call->args[0]);
 
 	for (u32 i = 0; i < helper->nr_args; i++) {
 		if (is_on_stack(s, call->args[i]))
@@ -178,42 +217,57 @@ static void describe(struct event *event, const struct state *s, const struct ca
 	}
 	rejit_append(event->text, sizeof(event->text), ") = %#llx",
 		     wide_value(s->regs[REG_RESULT]));
-	if (helper->intrinsic >= REJIT_CSUM_DIFF ||
-	    (is_lookup(helper) && map && map->kind == REJIT_MAP_TRIE))
-		event->in_line = helper->name;
+	if (s->side->claim->options->optimise && may_be_inlined(s, call))
+		event->unmodelled = helper->name;
+}
+
+static struct term *fold_argument(struct state *s, struct term *history, const struct call *call,
+				  u32 index)
+{
+	struct wide arg = call->args[index];
+	struct term *extent, *skew = constant(0);
+
+	if (!is_on_stack(s, arg))
+		return fold(history, arg);
+	extent = extent_of(s, call, index);
+	/* Which of the two zeros a checksum is depends on how its buffers are aligned. */
+	if (call->helper->intrinsic == REJIT_CSUM_DIFF)
+		skew = term_mask(term_sub(arg.lo, s->side->stack_top.lo), 3);
+	history = fold(fold(history, wide_const(BUFFER)), (struct wide){ extent, skew });
+	return loads_bytes(call->helper) ? history : fold_buffer(s, history, arg, extent);
 }
 
 void call_unknown(struct state *s, const struct call *call)
 {
 	const struct rejit_helper *helper = call->helper;
-	const struct rejit_map *map = is_lookup(helper) ? map_at(s, call->args[0]) : NULL;
-	struct term *history = begin(s, CALL, 0), *extents[REJIT_MAX_ARGS] = {};
+	const struct rejit_map *map = helper->intrinsic == REJIT_MAP_LOOKUP ?
+				      map_at(s, call->args[0]) : NULL;
+	struct term *history = begin(s, CALL, 0);
 	struct event *event;
 	struct wide result;
 
 	assume(s, constant(1), ASSUMES_HELPERS);
-	/* A map's own lookup function is as good as the helper. */
-	history = fold(history, wide_const(is_lookup(helper) ? 0 : helper->address));
-	for (u32 i = 0; i < helper->nr_args; i++) {
-		if (!is_on_stack(s, call->args[i])) {
-			history = fold(history, call->args[i]);
-			continue;
-		}
-		extents[i] = extent_of(s, call, i);
-		history = fold(fold(history, wide_const(BUFFER)), widen(extents[i]));
-		if (!only_fills(helper))
-			history = fold_buffer(s, history, call->args[i], extents[i]);
-	}
+	/* The helper only calls the map's own function. */
+	history = fold(history, wide_const(map && map->lookup ? map->lookup : helper->address));
+	for (u32 i = 0; i < helper->nr_args; i++)
+		history = fold_argument(s, history, call, i);
 	event = record(s, history, "calls %s(", helper->name);
 
 	s->memory = memory_after(s->history);
-	for (u32 i = 0; i < helper->nr_args; i++)
-		if (extents[i] && helper->args[i].access == REJIT_ACCESS_WRITE)
-			fill_buffer(s, i, call->args[i], extents[i]);
 	result = (struct wide){ result_part(s, IN_WORD, 0), result_part(s, IN_WORD, 1) };
-	if (map && map->value_align)
+	if (map && map->value_align) {
+		assume(s, constant(1), ASSUMES_MAPS);
 		result.lo = term_mask(result.lo, -map->value_align);
+	}
 	s->regs[REG_RESULT] = fit_width(s, result, helper->result);
 	if (terms.oracle)
 		describe(event, s, call);
+	for (u32 i = 0; i < helper->nr_args && s->path; i++) {
+		if (!is_on_stack(s, call->args[i]) || helper->args[i].access != REJIT_ACCESS_WRITE)
+			continue;
+		if (loads_bytes(helper))
+			fill_unless_failed(s, call, i);
+		else
+			fill_buffer(s, call, i, false);
+	}
 }

@@ -164,13 +164,16 @@ void look_up(struct state *s, const struct call *call)
 {
 	const struct rejit_map *map = map_at(s, call->args[ARG_MAP]);
 	const struct term *which = call->args[ARG_MAP].lo;
+	bool wants_value = call->helper->intrinsic == REJIT_MAP_LOOKUP;
 	struct wide index;
 
+	if (map && wants_value && call->helper->native && call->helper->address != map->lookup)
+		fault(s, constant(1), "calls another map's lookup function")->kind = FAULT_STATIC;
 	/* Clang may have made one call of two. */
 	if (which->op == T_CHOICE) {
 		call_either(s, call, which->args[0], look_up_simplest, look_up_simplest);
 	} else if (map && (map->kind == REJIT_MAP_ARRAY || map->kind == REJIT_MAP_PERCPU_ARRAY) &&
-		   call->helper->intrinsic == REJIT_MAP_LOOKUP) {
+		   wants_value) {
 		index = widen(simplest(s, load(s, call->args[ARG_KEY], 4).lo));
 		call_either(s, call, wide_test(REJIT_LTU, index, wide_const(map->max_entries), 32),
 			    index_array, miss);

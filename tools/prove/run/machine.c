@@ -143,6 +143,7 @@ static void divide(struct state *s, const struct call *call)
 static void scrub(struct state *s, const struct call *call)
 {
 	s->regs[REG_RESULT] = call->args[0];
+	s->regs[REG_SCRUBBED] = (struct wide){ call->args[0].lo, constant(1) };
 }
 
 static void fetch(struct state *s, const struct call *call, u32 size)
@@ -200,6 +201,7 @@ static struct callee find_callee(const struct claim *claim, u64 address)
 		if (source->helpers[i].intrinsic == REJIT_MAP_LOOKUP && !lookup.model)
 			lookup = (struct callee){ source->helpers[i], call_helper };
 	}
+	lookup.helper.address = address;
 	lookup.helper.native = true;
 	for (u32 i = 0; i < source->nr_maps && address; i++)
 		if (source->maps[i].lookup == address)
@@ -269,6 +271,10 @@ static void return_from(struct activation *a, struct state *s)
 	if (word_size(s) == 4)
 		result.hi = s->regs[first + 1].lo;
 	check_preserved(s, 0);
+	if (source_of(s)->scrub)
+		fault(s, term_not(wide_eq(s->regs[REG_SCRUBBED],
+					  (struct wide){ result.lo, constant(1) })),
+		      "returns without a call of %s", source_of(s)->scrub->name);
 	leave_with(s, result);
 }
 
@@ -319,7 +325,7 @@ static void step(struct activation *a, struct state *s)
 	u32 next;
 
 	if (!insn->form) {
-		fault(s, constant(1), "runs bytes that no row describes")->is_doubt = true;
+		fault(s, constant(1), "runs bytes that no row describes")->kind = FAULT_UNSUPPORTED;
 		return;
 	}
 	next = s->at + insn->form->format->size;

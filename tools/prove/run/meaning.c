@@ -65,7 +65,7 @@ static struct term *holds(struct cursor *c, enum rejit_cond cond)
 	struct term *flag = c->s->flags[cond / 2];
 
 	if (!flag)
-		fault(c->s, constant(1), "reads a flag that no row defines")->is_doubt = true;
+		fault(c->s, constant(1), "reads a flag that no row defines")->kind = FAULT_UNSUPPORTED;
 	return term_xor(flag ?: constant(0), constant(cond & 1));
 }
 
@@ -219,7 +219,7 @@ static void execute(struct cursor *c, u64 address)
 	    rejit_is_register(other.form->operands))
 		c->effect = perform(c->s, &other);
 	else
-		fault(c->s, constant(1), "executes something other than a branch")->is_doubt = true;
+		fault(c->s, constant(1), "executes something other than a branch")->kind = FAULT_UNSUPPORTED;
 }
 
 static void act(struct cursor *c, const char *name, const struct wide *x)

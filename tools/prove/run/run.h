@@ -10,7 +10,12 @@
 #include "tools/prove/terms/terms.h"
 
 /* The machine's registers or BPF's, and then these. */
-enum { REG_RESULT = 33, REG_COUNT, NR_REGS };
+enum {
+	REG_RESULT = 33,	/* of the latest call, or of the program */
+	REG_COUNT,		/* of tail calls */
+	REG_SCRUBBED,		/* the latest argument of &rejit_source.scrub, with 1 above it */
+	NR_REGS
+};
 
 /* Half of the conditions are the inverses of the others. */
 #define NR_FLAGS	(REJIT_NR_CONDS / 2)
@@ -72,18 +77,27 @@ struct touch {
 	struct term *guard;
 };
 
-/* A fault @is_doubt if it only means that the prover cannot follow the code any further. */
+enum fault_kind {
+	FAULT_DYNAMIC,		/* right code might do it too, in a state that cannot arise */
+	FAULT_STATIC,		/* the code is wrong, however it got there */
+	FAULT_UNSUPPORTED,	/* the prover cannot follow the code any further */
+};
+
+/* A rule that the machine's code breaks when @guard holds. */
 struct fault {
 	struct term *guard;
-	bool is_doubt;
+	enum fault_kind kind;
 	char text[120];
 };
 
-/* Only a run on known inputs keeps these. @in_line names a helper that may be expanded. */
+/*
+ * Only a run on known inputs keeps these. @unmodelled names a helper that the compiler may
+ * have inlined, and that has no semantics here.
+ */
 struct event {
 	struct term *history;
 	struct memory *memory;
-	const char *in_line;
+	const char *unmodelled;
 	char text[160];
 };
 

@@ -104,14 +104,14 @@ static bool differ(const struct side *a, const struct side *b, struct proof *pro
 /* Returns true if the difference may be no fault of the code's. */
 static bool has_excuse(const struct side *bytecode, const struct side *machine, struct proof *proof)
 {
+	enum fault_kind kind = machine->nr_faults ? machine->faults->kind : FAULT_DYNAMIC;
 	struct proof unwanted;
 
-	for (u32 i = 0; i < bytecode->nr_events; i++)
-		if (bytecode->events[i].in_line && bytecode->claim->options->optimise &&
-		    (i >= machine->nr_events ||
-		     machine->events[i].history != bytecode->events[i].history))
-			return say(proof, "%s may be in line, and what it does is not known here",
-				   bytecode->events[i].in_line);
+	/* Even where it calls the helper in the end, the code may have read more on its way. */
+	for (u32 i = 0; i < bytecode->nr_events && kind != FAULT_STATIC; i++)
+		if (bytecode->events[i].unmodelled)
+			return say(proof, "%s may be inlined, and the prover has no semantics for it",
+				   bytecode->events[i].unmodelled);
 	for (u32 salt = 1; salt <= NR_SALTS; salt++) {
 		const struct side *other = run(bytecode->claim, NULL, salt);
 
@@ -120,7 +120,7 @@ static bool has_excuse(const struct side *bytecode, const struct side *machine, 
 			return say(proof,
 				   "the bytecode depends on unwritten stack, or on where its stack is");
 	}
-	return machine->nr_faults && machine->faults->is_doubt;
+	return kind == FAULT_UNSUPPORTED;
 }
 
 static int by_place(const void *first, const void *second)

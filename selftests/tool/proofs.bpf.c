@@ -1,0 +1,38 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Calls in which a fault of the compiler's is easy for a prover to miss. */
+#include <linux/bpf.h>
+#include <bpf/bpf_helpers.h>
+
+struct {
+	__uint(type, BPF_MAP_TYPE_HASH);
+	__uint(max_entries, 16);
+	__type(key, __u64);
+	__type(value, __u32);
+} hosts SEC(".maps");
+
+struct {
+	__uint(type, BPF_MAP_TYPE_LPM_TRIE);
+	__uint(max_entries, 16);
+	__type(key, __u64);
+	__type(value, __u32);
+} networks SEC(".maps");
+
+SEC("xdp")
+int two_maps(struct xdp_md *ctx)
+{
+	__u64 key = ctx->ingress_ifindex;
+	void *host = bpf_map_lookup_elem(&hosts, &key);
+	void *network = bpf_map_lookup_elem(&networks, &key);
+
+	return host && network ? XDP_DROP : XDP_PASS;
+}
+
+/* The buffer is too large for the call to be inlined. It stays zero if the helper fails. */
+SEC("xdp")
+int large_buffer(struct xdp_md *ctx)
+{
+	__u8 buffer[72] = {};
+
+	bpf_xdp_load_bytes(ctx, 0, buffer, sizeof(buffer));
+	return buffer[12];
+}
