@@ -2,24 +2,27 @@
 /*
  * usage: proofs TARGET [OPTION...] [CASES...]
  *
- * Prove the translations of the model's cases. A counterexample is a failure, and so is more
- * than one case in ten that stays unknown. LIMIT in the environment is the time for each.
+ * Prove the translations of the model's cases. Each must be proved without a bound, unless
+ * known_answers.h has another answer for it. LIMIT in the environment is the work for each,
+ * as for "rejit prove --work".
  *
  * With FLIPS=N, flip a bit of each case's code instead, N times over. Code that is proved
  * all the same is then run against the interpreter, and has to be right.
  */
 #include <err.h>
 
+#include "compiler/known_answers.h"
 #include "compiler/runner.h"
 #include "tools/prove/prove.h"
-#include "tools/prove/terms/terms.h"
 
 #define RUNS_AFTER_A_FLIP	64
 
 typeof(rejit_translate) __real_rejit_translate, __wrap_rejit_translate;
 
 static u32 tally[NR_ANSWERS], nr_flips, flipped;
-static double limit = 120, slowest;
+static struct limit limit = { .counts_work = true };
+static const char *target_name;
+static double slowest;
 static struct proof proof;
 static u64 flip_seed;
 
@@ -33,7 +36,6 @@ int __wrap_rejit_translate(const struct rejit_source *source, const struct rejit
 {
 	struct rejit_options options = *given;
 	int error = __real_rejit_translate(source, &options, image, refusal);
-	double start = now();
 
 	if (error || options.dump)
 		return error;
@@ -44,7 +46,7 @@ int __wrap_rejit_translate(const struct rejit_source *source, const struct rejit
 	free(proof.inputs);
 	proof = prove(&(struct claim){ source, &options, image }, limit);
 	tally[proof.answer]++;
-	slowest = max(slowest, now() - start);
+	slowest = max(slowest, proof.seconds);
 	if (nr_flips && proof.answer == ANSWER_PROVED)
 		return 0;
 	rejit_free(image->code);
@@ -64,13 +66,22 @@ static u32 pick_variant(const struct test_case *c, u32 allowed)
 	return __ffs64(variants);
 }
 
+static enum answer known_answer(const struct trial *trial)
+{
+	for (const struct known_answer *row = known_answers; row->suite; row++)
+		if (row->suite == trial->suite &&
+		    (row->number == EVERY_CASE || row->number == trial->number) &&
+		    (!row->target || !strcmp(row->target, target_name)))
+			return row->answer;
+	return ANSWER_PROVED;
+}
+
 static enum outcome check(const struct test_case *c, struct trial *trial)
 {
 	u32 variant = pick_variant(c, trial->variants);
 	static struct linked linked;
 	enum outcome outcome;
 	unsigned long entry;
-	double start = now();
 
 	proof.answer = NR_ANSWERS;
 	trial->variants = BIT(variant);
@@ -79,14 +90,18 @@ static enum outcome check(const struct test_case *c, struct trial *trial)
 	outcome = host_translate(&linked, c, variant, trial, &entry);
 	if (proof.answer == NR_ANSWERS)
 		return outcome;
-	if (trial->verbose || proof.answer == ANSWER_UNKNOWN || now() - start > limit / 10)
-		test_log("%s %s: %.1f s, %u questions: %s", c->name, trial->how, now() - start,
-			 proof.nr_queries, proof.answer == ANSWER_PROVED ? "proved" : proof.reason);
+	if (trial->verbose || proof.answer != ANSWER_PROVED || proof.seconds > limit.seconds / 10)
+		test_log("%s:%u %s: %.1f units, %u queries: %s", trial->suite->name, trial->number,
+			 trial->how, proof.seconds, proof.nr_queries,
+			 proof.answer == ANSWER_PROVED ? "proved" : proof.reason);
 	if (trial->verbose && proof.inputs)
 		test_log("%s", proof.inputs);
-	if (proof.answer == ANSWER_COUNTEREXAMPLE)
-		return conclude(trial, WRONG, "counterexample: %s", proof.reason);
-	return proof.answer == ANSWER_UNKNOWN ? conclude(trial, UNFIT, "%s", proof.reason) : PASSED;
+	if (proof.answer <= known_answer(trial))
+		return PASSED;
+	if (proof.answer == ANSWER_BOUNDED)
+		return conclude(trial, WRONG, "proved only up to %u iterations", proof.iterations);
+	return conclude(trial, WRONG, "%s: %s",
+			proof.answer == ANSWER_UNKNOWN ? "unknown" : "counterexample", proof.reason);
 }
 
 static enum outcome check_flips(const struct test_case *original, struct trial *trial)
@@ -117,22 +132,23 @@ int main(int argc, char **argv)
 	static const char * const defaults[] = { "classic:0+100", "filters:0+100", NULL };
 	struct engine engine = { model_engine.abilities, check };
 	const char * const *names;
-	const char *label;
 
 	if (argc < 2)
 		errx(2, "usage: proofs TARGET [OPTION...] [CASES...]");
 	names = parse_command(argc - 1, argv + 1, defaults);
-	label = runner_init(argv[1])->name;
-	limit = getenv("LIMIT") ? atof(getenv("LIMIT")) : limit;
+	/* Shrinking would take a proof for each step. */
+	choices.keep_whole = true;
+	target_name = runner_init(argv[1])->name;
+	limit.seconds = atof(getenv("LIMIT") ?: "120");
 	nr_flips = atoi(getenv("FLIPS") ?: "0");
 	if (nr_flips)
 		engine.check = check_flips;
-	run_suites(names, &engine, label, !!nr_flips);
-	test_log("%u proved, %u up to a bound, %u unknown, %u refuted; the slowest took %.1f s",
+	run_suites(names, &engine, target_name, !!nr_flips);
+	test_log("%u proved, %u up to a bound, %u unknown, %u refuted; the most work was %.1f",
 		 tally[ANSWER_PROVED], tally[ANSWER_BOUNDED], tally[ANSWER_UNKNOWN],
 		 tally[ANSWER_COUNTEREXAMPLE], slowest);
 	if (nr_flips)
-		report(tally[ANSWER_COUNTEREXAMPLE] > tally[ANSWER_PROVED], label,
+		report(tally[ANSWER_COUNTEREXAMPLE] > tally[ANSWER_PROVED], target_name,
 		       "more flips are refuted than proved");
 	finish_tests();
 }

@@ -157,6 +157,6 @@ test_helper_names
 test_mutated
 test_no_false_alarm
 while read -r line; do
-	expect "$line" 0 ': proved$' eval "$line" </dev/null
+	expect "$line" 0 ': proved$' eval "${line#rejit }" </dev/null
 done < <(sed -n 's/^ *\$ \(rejit prove --target\)/\1/p' "$top/Documentation/proofs.rst")
 finish

@@ -20,7 +20,7 @@ static const struct {
 
 struct job {
 	struct compilation compilation;
-	double seconds;
+	struct limit limit;
 	json_object *document;
 	json_object *programs;
 	json_object *loaded;	/* as a report would have them */
@@ -71,7 +71,7 @@ static struct proof attempt(struct job *job)
 		if (image.size != ours.size || memcmp(image.code, ours.code, ours.size))
 			image.stack = c->options.max_stack;
 	}
-	proof = prove(&(struct claim){ c->source, &c->options, &image }, job->seconds);
+	proof = prove(&(struct claim){ c->source, &c->options, &image }, job->limit);
 	free(ours.code);
 	return proof;
 }
@@ -117,7 +117,8 @@ static void prove_one(struct compilation *c)
 	if (c->note)
 		describe_machine(c, job->document, "");
 	if (isatty(STDERR_FILENO))
-		show_progress("proving, for at most %g seconds", job->seconds);
+		show_progress("proving, for at most %g %s", job->limit.seconds,
+			      job->limit.counts_work ? "units of work" : "seconds");
 	proof = attempt(job);
 	put_text(report, "name", c->name);
 	show(report, c, &proof);
@@ -170,21 +171,25 @@ static void prove_loaded(struct job *job)
 	json_object_put(job->loaded);
 }
 
-static double time_limit(const char *text)
+static struct limit choose_limit(const struct args *args)
 {
-	double seconds = DEFAULT_SECONDS;
+	struct limit limit = { DEFAULT_SECONDS, args->work };
+	const char *text = args->work ?: args->timeout;
 	char *end = "";
 
+	if (args->work && args->timeout)
+		die(EXIT_USAGE, "give either --timeout or --work");
 	if (text)
-		seconds = strtod(text, &end);
-	if (*end || !(seconds > 0 && seconds <= MAX_SECONDS))
-		die(EXIT_USAGE, "--timeout takes a positive number of seconds, not \"%s\"", text);
-	return seconds;
+		limit.seconds = strtod(text, &end);
+	if (*end || !(limit.seconds > 0 && limit.seconds <= MAX_SECONDS))
+		die(EXIT_USAGE, "--%s takes a positive number%s, not \"%s\"",
+		    args->work ? "work" : "timeout", args->work ? "" : " of seconds", text);
+	return limit;
 }
 
 enum exit_status cmd_prove(const struct args *args)
 {
-	struct job job = { { args, prove_one }, time_limit(args->timeout) };
+	struct job job = { { args, prove_one }, choose_limit(args) };
 
 	job.document = json_object_new_object();
 	job.programs = json_object_new_array();

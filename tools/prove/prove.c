@@ -168,15 +168,18 @@ static void look_once_more(const struct claim *claim)
 	proof = failure;
 }
 
-struct proof prove(const struct claim *claim, double seconds)
+struct proof prove(const struct claim *claim, struct limit limit)
 {
-	double deadline = now() + seconds;
+	double start, deadline;
 
+	work = (struct work){ limit.counts_work };
+	start = now();
+	deadline = start + limit.seconds;
 	proof = (struct proof){};
 	nr_queries = 0;
 	nr_patterns = 0;
 	on_giving_up = escape_with;
-	set_deadline(deadline - min(LAST_LOOK, seconds / 8));
+	set_deadline(deadline - min(LAST_LOOK, limit.seconds / 8));
 	if (!setjmp(escape))
 		deepen(claim);
 	set_deadline(deadline);
@@ -185,6 +188,7 @@ struct proof prove(const struct claim *claim, double seconds)
 	if (proof.answer == ANSWER_UNKNOWN && proof.iterations)
 		proof.answer = ANSWER_BOUNDED;
 	proof.nr_queries = nr_queries;
+	proof.seconds = now() - start;
 	solver_stop();
 	forget_all();
 	return proof;

@@ -14,6 +14,6 @@
 extern const char *const assumption_texts[NR_ASSUMPTIONS];
 
 /* Only one proof is under way at a time. */
-struct proof prove(const struct claim *claim, double seconds);
+struct proof prove(const struct claim *claim, struct limit limit);
 
 #endif /* TOOLS_PROVE_H */

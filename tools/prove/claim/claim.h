@@ -13,6 +13,15 @@ struct claim {
 	const struct rejit_image *image;
 };
 
+/*
+ * How long a proof may take. If it @counts_work, the clock shows an estimate from the steps
+ * that the prover and the solver have taken, so the answer is the same on every host.
+ */
+struct limit {
+	double seconds;
+	bool counts_work;
+};
+
 enum answer {
 	ANSWER_PROVED,
 	ANSWER_BOUNDED,
@@ -41,6 +50,7 @@ enum assumption {
  * @iterations: if it is bounded, how often each loop may go round
  * @assumptions: a bit for each that was used
  * @nr_queries: how often the solver was asked
+ * @seconds: what it took, by the clock of its &struct limit
  * @reason: why it is unknown, or how the code goes wrong
  * @inputs: the counterexample, as lines of text for the caller to free; or NULL
  */
@@ -49,6 +59,7 @@ struct proof {
 	u32 iterations;
 	u32 assumptions;
 	u32 nr_queries;
+	double seconds;
 	char reason[400];
 	char *inputs;
 };

@@ -129,6 +129,7 @@ struct state *run_activation(struct activation *a)
 	while (a->waiting.count) {
 		struct state *s = take_next(a, &meeting);
 
+		work.steps += 1 + a->waiting.count / 16;
 		if (s)
 			a->step(a, s);
 	}

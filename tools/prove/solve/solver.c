@@ -9,14 +9,16 @@
 #include <spawn.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "tools/prove/solve/solve.h"
 
 #define TACTIC	"(then simplify propagate-values solve-eqs bit-blast sat)"
 #define DONE	"done"
-#define POLL_MS	50.0
+#define POLL_MS	1000.0
+/* What Z3 does not count: setting itself up for a query, and parsing it. */
+#define STEPS_PER_QUERY	20000
+#define BYTES_PER_STEP	8
 
 u32 nr_queries;
 
@@ -85,31 +87,21 @@ FILE *solver_begin(void)
 	return solver.question;
 }
 
-/* The time that it has run, so that a busy machine makes no question harder. */
-static double time_used(void)
-{
-	struct timespec time;
-	clockid_t clock;
-
-	if (clock_getcpuclockid(solver.pid, &clock) || clock_gettime(clock, &time))
-		give_up("the solver has gone");
-	return time.tv_sec + time.tv_nsec / 1e9;
-}
-
-/* Send what has been written. Returns the reply, or NULL if none is complete by @deadline. */
-static char *exchange(double deadline, size_t room)
+/* Send what has been written. Returns the reply, or NULL if the solver has gone. */
+static char *exchange(size_t space)
 {
 	struct pollfd poller = { solver.socket };
 	size_t sent = 0, received = 0;
-	char *reply = allot(room + 1);
+	char *reply = allot(space + 1);
 	ssize_t count = 0;
 
 	fputs("(echo \"" DONE "\")\n", solver.question);
 	if (fflush(solver.question))
 		give_up("it takes too much memory");
+	work.steps += solver.size / BYTES_PER_STEP;
 	while (!strstr(reply, DONE "\n")) {
 		poller.events = POLLIN | (sent < solver.size ? POLLOUT : 0);
-		if (count < 0 || time_used() >= deadline)
+		if (count < 0)
 			return NULL;
 		if (poll(&poller, 1, min(POLL_MS, 1 + 1000 * seconds_left())) < 1)
 			continue;
@@ -118,23 +110,24 @@ static char *exchange(double deadline, size_t room)
 				     MSG_NOSIGNAL | MSG_DONTWAIT);
 			sent += count;
 		} else {
-			count = read(solver.socket, reply + received, room - received) ?: -1;
+			count = read(solver.socket, reply + received, space - received) ?: -1;
 			received += count;
 		}
-		if (strstr(reply, "(error") && !strstr(reply, "memory"))
+		if (strstr(reply, "(error") && !strstr(reply, "memory") &&
+		    !strstr(reply, "resource limit"))
 			give_up("the solver says: %.*s", (int)strcspn(reply, "\n"), reply);
 	}
 	return reply;
 }
 
-static bool read_model(struct term *const *wanted, u32 count, double deadline)
+static bool read_model(struct term *const *wanted, u32 count)
 {
 	FILE *out = solver_begin();
 	char *reply;
 
 	for (u32 i = 0; i < count; i++)
 		fprintf(out, "(eval v%u :completion true)", wanted[i]->id);
-	reply = exchange(deadline, 16 * count + 256);
+	reply = exchange(16 * count + 256);
 	for (u32 i = 0; i < count && reply; i++) {
 		reply = strstr(reply, "#x");
 		if (reply)
@@ -143,21 +136,31 @@ static bool read_model(struct term *const *wanted, u32 count, double deadline)
 	return reply;
 }
 
+/* In steps, so that a busy machine makes no query harder. 0 leaves it to the deadline. */
+static u32 resource_limit(double seconds)
+{
+	if (!work.is_clock && seconds >= seconds_left())
+		return 0;
+	return min_t(double, 1 + min(seconds, seconds_left()) * STEPS_PER_SECOND, U32_MAX);
+}
+
 enum verdict solver_ask(double seconds, struct term *const *wanted, u32 nr_wanted)
 {
-	double deadline;
-	char *reply;
+	u32 limit = resource_limit(seconds), steps = limit;
+	char verdict[16] = "", *reply;
 
 	if (!solver.pid)
 		launch();
-	deadline = time_used() + seconds;
 	nr_queries++;
-	fputs("(check-sat-using " TACTIC ")\n", solver.question);
-	reply = exchange(deadline, 256);
-	if (reply && !strcmp(reply, "unsat\n" DONE "\n"))
+	fprintf(solver.question, "(set-option :rlimit %u)(check-sat-using " TACTIC ")\n"
+		"(set-option :rlimit 0)(get-info :rlimit)\n", limit);
+	reply = exchange(256);
+	if (!reply || sscanf(reply, "%15s (:rlimit %u)", verdict, &steps) != 2)
+		*verdict = '\0';
+	work.steps += STEPS_PER_QUERY + (u64)steps;
+	if (!strcmp(verdict, "unsat"))
 		return IMPOSSIBLE;
-	if (reply && !strcmp(reply, "sat\n" DONE "\n") &&
-	    read_model(wanted, nr_wanted, deadline + 1))
+	if (!strcmp(verdict, "sat") && read_model(wanted, nr_wanted))
 		return POSSIBLE;
 	end_process();
 	seconds_left();

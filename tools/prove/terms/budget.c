@@ -14,6 +14,7 @@ struct chunk {
 	u64 data[];
 };
 
+struct work work;
 void (*on_giving_up)(const char *reason);
 
 static struct chunk *chunks;
@@ -36,6 +37,8 @@ double now(void)
 {
 	struct timespec time;
 
+	if (work.is_clock)
+		return work.steps / STEPS_PER_SECOND;
 	clock_gettime(CLOCK_MONOTONIC, &time);
 	return time.tv_sec + time.tv_nsec / 1e9;
 }

@@ -101,6 +101,7 @@ static void enter(struct term *t)
 	if (t->op == T_CHOICE && t->args[1]->nr_entries && t->args[2]->nr_entries &&
 	    t->args[1]->nr_entries + t->args[2]->nr_entries <= MAX_ENTRIES)
 		t->nr_entries = t->args[1]->nr_entries + t->args[2]->nr_entries;
+	work.steps += NR_RANDOM_PATTERNS;
 	t->values = new(u32, MAX_PATTERNS);
 	for (u32 pattern = 0; pattern < nr_patterns; pattern++)
 		t->values[pattern] = evaluate(t, pattern);
@@ -114,6 +115,7 @@ struct term *term_node(enum term_op op, u32 value, u32 nr_args, struct term *con
 	u64 hash = mix(op, value);
 	struct term **bucket, *t;
 
+	work.steps += op != T_CONST;
 	for (u32 i = 0; i < nr_args; i++)
 		hash = mix(hash, (uintptr_t)args[i] + (parts ? parts[i].mask : 0));
 	bucket = &buckets[(hash >> 32) % NR_BUCKETS];

@@ -16,6 +16,15 @@
 
 /* budget.c: memory that lasts until forget_all(), and time */
 
+/* A step is a unit of Z3's resource limit, or about as much of the prover's own work. */
+#define STEPS_PER_SECOND	2e6
+
+/* If it @is_clock, now() goes by these steps. */
+extern struct work {
+	bool is_clock;
+	u64 steps;
+} work;
+
 extern void (*on_giving_up)(const char *reason);
 
 noreturn __printf(1, 2) void give_up(const char *fmt, ...);

@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The cases that proofs.c need not prove without a bound, each with the worst answer allowed. */
+#ifndef SELFTESTS_KNOWN_ANSWERS_H
+#define SELFTESTS_KNOWN_ANSWERS_H
+
+#include "cases/suite.h"
+#include "tools/prove/claim/claim.h"
+
+#define EVERY_CASE	U32_MAX
+
+/* A row without a @target holds for all. */
+static const struct known_answer {
+	const struct suite *suite;
+	u32 number;
+	enum answer answer;
+	const char *target;
+} known_answers[] = {
+	/* The prover has no semantics for these inlined helpers, so it must not refute them. */
+	{ &edits_suite, EVERY_CASE, ANSWER_UNKNOWN },
+	{ &tries_suite, EVERY_CASE, ANSWER_UNKNOWN },
+	/* A bucket's chain is a loop. */
+	{ &hashes_suite, EVERY_CASE, ANSWER_BOUNDED },
+	{ }
+};
+
+#endif /* SELFTESTS_KNOWN_ANSWERS_H */
