@@ -142,7 +142,7 @@ done
 also "what is assumed is printed" '^- the verifier has accepted'
 check "and is in the JSON" holds \
 	'.programs[0] | .answer == "proved" and (.assumptions | length > 2)' prove --target a32 divide.o
-expect "a loop" 6 '^f: proved up to 4 iterations$' rejit prove --target arm64 --work 1 loop.o
+expect "a loop" 6 '^f: proved up to 256 iterations$' prove --target arm64 loop.o
 expect "no work" 1 'unknown: the time is up' rejit prove --target a32 --work 1e-9 tcp
 expect "two limits" 2 'either --timeout or --work' prove --timeout 1 tcp
 expect "no time" 1 'unknown: the time is up' rejit prove --target a32 --timeout 1e-9 tcp

@@ -1,62 +1,21 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The interpreter of the rows' meanings. Documentation/tables.rst describes their language. */
-#include <ctype.h>
-
-#include "tools/prove/run/run.h"
-
-#define MAX_LOCALS	4
-#define MAX_ARGS	3
+/* What an instruction does: the interpreter of its row's semantics. */
+#include "tools/prove/run/syntax.h"
 
 /* An instruction being performed. @width is that of its first register that is not EARLY. */
 struct cursor {
 	struct state *s;
 	const struct decoded *insn;
-	const char *text;
 	u32 width;
 	struct wide operands[REJIT_MAX_FIELDS];
-	struct {
-		const char *name;
-		struct wide value;
-	} locals[MAX_LOCALS];
+	struct wide locals[MAX_LOCALS];
 	struct effect effect;
 };
-
-static struct wide expression(struct cursor *c, u32 level);
-
-static noreturn void reject(const struct cursor *c)
-{
-	give_up("the meaning of %s is malformed at \"%s\"", c->insn->form->name, c->text);
-}
-
-static bool accept(struct cursor *c, const char *token)
-{
-	c->text += strspn(c->text, " ");
-	if (strncmp(c->text, token, strlen(token)))
-		return false;
-	c->text += strlen(token);
-	return true;
-}
-
-static void expect(struct cursor *c, const char *token)
-{
-	if (!accept(c, token))
-		reject(c);
-}
-
-static size_t name_length(const char *text)
-{
-	return strspn(text, "abcdefghijklmnopqrstuvwxyzLTU");
-}
-
-static bool is_named(const char *text, const char *name)
-{
-	return name_length(text) == name_length(name) && !strncmp(text, name, name_length(name));
-}
 
 static u64 number_in(const struct cursor *c, struct wide value)
 {
 	if (!wide_is_const(value))
-		reject(c);
+		give_up("the semantics of %s needs a constant", c->insn->form->name);
 	return wide_value(value);
 }
 
@@ -125,88 +84,98 @@ static void transfer(struct cursor *c, struct wide address, u64 list, bool loads
 
 static struct wide shift(const struct cursor *c, struct wide value, u32 type, struct wide count)
 {
-	if (type < 2)
-		return (type ? wide_lshr : wide_shl)(value, count);
-	return (type == 2 ? wide_ashr : wide_ror)(value, count, c->width);
+	enum { LSL, LSR, ASR, ROR };
+
+	if (type == LSL || type == LSR)
+		return (type == LSL ? wide_shl : wide_lshr)(value, count);
+	return (type == ASR ? wide_ashr : wide_ror)(value, count, c->width);
 }
 
-/* Returns false if there is no such function. */
-static bool call_function(struct cursor *c, const char *name, const struct wide *x, struct wide *y)
+static struct wide value_of(struct cursor *c, const struct operation *op, const struct wide *x)
 {
-	struct state *s = c->s;
+	static struct wide (*const binary[])(struct wide a, struct wide b) = {
+		[OP_MUL] = wide_mul, [OP_ADD] = wide_add,  [OP_SUB] = wide_sub,
+		[OP_SHL] = wide_shl, [OP_SHR] = wide_lshr, [OP_AND] = wide_and,
+		[OP_XOR] = wide_xor, [OP_OR]  = wide_or,   [OP_umulh] = wide_umulh,
+	};
 
-	if (is_named(name, "load"))
-		*y = load(s, x[0], number_in(c, x[1]));
-	else if (is_named(name, "claim"))
-		*y = atomic_read(s, x[0], number_in(c, x[1]));
-	else if (is_named(name, "zext"))
-		*y = wide_zext(x[0], number_in(c, x[1]));
-	else if (is_named(name, "sext"))
-		*y = wide_sext(x[0], number_in(c, x[1]));
-	else if (is_named(name, "extend"))
-		*y = (number_in(c, x[2]) ? wide_sext : wide_zext)(x[0], number_in(c, x[1]));
-	else if (is_named(name, "bswap"))
-		*y = wide_bswap(x[0], number_in(c, x[1]));
-	else if (is_named(name, "asr"))
-		*y = wide_ashr(x[0], x[1], c->width);
-	else if (is_named(name, "ror"))
-		*y = wide_ror(x[0], x[1], c->width);
-	else if (is_named(name, "shift"))
-		*y = shift(c, x[0], number_in(c, x[1]), x[2]);
-	else if (is_named(name, "lowest"))
-		*y = wide_const(__ffs64(number_in(c, x[0])));
-	else if (is_named(name, "count"))
-		*y = wide_const(hweight64(number_in(c, x[0])));
-	else if (is_named(name, "field"))
-		*y = wide_lshr(wide_and(x[0], x[1]), wide_const(__ffs64(number_in(c, x[1]))));
-	else if (is_named(name, "insert"))
-		*y = wide_or(wide_and(x[0], wide_const(~number_in(c, x[2]))), wide_and(x[1], x[2]));
-	else if (is_named(name, "umulh"))
-		*y = wide_umulh(x[0], x[1]);
-	else if (is_named(name, "udiv"))
-		*y = wide_udiv(x[0], x[1], c->width);
-	else if (is_named(name, "sdiv"))
-		*y = wide_sdiv(x[0], x[1], c->width);
-	else if (is_named(name, "test"))
-		*y = widen(wide_test(number_in(c, x[0]), x[1], x[2], c->width));
-	else if (is_named(name, "holds"))
-		*y = widen(holds(c, number_in(c, x[0])));
-	else if (is_named(name, "carry"))
-		*y = widen(holds(c, REJIT_GEU));
-	else if (is_named(name, "percpu"))
-		*y = named_word(s, IN_ALIGNED, NAME_PERCPU, 0);
-	else if (is_named(name, "task"))
-		*y = named_word(s, IN_WORD, NAME_TASK, 0);
-	else if (is_named(name, "seal"))
-		*y = (struct wide){ constant(0),
-				    term_input(IN_WORD, constant(NAME_SEAL), x->lo, x->hi) };
-	else
-		return false;
-	return true;
-}
-
-static bool change_flags(struct cursor *c, const char *name, const struct wide *x)
-{
-	if (is_named(name, "compare")) {
-		for (enum rejit_cond cond = REJIT_EQ; cond < REJIT_NR_CONDS; cond += 2)
-			c->s->flags[cond / 2] = wide_test(cond, x[0], x[1], c->width);
-	} else if (is_named(name, "order")) {
-		set_flags(c, x[1].lo, x[0].lo, x[0].lo);
-	} else if (is_named(name, "sum")) {
-		set_flags_of_sum(c, x[0], x[1], x[2]);
-	} else if (is_named(name, "equal")) {
-		set_flags(c, wide_test(REJIT_EQ, x[0], x[1], c->width), NULL, NULL);
-	} else if (is_named(name, "nzcv")) {
-		u32 bits = number_in(c, x[0]);
-
-		set_flags(c, constant(bits >> 2 & 1), constant(~bits >> 1 & 1),
-			  constant((bits >> 3 ^ bits) & 1));
-	} else if (is_named(name, "spoil")) {
-		set_flags(c, NULL, NULL, NULL);
-	} else {
-		return false;
+	switch (op->opcode) {
+	case OP_CONSTANT:
+		return wide_const(op->value);
+	case OP_OPERAND:
+		return c->operands[op->value];
+	case OP_NUMBER:
+		return wide_const(c->insn->operands[op->value]);
+	case OP_REGISTER:
+		return c->s->regs[op->value];
+	case OP_LOCAL:
+		return c->locals[op->value];
+	case OP_WIDTH:
+		return wide_const(c->width);
+	case OP_NEG:
+		return wide_sub(wide_const(0), x[0]);
+	case OP_NOT:
+		return wide_xor(wide_const(U64_MAX), x[0]);
+	case OP_LESS:
+		return widen(wide_test(REJIT_LTU, x[0], x[1], 64));
+	case OP_EQUAL:
+		return widen(wide_eq(x[0], x[1]));
+	case OP_CHOICE:
+		return wide_choice(x[0].lo, x[1], x[2]);
+	case OP_zext:
+		return wide_zext(x[0], number_in(c, x[1]));
+	case OP_sext:
+		return wide_sext(x[0], number_in(c, x[1]));
+	case OP_extend:
+		return (number_in(c, x[2]) ? wide_sext : wide_zext)(x[0], number_in(c, x[1]));
+	case OP_bswap:
+		return wide_bswap(x[0], number_in(c, x[1]));
+	case OP_asr:
+		return wide_ashr(x[0], x[1], c->width);
+	case OP_ror:
+		return wide_ror(x[0], x[1], c->width);
+	case OP_shift:
+		return shift(c, x[0], number_in(c, x[1]), x[2]);
+	case OP_udiv:
+		return wide_udiv(x[0], x[1], c->width);
+	case OP_sdiv:
+		return wide_sdiv(x[0], x[1], c->width);
+	case OP_field:
+		return wide_lshr(wide_and(x[0], x[1]), wide_const(__ffs64(number_in(c, x[1]))));
+	case OP_insert:
+		return wide_or(wide_and(x[0], wide_const(~number_in(c, x[2]))),
+			       wide_and(x[1], x[2]));
+	case OP_lowest:
+		return wide_const(__ffs64(number_in(c, x[0])));
+	case OP_count:
+		return wide_const(hweight64(number_in(c, x[0])));
+	case OP_test:
+		return widen(wide_test(number_in(c, x[0]), x[1], x[2], c->width));
+	case OP_holds:
+		return widen(holds(c, number_in(c, x[0])));
+	case OP_carry:
+		return widen(holds(c, REJIT_GEU));
+	case OP_load:
+		return load(c->s, x[0], number_in(c, x[1]));
+	case OP_claim:
+		return atomic_read(c->s, x[0], number_in(c, x[1]));
+	case OP_percpu:
+		return named_word(c->s, IN_ALIGNED, NAME_PERCPU, 0);
+	case OP_task:
+		return named_word(c->s, IN_WORD, NAME_TASK, 0);
+	case OP_seal:
+		return (struct wide){ constant(0),
+				      term_input(IN_WORD, constant(NAME_SEAL), x->lo, x->hi) };
+	default:
+		return binary[op->opcode](x[0], x[1]);
 	}
-	return true;
+}
+
+static void set_nzcv(struct cursor *c, u32 bits)
+{
+	bool negative = bits & 8, zero = bits & 4, carry = bits & 2, overflow = bits & 1;
+
+	set_flags(c, constant(zero), constant(!carry), constant(negative != overflow));
 }
 
 /* s390x's EXECUTE. Only a branch to a register is wanted there. */
@@ -222,162 +191,11 @@ static void execute(struct cursor *c, u64 address)
 		fault(c->s, constant(1), "executes something other than a branch")->kind = FAULT_UNSUPPORTED;
 }
 
-static void act(struct cursor *c, const char *name, const struct wide *x)
-{
-	const struct rejit_target *target = target_of(c->s);
-	struct state *s = c->s;
-
-	if (is_named(name, "store")) {
-		store(s, x[0], number_in(c, x[1]), x[2]);
-	} else if (is_named(name, "commit")) {
-		atomic_write(s, x[0], number_in(c, x[1]), x[2]);
-	} else if (is_named(name, "bump")) {
-		atomic_bump(s, x[0], number_in(c, x[1]), x[2]);
-	} else if (is_named(name, "save") || is_named(name, "restore")) {
-		transfer(c, x[0], number_in(c, x[1]) & U16_MAX, is_named(name, "restore"));
-	} else if (is_named(name, "when")) {
-		c->effect.skips = state_split(s, term_not(x->lo));
-	} else if (is_named(name, "trap")) {
-		fault(s, x->lo, "may trap");
-	} else if (is_named(name, "jump")) {
-		go(c, *x);
-	} else if (is_named(name, "call")) {
-		go(c, *x);
-		c->effect.links = true;
-		s->regs[target->convention.link] =
-			wide_const((c->insn->address + c->insn->form->format->size) |
-				   target->entry_bias);
-	} else if (is_named(name, "execute")) {
-		execute(c, number_in(c, *x));
-	} else if (!change_flags(c, name, x)) {
-		reject(c);
-	}
-}
-
-/* The register that a name stands for, or -1. */
-static int register_named(const struct cursor *c, const char *name)
-{
-	const struct rejit_convention *convention = &target_of(c->s)->convention;
-
-	return is_named(name, "sp") ? convention->sp : is_named(name, "lr") ? convention->link : -1;
-}
-
-static u32 local_named(const struct cursor *c, const char *name)
-{
-	for (u32 i = 0; i < MAX_LOCALS; i++)
-		if (!c->locals[i].name || is_named(name, c->locals[i].name))
-			return i;
-	reject(c);
-}
-
-static struct wide name_or_call(struct cursor *c)
-{
-	struct wide args[MAX_ARGS] = {}, value = wide_const(0);
-	const char *name = c->text;
-
-	c->text += name_length(name);
-	if (accept(c, "(")) {
-		for (u32 i = 0; !accept(c, ")"); i++, accept(c, ",")) {
-			if (i == MAX_ARGS)
-				reject(c);
-			args[i] = expression(c, 0);
-		}
-		if (!call_function(c, name, args, &value))
-			act(c, name, args);
-		return value;
-	}
-	if (is_named(name, "n"))
-		return wide_const(c->width);
-	if (is_named(name, "LT") || is_named(name, "LTU"))
-		return wide_const(is_named(name, "LT") ? REJIT_LT : REJIT_LTU);
-	if (register_named(c, name) >= 0)
-		return c->s->regs[register_named(c, name)];
-	if (!c->locals[local_named(c, name)].name)
-		reject(c);
-	return c->locals[local_named(c, name)].value;
-}
-
-static u32 operand_index(struct cursor *c)
-{
-	u32 index = *c->text++ - '0';
-
-	if (index >= c->insn->form->nr_operands)
-		reject(c);
-	return index;
-}
-
-static struct wide primary(struct cursor *c)
-{
-	struct wide value;
-
-	if (accept(c, "-"))
-		return wide_sub(wide_const(0), primary(c));
-	if (accept(c, "~"))
-		return wide_xor(wide_const(U64_MAX), primary(c));
-	if (accept(c, "%"))
-		return c->operands[operand_index(c)];
-	if (accept(c, "#"))
-		return wide_const(c->insn->operands[operand_index(c)]);
-	if (isdigit(*c->text))
-		return wide_const(strtoull(c->text, (char **)&c->text, 0));
-	if (!accept(c, "("))
-		return name_or_call(c);
-	value = expression(c, 0);
-	expect(c, ")");
-	return value;
-}
-
-static struct wide equals(struct wide a, struct wide b)
-{
-	return widen(wide_eq(a, b));
-}
-
-static struct wide is_below(struct wide a, struct wide b)
-{
-	return widen(wide_test(REJIT_LTU, a, b, 64));
-}
-
-/* With the precedence that they have in C. */
-static const struct operator {
-	const char *token;
-	u32 level;
-	struct wide (*apply)(struct wide a, struct wide b);
-} operators[] = {
-	{ "*", 8, wide_mul },	{ "+", 7, wide_add },	{ "-", 7, wide_sub },
-	{ "<<", 6, wide_shl },	{ ">>", 6, wide_lshr },	{ "<", 5, is_below },
-	{ "==", 4, equals },	{ "&", 3, wide_and },	{ "^", 2, wide_xor },
-	{ "|", 1, wide_or },
-};
-
-static const struct operator *next_operator(struct cursor *c, u32 above)
-{
-	for (const struct operator *op = operators; op < operators + ARRAY_SIZE(operators); op++)
-		if (op->level > above && accept(c, op->token))
-			return op;
-	return NULL;
-}
-
-static struct wide expression(struct cursor *c, u32 level)
-{
-	struct wide value = primary(c), then;
-	const struct operator *op;
-
-	while ((op = next_operator(c, level)))
-		value = op->apply(value, expression(c, op->level));
-	if (level || !accept(c, "?"))
-		return value;
-	then = expression(c, 0);
-	expect(c, ":");
-	return wide_choice(value.lo, then, expression(c, 0));
-}
-
 static void set_operand(struct cursor *c, u32 index, struct wide value)
 {
 	const struct rejit_form *form = c->insn->form;
 	u32 reg = c->insn->operands[index];
 
-	if (!rejit_is_output(&form->operands[index]))
-		reject(c);
 	if (form->traits & REJIT_KEEPS_UPPER)
 		value.hi = c->s->regs[reg].hi;
 	else if (form->operands[index].class->narrow)
@@ -385,42 +203,87 @@ static void set_operand(struct cursor *c, u32 index, struct wide value)
 	set_register(c, reg, value);
 }
 
-static void statement(struct cursor *c)
+static void call(struct cursor *c, struct wide function)
 {
-	const char *name;
-	struct wide value;
-	u32 index;
+	const struct rejit_target *target = target_of(c->s);
+	u64 next = c->insn->address + c->insn->form->format->size;
 
-	if (accept(c, "%")) {
-		index = operand_index(c);
-		expect(c, "=");
-		set_operand(c, index, expression(c, 0));
-		return;
-	}
-	name = c->text;
-	if (name[name_length(name)] == '(') {
-		name_or_call(c);
-		return;
-	}
-	c->text += name_length(name);
-	expect(c, "=");
-	value = expression(c, 0);
-	if (register_named(c, name) >= 0) {
-		set_register(c, register_named(c, name), value);
-	} else {
-		index = local_named(c, name);
-		c->locals[index].name = name;
-		c->locals[index].value = value;
+	go(c, function);
+	c->effect.links = true;
+	c->s->regs[target->convention.link] = wide_const(next | target->entry_bias);
+}
+
+static void act(struct cursor *c, const struct operation *op, const struct wide *x)
+{
+	switch (op->opcode) {
+	case OP_SET_OPERAND:
+		set_operand(c, op->value, x[0]);
+		break;
+	case OP_SET_REGISTER:
+		set_register(c, op->value, x[0]);
+		break;
+	case OP_SET_LOCAL:
+		c->locals[op->value] = x[0];
+		break;
+	case OP_compare:
+		for (enum rejit_cond cond = REJIT_EQ; cond < REJIT_NR_CONDS; cond += 2)
+			c->s->flags[cond / 2] = wide_test(cond, x[0], x[1], c->width);
+		break;
+	case OP_sum:
+		set_flags_of_sum(c, x[0], x[1], x[2]);
+		break;
+	case OP_equal:
+		set_flags(c, wide_test(REJIT_EQ, x[0], x[1], c->width), NULL, NULL);
+		break;
+	case OP_order:
+		set_flags(c, x[1].lo, x[0].lo, x[0].lo);
+		break;
+	case OP_nzcv:
+		set_nzcv(c, number_in(c, x[0]));
+		break;
+	case OP_spoil:
+		set_flags(c, NULL, NULL, NULL);
+		break;
+	case OP_store:
+		store(c->s, x[0], number_in(c, x[1]), x[2]);
+		break;
+	case OP_save:
+	case OP_restore:
+		transfer(c, x[0], number_in(c, x[1]) & U16_MAX, op->opcode == OP_restore);
+		break;
+	case OP_commit:
+		atomic_write(c->s, x[0], number_in(c, x[1]), x[2]);
+		break;
+	case OP_bump:
+		atomic_bump(c->s, x[0], number_in(c, x[1]), x[2]);
+		break;
+	case OP_jump:
+		go(c, x[0]);
+		break;
+	case OP_call:
+		call(c, x[0]);
+		break;
+	case OP_execute:
+		execute(c, number_in(c, x[0]));
+		break;
+	case OP_when:
+		c->effect.skips = state_split(c->s, term_not(x[0].lo));
+		break;
+	case OP_trap:
+		fault(c->s, x[0].lo, "may trap");
+		break;
+	default:
+		give_up("a fault of the prover's own: action %d", op->opcode);
 	}
 }
 
 struct effect perform(struct state *s, const struct decoded *insn)
 {
 	const struct rejit_form *form = insn->form;
-	struct cursor c = { s, insn, form->meaning, 8 * word_size(s) };
+	const struct semantics *semantics = semantics_of(target_of(s), form);
+	struct wide stack[MAX_OPERATIONS], *top = stack;
+	struct cursor c = { s, insn, 8 * word_size(s) };
 
-	if (!c.text)
-		give_up("the row %s has no meaning", form->name);
 	for (u32 i = form->nr_operands; i--;) {
 		const struct rejit_operand_type *type = &form->operands[i];
 
@@ -430,10 +293,15 @@ struct effect perform(struct state *s, const struct decoded *insn)
 		if (type->role == REJIT_IN)
 			c.operands[i] = read_register(s, insn->operands[i], c.width);
 	}
-	while (*c.text && s->path) {
-		statement(&c);
-		if (*c.text)
-			expect(&c, ";");
+	for (u32 i = 0; i < semantics->count && s->path; i++) {
+		const struct operation *op = &semantics->operations[i];
+
+		top -= op->nr_args;
+		if (op->is_action)
+			act(&c, op, top);
+		else
+			*top = value_of(&c, op, top);
+		top += !op->is_action;
 	}
 	return c.effect;
 }

@@ -185,15 +185,31 @@ static struct term *less(struct term *a, struct term *b)
 
 struct term *wide_test(enum rejit_cond cond, struct wide a, struct wide b, u32 width)
 {
-	struct wide bias = wide_const(rejit_is_signed(cond) ? BIT_ULL(width - 1) : 0);
+	/* Each is equality, or else "less than" with its operands perhaps exchanged. */
+	static const struct {
+		bool is_equality, is_signed, exchanges, inverts;
+	} tests[] = {
+		[REJIT_EQ]  = { .is_equality = true },
+		[REJIT_NE]  = { .is_equality = true, .inverts = true },
+		[REJIT_LTU] = { },
+		[REJIT_GEU] = { .inverts = true },
+		[REJIT_GTU] = { .exchanges = true },
+		[REJIT_LEU] = { .exchanges = true, .inverts = true },
+		[REJIT_LT]  = { .is_signed = true },
+		[REJIT_GE]  = { .is_signed = true, .inverts = true },
+		[REJIT_GT]  = { .is_signed = true, .exchanges = true },
+		[REJIT_LE]  = { .is_signed = true, .exchanges = true, .inverts = true },
+	};
+	struct wide bias = wide_const(tests[cond].is_signed ? BIT_ULL(width - 1) : 0);
+	struct term *holds;
 
-	if (cond & 1)
-		return term_not(wide_test(rejit_invert(cond), a, b, width));
-	if (cond == REJIT_LEU || cond == REJIT_LE)
-		return term_not(wide_test(cond - (REJIT_LEU - REJIT_LTU), b, a, width));
+	if (tests[cond].exchanges)
+		swap(a, b);
 	a = wide_xor(wide_zext(a, width), bias);
 	b = wide_xor(wide_zext(b, width), bias);
-	if (cond == REJIT_EQ)
-		return term_and(term_eq(a.lo, b.lo), term_eq(a.hi, b.hi));
-	return term_or(less(a.hi, b.hi), term_and(term_eq(a.hi, b.hi), less(a.lo, b.lo)));
+	if (tests[cond].is_equality)
+		holds = term_and(term_eq(a.lo, b.lo), term_eq(a.hi, b.hi));
+	else
+		holds = term_or(less(a.hi, b.hi), term_and(term_eq(a.hi, b.hi), less(a.lo, b.lo)));
+	return tests[cond].inverts ? term_not(holds) : holds;
 }
