@@ -15,7 +15,7 @@
 
 #include "cases/base.h"
 #include "compiler/targets.h"
-#include "tools/prove/run/run.h"
+#include "tools/prove/symex/symex.h"
 
 #define PAGE		4096
 #define VOID_SIZE	(64 << 20)

@@ -2,7 +2,7 @@
 /*
  * Translation validation: does this machine code do what this bytecode does?
  *
- * terms/ has the expressions that both are turned into, run/ executes each of them, and
+ * terms/ has the expressions that both are turned into, symex/ executes each of them, and
  * solve/ decides whether two expressions can differ. Of the compiler, only the tables and
  * the description of the program are used. Documentation/proofs.rst has the method.
  */

@@ -3,7 +3,7 @@
 #ifndef TOOLS_PROVE_SOLVE_H
 #define TOOLS_PROVE_SOLVE_H
 
-#include "tools/prove/run/run.h"
+#include "tools/prove/symex/symex.h"
 
 enum verdict { IMPOSSIBLE, POSSIBLE, UNDECIDED };
 

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Loads from memory that cannot change: the tables in the image, and frozen maps. */
-#include "tools/prove/run/run.h"
+#include "tools/prove/symex/symex.h"
 
 /* Such bytes, whose addresses all have the same upper half. */
 struct region {

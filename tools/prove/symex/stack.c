@@ -3,7 +3,7 @@
  * Each side's stack, which nothing else points to. Nothing says how the compiler lays its
  * frames out, and the two stacks are never compared: only what is read from them matters.
  */
-#include "tools/prove/run/run.h"
+#include "tools/prove/symex/symex.h"
 
 static u32 nr_cells(const struct side *side)
 {

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Lookups in arrays and hash tables, by the layouts in &struct rejit_map. */
-#include "tools/prove/run/run.h"
+#include "tools/prove/symex/symex.h"
 
 #define MAX_KEY		64
 

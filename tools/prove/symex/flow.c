@@ -4,7 +4,7 @@
  * there: a loop is finished before what follows it, and each round before the next.
  * The order only decides how well states merge, and never what they compute.
  */
-#include "tools/prove/run/run.h"
+#include "tools/prove/symex/symex.h"
 
 /* The search recurses once for each instruction on a path. */
 #define MAX_LENGTH	30000

@@ -5,7 +5,7 @@
  * moment. The function could be one that forgets nothing, so histories are always equal
  * only if all of that is.
  */
-#include "tools/prove/run/run.h"
+#include "tools/prove/symex/symex.h"
 
 enum happening { CALL, BUFFER, ATOMIC_READ, ATOMIC_WRITE, LEAVE };
 

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What a run knows of its values, what it assumes, and what it finds wrong. */
-#include "tools/prove/run/run.h"
+#include "tools/prove/symex/symex.h"
 
 /* How many of the latest branches may decide a choice that a register holds. */
 #define RECENT_BRANCHES	16

@@ -2,7 +2,7 @@
 /* The parser of the rows' semantics, by precedence climbing. */
 #include <ctype.h>
 
-#include "tools/prove/run/syntax.h"
+#include "tools/prove/symex/syntax.h"
 
 #define MAX_ROWS	512
 #define MAX_NAME	16

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What BPF instructions do, by RFC 9669 and translate/source.h. */
-#include "tools/prove/run/run.h"
+#include "tools/prove/symex/symex.h"
 
 /* Between one frame and the next: all that a program may use, and what the verifier adds. */
 #define FRAME_SIZE	640

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* States: how they part at a branch, and become one again. */
-#include "tools/prove/run/run.h"
+#include "tools/prove/symex/symex.h"
 
 struct state *state_new(struct side *side)
 {

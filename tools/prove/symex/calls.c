@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What the models of all helpers have in common. */
-#include "tools/prove/run/run.h"
+#include "tools/prove/symex/symex.h"
 
 struct call call_of(const struct rejit_helper *helper)
 {

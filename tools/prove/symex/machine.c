@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The machine's code: where its jumps lead, and what the calling convention asks of it. */
-#include "tools/prove/run/run.h"
+#include "tools/prove/symex/symex.h"
 
 #define MAX_DEPTH	16
 

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What an instruction does: the interpreter of its row's semantics. */
-#include "tools/prove/run/syntax.h"
+#include "tools/prove/symex/syntax.h"
 
 /* An instruction being performed. @width is that of its first register that is not EARLY. */
 struct cursor {

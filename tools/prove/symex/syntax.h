@@ -3,7 +3,7 @@
 #ifndef TOOLS_PROVE_SYNTAX_H
 #define TOOLS_PROVE_SYNTAX_H
 
-#include "tools/prove/run/run.h"
+#include "tools/prove/symex/symex.h"
 
 #define MAX_LOCALS	4
 #define MAX_OPERATIONS	64

@@ -3,7 +3,7 @@
  * Memory other than the stack, as the bytes that have been stored since the last call of a
  * helper. Any two pointers may be equal, unless their terms show that they are not.
  */
-#include "tools/prove/run/run.h"
+#include "tools/prove/symex/symex.h"
 
 /* One of three: with a @condition, @before or else @other; a @byte over @before; or unknown. */
 struct memory {

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* From bytes back to a row and its operands, by reading the tables the other way. */
-#include "tools/prove/run/run.h"
+#include "tools/prove/symex/symex.h"
 
 /* A kind that has an encoder but no decoder, as conditions do, has at most so many values. */
 #define MAX_ENUMERATED	64

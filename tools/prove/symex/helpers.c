@@ -3,7 +3,7 @@
  * The helpers that the compiler may put in line, as translate/source.h describes them. The
  * bytecode gets this meaning at each call, and so does the machine's code if it still calls.
  */
-#include "tools/prove/run/run.h"
+#include "tools/prove/symex/symex.h"
 
 #define MAX_COPY	64
 #define MAX_COPY_OFFSET	0x10000

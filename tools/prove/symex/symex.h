@@ -3,8 +3,8 @@
  * Symbolic execution, of the bytecode and then of the machine's code. All paths run at
  * once: a branch parts a state in two, and states that meet are merged.
  */
-#ifndef TOOLS_PROVE_RUN_H
-#define TOOLS_PROVE_RUN_H
+#ifndef TOOLS_PROVE_SYMEX_H
+#define TOOLS_PROVE_SYMEX_H
 
 #include "tools/prove/claim/claim.h"
 #include "tools/prove/terms/terms.h"
@@ -319,7 +319,7 @@ bool decode_operands(struct decoded *insn, u64 word);
 /* Leaves the form NULL if no row that the CPU has is at @offset. */
 struct decoded decode(const struct claim *claim, u64 offset);
 
-/* meaning.c */
+/* semantics.c */
 
 /* Besides @s itself, an instruction may leave a state that @skips some of its effects. */
 struct effect {
@@ -335,4 +335,4 @@ struct effect perform(struct state *s, const struct decoded *insn);
 void run_bytecode(struct side *side);
 void run_machine(struct side *side);
 
-#endif /* TOOLS_PROVE_RUN_H */
+#endif /* TOOLS_PROVE_SYMEX_H */
