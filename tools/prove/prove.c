@@ -28,8 +28,8 @@ const char *const assumption_texts[NR_ASSUMPTIONS] = {
 		"maps are laid out as described, with aligned pointers and no value at address 0",
 	[ASSUMES_FROZEN] =
 		"a frozen map does not change",
-	[ASSUMES_GUARDS] =
-		"whatever attaches to the program changes a guard in the way described",
+	[ASSUMES_ENTRY_CHECKS] =
+		"whatever attaches to the program changes an entry check's word as described",
 };
 
 struct attempt {
@@ -54,12 +54,12 @@ static void escape_with(const char *reason)
 static void rule_out(const struct attempt *t, struct term *goal, struct term *a, struct term *b,
 		     const char *what)
 {
-	struct question q = { term_and(t->assumed, goal), a, b, seconds_left() };
-	enum verdict verdict = decide(&q);
+	struct query q = { term_and(t->assumed, goal), a, b, seconds_left() };
+	enum sat_result result = decide(&q);
 
-	if (verdict == POSSIBLE && replay(t->claim, q.pattern, &proof))
+	if (result == SAT && replay(t->claim, q.pattern, &proof))
 		longjmp(escape, 1);
-	if (verdict != IMPOSSIBLE)
+	if (result != UNSAT)
 		give_up("%s could be neither proved nor refuted", what);
 }
 
@@ -84,23 +84,23 @@ static void compare_sides(const struct attempt *t)
 {
 	const struct state *a = t->machine.end, *b = t->bytecode.end;
 	struct term *faulty = constant(!a);
-	struct question near;
+	struct query near;
 
 	if (a && b)
 		try_patterns(t, a, b);
 	for (u32 i = 0; i < t->machine.nr_faults; i++)
-		faulty = term_or(faulty, t->machine.faults[i].guard);
+		faulty = term_or(faulty, t->machine.faults[i].when);
 	rule_out(t, faulty, NULL, NULL, "that the code keeps the machine's rules");
 	if (!a || !b)
 		return;
 	prove_equal(t, a->history, b->history, "that the calls and atomics are the same");
 	prove_equal(t, a->regs[REG_RESULT].lo, b->regs[REG_RESULT].lo, "that the results agree");
 	prove_equal(t, a->regs[REG_RESULT].hi, b->regs[REG_RESULT].hi, "that the results agree");
-	prove_equal(t, memory_probe(a), memory_probe(b), "that memory ends up the same");
+	prove_equal(t, memory_witness(a), memory_witness(b), "that memory ends up the same");
 
-	near = (struct question){ term_and(t->assumed, touches_more(&t->machine, false)),
+	near = (struct query){ term_and(t->assumed, touches_more(&t->machine, false)),
 				  .seconds = seconds_left() };
-	if (decide(&near) != IMPOSSIBLE)
+	if (decide(&near) != UNSAT)
 		rule_out(t, touches_more(&t->machine, true), NULL, NULL,
 			 "that no other byte is touched");
 }
@@ -109,13 +109,13 @@ static void compare_sides(const struct attempt *t)
 static bool prove_up_to(const struct claim *claim, u32 bound)
 {
 	struct attempt *t;
-	struct question q;
+	struct query q;
 
 	terms_reset();
 	t = new(struct attempt, 1);
 	t->claim = claim;
 	t->bytecode = (struct side){ claim, .bound = bound };
-	t->machine = (struct side){ claim, &t->bytecode, settle, is_idle, bound };
+	t->machine = (struct side){ claim, &t->bytecode, substitute, is_infeasible, bound };
 	for (u32 pattern = 0; pattern < NR_RANDOM_PATTERNS && bound == FIRST_BOUND; pattern++)
 		if (replay(claim, pattern, &proof))
 			longjmp(escape, 1);
@@ -129,12 +129,12 @@ static bool prove_up_to(const struct claim *claim, u32 bound)
 			    BIT(ASSUMES_ALONE);
 
 	/* What holds for no input at all has not been proved of any. */
-	q = (struct question){ t->assumed, .seconds = seconds_left() };
-	if (decide(&q) == POSSIBLE)
+	q = (struct query){ t->assumed, .seconds = seconds_left() };
+	if (decide(&q) == SAT)
 		proof.iterations = bound;
-	q = (struct question){ term_and(t->bytecode.assumed, t->bytecode.cut_off),
+	q = (struct query){ term_and(t->bytecode.assumed, t->bytecode.cut_off),
 			       .seconds = seconds_left() / 8 };
-	return decide(&q) == IMPOSSIBLE;
+	return decide(&q) == UNSAT;
 }
 
 /* A greater bound is tried only if it is likely to be done in time. */
@@ -190,6 +190,6 @@ struct proof prove(const struct claim *claim, struct limit limit)
 	proof.nr_queries = nr_queries;
 	proof.seconds = now() - start;
 	solver_stop();
-	forget_all();
+	pool_reset();
 	return proof;
 }

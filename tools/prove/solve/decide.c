@@ -30,7 +30,7 @@ static int cost_of(const struct term *t)
 	return is_product(t) || is_quotient(t) ? 3 : 1;
 }
 
-static void mark_reach(const struct question *q, struct term *lemmas)
+static void mark_reach(const struct query *q, struct term *lemmas)
 {
 	for (u32 id = 0; id < terms.count; id++) {
 		terms.all[id]->mark = 0;
@@ -81,7 +81,7 @@ static u32 open_terms(struct window *w, const struct level *level, u32 inputs)
 	return novel_inputs;
 }
 
-static struct window open_window(const struct question *q, const struct level *level,
+static struct window open_window(const struct query *q, const struct level *level,
 				 struct term *lemmas)
 {
 	static struct term **cone;
@@ -109,7 +109,7 @@ static struct window open_window(const struct question *q, const struct level *l
 	return w;
 }
 
-static struct window open_with_lemmas(const struct question *q, const struct level *level)
+static struct window open_with_lemmas(const struct query *q, const struct level *level)
 {
 	struct window w = open_window(q, level, constant(1));
 	struct term *lemmas = constant(1);
@@ -120,7 +120,7 @@ static struct window open_with_lemmas(const struct question *q, const struct lev
 	return is(lemmas, 1) ? w : open_window(q, level, lemmas);
 }
 
-static bool has_example(struct question *q)
+static bool has_example(struct query *q)
 {
 	for (q->pattern = 0; q->pattern < nr_patterns; q->pattern++)
 		if (value_in(q->goal, q->pattern))
@@ -128,17 +128,17 @@ static bool has_example(struct question *q)
 	return false;
 }
 
-enum verdict decide(struct question *q)
+enum sat_result decide(struct query *q)
 {
 	struct window last = {};
 
 	if (is(q->goal, 0))
-		return IMPOSSIBLE;
+		return UNSAT;
 	if (is(q->goal, 1) || (!q->nr_examples && has_example(q)))
-		return POSSIBLE;
+		return SAT;
 	for (const struct level *level = levels; level < levels + ARRAY_SIZE(levels); level++) {
 		struct window w;
-		enum verdict verdict;
+		enum sat_result result;
 
 		if (q->nr_examples && level->depth < UNLIMITED)
 			continue;
@@ -146,9 +146,9 @@ enum verdict decide(struct question *q)
 		if (last.count && w.nr_open == last.nr_open && w.is_exact == last.is_exact)
 			continue;
 		last = w;
-		verdict = ask(&w, q->seconds);
-		if (verdict != POSSIBLE)
-			return verdict;
+		result = ask(&w, q->seconds);
+		if (result != SAT)
+			return result;
 		if (!w.is_whole)
 			continue;
 		q->pattern = pattern_add(w.cone, w.count);
@@ -156,7 +156,7 @@ enum verdict decide(struct question *q)
 			continue;
 		for (u32 i = 0; i < q->nr_examples; i++)
 			pattern_vary(w.cone, w.count, q->goal);
-		return POSSIBLE;
+		return SAT;
 	}
 	return UNDECIDED;
 }

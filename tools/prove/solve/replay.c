@@ -5,7 +5,7 @@
  */
 #include "tools/prove/solve/solve.h"
 
-/* How often the bytecode runs again, to see that junk makes no difference to it. */
+/* How often the bytecode runs again, to see that undefined values make no difference to it. */
 #define NR_SALTS	32
 #define MAX_CHAIN	1000
 #define BYTES_PER_LINE	16
@@ -102,7 +102,8 @@ static bool differ(const struct side *a, const struct side *b, struct proof *pro
 }
 
 /* Returns true if the difference may be no fault of the code's. */
-static bool has_excuse(const struct side *bytecode, const struct side *machine, struct proof *proof)
+static bool is_inconclusive(const struct side *bytecode, const struct side *machine,
+			    struct proof *proof)
 {
 	enum fault_kind kind = machine->nr_faults ? machine->faults->kind : FAULT_DYNAMIC;
 	struct proof unwanted;
@@ -115,7 +116,7 @@ static bool has_excuse(const struct side *bytecode, const struct side *machine, 
 	for (u32 salt = 1; salt <= NR_SALTS; salt++) {
 		const struct side *other = run(bytecode->claim, NULL, salt);
 
-		/* The solver can find junk that turns a branch, where no salt would. */
+		/* The solver can find undefined values that turn a branch, where no salt would. */
 		if (other->compared != bytecode->compared || differ(bytecode, other, &unwanted))
 			return say(proof,
 				   "the bytecode depends on unwritten stack, or on where its stack is");
@@ -145,9 +146,9 @@ static void print_place(FILE *out, const struct side *side, u64 context, u64 add
 /* All that either side has read, and between that what the bytecode's helpers returned. */
 static char *describe_inputs(struct side *bytecode, const struct side *machine)
 {
-	u64 context = wide_value(named_word(bytecode->end, IN_WORD, NAME_CONTEXT, 0));
+	u64 context = wide_value(symbol_word(bytecode->end, IN_WORD, SYM_CONTEXT, 0));
 	const struct reading *r, *last = NULL;
-	u32 epoch = 0, in_line = 0;
+	u32 epoch = 0, column = 0;
 	char *text = NULL;
 	size_t size;
 	FILE *out;
@@ -166,12 +167,12 @@ static char *describe_inputs(struct side *bytecode, const struct side *machine)
 		while (epoch < min(r->epoch, bytecode->nr_events))
 			fprintf(out, "\nit %s", bytecode->events[epoch++].text);
 		if (!last || last->epoch != r->epoch || last->address + 1 != r->address ||
-		    in_line == BYTES_PER_LINE) {
+		    column == BYTES_PER_LINE) {
 			print_place(out, bytecode, context, r->address);
-			in_line = 0;
+			column = 0;
 		}
 		fprintf(out, " %02x", r->value);
-		in_line++;
+		column++;
 	}
 	while (epoch < bytecode->nr_events)
 		fprintf(out, "\nit %s", bytecode->events[epoch++].text);
@@ -192,7 +193,7 @@ bool replay(const struct claim *claim, u32 pattern, struct proof *proof)
 		is_settled = differ(bytecode, machine, proof);
 	}
 	if (is_settled)
-		proof->answer = has_excuse(bytecode, machine, proof) ? ANSWER_UNKNOWN :
+		proof->answer = is_inconclusive(bytecode, machine, proof) ? ANSWER_UNKNOWN :
 								       ANSWER_COUNTEREXAMPLE;
 	chosen_salt = 0;
 	if (is_settled && proof->answer == ANSWER_COUNTEREXAMPLE)

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * A window in SMT-LIB, as bit vectors alone. Term N is tN, and also bN if it is a condition.
- * An unknown function is a variable for each use, with the rule that equal arguments give
+ * An uninterpreted function is a variable for each use, with the rule that equal arguments give
  * equal values.
  */
 #include "tools/prove/solve/solve.h"
@@ -65,14 +65,14 @@ static void put(FILE *out, const char *template, struct term *const *args, const
 	}
 }
 
-static bool is_unknown_function(const struct window *w, const struct term *t)
+static bool is_uninterpreted(const struct window *w, const struct term *t)
 {
 	return t->budget >= 0 && (t->op == T_INPUT || (is_hard(t) && !w->is_exact));
 }
 
 static bool is_variable(const struct window *w, const struct term *t)
 {
-	return t->budget < 0 || is_unknown_function(w, t);
+	return t->budget < 0 || is_uninterpreted(w, t);
 }
 
 static const char *condition_template(const struct term *t)
@@ -157,17 +157,17 @@ static void put_facts(FILE *out, const struct window *w, u32 index)
 		fprintf(out, "(bvuge t%u #x%08x)", t->id, t->range.min);
 	if (t->range.max != t->range.bits)
 		fprintf(out, "(bvule t%u #x%08x)", t->id, t->range.max);
-	if (!is_unknown_function(w, t))
+	if (!is_uninterpreted(w, t))
 		return;
 	if (t->op != T_INPUT)
 		put(out, axioms[t->op], t->args, t);
 	for (u32 i = 0; i < index; i++)
-		if (is_unknown_function(w, w->cone[i]))
+		if (is_uninterpreted(w, w->cone[i]))
 			relate(out, t, w->cone[i]);
 	seconds_left();
 }
 
-enum verdict ask(const struct window *w, double seconds)
+enum sat_result ask(const struct window *w, double seconds)
 {
 	struct term **inputs = NULL;
 	u32 nr_open = 2, nr_inputs = 0;

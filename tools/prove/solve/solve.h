@@ -5,16 +5,16 @@
 
 #include "tools/prove/symex/symex.h"
 
-enum verdict { IMPOSSIBLE, POSSIBLE, UNDECIDED };
+enum sat_result { UNSAT, SAT, UNDECIDED };
 
 /* solver.c: the process */
 
 extern u32 nr_queries;
 
-/* Where to write the next question, in SMT-LIB. */
+/* Where to write the next query, in SMT-LIB. */
 FILE *solver_begin(void);
 /* If it is possible, set the mark of each of @wanted to the value of its variable. */
-enum verdict solver_ask(double seconds, struct term *const *wanted, u32 nr_wanted);
+enum sat_result solver_ask(double seconds, struct term *const *wanted, u32 nr_wanted);
 void solver_stop(void);
 
 /**
@@ -25,7 +25,7 @@ void solver_stop(void);
  * @count: of @cone
  * @nr_open: of those, how many are more than a variable
  * @is_whole: only inputs are variables
- * @is_exact: products and quotients are computed, rather than unknown functions
+ * @is_exact: products and quotients are computed, rather than uninterpreted functions
  */
 struct window {
 	struct term *goal;
@@ -54,7 +54,7 @@ static inline bool is_hard(const struct term *t)
 }
 
 /* smt.c */
-enum verdict ask(const struct window *w, double seconds);
+enum sat_result ask(const struct window *w, double seconds);
 
 /* division.c: that a quotient is a product with one of the constants in @w's. May be 1. */
 struct term *division_lemma(const struct term *quotient, const struct window *w);
@@ -62,7 +62,7 @@ struct term *division_lemma(const struct term *quotient, const struct window *w)
 /* decide.c */
 
 /**
- * struct question - can @goal be true?
+ * struct query - can @goal be true?
  * @goal: the condition
  * @a: if set, the goal is that this differs
  * @b: from this, and what the two have in common probably does not matter
@@ -70,7 +70,7 @@ struct term *division_lemma(const struct term *quotient, const struct window *w)
  * @nr_examples: how many patterns to make, if it can
  * @pattern: set to one in which it is
  */
-struct question {
+struct query {
 	struct term *goal;
 	struct term *a;
 	struct term *b;
@@ -79,12 +79,12 @@ struct question {
 	u32 pattern;
 };
 
-enum verdict decide(struct question *q);
+enum sat_result decide(struct query *q);
 
 /* sweep.c: for &struct side, once the bytecode has run. It stops trying at the time @until. */
 void sweep_begin(struct term *assumed, double until);
-struct term *settle(const struct state *s, struct term *t);
-bool is_idle(const struct state *s);
+struct term *substitute(const struct state *s, struct term *t);
+bool is_infeasible(const struct state *s);
 
 /* replay.c: run both sides on a pattern. Returns true if that has settled the answer. */
 bool replay(const struct claim *claim, u32 pattern, struct proof *proof);

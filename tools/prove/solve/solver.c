@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The solver runs as a process of its own, from the first question on. So the command needs
+ * The solver runs as a process of its own, from the first query on. So the command needs
  * no library of it, and a solver that overstays its time or its memory is simply ended.
  */
 #include <fcntl.h>
@@ -25,7 +25,7 @@ u32 nr_queries;
 static struct {
 	pid_t pid;
 	int socket;
-	FILE *question;
+	FILE *query;
 	char *text;
 	size_t size;
 } solver;
@@ -40,19 +40,19 @@ static void end_process(void)
 	solver.pid = 0;
 }
 
-static void drop_question(void)
+static void drop_query(void)
 {
-	if (solver.question) {
-		fclose(solver.question);
+	if (solver.query) {
+		fclose(solver.query);
 		free(solver.text);
 	}
-	solver.question = NULL;
+	solver.query = NULL;
 }
 
 void solver_stop(void)
 {
 	end_process();
-	drop_question();
+	drop_query();
 }
 
 static void launch(void)
@@ -80,11 +80,11 @@ static void launch(void)
 
 FILE *solver_begin(void)
 {
-	drop_question();
-	solver.question = open_memstream(&solver.text, &solver.size);
-	if (!solver.question)
+	drop_query();
+	solver.query = open_memstream(&solver.text, &solver.size);
+	if (!solver.query)
 		give_up("it takes too much memory");
-	return solver.question;
+	return solver.query;
 }
 
 /* Send what has been written. Returns the reply, or NULL if the solver has gone. */
@@ -92,11 +92,11 @@ static char *exchange(size_t space)
 {
 	struct pollfd poller = { solver.socket };
 	size_t sent = 0, received = 0;
-	char *reply = allot(space + 1);
+	char *reply = pool_alloc(space + 1);
 	ssize_t count = 0;
 
-	fputs("(echo \"" DONE "\")\n", solver.question);
-	if (fflush(solver.question))
+	fputs("(echo \"" DONE "\")\n", solver.query);
+	if (fflush(solver.query))
 		give_up("it takes too much memory");
 	work.steps += solver.size / BYTES_PER_STEP;
 	while (!strstr(reply, DONE "\n")) {
@@ -144,24 +144,24 @@ static u32 resource_limit(double seconds)
 	return min_t(double, 1 + min(seconds, seconds_left()) * STEPS_PER_SECOND, U32_MAX);
 }
 
-enum verdict solver_ask(double seconds, struct term *const *wanted, u32 nr_wanted)
+enum sat_result solver_ask(double seconds, struct term *const *wanted, u32 nr_wanted)
 {
 	u32 limit = resource_limit(seconds), steps = limit;
-	char verdict[16] = "", *reply;
+	char result[16] = "", *reply;
 
 	if (!solver.pid)
 		launch();
 	nr_queries++;
-	fprintf(solver.question, "(set-option :rlimit %u)(check-sat-using " TACTIC ")\n"
+	fprintf(solver.query, "(set-option :rlimit %u)(check-sat-using " TACTIC ")\n"
 		"(set-option :rlimit 0)(get-info :rlimit)\n", limit);
 	reply = exchange(256);
-	if (!reply || sscanf(reply, "%15s (:rlimit %u)", verdict, &steps) != 2)
-		*verdict = '\0';
+	if (!reply || sscanf(reply, "%15s (:rlimit %u)", result, &steps) != 2)
+		*result = '\0';
 	work.steps += STEPS_PER_QUERY + (u64)steps;
-	if (!strcmp(verdict, "unsat"))
-		return IMPOSSIBLE;
-	if (!strcmp(verdict, "sat") && read_model(wanted, nr_wanted))
-		return POSSIBLE;
+	if (!strcmp(result, "unsat"))
+		return UNSAT;
+	if (!strcmp(result, "sat") && read_model(wanted, nr_wanted))
+		return SAT;
 	end_process();
 	seconds_left();
 	return UNDECIDED;

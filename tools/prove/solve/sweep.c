@@ -25,7 +25,7 @@ void sweep_begin(struct term *assumed, double until)
 	terms.nr_bytecode = terms.count;
 	sweep = (typeof(sweep)){ assumed, until };
 	for (u32 id = terms.count; id--;)
-		if (terms.all[id]->named && !terms.all[id]->on_stack)
+		if (terms.all[id]->is_candidate && !terms.all[id]->on_stack)
 			push(sweep.candidates, sweep.nr_candidates) = terms.all[id];
 }
 
@@ -75,32 +75,32 @@ static struct term *find_equal(struct term *t, struct term *given)
 	struct term *tried[MAX_CANDIDATES + 1] = {};
 
 	for (u32 i = 0; i < MAX_CANDIDATES && (tried[i] = suggest(t, given, tried)); i++) {
-		struct question q = { term_and(given, term_not(term_eq(t, tried[i]))), t, tried[i],
+		struct query q = { term_and(given, term_not(term_eq(t, tried[i]))), t, tried[i],
 				      SECONDS_EACH };
-		enum verdict verdict = decide(&q);
+		enum sat_result result = decide(&q);
 
-		if (verdict != POSSIBLE)
-			return verdict == IMPOSSIBLE ? tried[i] : NULL;
+		if (result != SAT)
+			return result == UNSAT ? tried[i] : NULL;
 	}
 	return NULL;
 }
 
 static void cover(struct term *condition)
 {
-	struct question q = { condition, .seconds = SECONDS_EACH, .nr_examples = MIN_EXAMPLES + 1 };
+	struct query q = { condition, .seconds = SECONDS_EACH, .nr_examples = MIN_EXAMPLES + 1 };
 	u32 examples[MAX_PATTERNS];
 
-	if (condition->hopeless || find_examples(condition, examples) >= MIN_EXAMPLES)
+	if (condition->uncovered || find_examples(condition, examples) >= MIN_EXAMPLES)
 		return;
 	decide(&q);
-	condition->hopeless = find_examples(condition, examples) < MIN_EXAMPLES;
+	condition->uncovered = find_examples(condition, examples) < MIN_EXAMPLES;
 }
 
-struct term *settle(const struct state *s, struct term *t)
+struct term *substitute(const struct state *s, struct term *t)
 {
 	struct term *given;
 
-	if (t->same || t->junk || t->on_stack || t->tries == MAX_TRIES || now() > sweep.until)
+	if (t->same || t->undef || t->on_stack || t->tries == MAX_TRIES || now() > sweep.until)
 		return t->same ?: t;
 	if (!t->tries++)
 		t->same = find_equal(t, constant(1));
@@ -111,9 +111,9 @@ struct term *settle(const struct state *s, struct term *t)
 	return find_equal(t, given) ?: t;
 }
 
-bool is_idle(const struct state *s)
+bool is_infeasible(const struct state *s)
 {
-	struct question q = { term_and(sweep.assumed, s->path->all), .seconds = SECONDS_EACH };
+	struct query q = { term_and(sweep.assumed, s->path->all), .seconds = SECONDS_EACH };
 
-	return now() < sweep.until && decide(&q) == IMPOSSIBLE;
+	return now() < sweep.until && decide(&q) == UNSAT;
 }

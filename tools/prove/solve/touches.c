@@ -28,7 +28,7 @@ static struct term *is_touched(const struct side *bytecode, struct wide address,
 			if (is_near && i != distance)
 				continue;
 			is_it = same_address(address, byte_of(bytecode, t, i));
-			touched = term_or(touched, term_and(t->guard, is_it));
+			touched = term_or(touched, term_and(t->when, is_it));
 		}
 	}
 	return touched;
@@ -44,7 +44,7 @@ struct term *touches_more(const struct side *machine, bool by_any_pointer)
 		for (u32 i = 0; i < t->size; i++) {
 			touched = is_touched(machine->reference, byte_of(machine, t, i), t->writes,
 					     by_any_pointer);
-			more = term_or(more, term_and(t->guard, term_not(touched)));
+			more = term_or(more, term_and(t->when, term_not(touched)));
 		}
 	}
 	return more;

@@ -59,8 +59,8 @@ static struct wide arithmetic(u8 op, struct wide a, struct wide b, u32 width, bo
 		return (is_signed ? wide_sdiv : wide_udiv)(a, b, width);
 	case BPF_MOD:
 		count = wide_zext(arithmetic(BPF_DIV, a, b, width, is_signed), width);
-		count.lo->named = true;
-		count.hi->named = true;
+		count.lo->is_candidate = true;
+		count.hi->is_candidate = true;
 		return wide_sub(a, wide_mul(count, b));
 	case BPF_AND:
 		return wide_and(a, b);
@@ -126,11 +126,11 @@ static void run_atomic(struct state *s, const struct bpf_insn *insn, u32 size)
 	struct state *equal;
 
 	if (insn->imm == BPF_CMPXCHG) {
-		equal = state_split(s, compare(s, REJIT_EQ, old,
+		equal = state_fork(s, compare(s, REJIT_EQ, old,
 					       read_register(s, BPF_REG_0, 8 * size), 8 * size));
 		if (equal)
 			atomic_write(equal, address, size, value);
-		state_absorb(s, equal);
+		state_join(s, equal);
 		s->regs[BPF_REG_0] = old;
 		return;
 	}
@@ -205,11 +205,11 @@ static void run_packet_load(struct activation *a, struct state *s, const struct 
 	if (BPF_MODE(insn->code) == BPF_IND)
 		offset = term_add(offset, read_register(s, insn->src_reg, 32).lo);
 	fails = load_packet(s, skb, offset, size_of(insn), &value);
-	return_from(a, state_split(s, fails), wide_const(0));
+	return_from(a, state_fork(s, fails), wide_const(0));
 	s->regs[BPF_REG_0] = value;
 }
 
-/* The verifier lets nothing read a register that a call has spoilt. It may as well be 0. */
+/* The verifier lets nothing read a register that a call has clobbered. It may as well be 0. */
 static void run_helper(struct state *s, const struct rejit_helper *helper)
 {
 	struct wide args[REJIT_MAX_ARGS];
@@ -246,7 +246,7 @@ static struct state *run_subprog(struct activation *a, struct state *s, u32 star
 	memcpy(&s->regs[BPF_REG_6], &caller.regs[BPF_REG_6], 5 * sizeof(*s->regs));
 	s->at = caller.at;
 	s->round = caller.round;
-	s->doubts = caller.doubts;
+	s->unrolled = caller.unrolled;
 	return s;
 }
 
@@ -269,7 +269,7 @@ static void go_to_program(struct state *s, struct wide program)
 		for (u32 i = 0; i < REJIT_MAX_ARGS; i++)
 			args[i] = program;
 		function = call_with(s, source->find_entry, args);
-		resume_original(state_split(s, wide_eq(function, wide_const(0))), context, insns);
+		resume_original(state_fork(s, wide_eq(function, wide_const(0))), context, insns);
 		is_ours = constant(1);
 	} else {
 		function = load(s, plus(program, source->layout.prog_func), word_size(s));
@@ -293,16 +293,16 @@ static void run_tail_call(struct activation *a, struct state *s)
 		give_up("it has a tail call that comes back");
 	if (map)
 		assume(s, term_eq(size.lo, constant(map->max_entries)), ASSUMES_MAPS);
-	allowed = state_split(s, term_and(wide_test(REJIT_LTU, index, size, 32),
+	allowed = state_fork(s, term_and(wide_test(REJIT_LTU, index, size, 32),
 					  term_ltu(count.lo, constant(REJIT_MAX_TAIL_CALLS))));
 	if (!allowed)
 		return;
 	program = wide_add(array, wide_mul(index, wide_const(word_size(s))));
 	program = load(allowed, plus(program, source->layout.array_programs), word_size(s));
-	found = state_split(allowed, term_not(wide_eq(program, wide_const(0))));
+	found = state_fork(allowed, term_not(wide_eq(program, wide_const(0))));
 	if (source->counts_empty_slots)
 		allowed->regs[REG_COUNT] = plus(count, 1);
-	state_absorb(s, allowed);
+	state_join(s, allowed);
 	if (found) {
 		found->regs[REG_COUNT] = plus(count, 1);
 		go_to_program(found, program);
@@ -359,23 +359,23 @@ static void step(struct activation *a, struct state *s)
 	else if (op == BPF_CALL)
 		run_helper(s, &source_of(s)->helpers[insn->imm]);
 	else if (op != BPF_JA)
-		go_to(a, state_split(s, condition_of(s, insn)), next[0]);
+		go_to(a, state_fork(s, condition_of(s, insn)), next[0]);
 	if (count)
 		go_to(a, s, next[count - 1]);
 }
 
 static struct wide count_on_entry(const struct state *s)
 {
-	struct wide second = named_word(s, IN_WORD, NAME_SECOND, 0), none = wide_const(0);
+	struct wide second = symbol_word(s, IN_WORD, SYM_SECOND, 0), none = wide_const(0);
 
 	if (source_of(s)->detoured)
-		return wide_choice(named(IN_FLAG, NAME_CHAINED, 0),
-				   widen(named(IN_COUNT, NAME_SECOND, 0)), none);
+		return wide_choice(symbol(IN_FLAG, SYM_CHAINED, 0),
+				   widen(symbol(IN_COUNT, SYM_SECOND, 0)), none);
 	return wide_choice(wide_test(REJIT_LEU, second, wide_const(REJIT_MAX_TAIL_CALLS), 64),
 			   second, none);
 }
 
-static void check_guards(struct state *s)
+static void run_entry_checks(struct state *s)
 {
 	const struct rejit_source *source = source_of(s);
 	struct term *changed = constant(0), *word;
@@ -383,12 +383,12 @@ static void check_guards(struct state *s)
 	for (u32 i = 0; i < source->nr_guards; i++) {
 		const struct rejit_guard *guard = &source->guards[i];
 
-		assume(s, constant(1), ASSUMES_GUARDS);
+		assume(s, constant(1), ASSUMES_ENTRY_CHECKS);
 		word = term_xor(load(s, wide_const(guard->address), 4).lo, constant(guard->value));
 		word = term_mask(word, guard->telltale ?: U32_MAX);
 		changed = term_or(changed, term_not(term_eq(word, constant(0))));
 	}
-	resume_original(state_split(s, changed), s->regs[BPF_REG_1],
+	resume_original(state_fork(s, changed), s->regs[BPF_REG_1],
 			wide_const(source->original_insns));
 }
 
@@ -402,11 +402,11 @@ void run_bytecode(struct side *side)
 
 	side->stack_below = FRAME_SIZE * min_t(u32, source->nr_subprogs, MAX_FRAMES);
 	s = state_new(side);
-	side->stack_top = named_word(s, IN_FRAME, NAME_FRAME, 0);
-	s->regs[BPF_REG_1] = named_word(s, IN_WORD, NAME_CONTEXT, 0);
+	side->stack_top = symbol_word(s, IN_FRAME, SYM_FRAME, 0);
+	s->regs[BPF_REG_1] = symbol_word(s, IN_WORD, SYM_CONTEXT, 0);
 	s->regs[BPF_REG_10] = side->stack_top;
 	s->regs[REG_COUNT] = count_on_entry(s);
-	check_guards(s);
+	run_entry_checks(s);
 	graph_init(&graph, source->nr_insns, (void *)source, successors);
 	enter_at(&main, s, 0);
 	run_activation(&main);

@@ -40,7 +40,7 @@ struct wide percpu_offset(struct state *s)
 {
 	u64 at = source_of(s)->layout.percpu_offset_at;
 	struct wide offset = at ? load(s, wide_const(at), word_size(s)) :
-				  named_word(s, IN_ALIGNED, NAME_PERCPU, 0);
+				  symbol_word(s, IN_ALIGNED, SYM_PERCPU, 0);
 
 	assume(s, term_eq(term_mask(offset.lo, 3), constant(0)), ASSUMES_MAPS);
 	return offset;
@@ -49,11 +49,11 @@ struct wide percpu_offset(struct state *s)
 void call_either(struct state *s, const struct call *call, struct term *condition,
 		 helper_model *then, helper_model *otherwise)
 {
-	struct state *other = state_split(s, condition);
+	struct state *other = state_fork(s, condition);
 
 	if (other)
 		then(other, call);
 	if (s->path)
 		otherwise(s, call);
-	state_absorb(s, other);
+	state_join(s, other);
 }

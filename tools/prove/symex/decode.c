@@ -30,7 +30,7 @@ static bool decode_immediate(const struct rejit_immediate *kind, u64 bits, u32 w
 	return false;
 }
 
-/* Where two members have one encoding, the later is what the CPU takes it for: no register. */
+/* Where two registers have one encoding, the CPU takes it for the later: the zero register. */
 static bool decode_register(const struct decoded *insn, u32 index, u64 bits, u32 width, s64 *reg)
 {
 	const struct rejit_operand_type *type = &insn->form->operands[index];

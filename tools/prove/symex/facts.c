@@ -5,16 +5,16 @@
 /* How many of the latest branches may decide a choice that a register holds. */
 #define RECENT_BRANCHES	16
 
-struct term *named(enum input kind, enum name which, u32 index)
+struct term *symbol(enum input kind, enum symbol which, u32 index)
 {
 	return term_input(kind, constant(which), constant(index), constant(0));
 }
 
-struct wide named_word(const struct state *s, enum input kind, enum name which, u32 index)
+struct wide symbol_word(const struct state *s, enum input kind, enum symbol which, u32 index)
 {
-	struct term *hi = named(kind == IN_JUNK ? IN_JUNK : IN_WORD, which, 2 * index + 1);
+	struct term *hi = symbol(kind == IN_UNDEF ? IN_UNDEF : IN_WORD, which, 2 * index + 1);
 
-	return as_word(s, (struct wide){ named(kind, which, 2 * index), hi });
+	return as_word(s, (struct wide){ symbol(kind, which, 2 * index), hi });
 }
 
 /* @condition, or its value if a recent branch has tested it. */
@@ -35,8 +35,8 @@ struct term *simplest(const struct state *s, struct term *t)
 		t = t->args[recall(s, t->args[0])->value ? 1 : 2];
 	if (!is_const(t) && is_condition(t))
 		t = recall(s, t);
-	t->named |= !s->side->reference && !is_const(t);
-	return s->side->settle && t->novel ? s->side->settle(s, t) : t;
+	t->is_candidate |= !s->side->reference && !is_const(t);
+	return s->side->substitute && t->novel ? s->side->substitute(s, t) : t;
 }
 
 struct wide read_register(struct state *s, u32 reg, u32 width)
@@ -68,7 +68,7 @@ struct fault *fault(struct state *s, struct term *condition, const char *fmt, ..
 	if (is(condition, 0))
 		return NULL;
 	fault = &push(s->side->faults, s->side->nr_faults);
-	fault->guard = term_and(s->path->all, condition);
+	fault->when = term_and(s->path->all, condition);
 	va_start(args, fmt);
 	vsnprintf(fault->text, sizeof(fault->text), fmt, args);
 	va_end(args);

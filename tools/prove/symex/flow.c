@@ -52,7 +52,7 @@ void enter_at(struct activation *a, struct state *s, u32 at)
 	search(a->graph, at, 0);
 	s->at = at;
 	s->round = 0;
-	s->doubts = 0;
+	s->unrolled = 0;
 	states_add(&a->waiting, s);
 }
 
@@ -62,19 +62,19 @@ static bool may_go_round(struct state *s)
 	struct side *side = s->side;
 	u32 expected = side->reference ? side->reference->most_rounds : 0;
 
-	s->doubts += s->path->all != s->at_last_round && !terms.oracle;
+	s->unrolled += s->path->all != s->at_last_round && !terms.oracle;
 	s->at_last_round = s->path->all;
 	side->most_rounds = max(side->most_rounds, ++s->round);
 	if (!side->reference) {
 		if (s->round > MAX_ROUNDS)
 			give_up("a loop goes round more than %d times", MAX_ROUNDS);
-		if (s->doubts > side->bound)
+		if (s->unrolled > side->bound)
 			side->cut_off = term_or(side->cut_off, s->path->all);
-		return s->doubts <= side->bound;
+		return s->unrolled <= side->bound;
 	}
 	if (s->round > (terms.oracle ? 1000 : 2) * (expected + 2))
 		return !fault(s, constant(1), "goes round a loop that the bytecode has left");
-	return s->round <= expected || !side->is_idle || !side->is_idle(s);
+	return s->round <= expected || !side->is_infeasible || !side->is_infeasible(s);
 }
 
 void go_to(struct activation *a, struct state *s, u32 at)

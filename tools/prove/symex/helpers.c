@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The helpers that the compiler may put in line, as translate/source.h describes them. The
- * bytecode gets this meaning at each call, and so does the machine's code if it still calls.
+ * The helpers that the compiler may inline, as translate/source.h describes them. The
+ * bytecode gets this semantics at each call, and so does the machine's code if it still calls.
  */
 #include "tools/prove/symex/symex.h"
 
@@ -15,7 +15,7 @@ static struct wide read_field(struct state *s, struct wide context, u32 offset, 
 {
 	if (!s->side->reference)
 		touch(s, plus(context, offset), size, false, constant(1));
-	return glance(s, plus(context, offset), size);
+	return read_memory(s, plus(context, offset), size);
 }
 
 static struct term *linear_length(struct state *s, struct wide skb, struct term **length)
@@ -44,11 +44,11 @@ struct term *load_packet(struct state *s, struct wide skb, struct term *offset, 
 	in_linear = term_and(term_not(special), term_not(term_ltu(linear, end)));
 	if (!s->side->reference)
 		touch(s, address, size, false, term_and(s->path->all, in_linear));
-	*value = is(special, 1) ? wide_const(0) : glance(s, address, size);
+	*value = is(special, 1) ? wide_const(0) : read_memory(s, address, size);
 	if (!target_of(s)->big_endian)
 		*value = wide_bswap(*value, 8 * size);
 
-	packet = term_input(IN_EVENT, s->history, memory_probe(s), skb.lo);
+	packet = term_input(IN_EVENT, s->history, memory_witness(s), skb.lo);
 	*value = wide_choice(special, wide_zext(widen(term_input(IN_WORD, packet, offset,
 								 constant(size))), 8 * size),
 			     *value);
@@ -84,7 +84,7 @@ static void load_bytes(struct state *s, const struct call *call)
 
 	if (!is_on_stack(s, call->args[ARG_BUFFER]) || !is_const(size.lo) ||
 	    size.lo->value - 1 >= MAX_COPY) {
-		call_unknown(s, call);
+		call_opaque(s, call);
 		return;
 	}
 	if (call->helper->intrinsic == REJIT_SKB_LOAD_BYTES) {
@@ -98,12 +98,12 @@ static void load_bytes(struct state *s, const struct call *call)
 	call_either(s, call, term_and(wide_test(REJIT_LTU, widen(offset),
 						wide_const(MAX_COPY_OFFSET), 32),
 				      wide_test(REJIT_LEU, end, limit, 64)),
-		    copy_linear, call_unknown);
+		    copy_linear, call_opaque);
 }
 
 void call_helper(struct state *s, const struct call *call)
 {
-	struct wide task = named_word(s, IN_WORD, NAME_TASK, 0);
+	struct wide task = symbol_word(s, IN_WORD, SYM_TASK, 0);
 
 	switch (call->helper->intrinsic) {
 	case REJIT_MAP_LOOKUP:
@@ -121,6 +121,6 @@ void call_helper(struct state *s, const struct call *call)
 		load_bytes(s, call);
 		break;
 	default:
-		call_unknown(s, call);
+		call_opaque(s, call);
 	}
 }

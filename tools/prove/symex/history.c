@@ -1,13 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * What can be observed of a run: calls, atomics, and how it ends. Each is folded into the
- * history by an unknown function, together with its arguments and the memory at that
+ * history by an uninterpreted function, together with its arguments and the memory at that
  * moment. The function could be one that forgets nothing, so histories are always equal
  * only if all of that is.
  */
 #include "tools/prove/symex/symex.h"
 
-enum happening { CALL, BUFFER, ATOMIC_READ, ATOMIC_WRITE, LEAVE };
+enum event_kind { CALL, BUFFER, ATOMIC_READ, ATOMIC_WRITE, LEAVE };
 
 /* The most that a helper's buffer on the stack can be. */
 #define MAX_BUFFER	512
@@ -17,9 +17,9 @@ static struct term *fold(struct term *history, struct wide value)
 	return term_input(IN_EVENT, history, value.lo, value.hi);
 }
 
-static struct term *begin(const struct state *s, enum happening what, u32 detail)
+static struct term *begin(const struct state *s, enum event_kind what, u32 detail)
 {
-	return fold(s->history, (struct wide){ memory_probe(s), constant(detail << 8 | what) });
+	return fold(s->history, (struct wide){ memory_witness(s), constant(detail << 8 | what) });
 }
 
 static __printf(3, 4) struct event *record(struct state *s, struct term *history,
@@ -30,7 +30,7 @@ static __printf(3, 4) struct event *record(struct state *s, struct term *history
 	va_list args;
 
 	s->history = simplest(s, history);
-	history->named |= !s->side->reference;
+	history->is_candidate |= !s->side->reference;
 	if (terms.oracle)
 		event = &push(s->side->events, s->side->nr_events);
 	*event = (struct event){ history, s->memory };
@@ -67,7 +67,7 @@ void atomic_bump(struct state *s, struct wide address, u32 size, struct wide amo
 {
 	struct term *if_atomic = after_reading(s, address, size);
 
-	if (if_atomic->named || simplest(s, if_atomic)->named)
+	if (if_atomic->is_candidate || simplest(s, if_atomic)->is_candidate)
 		atomic_write(s, address, size, wide_add(atomic_read(s, address, size), amount));
 	else
 		store(s, address, size, wide_add(load(s, address, size), amount));
@@ -165,7 +165,7 @@ static bool loads_bytes(const struct rejit_helper *helper)
 /* On failure, an skb's helper clears the buffer, and XDP's leaves it alone. */
 static void fill_unless_failed(struct state *s, const struct call *call, u32 index)
 {
-	struct state *failed = state_split(s, term_not(term_eq(s->regs[REG_RESULT].lo,
+	struct state *failed = state_fork(s, term_not(term_eq(s->regs[REG_RESULT].lo,
 							       constant(0))));
 
 	if (failed && call->helper->intrinsic == REJIT_SKB_LOAD_BYTES)
@@ -173,7 +173,7 @@ static void fill_unless_failed(struct state *s, const struct call *call, u32 ind
 	if (s->path)
 		fill_buffer(s, call, index, false);
 	s->regs[REG_RESULT] = wide_const(0);
-	state_absorb(s, failed);
+	state_join(s, failed);
 }
 
 /* Whether the program's description gives the compiler what it needs to inline this call. */
@@ -237,7 +237,7 @@ static struct term *fold_argument(struct state *s, struct term *history, const s
 	return loads_bytes(call->helper) ? history : fold_buffer(s, history, arg, extent);
 }
 
-void call_unknown(struct state *s, const struct call *call)
+void call_opaque(struct state *s, const struct call *call)
 {
 	const struct rejit_helper *helper = call->helper;
 	const struct rejit_map *map = helper->intrinsic == REJIT_MAP_LOOKUP ?

@@ -91,10 +91,10 @@ static void find_element(struct state *s, const struct call *call, struct wide e
 		return;
 	}
 	if (map->table.elem_ref) {
-		unmarked = state_split(s, term_eq(load(s, ref, 1).lo, constant(0)));
+		unmarked = state_fork(s, term_eq(load(s, ref, 1).lo, constant(0)));
 		if (unmarked)
 			store(unmarked, ref, 1, wide_const(1));
-		state_absorb(s, unmarked);
+		state_join(s, unmarked);
 	}
 	find_value(s, map, plus(element, map->table.elem_value));
 }
@@ -109,8 +109,8 @@ static struct state *match(struct state *s, const struct rejit_map *map, struct 
 	if (!s->side->reference)
 		touch(s, its_key, map->key_size, false, term_and(s->path->all, same));
 	for (u32 i = 0; i < map->key_size; i++)
-		same = term_and(same, term_eq(glance(s, plus(its_key, i), 1).lo, key[i]));
-	return state_split(s, same);
+		same = term_and(same, term_eq(read_memory(s, plus(its_key, i), 1).lo, key[i]));
+	return state_fork(s, same);
 }
 
 /* A chain is a loop like any other, so it is followed as far as the bound. */
@@ -131,7 +131,7 @@ static void search_table(struct state *s, const struct call *call)
 	for (u32 round = 0; s->path && round <= side->bound; round++) {
 		side->most_rounds = max(side->most_rounds, round);
 		link = load(s, link, word_size(s));
-		other = state_split(s, term_mask(link.lo, 1));
+		other = state_fork(s, term_mask(link.lo, 1));
 		if (other) {
 			assume(other, term_eq(term_lshr(link.lo, constant(1)), bucket),
 			       ASSUMES_MAPS);
@@ -148,7 +148,7 @@ static void search_table(struct state *s, const struct call *call)
 	else if (s->path)
 		side->cut_off = term_or(side->cut_off, s->path->all);
 	s->path = NULL;
-	state_absorb(s, states_merge(&done));
+	state_join(s, states_merge(&done));
 }
 
 static void look_up_simplest(struct state *s, const struct call *call)
@@ -181,6 +181,6 @@ void look_up(struct state *s, const struct call *call)
 		   map->key_size - 1 < MAX_KEY) {
 		search_table(s, call);
 	} else {
-		call_unknown(s, call);
+		call_opaque(s, call);
 	}
 }

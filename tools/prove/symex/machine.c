@@ -50,7 +50,7 @@ static u32 successors(void *data, u32 at, u32 *next)
 static struct wide at_entry(const struct state *s, u32 reg)
 {
 	return reg == target_of(s)->convention.sp ? s->side->stack_top :
-	       named_word(s, IN_JUNK, NAME_REGISTER, reg);
+	       symbol_word(s, IN_UNDEF, SYM_REGISTER, reg);
 }
 
 static void check_preserved(struct state *s, u64 more)
@@ -115,12 +115,13 @@ static void return_to_caller(struct state *s, const struct rejit_helper *helper,
 
 	fault(s, constant(sp % convention->stack_align || -sp > (s32)s->side->stack_below),
 	      "makes a call with a wrong stack pointer");
-	fault(s, constant(end > 0), "leaves a callee no room for its arguments");
+	fault(s, constant(end > 0), "leaves a callee no space for its arguments");
 	stack_forget(s, S32_MIN, end);
 	memset(s->flags, 0, sizeof(s->flags));
 	for (u32 reg = 0; reg < REG_RESULT; reg++)
 		if (!(kept >> reg & 1))
-			s->regs[reg] = named_word(s, IN_JUNK, NAME_SPOILT, s->at * NR_REGS + reg);
+			s->regs[reg] = symbol_word(s, IN_UNDEF, SYM_CLOBBERED,
+						   s->at * NR_REGS + reg);
 	first->lo = result.lo;
 	if (is_whole && word_size(s) == 4)
 		first[1].lo = result.hi;
@@ -216,7 +217,7 @@ static struct callee find_callee(const struct claim *claim, u64 address)
 	if (source->scrub && source->scrub->address == address)
 		return (struct callee){ *source->scrub, scrub };
 	if (source->find_entry && source->find_entry->address == address)
-		return (struct callee){ *source->find_entry, call_unknown };
+		return (struct callee){ *source->find_entry, call_opaque };
 	return (struct callee){};
 }
 
@@ -285,7 +286,7 @@ static void go_elsewhere(struct activation *a, struct state *s, struct wide targ
 
 	/* A function that happens to lie at the return address is not returned to. */
 	if (is_const(a->link.lo) || target.lo->tainted)
-		return_from(a, state_split(s, wide_eq(target, a->link)));
+		return_from(a, state_fork(s, wide_eq(target, a->link)));
 	if (!s->path)
 		return;
 	check_preserved(s, BIT_ULL(convention->link));
@@ -354,20 +355,20 @@ void run_machine(struct side *side)
 	side->stack_below = round_up(image->stack, 8);
 	side->stack_above = convention->call_area;
 	s = state_new(side);
-	side->stack_top = named_word(s, convention->stack_align == 16 ? IN_STACK16 : IN_STACK8,
-				     NAME_STACK, 0);
+	side->stack_top = symbol_word(s, convention->stack_align == 16 ? IN_STACK16 : IN_STACK8,
+				     SYM_STACK, 0);
 	for (u32 reg = 0; reg < REG_RESULT; reg++)
 		if (reg != convention->zero)
 			s->regs[reg] = at_entry(s, reg);
-	s->regs[convention->first_argument] = named_word(s, IN_WORD, NAME_CONTEXT, 0);
-	s->regs[convention->first_argument + 1] = named_word(s, IN_WORD, NAME_SECOND, 0);
+	s->regs[convention->first_argument] = symbol_word(s, IN_WORD, SYM_CONTEXT, 0);
+	s->regs[convention->first_argument + 1] = symbol_word(s, IN_WORD, SYM_SECOND, 0);
 	main.link = s->regs[convention->link];
 
 	if (claim->source->detoured)
-		chained = state_split(s, named(IN_FLAG, NAME_CHAINED, 0));
+		chained = state_fork(s, symbol(IN_FLAG, SYM_CHAINED, 0));
 	if (chained)
 		chained->regs[convention->first_argument + 1] =
-			widen(named(IN_COUNT, NAME_SECOND, 0));
+			widen(symbol(IN_COUNT, SYM_SECOND, 0));
 	graph_init(&graph, image->size + 1, &code, successors);
 	enter_at(&main, s, entry);
 	enter_at(&main, chained, entry + image->chain_offset);

@@ -13,7 +13,7 @@ struct memory {
 	struct wide address;
 	struct memory *before;
 	struct memory *other;
-	/* The answer to the latest question, which many paths may ask. */
+	/* The answer to the latest query, which many paths may ask. */
 	struct wide asked;
 	struct term *answer;
 };
@@ -105,12 +105,12 @@ bool has_same_stores(const struct memory *a, const struct memory *b)
 	return a->history && a->history == b->history;
 }
 
-struct term *memory_probe(const struct state *s)
+struct term *memory_witness(const struct state *s)
 {
-	return memory_byte(NULL, s->memory, named_word(s, IN_WORD, NAME_PROBE, 0));
+	return memory_byte(NULL, s->memory, symbol_word(s, IN_WORD, SYM_WITNESS, 0));
 }
 
-void touch(struct state *s, struct wide address, u32 size, bool writes, struct term *guard)
+void touch(struct state *s, struct wide address, u32 size, bool writes, struct term *when)
 {
 	struct side *side = s->side;
 	struct touch *t;
@@ -119,13 +119,13 @@ void touch(struct state *s, struct wide address, u32 size, bool writes, struct t
 	for (t = side->touches; t < side->touches + side->nr_touches; t++) {
 		if (t->address.lo == address.lo && t->address.hi == address.hi &&
 		    t->size == size && t->writes == writes) {
-			t->guard = term_or(t->guard, guard);
+			t->when = term_or(t->when, when);
 			return;
 		}
 	}
-	if (!is(guard, 0))
+	if (!is(when, 0))
 		push(side->touches, side->nr_touches) =
-			(struct touch){ address, size, writes, guard };
+			(struct touch){ address, size, writes, when };
 }
 
 static struct wide shift_of(const struct state *s, u32 index, u32 size)
@@ -140,7 +140,7 @@ static struct wide limit_packet_pointer(struct state *s, struct wide address, st
 	struct term *limit = constant(fields->limit), *above;
 	u32 offset;
 
-	if (!term_distance(address.lo, named(IN_WORD, NAME_CONTEXT, 0), &offset))
+	if (!term_distance(address.lo, symbol(IN_WORD, SYM_CONTEXT, 0), &offset))
 		return value;
 	for (u32 i = 0; i < fields->count; i++) {
 		if (fields->offsets[i] != offset)
@@ -153,7 +153,7 @@ static struct wide limit_packet_pointer(struct state *s, struct wide address, st
 	return value;
 }
 
-struct wide glance(struct state *s, struct wide address, u32 size)
+struct wide read_memory(struct state *s, struct wide address, u32 size)
 {
 	struct wide value = wide_const(0);
 
@@ -166,14 +166,14 @@ struct wide glance(struct state *s, struct wide address, u32 size)
 }
 
 static void poke(struct state *s, struct wide address, u32 size, struct wide value,
-		 struct term *guard)
+		 struct term *when)
 {
 	struct memory *m = s->memory;
 
 	for (u32 i = 0; i < size; i++)
 		m = with_byte(m, as_word(s, plus(address, i)),
 			      term_mask(wide_lshr(value, shift_of(s, i, size)).lo, U8_MAX));
-	s->memory = memory_choice(guard, m, s->memory);
+	s->memory = memory_choice(when, m, s->memory);
 }
 
 /* A choice in the address between the stack and something else, or another place on it. */
@@ -187,9 +187,9 @@ static struct term *stack_choice(struct term *address)
 	return NULL;
 }
 
-/* A store of @value, or else a load, that happens if @guard holds. */
+/* A store of @value, or else a load, that happens if @when holds. */
 static struct wide access(struct state *s, struct wide address, u32 size, const struct wide *value,
-			  struct term *guard)
+			  struct term *when)
 {
 	struct term *choice = stack_choice(address.lo);
 	struct wide loaded[2];
@@ -198,20 +198,20 @@ static struct wide access(struct state *s, struct wide address, u32 size, const 
 		struct term *arm = term_add(term_sub(address.lo, choice), choice->args[1 + i]);
 
 		loaded[i] = access(s, (struct wide){ arm, address.hi }, size, value,
-				   term_and(guard, term_xor(choice->args[0], constant(i))));
+				   term_and(when, term_xor(choice->args[0], constant(i))));
 	}
 	if (choice)
 		return wide_choice(choice->args[0], loaded[0], loaded[1]);
 	if (is_on_stack(s, address))
-		return stack_access(s, address, size, value, guard, false);
+		return stack_access(s, address, size, value, when, false);
 	if (!value && load_constant(s, address, size, loaded))
 		return *loaded;
 
 	address = (struct wide){ simplest(s, address.lo), simplest(s, address.hi) };
-	touch(s, address, size, value, term_and(s->path->all, guard));
+	touch(s, address, size, value, term_and(s->path->all, when));
 	if (!value)
-		return glance(s, address, size);
-	poke(s, address, size, *value, guard);
+		return read_memory(s, address, size);
+	poke(s, address, size, *value, when);
 	return *value;
 }
 

@@ -160,12 +160,12 @@ static struct wide value_of(struct cursor *c, const struct operation *op, const 
 	case OP_claim:
 		return atomic_read(c->s, x[0], number_in(c, x[1]));
 	case OP_percpu:
-		return named_word(c->s, IN_ALIGNED, NAME_PERCPU, 0);
+		return symbol_word(c->s, IN_ALIGNED, SYM_PERCPU, 0);
 	case OP_task:
-		return named_word(c->s, IN_WORD, NAME_TASK, 0);
+		return symbol_word(c->s, IN_WORD, SYM_TASK, 0);
 	case OP_seal:
 		return (struct wide){ constant(0),
-				      term_input(IN_WORD, constant(NAME_SEAL), x->lo, x->hi) };
+				      term_input(IN_WORD, constant(SYM_SEAL), x->lo, x->hi) };
 	default:
 		return binary[op->opcode](x[0], x[1]);
 	}
@@ -267,7 +267,7 @@ static void act(struct cursor *c, const struct operation *op, const struct wide 
 		execute(c, number_in(c, x[0]));
 		break;
 	case OP_when:
-		c->effect.skips = state_split(c->s, term_not(x[0].lo));
+		c->effect.skips = state_fork(c->s, term_not(x[0].lo));
 		break;
 	case OP_trap:
 		fault(c->s, x[0].lo, "may trap");

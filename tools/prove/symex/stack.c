@@ -22,7 +22,7 @@ static struct cell cell_at(const struct state *s, u32 index)
 {
 	if (s->stack[index].word)
 		return s->stack[index];
-	return (struct cell){ named(IN_JUNK, NAME_CELL, 2 * index + !s->side->reference),
+	return (struct cell){ symbol(IN_UNDEF, SYM_CELL, 2 * index + !s->side->reference),
 			      constant(U32_MAX) };
 }
 
@@ -33,7 +33,7 @@ static void set_cell(struct state *s, u32 index, struct cell cell)
 	if (!memcmp(&s->stack[index], &cell, sizeof(cell)))
 		return;
 	if (!s->owns_stack)
-		s->stack = memcpy(allot(size), s->stack, size);
+		s->stack = memcpy(pool_alloc(size), s->stack, size);
 	s->owns_stack = true;
 	s->stack[index] = cell;
 }
@@ -62,7 +62,7 @@ void stack_forget(struct state *s, s32 from, s32 to)
 
 /* @at counts from the bottom. Each piece is the part of the access that lies in one cell. */
 static struct wide access_at(struct state *s, u32 at, u32 size, const struct wide *value,
-			     struct term *guard, bool unwritten)
+			     struct term *when, bool unwritten)
 {
 	bool big_endian = target_of(s)->big_endian;
 	struct wide loaded = wide_const(0);
@@ -86,7 +86,7 @@ static struct wide access_at(struct state *s, u32 at, u32 size, const struct wid
 		part = term_rotate(wide_lshr(*value, in_value).lo, in_cell, mask);
 		after = (struct cell){ term_xor(term_mask(cell.word, ~mask), part),
 				       term_mask(cell.unwritten, ~mask) };
-		set_cell(s, at / 4, cell_choice(guard, after, cell));
+		set_cell(s, at / 4, cell_choice(when, after, cell));
 	}
 	return loaded;
 }
@@ -105,7 +105,7 @@ static s32 lowest_offset(const struct state *s)
 }
 
 struct wide stack_access(struct state *s, struct wide address, u32 size, const struct wide *value,
-			 struct term *guard, bool unwritten)
+			 struct term *when, bool unwritten)
 {
 	const struct side *side = s->side;
 	struct term *offset = term_sub(address.lo, side->stack_top.lo), *inside = constant(0);
@@ -122,15 +122,15 @@ struct wide stack_access(struct state *s, struct wide address, u32 size, const s
 
 		if (is(here, 0))
 			continue;
-		found = access_at(s, at + side->stack_below, size, value, term_and(guard, here),
+		found = access_at(s, at + side->stack_below, size, value, term_and(when, here),
 				  unwritten);
 		loaded = is(inside, 0) ? found : wide_choice(here, found, loaded);
 		inside = term_or(inside, here);
 	}
 	inside = term_and(inside, term_eq(address.hi, side->stack_top.hi));
 	if (side->reference || is_const(inside))
-		fault(s, term_and(guard, term_not(inside)), "uses stack that is not its own");
+		fault(s, term_and(when, term_not(inside)), "uses stack that is not its own");
 	else
-		assume(s, term_or(term_not(guard), inside), ASSUMES_VERIFIED);
+		assume(s, term_or(term_not(when), inside), ASSUMES_VERIFIED);
 	return loaded;
 }

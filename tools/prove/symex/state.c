@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* States: how they part at a branch, and become one again. */
+/* States: how they fork at a branch, and are merged again. */
 #include "tools/prove/symex/symex.h"
 
 struct state *state_new(struct side *side)
@@ -13,7 +13,7 @@ struct state *state_new(struct side *side)
 	s->path->all = constant(1);
 	for (u32 i = 0; i < NR_REGS; i++)
 		s->regs[i] = wide_const(0);
-	s->history = named(IN_WORD, NAME_HISTORY, 0);
+	s->history = symbol(IN_WORD, SYM_HISTORY, 0);
 	s->memory = memory_after(s->history);
 	s->stack = new(struct cell, (side->stack_below + side->stack_above) / 4);
 	return s;
@@ -31,7 +31,7 @@ static struct path *extend(struct path *parent, struct term *condition)
 	return path;
 }
 
-struct state *state_split(struct state *s, struct term *condition)
+struct state *state_fork(struct state *s, struct term *condition)
 {
 	struct state *other;
 
@@ -55,7 +55,7 @@ static void merge_into(struct state *s, struct term *is_first, const struct stat
 	s->history = term_choice(is_first, s->history, other->history);
 	s->memory = memory_choice(is_first, s->memory, other->memory);
 	stack_merge(s, is_first, other);
-	s->doubts = max(s->doubts, other->doubts);
+	s->unrolled = max(s->unrolled, other->unrolled);
 }
 
 /* A state on its way up the tree of paths: it is reached if @path and @rest hold. */
@@ -74,7 +74,7 @@ static void climb(struct climber *c)
 }
 
 /*
- * States are merged where their paths parted, by the condition of that branch alone. That
+ * States are merged where their paths forked, by the condition of that branch alone. That
  * gives the very choice that a conditional move would.
  */
 struct state *states_merge(struct states *list)
@@ -110,7 +110,7 @@ struct state *states_merge(struct states *list)
 	return all->state->path ? all->state : NULL;
 }
 
-void state_absorb(struct state *s, struct state *other)
+void state_join(struct state *s, struct state *other)
 {
 	struct states both = {};
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
  * Symbolic execution, of the bytecode and then of the machine's code. All paths run at
- * once: a branch parts a state in two, and states that meet are merged.
+ * once: a branch forks a state, and states that meet are merged.
  */
 #ifndef TOOLS_PROVE_SYMEX_H
 #define TOOLS_PROVE_SYMEX_H
@@ -39,14 +39,14 @@ struct cell {
  * @side: what it belongs to
  * @path: NULL once it is known that no input leads here
  * @regs: the registers
- * @flags: whether each even &enum rejit_cond holds; NULL where no row's meaning says
+ * @flags: whether each even &enum rejit_cond holds; NULL where no row's semantics says
  * @memory: all but the stack
  * @history: the calls and atomics so far, with their arguments and the memory at each
  * @stack: may be another state's too,
  * @owns_stack: unless this is set
  * @at: the index of the next instruction, or its offset
  * @round: how often it has gone back in the loop that it is in
- * @doubts: how many of those times depended on the inputs
+ * @unrolled: how many of those times depended on the inputs
  * @at_last_round: the path's condition when it last did
  */
 struct state {
@@ -60,7 +60,7 @@ struct state {
 	bool owns_stack;
 	u32 at;
 	u32 round;
-	u32 doubts;
+	u32 unrolled;
 	struct term *at_last_round;
 };
 
@@ -69,12 +69,12 @@ struct states {
 	u32 count;
 };
 
-/* An access to memory that is not stack, which is made when @guard holds. */
+/* An access to memory that is not stack, which is made when @when holds. */
 struct touch {
 	struct wide address;
 	u32 size;
 	bool writes;
-	struct term *guard;
+	struct term *when;
 };
 
 enum fault_kind {
@@ -83,9 +83,9 @@ enum fault_kind {
 	FAULT_UNSUPPORTED,	/* the prover cannot follow the code any further */
 };
 
-/* A rule that the machine's code breaks when @guard holds. */
+/* A rule that the machine's code breaks when @when holds. */
 struct fault {
-	struct term *guard;
+	struct term *when;
 	enum fault_kind kind;
 	char text[120];
 };
@@ -112,8 +112,8 @@ struct reading {
  * struct side - one run, of the bytecode or of the machine's code
  * @claim: what is being proved
  * @reference: for the machine's side, the bytecode's; otherwise NULL
- * @settle: if set, may give a term of the bytecode's for one of the machine's that equals it
- * @is_idle: if set, says whether no input that matters leads along a path
+ * @substitute: if set, may give a term of the bytecode's for one of the machine's that equals it
+ * @is_infeasible: if set, says whether no input that matters leads along a path
  * @bound: how often a loop may go round, when that depends on the inputs
  * @stack_top: the stack pointer on entry
  * @stack_below: bytes that may be used under that
@@ -130,8 +130,8 @@ struct reading {
 struct side {
 	const struct claim *claim;
 	const struct side *reference;
-	struct term *(*settle)(const struct state *s, struct term *t);
-	bool (*is_idle)(const struct state *s);
+	struct term *(*substitute)(const struct state *s, struct term *t);
+	bool (*is_infeasible)(const struct state *s);
 	u32 bound;
 	struct wide stack_top;
 	u32 stack_below;
@@ -181,14 +181,14 @@ static inline struct wide plus(struct wide address, s64 offset)
 }
 
 /* The inputs that have no arguments but their names. Both sides see the same. */
-enum name {
-	NAME_CONTEXT, NAME_SECOND, NAME_CHAINED, NAME_PROBE, NAME_TASK, NAME_PERCPU, NAME_HISTORY,
-	NAME_STACK, NAME_FRAME, NAME_SEAL, NAME_REGISTER, NAME_CELL, NAME_SPOILT,
+enum symbol {
+	SYM_CONTEXT, SYM_SECOND, SYM_CHAINED, SYM_WITNESS, SYM_TASK, SYM_PERCPU, SYM_HISTORY,
+	SYM_STACK, SYM_FRAME, SYM_SEAL, SYM_REGISTER, SYM_CELL, SYM_CLOBBERED,
 };
 
 /* facts.c */
-struct term *named(enum input kind, enum name which, u32 index);
-struct wide named_word(const struct state *s, enum input kind, enum name which, u32 index);
+struct term *symbol(enum input kind, enum symbol which, u32 index);
+struct wide symbol_word(const struct state *s, enum input kind, enum symbol which, u32 index);
 /* A term that equals @t in @s, and is likelier to be one that the other side has. */
 struct term *simplest(const struct state *s, struct term *t);
 struct wide read_register(struct state *s, u32 reg, u32 width);
@@ -198,11 +198,11 @@ __printf(3, 4) struct fault *fault(struct state *s, struct term *condition, cons
 /* state.c */
 struct state *state_new(struct side *side);
 /* Returns the state in which @condition holds, or NULL. In @s it does not. */
-struct state *state_split(struct state *s, struct term *condition);
+struct state *state_fork(struct state *s, struct term *condition);
 /* Returns NULL if there are none. Empties the list. */
 struct state *states_merge(struct states *list);
 /* Merge @other, which may be NULL, into @s, which may be dead. */
-void state_absorb(struct state *s, struct state *other);
+void state_join(struct state *s, struct state *other);
 
 static inline void states_add(struct states *list, struct state *s)
 {
@@ -247,21 +247,21 @@ struct state *run_activation(struct activation *a);
 struct wide load(struct state *s, struct wide address, u32 size);
 void store(struct state *s, struct wide address, u32 size, struct wide value);
 /* A load that does not count as touching anything, and the other way round. */
-struct wide glance(struct state *s, struct wide address, u32 size);
-void touch(struct state *s, struct wide address, u32 size, bool writes, struct term *guard);
+struct wide read_memory(struct state *s, struct wide address, u32 size);
+void touch(struct state *s, struct wide address, u32 size, bool writes, struct term *when);
 struct memory *memory_after(struct term *history);
 struct memory *memory_choice(struct term *condition, struct memory *then, struct memory *otherwise);
 struct term *memory_byte(struct side *side, struct memory *memory, struct wide address);
 /* Whether both were made by the very same steps. */
 bool has_same_stores(const struct memory *a, const struct memory *b);
 /* The byte at an address that could be any. Memories are equal if that always is. */
-struct term *memory_probe(const struct state *s);
+struct term *memory_witness(const struct state *s);
 struct term *same_address(struct wide a, struct wide b);
 
 bool is_on_stack(const struct state *s, struct wide address);
 /* With no @value, a load. With @unwritten, of which bits nothing has written. */
 struct wide stack_access(struct state *s, struct wide address, u32 size, const struct wide *value,
-			 struct term *guard, bool unwritten);
+			 struct term *when, bool unwritten);
 /* Make it as if nothing had written the words in this range of offsets from the top. */
 void stack_forget(struct state *s, s32 from, s32 to);
 void stack_merge(struct state *s, struct term *is_first, const struct state *other);
@@ -286,9 +286,9 @@ struct call {
 };
 
 /* Of a helper that may do anything that its description allows. */
-void call_unknown(struct state *s, const struct call *call);
+void call_opaque(struct state *s, const struct call *call);
 
-/* calls.c, helpers.c and lookups.c: the helpers whose meaning is known */
+/* calls.c, helpers.c and lookups.c: the helpers whose semantics is known */
 
 typedef void helper_model(struct state *s, const struct call *call);
 

@@ -70,7 +70,7 @@ static void add_chunk(size_t size)
 	chunks = chunk;
 }
 
-void *allot(size_t size)
+void *pool_alloc(size_t size)
 {
 	size = round_up(size ?: 1, sizeof(u64));
 	if (!chunks || chunks->size - chunks->used < size)
@@ -79,17 +79,17 @@ void *allot(size_t size)
 	return (char *)chunks->data + chunks->used - size;
 }
 
-/* The room of an array is the power of two that holds its @count. */
+/* The capacity of an array is the power of two that holds its @count. */
 void *grow(void *array, u32 count, size_t size)
 {
 	if (!count)
-		return allot(size);
+		return pool_alloc(size);
 	if (count & (count - 1))
 		return array;
-	return memcpy(allot(2 * size * count), array, size * count);
+	return memcpy(pool_alloc(2 * size * count), array, size * count);
 }
 
-void forget_all(void)
+void pool_reset(void)
 {
 	while (chunks) {
 		struct chunk *chunk = chunks;

@@ -13,7 +13,7 @@ const struct range input_ranges[NR_INPUTS] = {
 	[IN_ALIGNED]	= { ~3, 0, ~3 },
 	[IN_COUNT]	= { 63, 0, REJIT_MAX_TAIL_CALLS },
 	[IN_EVENT]	= { U32_MAX, 0, U32_MAX },
-	[IN_JUNK]	= { U32_MAX, 0, U32_MAX },
+	[IN_UNDEF]	= { U32_MAX, 0, U32_MAX },
 	[IN_FRAME]	= { ~7, STACK_MARGIN, -STACK_MARGIN },
 	[IN_STACK8]	= { ~7, STACK_MARGIN, -STACK_MARGIN },
 	[IN_STACK16]	= { ~15, STACK_MARGIN, -STACK_MARGIN },
@@ -59,7 +59,7 @@ u32 pattern_input(u32 number, u32 salt, enum input input, const u32 *args)
 	const struct pattern *pattern = &patterns[number];
 	u64 key = key_of(input, args);
 
-	if (salt && input >= IN_JUNK)
+	if (salt && input >= IN_UNDEF)
 		return make_up(pattern->seed, input, key + salt);
 	for (u32 i = 0; i < pattern->count; i++)
 		if (pattern->choices[i].key == key)
@@ -82,8 +82,8 @@ void pattern_choose(u32 number, const struct term *input)
 /* The oldest of those that were added makes way. */
 u32 pattern_new(void)
 {
-	u32 room = TRIAL_PATTERN - NR_RANDOM_PATTERNS;
-	u32 number = NR_RANDOM_PATTERNS + nr_added_patterns++ % room;
+	u32 capacity = TRIAL_PATTERN - NR_RANDOM_PATTERNS;
+	u32 number = NR_RANDOM_PATTERNS + nr_added_patterns++ % capacity;
 
 	patterns[number] = (struct pattern){ 4 * (NR_RANDOM_PATTERNS + nr_added_patterns) };
 	nr_patterns = max(nr_patterns, number + 1);

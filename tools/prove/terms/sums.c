@@ -43,7 +43,7 @@ static struct sum *intern(u32 constant, u32 count, const struct addend *addends)
 		if (sum->constant == constant && sum->count == count &&
 		    !memcmp(sum->addends, addends, size))
 			return sum;
-	sum = allot(sizeof(*sum) + size);
+	sum = pool_alloc(sizeof(*sum) + size);
 	*sum = (struct sum){ nr_sums++, constant, count, NULL, *bucket };
 	memcpy(sum->addends, addends, size);
 	*bucket = sum;

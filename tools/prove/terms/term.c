@@ -79,7 +79,7 @@ static bool matches(const struct term *t, const struct term *like)
 
 static void *copy_of(const void *data, size_t size)
 {
-	return data ? memcpy(allot(size), data, size) : NULL;
+	return data ? memcpy(pool_alloc(size), data, size) : NULL;
 }
 
 static void enter(struct term *t)
@@ -88,11 +88,11 @@ static void enter(struct term *t)
 
 	t->id = terms.count;
 	t->range = (struct range){ U32_MAX, 0, U32_MAX };
-	t->junk = t->op == T_INPUT && t->value == IN_JUNK;
-	t->tainted = t->junk;
+	t->undef = t->op == T_INPUT && t->value == IN_UNDEF;
+	t->tainted = t->undef;
 	t->on_stack = t->op == T_INPUT && t->value >= IN_FRAME;
 	for (u32 i = 0; i < t->nr_args; i++) {
-		t->junk |= t->args[i]->junk && t->op != T_CHOICE;
+		t->undef |= t->args[i]->undef && t->op != T_CHOICE;
 		t->tainted |= t->args[i]->tainted;
 		t->on_stack |= t->args[i]->on_stack && t->op == T_CHOICE;
 		t->novel |= t->args[i]->novel;

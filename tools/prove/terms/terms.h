@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * Terms: expressions of 32 bits, each of which exists once. A condition is a term that
+ * Terms: hash-consed expressions of 32 bits. A condition is a term that
  * is 0 or 1. Operations on constants give constants, so the code that runs a program on
  * unknown inputs also runs it on known ones.
  *
@@ -14,7 +14,7 @@
 
 #include "translate/target/target.h"
 
-/* budget.c: memory that lasts until forget_all(), and time */
+/* budget.c: memory that lasts until pool_reset(), and time */
 
 /* A step is a unit of Z3's resource limit, or about as much of the prover's own work. */
 #define STEPS_PER_SECOND	2e6
@@ -28,15 +28,15 @@ extern struct work {
 extern void (*on_giving_up)(const char *reason);
 
 noreturn __printf(1, 2) void give_up(const char *fmt, ...);
-void *allot(size_t size);
+void *pool_alloc(size_t size);
 void *grow(void *array, u32 count, size_t size);
-void forget_all(void);
+void pool_reset(void);
 double now(void);
 void set_deadline(double time);
 /* Gives up if there are none. */
 double seconds_left(void);
 
-#define new(type, count)	((type *)allot((count) * sizeof(type)))
+#define new(type, count)	((type *)pool_alloc((count) * sizeof(type)))
 /* Make @array one longer, and yield its new element. */
 #define push(array, count) \
 	(*({ (array) = grow(array, count, sizeof(*(array))); &(array)[(count)++]; }))
@@ -44,7 +44,7 @@ double seconds_left(void);
 /* A shift by 32 or more gives 0, and so does a division by 0. */
 enum term_op {
 	T_CONST,
-	T_INPUT,	/* an unknown function of three terms */
+	T_INPUT,	/* an uninterpreted function of three terms */
 	T_BITS,		/* the XOR of a constant and of terms, each rotated left and masked */
 	T_ADD,
 	T_SUB,
@@ -61,7 +61,7 @@ enum term_op {
 	T_CHOICE,	/* a ? b : c */
 };
 
-/* The unknown functions. Each has its own range. */
+/* The uninterpreted functions. Each has its own range. */
 enum input {
 	IN_WORD,
 	IN_BYTE,
@@ -69,7 +69,7 @@ enum input {
 	IN_ALIGNED,
 	IN_COUNT,	/* of tail calls */
 	IN_EVENT,	/* a history, given the one before and two things that have happened */
-	IN_JUNK,	/* what nothing may depend on */
+	IN_UNDEF,	/* what nothing may depend on */
 	IN_FRAME,	/* the low half of BPF's frame pointer */
 	IN_STACK8,	/* and of the machine's stack pointer, by its alignment */
 	IN_STACK16,
@@ -107,11 +107,11 @@ struct part {
  * @next: in the hash table
  * @nr_entries: if it only chooses among constants, as a table does, among how many
  * @on_stack: it may be an address on a stack
- * @tainted: it depends on %IN_JUNK,
- * @junk: and not only as one of a choice
- * @named: the bytecode has used it, so the machine's code is likely to compute it
+ * @tainted: it depends on %IN_UNDEF,
+ * @undef: and not only as one of a choice
+ * @is_candidate: the bytecode has used it, so the machine's code is likely to compute it
  * @novel: the bytecode has no such term, and it is more than a rearrangement of some
- * @hopeless: the solver has found no input that makes it true
+ * @uncovered: the solver has found no input that makes it true
  * @tries: how often an equal term has been looked for
  * @same: one of the bytecode's that has been proved equal
  * @mark: free for one function at a time
@@ -131,10 +131,10 @@ struct term {
 	u32 nr_entries;
 	bool on_stack;
 	bool tainted;
-	bool junk;
-	bool named;
+	bool undef;
+	bool is_candidate;
 	bool novel;
-	bool hopeless;
+	bool uncovered;
 	u8 tries;
 	struct term *same;
 	u32 mark;
@@ -223,7 +223,7 @@ static inline u32 fit_input(enum input input, u32 value)
 }
 
 void patterns_reset(void);
-/* With a @salt, junk and the places of the stacks are different. */
+/* With a @salt, undefined values and the places of the stacks are different. */
 u32 pattern_input(u32 pattern, u32 salt, enum input input, const u32 *args);
 u32 pattern_new(void);
 /* Give @input the value in its @mark. */
@@ -271,7 +271,7 @@ bool term_distance(struct term *a, struct term *b, u32 *distance);
 
 static inline void terms_reset(void)
 {
-	forget_all();
+	pool_reset();
 	table_reset();
 	sums_reset();
 	patterns_reset();
