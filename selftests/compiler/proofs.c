@@ -42,7 +42,8 @@ int __wrap_rejit_translate(const struct rejit_source *source, const struct rejit
 	options.dividers[0] = rejit_divider(false);
 	options.dividers[1] = rejit_divider(true);
 	flipped = random_below(&flip_seed, 8 * image->size);
-	image->code[flipped / 8] ^= !!nr_flips << flipped % 8;
+	if (nr_flips)
+		image->code[flipped / 8] ^= BIT(flipped % 8);
 	free(proof.inputs);
 	proof = prove(&(struct claim){ source, &options, image }, limit);
 	tally[proof.answer]++;
@@ -101,7 +102,8 @@ static enum outcome check(const struct test_case *c, struct trial *trial)
 	if (proof.answer == ANSWER_BOUNDED)
 		return conclude(trial, WRONG, "proved only up to %u iterations", proof.iterations);
 	return conclude(trial, WRONG, "%s: %s",
-			proof.answer == ANSWER_UNKNOWN ? "unknown" : "counterexample", proof.reason);
+			proof.answer == ANSWER_UNKNOWN ? "unknown" : "counterexample",
+			proof.reason);
 }
 
 static enum outcome check_flips(const struct test_case *original, struct trial *trial)

@@ -43,9 +43,9 @@ static __printf(1, 2) struct proof unknown(const char *fmt, ...)
 static const char *why_other_code(const struct compilation *c)
 {
 	if (!c->reported)
-		return "it is compiled here, without the kernel's rewrites and with fewer helpers inlined";
+		return "it is compiled here, lacks the kernel's rewrites and inlines fewer helpers";
 	if (!c->reported->code)
-		return "the report has no machine code, so it is compiled here; take one with --exact";
+		return "it is compiled here, since the report was taken without --exact";
 	if (c->options.features != c->reported->options.features ||
 	    c->options.optimise != c->reported->options.optimise)
 		return "it is compiled here, with other --features or --opt than the module's";

@@ -33,19 +33,19 @@ static int cost_of(const struct term *t)
 static void mark_reach(const struct query *q, struct term *lemmas)
 {
 	for (u32 id = 0; id < terms.count; id++) {
-		terms.all[id]->mark = 0;
+		terms.all[id]->reach = 0;
 		terms.all[id]->budget = ABSENT;
 	}
 	if (!q->a)
 		return;
-	q->a->mark |= FROM_A;
-	q->b->mark |= FROM_B;
-	lemmas->mark |= FROM_B;
+	q->a->reach |= FROM_A;
+	q->b->reach |= FROM_B;
+	lemmas->reach |= FROM_B;
 	for (u32 id = terms.count; id--;) {
 		const struct term *t = terms.all[id];
 
-		for (u32 i = 0; t->mark && i < t->nr_args; i++)
-			t->args[i]->mark |= t->mark;
+		for (u32 i = 0; t->reach && i < t->nr_args; i++)
+			t->args[i]->reach |= t->reach;
 	}
 }
 
@@ -58,7 +58,7 @@ static u32 open_terms(struct window *w, const struct level *level, u32 inputs)
 	w->lemmas->budget = UNLIMITED;
 	for (u32 id = terms.count; id--;) {
 		struct term *t = terms.all[id];
-		bool is_shared = t->mark ? t->mark == FROM_BOTH : id < terms.nr_bytecode;
+		bool is_shared = t->reach ? t->reach == FROM_BOTH : id < terms.nr_bytecode;
 
 		if (t->budget == ABSENT)
 			continue;
@@ -74,7 +74,7 @@ static u32 open_terms(struct window *w, const struct level *level, u32 inputs)
 		for (u32 i = 0; t->budget >= 0 && i < t->nr_args; i++) {
 			struct term *arg = t->args[i];
 
-			arg->budget = max(arg->budget, arg->mark && arg->mark != FROM_BOTH ?
+			arg->budget = max(arg->budget, arg->reach && arg->reach != FROM_BOTH ?
 						       UNLIMITED : t->budget);
 		}
 	}

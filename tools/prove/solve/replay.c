@@ -111,7 +111,8 @@ static bool is_inconclusive(const struct side *bytecode, const struct side *mach
 	/* Even where it calls the helper in the end, the code may have read more on its way. */
 	for (u32 i = 0; i < bytecode->nr_events && kind != FAULT_STATIC; i++)
 		if (bytecode->events[i].unmodelled)
-			return say(proof, "%s may be inlined, and the prover has no semantics for it",
+			return say(proof,
+				   "%s may be inlined, and the prover has no semantics for it",
 				   bytecode->events[i].unmodelled);
 	for (u32 salt = 1; salt <= NR_SALTS; salt++) {
 		const struct side *other = run(bytecode->claim, NULL, salt);

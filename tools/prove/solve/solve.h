@@ -13,7 +13,7 @@ extern u32 nr_queries;
 
 /* Where to write the next query, in SMT-LIB. */
 FILE *solver_begin(void);
-/* If it is possible, set the mark of each of @wanted to the value of its variable. */
+/* If it is possible, set the solution of each of @wanted to the value of its variable. */
 enum sat_result solver_ask(double seconds, struct term *const *wanted, u32 nr_wanted);
 void solver_stop(void);
 
@@ -44,7 +44,7 @@ static inline bool is_product(const struct term *t)
 
 static inline bool is_quotient(const struct term *t)
 {
-	return t->op >= T_DIV && t->op <= T_DIV_HIGH;
+	return t->op == T_DIV || t->op == T_DIV_LOW || t->op == T_DIV_HIGH;
 }
 
 /* Bit by bit, these would take the solver too long. */

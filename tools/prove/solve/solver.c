@@ -131,7 +131,7 @@ static bool read_model(struct term *const *wanted, u32 count)
 	for (u32 i = 0; i < count && reply; i++) {
 		reply = strstr(reply, "#x");
 		if (reply)
-			wanted[i]->mark = strtoul(reply + 2, &reply, 16);
+			wanted[i]->solution = strtoul(reply + 2, &reply, 16);
 	}
 	return reply;
 }

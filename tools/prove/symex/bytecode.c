@@ -29,7 +29,7 @@ static u32 successors(void *data, u32 at, u32 *next)
 	return count + (op != BPF_JA && next[count] < source->nr_insns);
 }
 
-static u32 size_of(const struct bpf_insn *insn)
+u32 access_size(const struct bpf_insn *insn)
 {
 	static const u8 sizes[] = { [BPF_W >> 3] = 4, [BPF_H >> 3] = 2, [BPF_B >> 3] = 1,
 				    [BPF_DW >> 3] = 8 };
@@ -46,7 +46,7 @@ static struct wide operand(struct state *s, const struct bpf_insn *insn, u32 wid
 
 static struct wide arithmetic(u8 op, struct wide a, struct wide b, u32 width, bool is_signed)
 {
-	struct wide count = wide_and(b, wide_const(width - 1));
+	struct wide count = wide_and(b, wide_const(width - 1)), quotient;
 
 	switch (op) {
 	case BPF_ADD:
@@ -58,10 +58,10 @@ static struct wide arithmetic(u8 op, struct wide a, struct wide b, u32 width, bo
 	case BPF_DIV:
 		return (is_signed ? wide_sdiv : wide_udiv)(a, b, width);
 	case BPF_MOD:
-		count = wide_zext(arithmetic(BPF_DIV, a, b, width, is_signed), width);
-		count.lo->is_candidate = true;
-		count.hi->is_candidate = true;
-		return wide_sub(a, wide_mul(count, b));
+		quotient = wide_zext(arithmetic(BPF_DIV, a, b, width, is_signed), width);
+		quotient.lo->is_candidate = true;
+		quotient.hi->is_candidate = true;
+		return wide_sub(a, wide_mul(quotient, b));
 	case BPF_AND:
 		return wide_and(a, b);
 	case BPF_OR:
@@ -163,7 +163,7 @@ static void run_access(struct state *s, const struct bpf_insn *insn)
 	u8 mode = BPF_MODE(insn->code), class = BPF_CLASS(insn->code);
 	bool is_atomic = mode == BPF_ATOMIC && class == BPF_STX;
 	struct wide args[REJIT_MAX_ARGS], value;
-	u32 size = size_of(insn);
+	u32 size = access_size(insn);
 
 	if (insn->code == REJIT_NOSPEC)
 		return;
@@ -204,7 +204,7 @@ static void run_packet_load(struct activation *a, struct state *s, const struct 
 
 	if (BPF_MODE(insn->code) == BPF_IND)
 		offset = term_add(offset, read_register(s, insn->src_reg, 32).lo);
-	fails = load_packet(s, skb, offset, size_of(insn), &value);
+	fails = load_packet(s, skb, offset, access_size(insn), &value);
 	return_from(a, state_fork(s, fails), wide_const(0));
 	s->regs[BPF_REG_0] = value;
 }

@@ -60,13 +60,13 @@ void assume(struct state *s, struct term *condition, enum assumption why)
 		side->assumed = term_and(side->assumed, term_or(term_not(s->path->all), condition));
 }
 
-struct fault *fault(struct state *s, struct term *condition, const char *fmt, ...)
+void fault(struct state *s, struct term *condition, const char *fmt, ...)
 {
 	struct fault *fault;
 	va_list args;
 
 	if (is(condition, 0))
-		return NULL;
+		return;
 	fault = &push(s->side->faults, s->side->nr_faults);
 	fault->when = term_and(s->path->all, condition);
 	va_start(args, fmt);
@@ -75,5 +75,10 @@ struct fault *fault(struct state *s, struct term *condition, const char *fmt, ..
 	if (!s->side->reference)
 		give_up("the verifier would refuse it: instruction %u %s", s->at, fault->text);
 	rejit_append(fault->text, sizeof(fault->text), ", at offset %#x", s->at);
-	return fault;
+}
+
+void fault_of_kind(struct state *s, enum fault_kind kind, const char *text)
+{
+	fault(s, constant(1), "%s", text);
+	s->side->faults[s->side->nr_faults - 1].kind = kind;
 }

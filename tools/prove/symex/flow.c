@@ -72,8 +72,10 @@ static bool may_go_round(struct state *s)
 			side->cut_off = term_or(side->cut_off, s->path->all);
 		return s->unrolled <= side->bound;
 	}
-	if (s->round > (terms.oracle ? 1000 : 2) * (expected + 2))
-		return !fault(s, constant(1), "goes round a loop that the bytecode has left");
+	if (s->round > (terms.oracle ? 1000 : 2) * (expected + 2)) {
+		fault(s, constant(1), "goes round a loop that the bytecode has left");
+		return false;
+	}
 	return s->round <= expected || !side->is_infeasible || !side->is_infeasible(s);
 }
 

@@ -168,7 +168,7 @@ void look_up(struct state *s, const struct call *call)
 	struct wide index;
 
 	if (map && wants_value && call->helper->native && call->helper->address != map->lookup)
-		fault(s, constant(1), "calls another map's lookup function")->kind = FAULT_STATIC;
+		fault_of_kind(s, FAULT_STATIC, "calls another map's lookup function");
 	/* Clang may have made one call of two. */
 	if (which->op == T_CHOICE) {
 		call_either(s, call, which->args[0], look_up_simplest, look_up_simplest);

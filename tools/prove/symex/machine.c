@@ -29,7 +29,7 @@ static u32 successors(void *data, u32 at, u32 *next)
 	u8 pc = code->claim->options->target->convention.pc;
 	const struct decoded *insn = insn_at(code, at);
 	const struct rejit_form *form = insn->form;
-	bool jumps, calls;
+	bool jumps, calls, never_falls_through;
 	u32 count = 0;
 	int label;
 
@@ -40,8 +40,12 @@ static u32 successors(void *data, u32 at, u32 *next)
 	label = rejit_find_role(form, REJIT_LABEL);
 	if (label >= 0 && !calls && insn->operands[label] - image->address < image->size)
 		next[count++] = insn->operands[label] - image->address;
-	if (jumps ? !calls && rejit_find_role(form, REJIT_COND) < 0 :
-		    form->clobbers && pc != REJIT_NO_REG && insn->operands[0] >> pc & 1)
+	if (jumps)
+		never_falls_through = !calls && rejit_find_role(form, REJIT_COND) < 0;
+	else	/* A pop into the program counter. */
+		never_falls_through = form->clobbers && pc != REJIT_NO_REG &&
+				      insn->operands[0] & BIT_ULL(pc);
+	if (never_falls_through)
 		return count;
 	next[count] = at + form->format->size;
 	return count + 1;
@@ -88,12 +92,13 @@ static u32 read_arguments(struct state *s, struct call *call)
 		bool is_narrow = (width == REJIT_U32 || width == REJIT_S32) && !extends;
 		struct wide value;
 
-		index += is_pair && index % 2;
+		if (is_pair)
+			index = round_up(index, 2);
 		value = next_word(s, &index, is_narrow ? 32 : 8 * word_size(s));
 		if (is_pair && width == REJIT_U64)
 			value.hi = next_word(s, &index, 32).lo;
-		else
-			index += is_pair;
+		else if (is_pair)
+			index++;
 		call->args[i] = fit_width(s, value, width);
 		if (extends)
 			fault(s, term_not(wide_eq(value, call->args[i])),
@@ -147,10 +152,24 @@ static void scrub(struct state *s, const struct call *call)
 	s->regs[REG_SCRUBBED] = (struct wide){ call->args[0].lo, constant(1) };
 }
 
-static void fetch(struct state *s, const struct call *call, u32 size)
+/* The size of the legacy packet loads that fall back on @helper, or 0 if none does. */
+static u32 size_fetched(const struct rejit_source *source, const struct rejit_helper *helper)
+{
+	for (u32 i = 0; i < source->nr_insns; i++) {
+		const struct bpf_insn *insn = &source->insns[i];
+
+		if (BPF_CLASS(insn->code) == BPF_LD && BPF_MODE(insn->code) != BPF_IMM &&
+		    source->helpers[insn->off].address == helper->address)
+			return access_size(insn);
+	}
+	return 0;
+}
+
+static void fetch(struct state *s, const struct call *call)
 {
 	struct wide value;
-	struct term *fails = load_packet(s, call->args[0], call->args[1].lo, size, &value);
+	struct term *fails = load_packet(s, call->args[0], call->args[1].lo,
+					 size_fetched(source_of(s), call->helper), &value);
 
 	s->regs[REG_RESULT] = wide_choice(fails, wide_const(-EFAULT), value);
 	/* A branch on the sign follows, which leaves only the bytecode's own term. */
@@ -158,36 +177,14 @@ static void fetch(struct state *s, const struct call *call, u32 size)
 	s->regs[REG_RESULT].hi->novel = false;
 }
 
-static void fetch_byte(struct state *s, const struct call *call)
-{
-	fetch(s, call, 1);
-}
-
-static void fetch_half(struct state *s, const struct call *call)
-{
-	fetch(s, call, 2);
-}
-
-static void fetch_word(struct state *s, const struct call *call)
-{
-	fetch(s, call, 4);
-}
-
 static struct callee find_helper(const struct rejit_source *source, u32 index)
 {
-	struct callee callee = { source->helpers[index], call_helper };
+	struct rejit_helper helper = source->helpers[index];
 
-	for (const struct bpf_insn *insn = source->insns; insn < source->insns + source->nr_insns;
-	     insn++) {
-		if (BPF_CLASS(insn->code) == BPF_LD && BPF_MODE(insn->code) != BPF_IMM &&
-		    source->helpers[insn->off].address == callee.helper.address) {
-			callee.model = BPF_SIZE(insn->code) == BPF_B ? fetch_byte :
-				       BPF_SIZE(insn->code) == BPF_H ? fetch_half : fetch_word;
-			callee.helper.nr_args = 2;
-			break;
-		}
-	}
-	return callee;
+	if (!size_fetched(source, &helper))
+		return (struct callee){ helper, call_helper };
+	helper.nr_args = 2;
+	return (struct callee){ helper, fetch };
 }
 
 /* Leaves the model NULL if the program's description has no function there. */
@@ -326,7 +323,7 @@ static void step(struct activation *a, struct state *s)
 	u32 next;
 
 	if (!insn->form) {
-		fault(s, constant(1), "runs bytes that no row describes")->kind = FAULT_UNSUPPORTED;
+		fault_of_kind(s, FAULT_UNSUPPORTED, "runs bytes that no row describes");
 		return;
 	}
 	next = s->at + insn->form->format->size;

@@ -24,7 +24,7 @@ static struct term *holds(struct cursor *c, enum rejit_cond cond)
 	struct term *flag = c->s->flags[cond / 2];
 
 	if (!flag)
-		fault(c->s, constant(1), "reads a flag that no row defines")->kind = FAULT_UNSUPPORTED;
+		fault_of_kind(c->s, FAULT_UNSUPPORTED, "reads a flag that no row defines");
 	return term_xor(flag ?: constant(0), constant(cond & 1));
 }
 
@@ -188,7 +188,7 @@ static void execute(struct cursor *c, u64 address)
 	    rejit_is_register(other.form->operands))
 		c->effect = perform(c->s, &other);
 	else
-		fault(c->s, constant(1), "executes something other than a branch")->kind = FAULT_UNSUPPORTED;
+		fault_of_kind(c->s, FAULT_UNSUPPORTED, "executes what is not a branch");
 }
 
 static void set_operand(struct cursor *c, u32 index, struct wide value)

@@ -193,7 +193,8 @@ struct wide symbol_word(const struct state *s, enum input kind, enum symbol whic
 struct term *simplest(const struct state *s, struct term *t);
 struct wide read_register(struct state *s, u32 reg, u32 width);
 void assume(struct state *s, struct term *condition, enum assumption why);
-__printf(3, 4) struct fault *fault(struct state *s, struct term *condition, const char *fmt, ...);
+__printf(3, 4) void fault(struct state *s, struct term *condition, const char *fmt, ...);
+void fault_of_kind(struct state *s, enum fault_kind kind, const char *text);
 
 /* state.c */
 struct state *state_new(struct side *side);
@@ -331,7 +332,9 @@ struct effect {
 
 struct effect perform(struct state *s, const struct decoded *insn);
 
-/* bytecode.c and machine.c: run a side, and set its end */
+/* bytecode.c and machine.c */
+u32 access_size(const struct bpf_insn *insn);
+/* Run a side, and set its end. */
 void run_bytecode(struct side *side);
 void run_machine(struct side *side);
 

@@ -7,7 +7,7 @@
 #define MAX_ROWS	512
 #define MAX_NAME	16
 
-/* The names that it knows start with the constants and the registers. Locals are added. */
+/* @variables starts with the five predefined names, and each local is added when it is set. */
 struct parser {
 	const struct rejit_form *form;
 	const char *text;
@@ -170,11 +170,11 @@ static void expression(struct parser *p, u32 precedence)
 	emit(p, (struct operation){ OP_CHOICE, 3 });
 }
 
-static void assignment(struct parser *p, enum opcode opcode, u32 destination)
+static void assignment(struct parser *p, enum opcode setter, u32 destination)
 {
 	require(p, accept(p, "="));
 	expression(p, 0);
-	emit(p, (struct operation){ opcode, 1, true, destination });
+	emit(p, (struct operation){ setter, 1, true, destination });
 }
 
 static void statement(struct parser *p)

@@ -6,6 +6,9 @@
 #include "tools/prove/terms/terms.h"
 #include "translate/source.h"
 
+/* The last is only for trying values out. */
+#define TRIAL_PATTERN	(MAX_PATTERNS - 1)
+
 const struct range input_ranges[NR_INPUTS] = {
 	[IN_WORD]	= { U32_MAX, 0, U32_MAX },
 	[IN_BYTE]	= { U8_MAX, 0, U8_MAX },
@@ -30,13 +33,21 @@ static struct pattern {
 	struct choice *choices;
 } patterns[MAX_PATTERNS];
 
-u32 nr_patterns, nr_added_patterns;
+static u32 nr_added_patterns;
+u32 nr_patterns;
 
 void patterns_reset(void)
 {
 	for (nr_patterns = 0; nr_patterns < NR_RANDOM_PATTERNS; nr_patterns++)
 		patterns[nr_patterns] = (struct pattern){ nr_patterns };
 	nr_added_patterns = 0;
+}
+
+static u32 fit_input(enum input input, u32 value)
+{
+	const struct range *range = &input_ranges[input];
+
+	return min(max(value & range->bits, range->min), range->max);
 }
 
 static u64 key_of(enum input input, const u32 *args)
@@ -59,7 +70,7 @@ u32 pattern_input(u32 number, u32 salt, enum input input, const u32 *args)
 	const struct pattern *pattern = &patterns[number];
 	u64 key = key_of(input, args);
 
-	if (salt && input >= IN_UNDEF)
+	if (salt && (input == IN_UNDEF || is_stack_pointer(input)))
 		return make_up(pattern->seed, input, key + salt);
 	for (u32 i = 0; i < pattern->count; i++)
 		if (pattern->choices[i].key == key)
@@ -68,7 +79,7 @@ u32 pattern_input(u32 number, u32 salt, enum input input, const u32 *args)
 }
 
 /* If two inputs turn out to have the same arguments, the first choice is the one that is found. */
-void pattern_choose(u32 number, const struct term *input)
+static void pattern_choose(u32 number, const struct term *input)
 {
 	struct pattern *pattern = &patterns[number];
 	u32 args[3];
@@ -76,11 +87,12 @@ void pattern_choose(u32 number, const struct term *input)
 	for (u32 i = 0; i < ARRAY_SIZE(args); i++)
 		args[i] = value_in(input->args[i], number);
 	push(pattern->choices, pattern->count) =
-		(struct choice){ key_of(input->value, args), fit_input(input->value, input->mark) };
+		(struct choice){ key_of(input->value, args),
+				 fit_input(input->value, input->solution) };
 }
 
 /* The oldest of those that were added makes way. */
-u32 pattern_new(void)
+static u32 pattern_new(void)
 {
 	u32 capacity = TRIAL_PATTERN - NR_RANDOM_PATTERNS;
 	u32 number = NR_RANDOM_PATTERNS + nr_added_patterns++ % capacity;
@@ -88,4 +100,50 @@ u32 pattern_new(void)
 	patterns[number] = (struct pattern){ 4 * (NR_RANDOM_PATTERNS + nr_added_patterns) };
 	nr_patterns = max(nr_patterns, number + 1);
 	return number;
+}
+
+u32 pattern_add(struct term *const *cone, u32 count)
+{
+	u32 number = pattern_new(), next = 0;
+
+	for (u32 id = 0; id < terms.count; id++) {
+		struct term *t = terms.all[id];
+
+		if (next < count && cone[next] == t && cone[next++]->op == T_INPUT)
+			pattern_choose(number, t);
+		t->values[number] = evaluate(t, number);
+	}
+	return number;
+}
+
+static bool holds_in_trial(struct term *const *cone, u32 from, u32 count, const struct term *goal)
+{
+	for (u32 i = from; i < count; i++) {
+		struct term *t = cone[i];
+
+		t->values[TRIAL_PATTERN] = t->op == T_INPUT ? fit_input(t->value, t->solution) :
+							      evaluate(t, TRIAL_PATTERN);
+	}
+	return value_in(goal, TRIAL_PATTERN);
+}
+
+u32 pattern_vary(struct term *const *cone, u32 count, const struct term *goal)
+{
+	u64 noise = mix(nr_added_patterns, 0);
+	u32 stale = 0;
+
+	for (u32 i = 0; i < count; i++) {
+		u32 before = cone[i]->solution, bits = U32_MAX;
+
+		for (u32 tries = 0; cone[i]->op == T_INPUT && tries < 3; tries++) {
+			noise = mix(noise, i);
+			bits &= noise >> 32;
+			cone[i]->solution = before ^ bits;
+			if (holds_in_trial(cone, stale, count, goal))
+				break;
+			cone[i]->solution = before;
+			stale = i;
+		}
+	}
+	return pattern_add(cone, count);
 }

@@ -90,7 +90,7 @@ static void enter(struct term *t)
 	t->range = (struct range){ U32_MAX, 0, U32_MAX };
 	t->undef = t->op == T_INPUT && t->value == IN_UNDEF;
 	t->tainted = t->undef;
-	t->on_stack = t->op == T_INPUT && t->value >= IN_FRAME;
+	t->on_stack = t->op == T_INPUT && is_stack_pointer(t->value);
 	for (u32 i = 0; i < t->nr_args; i++) {
 		t->undef |= t->args[i]->undef && t->op != T_CHOICE;
 		t->tainted |= t->args[i]->tainted;

@@ -76,6 +76,11 @@ enum input {
 	NR_INPUTS
 };
 
+static inline bool is_stack_pointer(enum input input)
+{
+	return input == IN_FRAME || input == IN_STACK8 || input == IN_STACK16;
+}
+
 /* No stack is nearer than this to a multiple of 4 GiB. */
 #define STACK_MARGIN	0x4000
 
@@ -114,8 +119,9 @@ struct part {
  * @uncovered: the solver has found no input that makes it true
  * @tries: how often an equal term has been looked for
  * @same: one of the bytecode's that has been proved equal
- * @mark: free for one function at a time
- * @budget: likewise
+ * @reach: from which sides of the current query it is reached; see decide.c
+ * @budget: how much deeper that query's window goes below it
+ * @solution: the value that the solver has found for an input
  */
 struct term {
 	enum term_op op;
@@ -137,8 +143,9 @@ struct term {
 	bool uncovered;
 	u8 tries;
 	struct term *same;
-	u32 mark;
+	u8 reach;
 	int budget;
+	u32 solution;
 };
 
 /* All but the constants. Those below @nr_bytecode existed before the machine's code ran. */
@@ -209,31 +216,16 @@ u32 evaluate(const struct term *t, u32 pattern);
 /* patterns.c: sets of values for all inputs, in which every term is kept evaluated */
 
 #define NR_RANDOM_PATTERNS	16
-/* The last is only for trying values out. */
-#define TRIAL_PATTERN		(MAX_PATTERNS - 1)
 
 extern const struct range input_ranges[NR_INPUTS];
-extern u32 nr_patterns, nr_added_patterns;
-
-static inline u32 fit_input(enum input input, u32 value)
-{
-	const struct range *range = &input_ranges[input];
-
-	return min(max(value & range->bits, range->min), range->max);
-}
+extern u32 nr_patterns;
 
 void patterns_reset(void);
 /* With a @salt, undefined values and the places of the stacks are different. */
 u32 pattern_input(u32 pattern, u32 salt, enum input input, const u32 *args);
-u32 pattern_new(void);
-/* Give @input the value in its @mark. */
-void pattern_choose(u32 pattern, const struct term *input);
-
-/* examples.c */
-
-/* Returns a new pattern, in which each input among @cone has the value in its @mark. */
+/* Returns a new pattern, in which each input among @cone has its @solution. */
 u32 pattern_add(struct term *const *cone, u32 count);
-/* The same, after changing at random as many of those marks as leave @goal true. */
+/* The same, after changing at random as many of those values as leave @goal true. */
 u32 pattern_vary(struct term *const *cone, u32 count, const struct term *goal);
 
 /*
