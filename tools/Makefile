@@ -23,7 +23,7 @@ sources	:= main.c base/output.c kernel/*.c measure/*.c report/*.c small/*.c \
 sources	:= $(sort $(wildcard $(sources:%=$(root)/tools/%)))
 else
 CFLAGS	?= -O2 -g
-packages := libbpf libelf zlib libpcap json-c
+packages := libarchive libbpf libelf zlib libpcap json-c
 sources	:= $(sort $(shell find $(addprefix $(root)/,tools translate arch) -name '*.c'))
 sources	:= $(filter-out $(root)/tools/small/%,$(sources))
 endif
@@ -39,6 +39,11 @@ else
 # Even the small build takes its types from libbpf's headers.
 rejit_flags += $(shell $(PKG_CONFIG) --cflags libbpf $(packages))
 libs	:= $(shell $(PKG_CONFIG) --libs $(packages))
+endif
+
+# Debian's shared libarchive needs libxml2 and ICU, which guests and boards need not carry.
+ifneq ($(SYSROOT),)
+libs	:= $(patsubst -larchive,$(patsubst %,-l:lib%.a,archive bz2 lz4 lzma zstd),$(libs))
 endif
 
 compile	:= $(CC) $(rejit_flags) $(CPPFLAGS) $(CFLAGS)

@@ -9,8 +9,8 @@ MUSL_LOADER=lib/ld-musl-armhf.so.1
 # The headers of the command's other libraries suit any C library.
 borrow_headers()
 {
-	cp -r "$SYSROOT"/usr/include/{bpf,pcap,gelf.h,libelf.h,zconf.h,zlib.h} "${@/#/$SYSROOT/}" \
-		usr/include
+	cp -r "$SYSROOT"/usr/include/{archive.h,bpf,pcap,gelf.h,libelf.h,zconf.h,zlib.h} \
+		"${@/#/$SYSROOT/}" usr/include
 }
 
 # musl_toolchain SYSROOT

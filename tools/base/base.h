@@ -85,14 +85,7 @@ struct input {
 	const char *path;	/* for messages */
 	FILE *stream;
 	bool cut;		/* at the end of @stream: the compressed data ended early */
-	/* The rest is private. */
-	int fd;
-	off_t size;
-	struct gzFile_s *gzip;
-	const char *unpacker;
-	FILE *packed;
-	pid_t child;
-	int pipe;
+	struct decoder *decoder;
 };
 
 /* @input must not move while it is open. */
@@ -109,7 +102,5 @@ struct contents {
 };
 
 struct contents read_whole(const char *path);
-/* As UTF-8, for the caller to free; or NULL if it is not text. */
-char *text_of(const struct contents *file);
 
 #endif /* TOOLS_BASE_H */

@@ -1,145 +1,148 @@
 // SPDX-License-Identifier: GPL-2.0
-/*
- * Files as people have them: compressed or not, on disk or in a pipe. zlib reads gzip,
- * and passes anything else through. The other formats go to their own programs.
- */
+/* Files as people have them: compressed or not, on disk or in a pipe. */
+#include <archive.h>
 #include <fcntl.h>
-#include <iconv.h>
-#include <signal.h>
 #include <sys/stat.h>
-#include <sys/wait.h>
 #include <unistd.h>
 #include <zlib.h>
 
 #include "tools/base/base.h"
 
 #define MAX_WHOLE_MIB	256
-#define NOT_FOUND	127	/* the shell's status */
+#define BLOCK_SIZE	(64 << 10)
 
-static const struct {
-	const char *magic;
-	const char *program;
-} packers[] = {
-	{ "\3757zXZ", "xz" },
-	{ "BZh", "bzip2" },
-	{ "\x28\xb5\x2f\xfd", "zstd" },
-	{ "\x04\x22\x4d\x18", "lz4" },
-	{ "\x02\x21\x4c\x18", "lz4" },
-	{ "\x89LZO", "lzop" },
-	{ "LZIP", "lzip" },
+struct decoder {
+	struct archive *archive;
+	int fd;
+	u64 size;		/* 0 of a pipe */
+	u64 position;
+	bool at_end;		/* of the file, and so an error means that it is cut short */
+	bool is_gzip;
+	z_stream gzip;
+	u8 block[BLOCK_SIZE];
+	u8 inflated[BLOCK_SIZE];
 };
 
-static ssize_t read_gzip(void *cookie, char *buffer, size_t size)
+static size_t read_block(struct input *input)
 {
-	struct input *input = cookie;
-	int count = gzread(input->gzip, buffer, size), err;
+	struct decoder *decoder = input->decoder;
+	ssize_t count = read(decoder->fd, decoder->block, BLOCK_SIZE);
 
-	if (count > 0)
-		return count;
-	gzerror(input->gzip, &err);
-	if (err == Z_ERRNO)
+	if (count < 0)
 		die(EXIT_BAD_INPUT, "cannot read %s: %m", input->path);
-	if (err && err != Z_BUF_ERROR)
-		die(EXIT_BAD_INPUT, "%s is damaged: it cannot be decompressed", input->path);
-	input->cut = err;
+	if (!decoder->position)
+		decoder->is_gzip = starts_with((char *)decoder->block, "\x1f\x8b");
+	decoder->position += count;
+	decoder->at_end = !count;
+	decoder->gzip.next_in = decoder->block;
+	decoder->gzip.avail_in = count;
+	return count;
+}
+
+static noreturn void die_undecodable(const struct input *input, const char *why)
+{
+	die(EXIT_BAD_INPUT, "%s cannot be decompressed: %s", input->path, why ?: "it is damaged");
+}
+
+#define TRAILING_DATA	"other data follows the compressed data; give each part as a file of its own"
+
+/* libarchive's own reader of gzip checks no CRC, and drops up to 64 KiB before a cut. */
+static size_t inflate_block(struct input *input)
+{
+	z_stream *gzip = &input->decoder->gzip;
+
+	gzip->next_out = input->decoder->inflated;
+	gzip->avail_out = BLOCK_SIZE;
+	do {
+		int err = inflate(gzip, Z_NO_FLUSH);
+
+		if (err == Z_STREAM_END)
+			inflateReset(gzip);
+		else if (err && err != Z_BUF_ERROR)
+			die_undecodable(input, gzip->total_in > 2 ? NULL : TRAILING_DATA);
+		if (gzip->avail_out < BLOCK_SIZE)
+			return BLOCK_SIZE - gzip->avail_out;
+	} while (gzip->avail_in || read_block(input));
+	input->cut = gzip->total_in;
 	return 0;
 }
 
-static ssize_t read_unpacked(void *cookie, char *buffer, size_t size)
+static la_ssize_t feed_archive(struct archive *archive, void *cookie, const void **data)
 {
 	struct input *input = cookie;
-	ssize_t count = read(input->pipe, buffer, size);
-	int status;
+	struct decoder *decoder = input->decoder;
+	size_t count = decoder->is_gzip ? 0 : read_block(input);
 
-	if (count || !input->child)
-		return count;
-	waitpid(input->child, &status, 0);
-	input->child = 0;
-	if (WIFEXITED(status) && WEXITSTATUS(status) == NOT_FOUND)
-		die(EXIT_BAD_INPUT, "%s is compressed with %s, which is not installed", input->path,
-		    input->unpacker);
-	input->cut = status;
-	return 0;
+	*data = decoder->is_gzip ? decoder->inflated : decoder->block;
+	return decoder->is_gzip ? inflate_block(input) : count;
 }
 
-/* The start of a pipe has been read already, so the unpacker cannot be given the file itself. */
-static noreturn void feed_unpacker(const struct input *input)
+/* Close the archive, which has no more to give. A negative @status is an error. */
+static void end_archive(struct input *input, int status)
 {
-	FILE *unpacker = popen(xasprintf("%s -dc 2>/dev/null", input->unpacker), "w");
-	char buffer[BUFSIZ];
-	size_t count;
-	int status;
+	struct decoder *decoder = input->decoder;
 
-	if (!unpacker)
-		_exit(NOT_FOUND);
-	signal(SIGPIPE, SIG_IGN);
-	do
-		count = fread(buffer, 1, sizeof(buffer), input->packed);
-	while (count && fwrite(buffer, 1, count, unpacker) == count);
-	status = pclose(unpacker);
-	_exit(WIFEXITED(status) ? WEXITSTATUS(status) : EXIT_FAILED);
+	if (status < 0 && !decoder->at_end)
+		die_undecodable(input, archive_error_string(decoder->archive));
+	if (status >= 0 && !decoder->is_gzip &&
+	    archive_filter_bytes(decoder->archive, -1) != decoder->position)
+		die_undecodable(input, TRAILING_DATA);
+	input->cut |= status < 0;
+	archive_read_free(decoder->archive);
+	decoder->archive = NULL;
 }
 
-static void start_unpacker(struct input *input, const char *program)
+static ssize_t read_decoded(void *cookie, char *buffer, size_t size)
 {
-	int ends[2];
+	struct input *input = cookie;
+	struct archive *archive = input->decoder->archive;
+	ssize_t count = archive ? archive_read_data(archive, buffer, size) : 0;
 
-	input->unpacker = program;
-	input->packed = input->stream;
-	fflush(stdout);
-	input->child = pipe2(ends, O_CLOEXEC) ? -1 : fork();
-	if (input->child < 0)
-		die(EXIT_FAILED, "cannot start %s: %m", program);
-	if (!input->child) {
-		close(ends[0]);
-		dup2(ends[1], STDOUT_FILENO);
-		feed_unpacker(input);
-	}
-	close(ends[1]);
-	input->pipe = ends[0];
-	input->stream = open_reader(read_unpacked, input);
+	if (archive && count <= 0)
+		end_archive(input, count);
+	return max_t(ssize_t, count, 0);
 }
 
 void input_open(struct input *input, const char *path)
 {
+	struct archive *archive = allocated(archive_read_new());
+	struct decoder *decoder = xcalloc(1, sizeof(*decoder));
 	bool is_stdin = !strcmp(path, "-");
-	char magic[8] = "";
+	struct archive_entry *entry;
 	struct stat file;
+	int status;
 
-	*input = (struct input){
-		.path = is_stdin ? "standard input" : path,
-		.fd = is_stdin ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC),
-	};
-	if (input->fd < 0 || fstat(input->fd, &file))
+	*input = (struct input){ is_stdin ? "standard input" : path, .decoder = decoder };
+	decoder->archive = archive;
+	decoder->fd = is_stdin ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
+	if (decoder->fd < 0 || fstat(decoder->fd, &file))
 		die(EXIT_BAD_INPUT, "cannot open %s: %m", path);
-	input->size = S_ISREG(file.st_mode) ? file.st_size : 0;
-	input->gzip = allocated(gzdopen(input->fd, "r"));
-	input->stream = open_reader(read_gzip, input);
+	decoder->size = S_ISREG(file.st_mode) ? file.st_size : 0;
+	if (inflateInit2(&decoder->gzip, 16 + MAX_WBITS))
+		allocated(NULL);
 
-	peek(input->stream, magic, sizeof(magic) - 1);
-	for (size_t i = 0; i < ARRAY_SIZE(packers); i++) {
-		if (starts_with(magic, packers[i].magic))
-			start_unpacker(input, packers[i].program);
-	}
+	archive_read_support_filter_all(archive);
+	archive_read_support_format_raw(archive);
+	archive_read_support_format_empty(archive);
+	status = archive_read_open(archive, input, NULL, feed_archive, NULL) ?:
+		 archive_read_next_header(archive, &entry);
+	if (status)
+		end_archive(input, status);
+	input->stream = open_reader(read_decoded, input);
 }
 
 void input_close(struct input *input)
 {
 	fclose(input->stream);
-	if (input->packed) {
-		fclose(input->packed);
-		close(input->pipe);
-	}
-	if (input->child) {
-		kill(input->child, SIGKILL);
-		waitpid(input->child, NULL, 0);
-	}
-	gzclose(input->gzip);
+	archive_read_free(input->decoder->archive);
+	inflateEnd(&input->decoder->gzip);
+	close(input->decoder->fd);
+	free(input->decoder);
 }
 
 int input_percent(const struct input *input)
 {
-	return input->size ? 100 * lseek(input->fd, 0, SEEK_CUR) / input->size : -1;
+	return input->decoder->size ? 100 * input->decoder->position / input->decoder->size : -1;
 }
 
 struct contents read_whole(const char *path)
@@ -149,12 +152,12 @@ struct contents read_whole(const char *path)
 
 	input_open(&input, path);
 	file.path = input.path;
-	for (size_t room = 1 << 16; !file.data || file.size > room / 2; room *= 2) {
-		if (room > MAX_WHOLE_MIB << 20 || input.size > MAX_WHOLE_MIB << 20)
+	for (size_t space = 1 << 16; !file.data || file.size > space / 2; space *= 2) {
+		if (max_t(u64, space, input.decoder->size) > MAX_WHOLE_MIB << 20)
 			die(EXIT_BAD_INPUT, "%s is too large for a filter: the limit is %u MiB",
 			    file.path, MAX_WHOLE_MIB);
-		file.data = xreallocarray(file.data, room + 1, 1);
-		file.size += fread(file.data + file.size, 1, room + 1 - file.size, input.stream);
+		file.data = xreallocarray(file.data, space + 1, 1);
+		file.size += fread(file.data + file.size, 1, space + 1 - file.size, input.stream);
 	}
 	if (input.cut)
 		die(EXIT_BAD_INPUT, "%s is truncated or damaged: it cannot be decompressed",
@@ -162,27 +165,4 @@ struct contents read_whole(const char *path)
 	input_close(&input);
 	file.data[file.size] = '\0';
 	return file;
-}
-
-/* Windows' editors put a byte order mark first, and PowerShell writes UTF-16. */
-char *text_of(const struct contents *file)
-{
-	bool wide = starts_with(file->data, "\xff\xfe") || starts_with(file->data, "\xfe\xff");
-	size_t left = file->size, room = 2 * file->size;
-	char *from = file->data, *text, *end;
-	iconv_t converter;
-
-	if (!wide && strlen(from) != file->size)
-		return NULL;
-	if (!wide)
-		return xasprintf("%s", starts_with(from, "\xef\xbb\xbf") ? from + 3 : from);
-	converter = iconv_open("UTF-8", "UTF-16");
-	if (converter == (iconv_t)-1)
-		die(EXIT_BAD_INPUT, "%s is in UTF-16: save it as UTF-8", file->path);
-	text = xcalloc(room + 1, 1);
-	end = text;
-	if (iconv(converter, &from, &left, &end, &room) == (size_t)-1)
-		die(EXIT_BAD_INPUT, "%s is damaged: it starts as UTF-16, but is not", file->path);
-	iconv_close(converter);
-	return text;
 }

@@ -8,6 +8,7 @@
 
 #define CAPITALS	"ABCDEFGHIJKLMNOPQRSTUVWXYZ"
 #define SPACES		" \t\r\n"
+#define UTF8_MARK	"\xef\xbb\xbf"
 #define MAKE_OBJECT	"make an object with \"clang -O2 -g --target=bpf -c\""
 
 static bool names_file(const char *word)
@@ -133,10 +134,9 @@ static void read_file(struct filter *filter, const struct args *args, const char
 	if (binary_kind(file))
 		die(EXIT_BAD_INPUT, "%s is not a BPF object: it is %s", file->path,
 		    binary_kind(file));
-	filter->text = text_of(file);
-	if (!filter->text)
-		die(EXIT_BAD_INPUT, "%s is not a BPF object, nor text: %s", file->path,
-		    MAKE_OBJECT);
+	if (strlen(file->data) != file->size)
+		die(EXIT_BAD_INPUT, "%s is not a BPF object, nor text in UTF-8", file->path);
+	filter->text = file->data + (starts_with(file->data, UTF8_MARK) ? strlen(UTF8_MARK) : 0);
 	filter->kind = FILTER_REPORT;
 	if (is_report(filter->text))
 		return;
@@ -176,7 +176,7 @@ void filter_read(struct filter *filter, const struct args *args)
 
 void filter_free(struct filter *filter)
 {
-	free(filter->file.data);
-	free(filter->text);
+	/* The text of a file lies in its data. */
+	free(filter->file.data ?: filter->text);
 	free(filter->classic.filter);
 }
