@@ -135,9 +135,11 @@ bool capture_next(struct capture *capture, struct frame *frame)
 		else
 			found = pcapng_next(capture, frame);
 	}
-	if (found == FOUND_PACKET)
-		capture->packets++;
-	else
+	if (found != FOUND_PACKET) {
 		capture->cut = found == FOUND_CUT || capture->input.cut;
-	return found == FOUND_PACKET;
+		return false;
+	}
+	capture->packets++;
+	frame->link.misread = libpcap_misreads(frame);
+	return true;
 }

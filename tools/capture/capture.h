@@ -10,7 +10,13 @@
 struct link {
 	int type;		/* libpcap's DLT_* */
 	bool swapped;		/* captured on a machine of the other byte order */
+	bool misread;		/* libpcap's code would look for the packet in the wrong place */
 };
+
+static inline bool same_link(struct link a, struct link b)
+{
+	return a.type == b.type && a.swapped == b.swapped && a.misread == b.misread;
+}
 
 #define ETHERNET	((struct link){ .type = 1 })
 

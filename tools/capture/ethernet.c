@@ -12,12 +12,19 @@ struct payload {
 	size_t offset;
 	const u8 *protocol;	/* NULL for IP, of the version that the packet has */
 	const u8 *source;	/* an Ethernet address, or NULL */
+	const u8 *destination;	/* likewise */
 };
 
 /* A header is read without asking how long the frame is. @offset then shows if it was there. */
 static u8 byte_at(const struct frame *frame, size_t offset)
 {
 	return offset < frame->size ? frame->data[offset] : 0;
+}
+
+/* The headers of radiotap and PPI give their lengths alike. */
+static size_t radio_header_size(const struct frame *frame)
+{
+	return byte_at(frame, 2) | byte_at(frame, 3) << 8;
 }
 
 #define NO_PAYLOAD	((struct payload){ .offset = SIZE_MAX })
@@ -58,6 +65,49 @@ static struct payload wifi_payload(const struct frame *frame, size_t start)
 	return NO_PAYLOAD;
 }
 
+/* An Ethernet header at @start, with @tag_size more bytes between its addresses and its type. */
+static struct payload ethernet_payload(const struct frame *frame, size_t start, size_t tag_size)
+{
+	const u8 *header = frame->data + start;
+
+	return (struct payload){ start + ETH_HLEN + tag_size, header + 2 * ETH_ALEN + tag_size,
+				 header + ETH_ALEN, header };
+}
+
+#define SWITCH_TAG_SIZE	4
+#define MARVELL_TAGGED	0x20
+
+/* A Marvell switch's tag takes the place of a VLAN's, and then ends with its priority and ID. */
+static struct payload marvell_payload(const struct frame *frame, size_t tag_size)
+{
+	struct payload payload = ethernet_payload(frame, 0, tag_size);
+
+	if (byte_at(frame, 2 * ETH_ALEN + tag_size - SWITCH_TAG_SIZE) & MARVELL_TAGGED) {
+		payload.offset -= 2 * sizeof(u16);
+		payload.protocol = (const u8 *)"\x81\x00";
+	}
+	return payload;
+}
+
+/* RFC 1661, 6.5 and 6.6: the address and control bytes, and half of the protocol, may be absent. */
+static struct payload ppp_payload(const struct frame *frame)
+{
+	size_t protocol = byte_at(frame, 0) == 0xff ? 2 : 0;
+
+	return (struct payload){ protocol + (byte_at(frame, protocol) & 1 ? 1 : 2) };
+}
+
+#define PPI_LINK_TYPE	4
+
+static struct payload ppi_payload(const struct frame *frame)
+{
+	if (byte_at(frame, PPI_LINK_TYPE) == DLT_IEEE802_11)
+		return wifi_payload(frame, radio_header_size(frame));
+	if (byte_at(frame, PPI_LINK_TYPE) == DLT_EN10MB)
+		return ethernet_payload(frame, radio_header_size(frame), 0);
+	return NO_PAYLOAD;
+}
+
 #define COOKED(type, protocol, address) ((struct payload){ sizeof(type), \
 	frame->data + offsetof(type, protocol), frame->data + offsetof(type, address) })
 
@@ -65,6 +115,18 @@ static struct payload wifi_payload(const struct frame *frame, size_t start)
 static bool find_payload(const struct frame *frame, struct payload *payload)
 {
 	switch (frame->link.type) {
+	case DLT_DSA_TAG_BRCM:
+		*payload = ethernet_payload(frame, 0, SWITCH_TAG_SIZE);
+		return true;
+	case DLT_DSA_TAG_BRCM_PREPEND:
+		*payload = ethernet_payload(frame, SWITCH_TAG_SIZE, 0);
+		return true;
+	case DLT_DSA_TAG_DSA:
+		*payload = marvell_payload(frame, SWITCH_TAG_SIZE);
+		return true;
+	case DLT_DSA_TAG_EDSA:
+		*payload = marvell_payload(frame, 2 * SWITCH_TAG_SIZE);
+		return true;
 	case DLT_LINUX_SLL:
 		*payload = COOKED(struct sll_header, sll_protocol, sll_addr);
 		return true;
@@ -83,7 +145,10 @@ static bool find_payload(const struct frame *frame, struct payload *payload)
 		*payload = (struct payload){ 4 };
 		return true;
 	case DLT_PPP:
-		*payload = (struct payload){ byte_at(frame, 0) == 0xff ? 4 : 2 };
+		*payload = ppp_payload(frame);
+		return true;
+	case DLT_PPI:
+		*payload = ppi_payload(frame);
 		return true;
 	case DLT_NFLOG:
 		*payload = nflog_payload(frame);
@@ -92,19 +157,44 @@ static bool find_payload(const struct frame *frame, struct payload *payload)
 		*payload = wifi_payload(frame, 0);
 		return true;
 	case DLT_IEEE802_11_RADIO:
-		*payload = wifi_payload(frame, byte_at(frame, 2) | byte_at(frame, 3) << 8);
+		*payload = wifi_payload(frame, radio_header_size(frame));
 		return true;
 	default:
 		return false;
 	}
 }
 
-/* A program on a switch's conduit sees the switch's tags too. */
-static bool is_ethernet(struct link link)
+#define LINUX_AF_INET6	10
+
+/* For these frames libpcap compiles an expression without complaint, but not the one meant. */
+bool libpcap_misreads(const struct frame *frame)
 {
-	return link.type == DLT_EN10MB || link.type == DLT_DSA_TAG_DSA ||
-	       link.type == DLT_DSA_TAG_EDSA || link.type == DLT_DSA_TAG_BRCM ||
-	       link.type == DLT_DSA_TAG_BRCM_PREPEND;
+	const char *name;
+	u8 family;
+
+	switch (frame->link.type) {
+	case DLT_EN10MB:
+		return false;
+	case DLT_DSA_TAG_BRCM:
+	case DLT_DSA_TAG_BRCM_PREPEND:
+	case DLT_DSA_TAG_DSA:
+	case DLT_DSA_TAG_EDSA:
+	case DLT_BACNET_MS_TP:
+		return true;
+	case DLT_PPP:
+	case DLT_PPP_SERIAL:
+		return byte_at(frame, 0) != 0xff || byte_at(frame, 2) & 1;
+	case DLT_PPI:
+		return byte_at(frame, PPI_LINK_TYPE) != DLT_IEEE802_11;
+	case DLT_NULL:
+		/* It wants the family in the file's byte order, and knows only BSD's numbers. */
+		family = byte_at(frame, (BYTE_ORDER == BIG_ENDIAN) != frame->link.swapped ? 3 : 0);
+		return !family || family == LINUX_AF_INET6;
+	default:
+		/* On Juniper's links, as on BACnet, it takes every frame for every protocol. */
+		name = pcap_datalink_val_to_name(frame->link.type);
+		return name && starts_with(name, "JUNIPER_");
+	}
 }
 
 const char *link_name(struct link link)
@@ -117,7 +207,7 @@ bool has_ethernet_form(struct link link)
 	struct frame empty = { .data = (const u8 *)"", .link = link };
 	struct payload payload;
 
-	return is_ethernet(link) || find_payload(&empty, &payload);
+	return link.type == DLT_EN10MB || find_payload(&empty, &payload);
 }
 
 bool make_ethernet(struct frame *frame)
@@ -127,7 +217,7 @@ bool make_ethernet(struct frame *frame)
 	size_t size;
 	u8 version;
 
-	if (is_ethernet(frame->link))
+	if (frame->link.type == DLT_EN10MB)
 		return true;
 	if (!find_payload(frame, &payload) || payload.offset >= frame->size)
 		return false;
@@ -142,6 +232,8 @@ bool make_ethernet(struct frame *frame)
 		memcpy(&header->h_proto, payload.protocol, sizeof(header->h_proto));
 	if (payload.source)
 		memcpy(header->h_source, payload.source, ETH_ALEN);
+	if (payload.destination)
+		memcpy(header->h_dest, payload.destination, ETH_ALEN);
 	memcpy(header + 1, frame->data + payload.offset, size);
 	*frame = (struct frame){ (u8 *)header, sizeof(*header) + size, frame->cut, ETHERNET };
 	return true;

@@ -27,11 +27,14 @@ static pcap_t *open_for(struct link link)
 
 char *compile_expression(const char *expression, struct link link, struct sock_fprog *filter)
 {
-	pcap_t *pcap = allocated(open_for(link));
 	struct bpf_program program;
 	char *reason = NULL;
+	pcap_t *pcap;
 
 	*filter = (struct sock_fprog){};
+	if (link.misread)
+		return xasprintf("libpcap does not find the packet behind this link's header");
+	pcap = allocated(open_for(link));
 	if (pcap_compile(pcap, &program, expression, true, NETMASK)) {
 		reason = xasprintf("%s", pcap_geterr(pcap));
 	} else {

@@ -16,6 +16,9 @@ _Static_assert(sizeof(struct pcap_insn) == sizeof(struct sock_filter), "one clas
 /* What a reader has found where it looked for a packet. */
 enum found { FOUND_PACKET, FOUND_OTHER, FOUND_CUT };
 
+/* ethernet.c */
+bool libpcap_misreads(const struct frame *frame);
+
 /* pcapng.c */
 #define PCAPNG_SECTION		0x0a0d0d0a
 #define PCAPNG_BYTE_ORDER	0x1a2b3c4d
