@@ -12,21 +12,16 @@
 #define PUNCTUATION	SPACES ",;{}'\"\\"
 #define NR_FIELDS	4
 
-/* What tc and iptables print before it, and tcpdump on its other stream. */
-static const char *skip_preamble(const char *text)
-{
-	static const char *const chatter[] = { "Warning: ", "reading from file ", "tcpdump: " };
-	const char *keyword = strstr(text, "bytecode ") ?: strstr(text, "match bpf ");
+#define NAME_CHARACTERS	"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_"
 
-	if (keyword)
-		text = strchr(keyword + strlen("match "), ' ');
+/* What tcpdump prints on its other stream. */
+static const char *skip_chatter(const char *text)
+{
 	text += strspn(text, SPACES);
-	for (size_t i = 0; i < ARRAY_SIZE(chatter);) {
-		if (!starts_with(text, chatter[i++]))
-			continue;
+	while (starts_with(text, "Warning: ") || starts_with(text, "reading from file ") ||
+	       starts_with(text, "tcpdump: ")) {
 		text += strcspn(text, "\n");
 		text += strspn(text, SPACES);
-		i = 0;
 	}
 	return text;
 }
@@ -37,11 +32,10 @@ static bool is_listing(const char *text)
 }
 
 /* No expression starts with a brace, or with two numbers in a row. */
-bool is_bytecode(const char *text)
+static bool starts_as_bytecode(const char *text)
 {
 	char *end;
 
-	text = skip_preamble(text);
 	if (is_listing(text) || *text == '{')
 		return true;
 	text += strspn(text, PUNCTUATION);
@@ -49,6 +43,36 @@ bool is_bytecode(const char *text)
 		return false;
 	strtoull(text, &end, 0);
 	return strspn(end, PUNCTUATION) && isdigit((u8)end[strspn(end, PUNCTUATION)]);
+}
+
+/* The first filter that is amid other text: in a rule of tc or iptables, or in an array of C. */
+static const char *find_embedded(const char *text)
+{
+	for (const char *at; *text; text++) {
+		if (*text != 'b' && *text != 'm' && *text != 's')
+			continue;
+		if (starts_with(text, "bytecode")) {
+			at = text + strlen("bytecode");
+		} else if (starts_with(text, "match bpf")) {
+			at = text + strlen("match bpf");
+		} else if (starts_with(text, "sock_filter") || starts_with(text, "bpf_insn")) {
+			text += strspn(text, NAME_CHARACTERS SPACES) - 1;
+			if (text[1] != '[')
+				continue;
+			at = text + 2 + strspn(text + 2, NAME_CHARACTERS SPACES "]");
+		} else {
+			continue;
+		}
+		at += strspn(at, SPACES "=");
+		if (starts_as_bytecode(at))
+			return at;
+	}
+	return NULL;
+}
+
+bool is_bytecode(const char *text)
+{
+	return starts_as_bytecode(skip_chatter(text)) || find_embedded(text);
 }
 
 /* Leading zeros do not mean octal, but bpf_asm pads 0 with them. */
@@ -67,10 +91,25 @@ static char *add_insn(struct sock_fprog *filter, s64 code, s64 jt, s64 jf, s64 k
 	return NULL;
 }
 
-/* In a rule of tc or iptables, other words may follow the closing quote. */
-static char *read_numbers(const char *text, struct sock_fprog *filter)
+#define SEVERAL		"it holds more than one filter: give one at a time"
+
+/* A count stands alone, where an opcode has its operands beside it. */
+static bool starts_with_count(const char *text)
 {
-	const char *stop = strchr("'\"", *text) ? strchr(text + 1, *text) : NULL;
+	char *end;
+
+	read_number(text + strspn(text, PUNCTUATION), &end);
+	end += strspn(end, " \t\r");
+	if (*end != ',' && *end != '\n')
+		return false;
+	read_number(end + strspn(end, PUNCTUATION), &end);
+	return isdigit((u8)end[strspn(end, " \t")]);
+}
+
+/* Read up to @stop or, if that is NULL, to the end. */
+static char *read_numbers(const char *text, const char *stop, struct sock_fprog *filter)
+{
+	bool counted = starts_with_count(text);
 	size_t count = 0, first;
 	s64 *numbers = NULL;
 	char *reason = NULL, *end;
@@ -83,7 +122,9 @@ static char *read_numbers(const char *text, struct sock_fprog *filter)
 					   min_t(int, strcspn(text, PUNCTUATION), 20), text);
 	}
 	first = count % NR_FIELDS;
-	if (!reason && first > 1)
+	if (!reason && counted && first != 1 && (u64)*numbers < count / NR_FIELDS)
+		reason = xasprintf(SEVERAL);
+	else if (!reason && first > 1)
 		reason = xasprintf("it has %zu numbers, and an instruction takes four", count);
 	else if (!reason && first && count / NR_FIELDS <= BPF_MAXINSNS &&
 		 numbers[0] != count / NR_FIELDS)
@@ -142,6 +183,8 @@ static char *add_line(struct sock_fprog *filter, const struct shape *line, struc
 	const s64 *operands = line->numbers + 1, *last = line->numbers + line->count - 1;
 	s64 next = filter->len + 1;
 
+	if (!line->numbers[0] && filter->len)
+		return xasprintf(SEVERAL);
 	if (line->numbers[0] != filter->len)
 		return xasprintf("instruction %u is missing", filter->len);
 	if (insn.code == (BPF_JMP | BPF_JA))
@@ -166,7 +209,7 @@ static char *read_listing(const char *text, struct sock_fprog *filter)
 
 		shapes[i] = shape_of(bpf_image(&insn, 0));
 	}
-	for (; *text && !reason && filter->len <= BPF_MAXINSNS; text += strspn(text, SPACES)) {
+	for (; *text && !reason && filter->len <= BPF_MAXINSNS; text = skip_chatter(text)) {
 		struct shape line = shape_of(text);
 
 		for (i = 0; i < NR_PATTERNS && strcmp(shapes[i].text, line.text);)
@@ -184,7 +227,15 @@ static char *read_listing(const char *text, struct sock_fprog *filter)
 
 char *read_bytecode(const char *text, struct sock_fprog *filter)
 {
+	const char *embedded = find_embedded(text), *stop = NULL;
+
 	*filter = (struct sock_fprog){};
-	text = skip_preamble(text);
-	return (is_listing(text) ? read_listing : read_numbers)(text, filter);
+	text = skip_chatter(text);
+	if (embedded && (starts_as_bytecode(text) || find_embedded(embedded)))
+		return xasprintf(SEVERAL);
+	/* A rule goes on after its closing quote, and C after its semicolon. */
+	if (embedded && strchr("'\"{", *embedded))
+		stop = strchr(embedded + 1, *embedded == '{' ? ';' : *embedded);
+	text = embedded ?: text;
+	return is_listing(text) ? read_listing(text, filter) : read_numbers(text, stop, filter);
 }

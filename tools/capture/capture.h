@@ -67,11 +67,13 @@ bool make_ethernet(struct frame *frame);
 /* expression.c: as "tcpdump -r" compiles it */
 char *compile_expression(const char *expression, struct link link, struct sock_fprog *filter);
 
-/* bytecode.c: the forms of tcpdump -d, -dd and -ddd, of tc and of iptables */
+/* bytecode.c: the forms of tcpdump -d, -dd and -ddd, of tc and of iptables, and an array in C */
 bool is_bytecode(const char *text);
 char *read_bytecode(const char *text, struct sock_fprog *filter);
 
 /* check.c: why Linux would not take @filter, or NULL */
 char *check_classic(const struct sock_fprog *filter);
+/* Of one that it would take: the index from which on no instruction can run. */
+u32 classic_extent(const struct sock_fprog *filter);
 
 #endif /* TOOLS_CAPTURE_H */

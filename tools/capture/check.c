@@ -66,7 +66,7 @@ static const char *operand_fault(const struct sock_filter *insn, u32 left)
 	}
 	if (BPF_CLASS(insn->code) == BPF_JMP && max(insn->jt, insn->jf) >= left)
 		return "jumps past its end";
-	return left || BPF_CLASS(insn->code) == BPF_RET ? NULL : "does not end with a return";
+	return NULL;
 }
 
 /* @unset has, for each instruction, the scratch words that some way there has not written. */
@@ -107,9 +107,27 @@ char *check_classic(const struct sock_fprog *filter)
 		if (is_opcode(insn->code))
 			fault = operand_fault(insn, filter->len - i - 1) ?:
 				follow_scratch(insn, &unset[i]);
+		if (!fault && i == filter->len - 1 && BPF_CLASS(insn->code) != BPF_RET)
+			fault = "does not end with a return";
 		if (fault)
 			return xasprintf("the kernel takes no filter that %s (instruction %u)",
 					 fault, i);
 	}
 	return NULL;
+}
+
+u32 classic_extent(const struct sock_fprog *filter)
+{
+	u32 i, farthest = 0;
+
+	for (i = 0; i <= farthest; i++) {
+		const struct sock_filter *insn = &filter->filter[i];
+		u32 skip = 0;
+
+		if (BPF_CLASS(insn->code) == BPF_JMP)
+			skip = BPF_OP(insn->code) == BPF_JA ? insn->k : max(insn->jt, insn->jf);
+		if (BPF_CLASS(insn->code) != BPF_RET)
+			farthest = max(farthest, i + 1 + skip);
+	}
+	return i;
 }

@@ -6,10 +6,9 @@
 
 #include "tools/commands/commands.h"
 
-#define CAPITALS	"ABCDEFGHIJKLMNOPQRSTUVWXYZ"
 #define SPACES		" \t\r\n"
 #define UTF8_MARK	"\xef\xbb\xbf"
-#define MAKE_OBJECT	"make an object with \"clang -O2 -g --target=bpf -c\""
+#define MAKE_OBJECT	"; if it is BPF C, compile it with \"clang -O2 -g --target=bpf -c\""
 
 static bool names_file(const char *word)
 {
@@ -34,18 +33,47 @@ static char *join_words(const struct args *args)
 	return text;
 }
 
-/* The listing of "tcpdump -d" has a # before each constant, so there a comment starts a line. */
+/*
+ * Blank the comments of tcpdump and of C, but not within a rule's quotes. The listing of
+ * "tcpdump -d" has a # before each constant, so there only the start of a line counts.
+ */
 static void blank_comments(char *text)
 {
-	bool is_listing = strstr(text, "(000)"), in_line = false;
+	bool is_listing = strstr(text, "(000)"), in_line = false, quoted = false, closed = true;
 
-	for (; *text; text++) {
-		if (*text == '#' && !(is_listing && in_line))
+	for (char *end; *text; text++) {
+		bool slash = *text == '/' && !quoted, hash = *text == '#' && !quoted;
+
+		if (slash && text[1] == '*' && closed) {
+			end = strstr(text + 2, "*/");
+			closed = end;
+			memset(text, ' ', end ? end + 2 - text : 0);
+		}
+		if ((slash && text[1] == '/') || (hash && !(is_listing && in_line)))
 			memset(text, ' ', strcspn(text, "\r\n"));
 		if (*text == '\r')
 			*text = '\n';
 		in_line = *text != '\n' && (in_line || !isspace((u8)*text));
+		quoted = in_line && quoted != (*text == '"');
 	}
+}
+
+/* Whether capitals are all that is wrong with @text. */
+static bool parses_in_lower_case(const char *text)
+{
+	char *lower = xasprintf("%s", text), *reason = NULL;
+	struct sock_fprog filter = {};
+	bool parses;
+
+	for (char *at = lower; *at; at++)
+		*at = tolower(*at);
+	if (strcmp(lower, text))
+		reason = compile_expression(lower, ETHERNET, &filter);
+	parses = filter.len;
+	free(filter.filter);
+	free(reason);
+	free(lower);
+	return parses;
 }
 
 /* Return why it is no expression, for Ethernet or for any link that a capture may have. */
@@ -65,7 +93,7 @@ static char *expression_fault(struct filter *filter, bool any_link)
 		return NULL;
 	}
 	return xasprintf("%s%s", reason,
-			 strpbrk(filter->text, CAPITALS) ? "; keywords are in lower case" : "");
+			 parses_in_lower_case(filter->text) ? "; write it in lower case" : "");
 }
 
 /* Return why @filter->text is no expression, if it is not bytecode either. */
@@ -87,6 +115,9 @@ static char *read_classic(struct filter *filter, const struct args *args)
 	reason = check_classic(&filter->classic);
 	if (reason)
 		die(EXIT_BAD_INPUT, "%.200s: %s", filter->name, reason);
+	if (classic_extent(&filter->classic) < filter->classic.len)
+		complain("warning: %.200s: nothing from instruction %u on can run; %s", filter->name,
+			 classic_extent(&filter->classic), "is that a second filter?");
 	return NULL;
 }
 
@@ -121,6 +152,11 @@ static const char *binary_kind(const struct contents *file)
 	return NULL;
 }
 
+static bool looks_like_c(const char *text)
+{
+	return strchr(text, '{') && strchr(text, ';') && strstr(text, "return");
+}
+
 static void read_file(struct filter *filter, const struct args *args, const char *path)
 {
 	const struct contents *file = &filter->file;
@@ -150,8 +186,8 @@ static void read_file(struct filter *filter, const struct args *args, const char
 	if (reason && args->file)
 		die(EXIT_BAD_INPUT, "%s holds no usable expression: %s", file->path, reason);
 	if (reason)
-		die(EXIT_BAD_INPUT, "%s is not a BPF object, nor a usable expression (%s); %s",
-		    file->path, reason, "if it is source code, " MAKE_OBJECT);
+		die(EXIT_BAD_INPUT, "%s is not a BPF object, nor a usable expression (%s)%s",
+		    file->path, reason, looks_like_c(filter->text) ? MAKE_OBJECT : "");
 }
 
 void check_filter(const struct args *args)

@@ -148,6 +148,26 @@ static void read_tables(struct object *object, u32 type,
 	}
 }
 
+/* libelf would pass over a second object that cat has put behind the first. */
+static void check_end(const struct object *object)
+{
+	GElf_Ehdr header;
+	u64 end;
+
+	gelf_getehdr(object->elf, &header);
+	end = header.e_shoff + object->nr_sections * sizeof(GElf_Shdr);
+	for (size_t i = 1; i < object->nr_sections; i++) {
+		GElf_Shdr section;
+
+		get_section(object, i, &section);
+		if (section.sh_type != SHT_NOBITS)
+			end = max_t(u64, end, section.sh_offset + section.sh_size);
+	}
+	if (round_up(end, INSN_SIZE) < object->size)
+		complain("warning: %s has %llu bytes after the object, which are not read",
+			 object->path, object->size - end);
+}
+
 void object_read_elf(struct object *object, const struct contents *file)
 {
 	*object = (struct object){ .path = file->path, .image = file->data, .size = file->size };
@@ -157,6 +177,7 @@ void object_read_elf(struct object *object, const struct contents *file)
 		read_section(object, i);
 	read_tables(object, SHT_SYMTAB, read_symbols);
 	read_tables(object, SHT_REL, read_relocations);
+	check_end(object);
 }
 
 /* Older GNU assemblers put a named symbol's own offset into the instruction too. */
