@@ -54,7 +54,7 @@ static inline bool starts_with(const char *text, const char *prefix)
 	return !strncmp(text, prefix, strlen(prefix));
 }
 
-/* Add @word to a list for a message. *@list starts as NULL. */
+/* Add @word to a list for a message, unless that is far too long. *@list starts as NULL. */
 void join(char **list, const char *word);
 
 /* A NULL @key appends to an array. A NULL @text becomes null. */

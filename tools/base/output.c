@@ -10,6 +10,7 @@
 #include "tools/base/base.h"
 
 #define LAST_CODE_POINT	0x10ffff
+#define MAX_LIST	4096
 
 bool json_output;
 
@@ -62,6 +63,10 @@ void join(char **list, const char *word)
 {
 	char *head = *list;
 
+	if (head && strlen(head) >= MAX_LIST) {
+		strcpy(head + MAX_LIST - strlen("..."), "...");
+		return;
+	}
 	*list = xasprintf("%s%s%s", head ?: "", head ? ", " : "", word);
 	free(head);
 }

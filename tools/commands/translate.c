@@ -70,6 +70,11 @@ static void compare_with_module(struct job *job, const struct reported *reported
 
 		put_bool(job->report, "same_as_module", same);
 		print_line("; this is %sthe module's code, byte for byte", same ? "" : "NOT ");
+		if (!same && reported->version && strcmp(reported->version, REJIT_VERSION)) {
+			put_text(job->report, "module_version", reported->version);
+			print_line("; it need not be: that came from rejit %s, and this is %s",
+				   reported->version, REJIT_VERSION);
+		}
 	} else if (reported->code_size) {
 		print_line("; the module's code has %u bytes", reported->code_size);
 	}

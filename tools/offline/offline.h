@@ -152,6 +152,7 @@ void import_object(struct offline *program, const struct object *object,
 /* One program, as the module's compiler was given it. */
 struct reported {
 	const char *name;
+	const char *version;		/* the module's, or NULL if it is the one loaded */
 	const char *target;		/* NULL if the module refused it before compiling */
 	const char *refusal;		/* the module's, or NULL */
 	struct rejit_source source;

@@ -11,6 +11,11 @@
 
 /* More of anything than the kernel lets a program have. */
 #define MAX_RECORDS	4096
+/* json-c takes some 200 bytes for a value, and 800 for an object. */
+#define MAX_VALUES	1000000
+#define MAX_OBJECTS	100000
+
+#define SPACES		" \t\r\n"
 
 struct reader {
 	struct reported *reported;
@@ -120,6 +125,9 @@ static void *take_records(struct reader *reader, const char *name, const struct 
 	void *records;
 
 	*count = take_number(reader, name, field->count == REJIT_OPTIONAL ? 1 : MAX_RECORDS);
+	/* Zeros are not written, but no two records are all zeros. */
+	if (*count > json_object_object_length(reader->inputs) + 1)
+		die_bad_value(reader, name);
 	records = *count ? keep(reader->reported, xcalloc(*count, field->size)) : NULL;
 	for (u32 i = 0; i < *count; i++) {
 		char *prefix = xasprintf("%s[%u].", name, i);
@@ -207,6 +215,7 @@ void reported_read(struct reported *reported, const char *path, json_object *pro
 
 	*reported = (struct reported){
 		.name = text_at(program, "name") ?: "",
+		.version = text_at(program, "rejit"),
 		.refusal = text_at(json_object_object_get(program, "refusal"), "reason"),
 	};
 	for (size_t i = 0; json_object_is_type(left_out, json_type_array) &&
@@ -236,15 +245,52 @@ bool is_report(const char *text)
 	       (strstr(text, "\"" REPORT_FORMAT "\"") && strchr(text, '{'));
 }
 
+/* Strings count too, which errs on the safe side. Those of a report hold few of these. */
+static void check_size(const char *path, const char *text)
+{
+	u32 values = 0, objects = 0;
+
+	for (char before = 0; *text; text++) {
+		/* The bracket in the name of an input opens no array. */
+		bool opens = *text == '{' || (*text == '[' && !isalpha((u8)before));
+
+		objects += opens;
+		values += opens || *text == ',';
+		if (values > MAX_VALUES || objects > MAX_OBJECTS)
+			die(EXIT_BAD_INPUT,
+			    "%s is too large for a report: the limits are %u values and %u objects",
+			    path, MAX_VALUES, MAX_OBJECTS);
+		before = *text;
+	}
+}
+
+static json_object *parse_json(const char *path, const char *text)
+{
+	json_tokener *tokener = allocated(json_tokener_new());
+	const char *start = strchr(text, '{'), *rest;
+	json_object *document;
+
+	check_size(path, start);
+	document = json_tokener_parse_ex(tokener, start, -1);
+	if (json_tokener_get_error(tokener))
+		die(EXIT_BAD_INPUT, "%s is truncated or damaged: %s", path,
+		    json_tokener_error_desc(json_tokener_get_error(tokener)));
+	rest = start + json_tokener_get_parse_end(tokener);
+	json_tokener_free(tokener);
+	if (is_report(rest))
+		die(EXIT_BAD_INPUT, "%s holds more than one JSON document: give one at a time",
+		    path);
+	if (text + strspn(text, SPACES) != start || rest[strspn(rest, SPACES)])
+		complain("warning: %s has text around its JSON, which is not read", path);
+	return allocated(document);
+}
+
 json_object *report_parse(const char *path, const char *text, json_object **programs)
 {
-	enum json_tokener_error error;
-	json_object *report = json_tokener_parse_verbose(strchr(text, '{'), &error);
+	json_object *report = parse_json(path, text);
+	json_object *status = json_object_object_get(report, "status");
 	int version = json_object_get_int(json_object_object_get(report, "version"));
 
-	if (!report)
-		die(EXIT_BAD_INPUT, "%s is truncated or damaged: %s", path,
-		    json_tokener_error_desc(error));
 	if (strcmp(text_at(report, "format") ?: "", REPORT_FORMAT))
 		die(EXIT_BAD_INPUT, "%s is JSON, but not from \"rejit report\"", path);
 	if (version > REPORT_VERSION)
@@ -253,5 +299,14 @@ json_object *report_parse(const char *path, const char *text, json_object **prog
 	*programs = json_object_object_get(report, "programs");
 	if (!json_object_is_type(*programs, json_type_array))
 		die(EXIT_BAD_INPUT, "%s is damaged: it has no list of programs", path);
+	for (size_t i = 0; i < json_object_array_length(*programs); i++) {
+		json_object *program = json_object_array_get_idx(*programs, i);
+
+		if (!json_object_is_type(program, json_type_object))
+			die(EXIT_BAD_INPUT, "%s is damaged: program %zu is no object", path, i + 1);
+		/* Each is read on its own, and so gets the module's version. */
+		json_object_object_add(program, "rejit",
+				       json_object_get(json_object_object_get(status, "version")));
+	}
 	return report;
 }
