@@ -41,18 +41,39 @@ offset_of()
 	llvm-readelf-19 -S "$1" | sed -n "s/.* $2  *PROGBITS *[0-9a-f]* \([0-9a-f]*\).*/0x\1/p"
 }
 
-test_packaging()
+# test_compressor PROGRAM [OPTION...]
+test_compressor()
 {
-	local packer
+	clean "$sources/version1.json"
+	"$@" <"$sources/version1.json" >packed
+	check "packed by $*" is_clean packed
+	check "  and in a pipe" is_clean <(cat packed)
+	head -c 500 packed >short
+	refused "  and cut short" 'truncated or damaged: it cannot be decompressed' short
+	cat packed "$sources/version1.json" >longer
+	refused "  and with more behind it" 'longer .*cannot be decompressed' longer
+}
 
+test_gzip()
+{
+	clean tcp port 22
+	{ echo tcp | gzip && echo port 22 | gzip; } >members
+	check "gzip of several members" is_clean members
+	echo tcp port 22 | gzip >flipped
+	poke flipped $(($(wc -c <flipped) - 8)) '\0\0\0\0'
+	refused "a wrong CRC" 'cannot be decompressed: it is damaged' flipped
+}
+
+test_objects()
+{
 	compile bpfel "$sources/firewall.bpf.c" firewall.o
 	clean firewall.o
-	for packer in gzip xz; do
-		$packer <firewall.o >packed
-		check "an object packed by $packer" is_clean packed
-	done
-	head -c 500 packed >cut.xz
-	refused "and cut short" 'truncated or damaged: it cannot be decompressed' cut.xz
+	gzip <firewall.o >packed
+	check "a compressed object" is_clean packed
+	never "and no warning" warning
+	cat firewall.o firewall.o >two.o
+	check "two joined by cat" is_clean two.o
+	also "are pointed out" 'two.o has [0-9]+ bytes after the object'
 	check "one in a pipe" is_clean <(cat firewall.o)
 	check "on standard input" is_clean - <firewall.o
 	llvm-strip-19 -g -o stripped.o firewall.o
@@ -67,7 +88,6 @@ test_packaging()
 	refused "bitcode" 'it is LLVM bitcode' bitcode.o
 	ar rc archive.a firewall.o
 	refused "an archive" 'it is an archive' archive.a
-	refused "an endless file" 'too large .* 256 MiB' /dev/zero
 }
 
 # assemble OBJECT LINE...
@@ -130,24 +150,26 @@ test_expressions()
 	check "-F takes the place of an operand" is_clean -F rules arp
 	printf '\357\273\277' | cat - rules >marked
 	check "a byte order mark" is_clean -F marked
-	iconv -f UTF-8 -t UTF-16 rules >wide
-	check "UTF-16" is_clean -F wide
+	printf '\377\376a\0r\0p\0' >wide
+	refused "UTF-16" 'wide is not a BPF object, nor text in UTF-8$' -F wide
+	refused "an endless file" 'too large .* 256 MiB' /dev/zero
 	clean '1,6 0 0 262144'
 	echo '# nothing' >everything
 	check "only comments stand for every packet" is_clean -F everything
-	clean "$(tcpdump -ddd ip broadcast 2>/dev/null)"
-	check "the netmask is tcpdump's" is_clean ip broadcast
 
 	echo 'tcp port' >broken
 	refused "a bad expression in a file" 'broken holds no usable expression: .*syntax' -F broken
+	refused "and no advice for C" 'syntax error\)$' broken
+	refused "capitals that do no harm are not blamed" 'syntax error$' 'host 2001:DB8::1 and'
+	refused "those that do are" 'syntax error; write it in lower case$' 'TCP port 22'
 	refused "a missing file" 'cannot open gone: No such' -F gone
 	refused "a backward jump" 'kernel takes no filter that jumps backward' ip6 protochain 6
 }
 
-test_bytecode()
+test_tcpdump()
 {
 	local every='tcp[ip[2:2] / ip[8]] + -len % 3 > (ip[1] << 2 | ip[4] ^ 5) and ether[0] & 1 != 0'
-	local expression form rule
+	local expression form
 
 	for expression in "$every" 'inbound and port 53' arp; do
 		clean "$expression"
@@ -156,35 +178,79 @@ test_bytecode()
 			check "tcpdump $form ${expression::20}" is_clean "form$form"
 		done
 	done
-	rule=$(tcpdump -ddd arp 2>/dev/null | paste -sd,)
+	clean "$(tcpdump -ddd ip broadcast 2>/dev/null)"
+	check "the netmask is tcpdump's" is_clean ip broadcast
+}
+
+# The expression "arp" in each form.
+rule='4,40 0 0 12,21 0 1 2054,6 0 0 262144,6 0 0 0'
+listing=$'(000) ldh [12]\n(001) jeq #0x806 jt 2 jf 3\n(002) ret #262144\n(003) ret #0'
+rows=$'{ 0x28, 0, 0, 12 },\n{ 0x15, 0, 1, 0x806 },\n{ 0x6, 0, 0, 0x40000 },\n{ 0x6, 0, 0, 0 },'
+saved="-A INPUT -m comment --comment \"bytecode #1\" -m bpf --bytecode \"$rule\" -j DROP"
+array="static struct sock_filter code[] = { /* 1: arp */"$'\n'"$rows // 4 rows"$'\n};'
+
+test_bytecode()
+{
+	clean arp
 	check "as tc and iptables take it" is_clean "$rule"
 	check "with a final comma, as from bpf_asm" is_clean "$rule,"
-	# shellcheck disable=SC2046 # as a user might
-	check "unquoted" is_clean $(tcpdump -ddd arp 2>/dev/null)
+	# shellcheck disable=SC2086 # as a user might
+	check "unquoted" is_clean ${rule//,/ }
 	check "as tc shows it" is_clean "filter protocol all pref 1 bpf handle 0x1 bytecode '$rule' x"
-	echo "-A INPUT -m bpf --bytecode \"$rule\" -j DROP" >saved
-	check "as iptables-save does" is_clean -F saved
+	check "as iptables-save does" is_clean -F <(printf '*filter\n%s\n# %s\nCOMMIT\n' "$saved" "$saved")
+	check "in an array of C" is_clean <(echo $'#include <linux/filter.h>\n'"$array"$'\nint n = 4;')
+	never "with no warning" warning
 	check "and iptables -L" is_clean "match bpf ${rule#*,}"
 
 	refused "a missing line" 'announces 4 instructions, but has 3' "${rule%,*}"
 	refused "a missing number" 'an instruction takes four' '2,6 0 0 1,6 0'
 	refused "a stray word" '"x" is not a number' '1,6 0 0 x'
 	refused "a number too large" 'instruction 0 has a number that is out of range' '1,6 256 0 0'
-	refused "a gap in a listing" 'instruction 1 is missing' "$(sed /001/d form-d)"
+	refused "a gap in a listing" 'instruction 1 is missing' "$(sed /001/d <<<"$listing")"
 	refused "a line that is no instruction" '"\(001\) jump 3" is not an' $'(000) ldh [12]\n(001) jump 3'
+}
+
+test_two_filters()
+{
+	local form
+
+	for form in "$saved" "bytecode '$rule'" "match bpf ${rule#*,}" "$rule" "\"$rule\"" \
+		    "${rule//,/$'\n'}" "$listing" "$array"; do
+		printf '%s\n' "$form" "$form" >two
+		refused "two of: $(head -n 1 two | cut -c -24)" 'more than one filter' two
+	done
+	printf '%s\n' "$rule" "$rule" "$rule" "$rule" >four
+	refused "four, whose numbers make whole instructions" 'more than one filter' four
+	printf '%s\n' "$listing" "$saved" >two
+	refused "two of different forms" 'more than one filter' two
+	expect "two that have no count are one, with a warning" 0 'nothing from instruction 4 on' \
+		rejit translate --target thumb2 "$rows $rows"
+}
+
+test_rules()
+{
+	local insn
+
+	for insn in '40 0 0 12' '0 0 0 0' '52 0 0 1' '148 0 0 1' '100 0 0 1' '116 0 0 1' '2 0 0 0' \
+		    '3 0 0 0' '96 0 0 0' '97 0 0 0' '32 0 0 0' '48 0 0 23' '7 0 0 0'; do
+		refused "ending in $insn" 'does not end with a return \(instruction 1\)' "2,2 0 0 0,$insn"
+	done
 	refused "an unknown opcode" 'unknown opcode \(instruction 0\)' '2,255 0 0 0,6 0 0 0'
-	refused "a jump too far" 'jumps past its end' '2,21 1 0 0,6 0 0 0'
-	refused "no return" 'does not end with a return' '1,0 0 0 0'
+	refused "a branch too far" 'jumps past its end' '2,21 1 0 0,6 0 0 0'
+	refused "a jump too far" 'jumps past its end' '2,5 0 0 1,6 0 0 0'
 	refused "unwritten scratch" 'scratch word before' '4,21 0 1 0,2 0 0 3,96 0 0 3,22 0 0 0'
+	refused "scratch out of range" 'past M\[15\]' '2,2 0 0 16,6 0 0 0'
 	refused "a division by zero" 'divides by zero' '2,52 0 0 0,6 0 0 0'
+	refused "a long shift" 'shifts by a constant of 32' '2,100 0 0 32,6 0 0 0'
+	refused "an unknown extension" 'unknown extension' '2,32 0 0 4294963264,6 0 0 0'
 	yes '6 0 0 0' | head -n 70000 >long
 	refused "too many instructions" 'more than 4096 instructions' long
 }
 
-# edited JQ_FILTER: the report of version 1, changed so.
+# edited SED_SCRIPT: the report of version 1, changed so.
 edited()
 {
-	jq "$1" "$sources/version1.json" >edited.json && echo edited.json
+	sed "$1" "$sources/version1.json" >edited.json && echo edited.json
 }
 
 # No value of any input, however wrong, ends in a signal.
@@ -203,39 +269,70 @@ survives_bad_inputs()
 
 test_reports()
 {
-	local inputs='.programs[0].inputs'
-
-	check "a report of version 1 opens, and names its own target" holds \
-		'.target == "thumb2" and .programs[0].native_bytes > 100' translate "$sources/version1.json"
+	expect "a report of version 1 opens, and names its own target" 0 '^; target thumb2,' \
+		rejit translate "$sources/version1.json"
 	clean "$sources/version1.json"
 	sed 's/$/\r/' "$sources/version1.json" | gzip >mailed
 	check "compressed, with CRLF" is_clean mailed
 	{ echo 'Here it is:' && cat "$sources/version1.json" && echo Thanks; } >pasted
 	check "pasted into a message" is_clean pasted
-	check "one that lacks an input" is_clean "$(edited "del($inputs.\"layout.task_cpu\")")"
-	check "one with an input of the future" is_clean "$(edited "$inputs.novelty = 1")"
+	also "which is said" 'has text around its JSON'
+	cat pasted pasted >two
+	refused "two reports" 'more than one JSON document' two
+	check "one that lacks an input" is_clean "$(edited '/layout.xdp_data_end/d')"
+	check "one with an input of the future" is_clean "$(edited '/"inputs"/a "novelty":1,')"
 	also "which is pointed out" 'does not know, such as "novelty"'
 	check "--opt changes it" test "$(size --opt 0 "$sources/version1.json")" -ne "$(wc -c <wanted)"
 	expect "--target cannot" 2 'is for thumb2' rejit translate --target s390x mailed
-	refused "a later version" 'version 2, which needs a newer' "$(edited '.version = 2')"
-	refused "other JSON" 'not from "rejit report"' "$(edited '{ a: 1 }')"
-	refused "a bad value" '"insns" cannot have that value' "$(edited "$inputs.insns += \"0\"")"
+	refused "a later version" 'version 2, which needs a newer' "$(edited 's/"version":1/"version":2/')"
+	refused "other JSON" 'not from "rejit report"' "$(edited /rejit-report/d)"
+	refused "a bad value" '"insns" cannot have that value' "$(edited 's/"insns":"/&0/')"
 	head -c 1000 "$sources/version1.json" >cut.json
 	refused "a report that is cut short" 'truncated or damaged' cut.json
 	check "wrong inputs" survives_bad_inputs
 }
 
+# in_256_mib COMMAND...
+in_256_mib()
+(
+	ulimit -d $((256 << 10)) && "$@"
+)
+
+test_large_json()
+{
+	local item limits='too large for a report: the limits are 1000000 values and 100000 objects'
+
+	for item in '{}' '[]' 0 '""'; do
+		{ echo '{"a":[' && yes "$item," | head -n 6000000 && echo '0]}'; } >large.json
+		expect "millions of $item" 4 "$limits" in_256_mib rejit translate large.json
+	done
+	{ echo '{"a":[' && yes '{},' | head -n 99000 && yes '0,' | head -n 800000 && echo '0]}'; } \
+		>large.json
+	expect "JSON just within the limits" 4 'not from "rejit report"' \
+		in_256_mib rejit translate large.json
+	refused "records that are not there" '"maps" cannot have' "$(edited 's/"maps":./"maps":4096/')"
+}
+
 # has_all_fields TABLES
 has_all_fields()
 {
-	gcc -I"$top" -Wall -Werror -o fields "$sources/fields.c" "$1" && ./fields
+	"${CC:-cc}" -I"$top" -Wall -Werror -o fields "$sources/fields.c" "$1" && ./fields
 }
 
-test_packaging
-test_symbols
+for compressor in gzip xz bzip2 zstd lz4 'lz4 -l' lzop lzip; do
+	# shellcheck disable=SC2086 # with its options
+	with "${compressor% *}" -- test_compressor $compressor
+done
+test_gzip
+with clang-19 llvm-strip-19 -- test_objects
+with clang-19 llvm-strip-19 jq -- test_symbols
 test_expressions
+with tcpdump -- test_tcpdump
 test_bytecode
+test_two_filters
+test_rules
 test_reports
+test_large_json
 check "a report has each of the compiler's inputs" has_all_fields "$top/translate/fields.c"
 sed /table.elem_ref/d "$top/translate/fields.c" >forgetful.c
 expect "and a forgotten one is noticed" 1 'rejit_map: .* no row' has_all_fields forgetful.c

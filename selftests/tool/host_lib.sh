@@ -28,5 +28,23 @@ holds()
 # size ARGUMENT...: the bytes of code that translate makes.
 size()
 {
-	rejit translate --json "$@" 2>/dev/null | jq -e '.programs[0].native_bytes'
+	rejit translate --json "$@" 2>/dev/null | grep -o '"native_bytes":[0-9]*' | sed -n '1s/.*://p' |
+		grep .
+}
+
+# with TOOL... -- COMMAND...: run COMMAND, or skip it for want of a tool. "make check" has
+# only what the command's build needs.
+with()
+{
+	local missing=()
+
+	while [[ $1 != -- ]]; do
+		command -v "$1" >/dev/null || missing+=("$1")
+		shift
+	done
+	if ((${#missing[@]})); then
+		ktap_test_skip "${*:2:2}: needs ${missing[*]}"
+	else
+		"${@:2}"
+	fi
 }

@@ -1,5 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
+# shellcheck disable=SC2317
 #
 # All of the command that needs no kernel: translate, classes, the help and the errors.
 
@@ -26,7 +27,7 @@ disassemble()
 		"$triplet-objdump" "${machine[@]}" -D -b binary code
 }
 
-test_target()
+test_target_objects()
 {
 	local target=$1 object=firewall.$order.o
 
@@ -40,13 +41,20 @@ test_target()
 	check "$target: tail calls, and every program" holds \
 		'[.programs[] | select(.native_bytes > 0)] | length == 3' \
 		translate --target "$target" "chain.$order.o"
-	expect "$target: an expression's constant is in its code" 0 '\b(4242|0x1092)\b' \
-		disassemble "$target" 'ether[12:2] = 4242'
-	check "$target: every kind of classic instruction" size --target "$target" \
-		'tcp[ip[2:2] / ip[8]] + -len % 3 > (ip[1] << 2 | ip[4] ^ 5) and ether[0] & 1 != 0'
 	check "$target: a division that may need a call" size --target "$target" --features none \
 		"divide.$order.o"
-	check "$target: classes" holds "
+}
+
+test_target()
+{
+	local target=$1
+
+	with clang-19 jq -- test_target_objects "$target"
+	with "$triplet-objdump" -- expect "$target: an expression's constant is in its code" 0 \
+		'\b(4242|0x1092)\b' disassemble "$target" 'ether[12:2] = 4242'
+	check "$target: every kind of classic instruction" size --target "$target" \
+		'tcp[ip[2:2] / ip[8]] + -len % 3 > (ip[1] << 2 | ip[4] ^ 5) and ether[0] & 1 != 0'
+	with jq -- check "$target: classes" holds "
 		any(.classes[]; (.name | startswith(\"$reserved\")) and .bank == \"reserved\")
 		and (.forms | length > 50)
 		and ([.forms[].operands[].class // empty] - [.classes[].name] == [])
@@ -56,15 +64,19 @@ test_target()
 
 test_options()
 {
-	local pass
-
 	expect "classes as text" 0 '^tGPR +general +8 +r0-r7$' rejit classes --target THUMB2
 	expect "a feature is used" 0 udiv rejit translate --target thumb2 'len / ip[8] = 3'
-	check "and can be taken away" holds \
+	with jq -- check "and can be taken away" holds \
 		'(.features | index("div") | not) and all(.programs[0].lines[]; .text | test("\\budiv\\b") | not)' \
 		translate --target thumb2 --features -div 'len / ip[8] = 3'
 	expect "an unknown feature" 2 'no feature "avx": choose from' \
 		rejit translate --target arm64 --features avx tcp
+}
+
+test_object_options()
+{
+	local pass
+
 	expect "an unknown pass" 2 'choose from .*ssa, ' rejit translate --target a32 --pass x tcp
 	for pass in $(sed -n 's/.*choose from //p' out | tr -d ,); do
 		check "--pass $pass" holds '.programs[0].lines | length > 5' \
@@ -92,34 +104,37 @@ survives_damage()
 	done
 }
 
-test_input()
+test_objects()
 {
 	compile bpfel "$top/selftests/tool/tracer.bpf.c" plain.o -g0
 	clang-19 --target=bpfel -c -xc - -o nothing.o <<<'int data = 1;'
 	head -c 2000 firewall.bpfel.o >cut.o
-	: >empty.o
 
 	check "either byte order reads the same" same_bpf chain.bpfel.o chain.bpfeb.o
 	expect "the wrong one is pointed out" 0 'would need .*--target=bpfel' \
 		rejit translate --target thumb2 firewall.bpfeb.o
 	check "an object without BTF" size --target thumb2 plain.o
+	expect "a truncated object" 4 'truncated or damaged' rejit translate --target a32 cut.o
+	expect "no program" 4 'holds no BPF program' rejit translate --target a32 nothing.o
+	check "damage" survives_damage
+}
+
+test_input()
+{
+	: >empty.o
 	check "an expression from a file with CRLF and blank lines" test \
 		"$(size --target thumb2 $'tcp\r\n\r\n port 22\r\n')" = \
 		"$(size --target thumb2 tcp port 22)"
 	expect "a missing file" 4 'cannot open gone.o: No such' rejit translate --target a32 gone.o
-	expect "a truncated object" 4 'truncated or damaged' rejit translate --target a32 cut.o
 	expect "an empty file" 4 'not a BPF object' rejit translate --target a32 empty.o
 	expect "C source" 4 'not a BPF object.*clang' \
 		rejit translate --target a32 "$top/selftests/tool/chain.bpf.c"
 	expect "a native object" 4 'for another machine' rejit translate --target a32 "$REJIT"
-	expect "no program" 4 'holds no BPF program' rejit translate --target a32 nothing.o
 	expect "a bad expression" 4 'syntax error' rejit translate --target a32 'tcp port and'
-	expect "one in capitals" 4 'lower case' rejit translate --target a32 'TCP port 22'
 	expect "one pasted from a web page" 4 'not ASCII from ".*port 22"' \
 		rejit translate --target a32 $'tcp\xc2\xa0port 22'
 	expect "an empty one" 4 'is empty' rejit translate --target a32 ' '
 	check "one that reads more than the packet" size --target a32 inbound
-	check "damage" survives_damage
 }
 
 test_text()
@@ -167,16 +182,23 @@ test_usage()
 	expect "a time that is no number" 2 'seconds takes a number' rejit measure all --seconds soon
 	expect "a bad level" 2 'takes 0 or 1' rejit translate --target a32 --opt 3 tcp
 	expect "no capture" 2 'give the packets' rejit compare tcp
-	check "errors in JSON" holds '.error | test("not a target")' classes --target vax
+	with jq -- check "errors in JSON" holds '.error | test("not a target")' classes --target vax
 	expect "the version" 0 "^rejit $(<"$top/VERSION")$" rejit --version
 	expect "a full disk" 1 'cannot write' eval 'rejit classes --target a32 >/dev/full'
 }
 
-for endian in bpfel bpfeb; do
-	compile $endian "$top/selftests/tool/firewall.bpf.c" firewall.$endian.o
-	compile $endian "$top/selftests/tool/chain.bpf.c" chain.$endian.o
-	compile $endian -xc divide.$endian.o - <<<'int f(unsigned long *c) { return c[0] / c[1]; }'
-done
+compile_objects()
+{
+	local endian divide='int f(unsigned long *c) { return c[0] / c[1]; }'
+
+	for endian in bpfel bpfeb; do
+		compile $endian "$top/selftests/tool/firewall.bpf.c" firewall.$endian.o
+		compile $endian "$top/selftests/tool/chain.bpf.c" chain.$endian.o
+		compile $endian -xc divide.$endian.o - <<<"$divide"
+	done
+}
+
+with clang-19 -- compile_objects
 for tools in "$top"/arch/*/selftests/*.sh; do
 	# shellcheck source=arch/arm/selftests/a32.sh
 	. "$tools"
@@ -184,8 +206,10 @@ for tools in "$top"/arch/*/selftests/*.sh; do
 	test_target "$(basename "$tools" .sh)"
 done
 test_options
+with clang-19 jq -- test_object_options
+with clang-19 jq -- test_objects
 test_input
-test_text
+with clang-19 jq -- test_text
 test_tour
 test_usage
 expect "JSON escapes what is past the last code point" 4 'no\\\\xf4\\\\x90\\\\x80\\\\x80\.o' \
