@@ -174,7 +174,7 @@ test_tcpdump()
 	for expression in "$every" 'inbound and port 53' arp; do
 		clean "$expression"
 		for form in -d -dd -ddd; do
-			tcpdump $form "$expression" 2>&1 | sed 's/$/\r/' >"form$form"
+			tcpdump "$form" "$expression" 2>&1 | sed 's/$/\r/' >"form$form"
 			check "tcpdump $form ${expression::20}" is_clean "form$form"
 		done
 	done

@@ -98,7 +98,7 @@ survives_damage()
 	size=$(stat -c %s firewall.bpfel.o)
 	for ((at = 1; at < size; at += 61)); do
 		cp firewall.bpfel.o damaged.o
-		printf '\377\177\377' | dd of=damaged.o bs=1 seek=$at conv=notrunc status=none
+		printf '\377\177\377' | dd of=damaged.o bs=1 seek="$at" conv=notrunc status=none
 		rejit translate --target thumb2 damaged.o &>/dev/null
 		[[ $? == [014] ]] || { echo "bytes at $at"; return 1; }
 	done
@@ -192,9 +192,9 @@ compile_objects()
 	local endian divide='int f(unsigned long *c) { return c[0] / c[1]; }'
 
 	for endian in bpfel bpfeb; do
-		compile $endian "$top/selftests/tool/firewall.bpf.c" firewall.$endian.o
-		compile $endian "$top/selftests/tool/chain.bpf.c" chain.$endian.o
-		compile $endian -xc divide.$endian.o - <<<"$divide"
+		compile "$endian" "$top/selftests/tool/firewall.bpf.c" "firewall.$endian.o"
+		compile "$endian" "$top/selftests/tool/chain.bpf.c" "chain.$endian.o"
+		compile "$endian" -xc "divide.$endian.o" - <<<"$divide"
 	done
 }
 

@@ -116,8 +116,8 @@ static char *read_classic(struct filter *filter, const struct args *args)
 	if (reason)
 		die(EXIT_BAD_INPUT, "%.200s: %s", filter->name, reason);
 	if (classic_extent(&filter->classic) < filter->classic.len)
-		complain("warning: %.200s: nothing from instruction %u on can run; %s", filter->name,
-			 classic_extent(&filter->classic), "is that a second filter?");
+		complain("warning: %.200s: nothing from instruction %u on can run; %s",
+			 filter->name, classic_extent(&filter->classic), "is it a second filter?");
 	return NULL;
 }
 
