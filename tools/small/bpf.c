@@ -41,19 +41,9 @@ int bpf_prog_get_next_id(__u32 id, __u32 *next)
 	return by_id(BPF_PROG_GET_NEXT_ID, id, next);
 }
 
-int bpf_map_get_next_id(__u32 id, __u32 *next)
-{
-	return by_id(BPF_MAP_GET_NEXT_ID, id, next);
-}
-
 int bpf_prog_get_fd_by_id(__u32 id)
 {
 	return by_id(BPF_PROG_GET_FD_BY_ID, id, NULL);
-}
-
-int bpf_map_get_fd_by_id(__u32 id)
-{
-	return by_id(BPF_MAP_GET_FD_BY_ID, id, NULL);
 }
 
 int bpf_btf_get_fd_by_id(__u32 id)
@@ -80,16 +70,6 @@ int bpf_obj_get_info_by_fd(int fd, void *info, __u32 *size)
 	err = bpf(BPF_OBJ_GET_INFO_BY_FD, &attr);
 	*size = attr.info.info_len;
 	return err;
-}
-
-int bpf_map_lookup_elem(int fd, const void *key, void *value)
-{
-	union bpf_attr attr;
-
-	clear(&attr)->map_fd = fd;
-	attr.key = (uintptr_t)key;
-	attr.value = (uintptr_t)value;
-	return bpf(BPF_MAP_LOOKUP_ELEM, &attr);
 }
 
 int bpf_prog_query(int target, enum bpf_attach_type type, __u32 query_flags, __u32 *attach_flags,
