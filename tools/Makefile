@@ -17,6 +17,7 @@ endif
 ifeq ($(SMALL),1)
 CFLAGS	?= -Os -g
 packages := json-c
+small_flags := -DREJIT_SMALL=1 -include tools/small/small.h
 sources	:= main.c base/output.c kernel/*.c measure/*.c report/*.c small/*.c \
 	   $(patsubst %,commands/%.c,accelerate exclusion list measure report selection status \
 				     tuning watch)
@@ -24,6 +25,7 @@ sources	:= $(sort $(wildcard $(sources:%=$(root)/tools/%)))
 else
 CFLAGS	?= -O2 -g
 packages := libarchive libbpf libelf zlib libpcap json-c
+small_flags := -DREJIT_SMALL=0
 sources	:= $(sort $(shell find $(addprefix $(root)/,tools translate arch) -name '*.c'))
 sources	:= $(filter-out $(root)/tools/small/%,$(sources))
 endif
@@ -31,7 +33,7 @@ objects	:= $(sources:$(root)/%.c=$(O)/obj/%.o)
 
 rejit_flags := -std=gnu11 -Wall -Wmissing-prototypes -fno-strict-aliasing -D_GNU_SOURCE \
 	       -D_FILE_OFFSET_BITS=64 -DREJIT_VERSION='"$(version)"' \
-	       -I$(root) -I$(root)/include/uapi
+	       -I$(root) -I$(root)/include/uapi $(small_flags)
 
 ifeq ($(PKG_CONFIG),)
 libs	:= $(addprefix -l,$(subst lib,,$(packages)))
@@ -56,12 +58,8 @@ $(O)/obj/%.o: $(root)/%.c $(O)/compile.options
 	@mkdir -p $(@D)
 	$(compile) $(file_flags) -MMD -MP -c -o $@ $<
 
-$(O)/compile.options $(O)/link.options $(O)/small.options: $(O)/%.options: FORCE
+$(O)/compile.options $(O)/link.options: $(O)/%.options: FORCE
 	$(call remember,$($*))
-
-small	:= -DREJIT_SMALL=$(if $(filter 1,$(SMALL)),1,0)
-$(O)/obj/tools/main.o $(O)/obj/tools/commands/tuning.o: $(O)/small.options
-$(O)/obj/tools/main.o $(O)/obj/tools/commands/tuning.o: file_flags = $(small)
 
 $(O)/obj/tools/commands/targets.o: file_flags = $(foreach a,$(ARCHES),-include arch/$a/$a.h) \
 	-DOFFLINE_TARGETS='$(ARCHES:%=OFFLINE_%)' \

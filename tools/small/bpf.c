@@ -1,9 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/*
- * This folder takes libbpf's place in the small build, behind libbpf's own headers. That
- * library, with libelf and zlib, is several times the size of all the rest, even when it is
- * linked statically. These are the system calls: each returns a negative errno, and sets errno.
- */
+/* The system calls. Each returns a negative errno, and sets errno. */
 #include <errno.h>
 #include <string.h>
 #include <unistd.h>
@@ -36,22 +32,22 @@ static int by_id(enum bpf_cmd command, __u32 id, __u32 *next)
 	return result;
 }
 
-int bpf_prog_get_next_id(__u32 id, __u32 *next)
+int small_prog_get_next_id(__u32 id, __u32 *next)
 {
 	return by_id(BPF_PROG_GET_NEXT_ID, id, next);
 }
 
-int bpf_prog_get_fd_by_id(__u32 id)
+int small_prog_get_fd_by_id(__u32 id)
 {
 	return by_id(BPF_PROG_GET_FD_BY_ID, id, NULL);
 }
 
-int bpf_btf_get_fd_by_id(__u32 id)
+int small_btf_get_fd_by_id(__u32 id)
 {
 	return by_id(BPF_BTF_GET_FD_BY_ID, id, NULL);
 }
 
-int bpf_obj_get(const char *path)
+int small_obj_get(const char *path)
 {
 	union bpf_attr attr;
 
@@ -59,7 +55,7 @@ int bpf_obj_get(const char *path)
 	return bpf(BPF_OBJ_GET, &attr);
 }
 
-int bpf_obj_get_info_by_fd(int fd, void *info, __u32 *size)
+int small_obj_get_info_by_fd(int fd, void *info, __u32 *size)
 {
 	union bpf_attr attr;
 	int err;
@@ -72,8 +68,8 @@ int bpf_obj_get_info_by_fd(int fd, void *info, __u32 *size)
 	return err;
 }
 
-int bpf_prog_query(int target, enum bpf_attach_type type, __u32 query_flags, __u32 *attach_flags,
-		   __u32 *ids, __u32 *count)
+int small_prog_query(int target, enum bpf_attach_type type, __u32 query_flags, __u32 *attach_flags,
+		     __u32 *ids, __u32 *count)
 {
 	union bpf_attr attr;
 	int err;
@@ -89,7 +85,7 @@ int bpf_prog_query(int target, enum bpf_attach_type type, __u32 query_flags, __u
 	return err;
 }
 
-int bpf_enable_stats(enum bpf_stats_type type)
+int small_enable_stats(enum bpf_stats_type type)
 {
 	union bpf_attr attr;
 

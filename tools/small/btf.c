@@ -59,19 +59,19 @@ static struct btf_header *read_btf(int fd)
 	u32 size = sizeof(info);
 	void *data;
 
-	if (bpf_obj_get_info_by_fd(fd, &info, &size))
+	if (small_obj_get_info_by_fd(fd, &info, &size))
 		return NULL;
 	data = xcalloc(info.btf_size, 1);
 	info = (struct bpf_btf_info){ .btf = (uintptr_t)data, .btf_size = info.btf_size };
-	if (!bpf_obj_get_info_by_fd(fd, &info, &size))
+	if (!small_obj_get_info_by_fd(fd, &info, &size))
 		return data;
 	free(data);
 	return NULL;
 }
 
-struct btf *btf__load_from_kernel_by_id(u32 id)
+struct btf *small_btf_load_from_kernel_by_id(u32 id)
 {
-	int fd = bpf_btf_get_fd_by_id(id);
+	int fd = small_btf_get_fd_by_id(id);
 	struct btf *btf;
 
 	if (fd < 0)
@@ -81,11 +81,11 @@ struct btf *btf__load_from_kernel_by_id(u32 id)
 	close(fd);
 	if (btf->header && index_types(btf))
 		return btf;
-	btf__free(btf);
+	small_btf_free(btf);
 	return NULL;
 }
 
-void btf__free(struct btf *btf)
+void small_btf_free(struct btf *btf)
 {
 	if (!btf)
 		return;
@@ -94,23 +94,23 @@ void btf__free(struct btf *btf)
 	free(btf);
 }
 
-const struct btf_type *btf__type_by_id(const struct btf *btf, u32 id)
+const struct btf_type *small_btf_type_by_id(const struct btf *btf, u32 id)
 {
 	return id - 1 < btf->nr_types ? btf->types[id - 1] : NULL;
 }
 
-const char *btf__name_by_offset(const struct btf *btf, u32 offset)
+const char *small_btf_name_by_offset(const struct btf *btf, u32 offset)
 {
 	return section(btf, btf->header->str_off + offset);
 }
 
-s32 btf__find_by_name_kind(const struct btf *btf, const char *name, u32 kind)
+s32 small_btf_find_by_name_kind(const struct btf *btf, const char *name, u32 kind)
 {
 	for (u32 i = 0; i < btf->nr_types; i++) {
 		const struct btf_type *type = btf->types[i];
 
 		if (btf_kind(type) == kind &&
-		    !strcmp(btf__name_by_offset(btf, type->name_off), name))
+		    !strcmp(small_btf_name_by_offset(btf, type->name_off), name))
 			return i + 1;
 	}
 	return -ENOENT;

@@ -4,7 +4,7 @@
 
 #include "tools/base/base.h"
 
-const char *libbpf_bpf_prog_type_str(enum bpf_prog_type type)
+const char *small_prog_type_str(enum bpf_prog_type type)
 {
 	static const char *const names[] = {
 		"unspec", "socket_filter", "kprobe", "sched_cls", "sched_act", "tracepoint", "xdp",
@@ -19,7 +19,7 @@ const char *libbpf_bpf_prog_type_str(enum bpf_prog_type type)
 }
 
 /* Only the hooks of cgroups and of network namespaces are asked for. */
-const char *libbpf_bpf_attach_type_str(enum bpf_attach_type type)
+const char *small_attach_type_str(enum bpf_attach_type type)
 {
 	static const char *const names[] = {
 		[0]	= "cgroup_inet_ingress", "cgroup_inet_egress", "cgroup_inet_sock_create",
