@@ -33,15 +33,15 @@ static const struct {
 };
 
 /* Add each name to the JSON @array, and return them with runs shortened, as in "r0-r7, lr". */
-static char *name_registers(const struct rejit_register *registers, u64 members, json_object *array)
+static char *name_registers(const struct rejit_register *registers, u64 set, json_object *array)
 {
 	char *text = NULL;
 
-	for (u64 rest = members; rest; rest &= rest - 1)
+	for (u64 rest = set; rest; rest &= rest - 1)
 		put_text(array, NULL, registers[__ffs64(rest)].name);
 
-	while (members) {
-		u64 run = members & ~(members + (members & -members));
+	while (set) {
+		u64 run = set & ~(set + (set & -set));
 		const char *first = registers[__ffs64(run)].name;
 		const char *last = registers[fls64(run) - 1].name;
 		char *range = first == last ? xasprintf("%s", first)
@@ -49,24 +49,24 @@ static char *name_registers(const struct rejit_register *registers, u64 members,
 
 		join(&text, range);
 		free(range);
-		members &= ~run;
+		set &= ~run;
 	}
 	return text;
 }
 
 static void show_class(const struct rejit_class *class, json_object *row)
 {
-	char *members = NULL;
+	char *names = NULL;
 
 	put_text(row, "name", class->name);
 	put_text(row, "bank", bank_names[class->bank]);
 	put_number(row, "count", hweight64(class->members));
 	if (class->registers)
-		members = name_registers(class->registers, class->members,
+		names = name_registers(class->registers, class->members,
 					 put_array(row, "registers"));
 	print_line("%-12s %-9s %5d%s%s", class->name, bank_names[class->bank],
-		   hweight64(class->members), members ? "  " : "", members ?: "");
-	free(members);
+		   hweight64(class->members), names ? "  " : "", names ?: "");
+	free(names);
 }
 
 /* Each kind of immediate, the first time that a form names it. */

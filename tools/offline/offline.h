@@ -22,7 +22,7 @@ struct offline {
 	struct bpf_insn *insns;
 	struct origin *origins;
 	u32 nr_insns;
-	u32 room;
+	u32 capacity;
 	struct rejit_subprog *subprogs;
 	u32 nr_subprogs;
 	struct rejit_helper *helpers;
@@ -63,7 +63,7 @@ void import_classic(struct offline *program, const struct sock_fprog *filter);
 
 struct section {
 	const char *name;
-	const u8 *data;		/* NULL if it takes no room in the file */
+	const u8 *data;		/* NULL if it takes no space in the file */
 	u64 size;
 	/* The rest is for code, and has one element for each instruction. */
 	u32 nr_insns;
@@ -156,7 +156,7 @@ struct reported {
 	const char *target;		/* NULL if the module refused it before compiling */
 	const char *refusal;		/* the module's, or NULL */
 	struct rejit_source source;
-	struct rejit_options options;	/* without the target, the limit on memory and the hooks */
+	struct rejit_options options;	/* without the target, the memory limit or callbacks */
 	u64 address;
 	u32 code_size;			/* of the module's code, or 0 */
 	const u8 *code;			/* NULL unless the report is exact */

@@ -18,7 +18,7 @@ const char *small_prog_type_str(enum bpf_prog_type type)
 	return type < ARRAY_SIZE(names) ? names[type] : NULL;
 }
 
-/* Only the hooks of cgroups and of network namespaces are asked for. */
+/* Only the attach points of cgroups and of network namespaces are asked for. */
 const char *small_attach_type_str(enum bpf_attach_type type)
 {
 	static const char *const names[] = {

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
-# The OpenWrt packages kmod-rejit and rejit. The folder above this one is a feed, and the
-# sources are the tree that it is in; see Documentation/routers.rst.
+# The OpenWrt packages kmod-rejit and rejit. The directory above this one is a feed, and
+# the sources are the tree that it is in; see Documentation/routers.rst.
 
 include $(TOPDIR)/rules.mk
 include $(INCLUDE_DIR)/kernel.mk

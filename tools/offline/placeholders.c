@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Stand-ins for what the kernel and its verifier would tell the compiler. */
+/* Placeholders for what the kernel and its verifier would tell the compiler. */
 #include "tools/offline/offline.h"
 
 #define FUNCTION_SIZE	0x140
@@ -20,10 +20,11 @@ const struct rejit_layout offline_layout = {
 
 void offline_emit(struct offline *program, struct bpf_insn insn, struct origin origin)
 {
-	if (program->nr_insns == program->room) {
-		program->room = 2 * program->room ?: 256;
-		program->insns = xreallocarray(program->insns, program->room, sizeof(insn));
-		program->origins = xreallocarray(program->origins, program->room, sizeof(origin));
+	if (program->nr_insns == program->capacity) {
+		program->capacity = 2 * program->capacity ?: 256;
+		program->insns = xreallocarray(program->insns, program->capacity, sizeof(insn));
+		program->origins = xreallocarray(program->origins, program->capacity,
+						 sizeof(origin));
 	}
 	program->insns[program->nr_insns] = insn;
 	program->origins[program->nr_insns++] = origin;
