@@ -74,7 +74,8 @@ completiondir	?= $(prefix)/share/bash-completion/completions
 unitdir		?= $(prefix)/lib/systemd/system
 # DKMS looks nowhere else.
 dkmsdir		:= /usr/src/rejit-$(version)
-kernel_hooks	:= /etc/kernel/postinst.d/rejit /etc/kernel/header_postinst.d/rejit
+kernel_hooks	:= $(addprefix /etc/kernel/,postinst.d/rejit header_postinst.d/rejit preinst.d/rejit \
+		   install.d/40-rejit.install)
 
 installed := $(bindir)/rejit $(mandir)/man8/rejit.8 $(completiondir)/rejit \
 	     $(unitdir)/rejit-watch.service $(kernel_hooks)
