@@ -54,6 +54,12 @@ int by_map_address(struct __sk_buff *skb)
 	return 0;
 }
 
+SEC("tc")
+int returns_address(struct __sk_buff *skb)
+{
+	return (long)&seen;
+}
+
 /* Each engine has a frame of its own. */
 SEC("tc")
 int by_stack_address(struct __sk_buff *skb)

@@ -58,16 +58,40 @@ test_no_false_alarm()
 	also "which is pointed out" '^bpf_get_socket_cookie would differ from run to run'
 	expect "one random bit" 0 '^no difference in 200 packets$' program nondeterministic by_chance
 	expect "clocks in a subprogram" 0 '^no difference in 200 packets$' program nondeterministic by_clock
-	expect "a map's address" 0 '^map seen could not be compared: .* differs from itself$' \
-		program nondeterministic by_map_address
-	# Where the kernel moves its stack at random, the stock copies differ too.
-	expect "the stack's" 0 '^stopped at packet 1: it gives out an address|^map seen could not' \
-		program nondeterministic by_stack_address
 	expect "a random number in a classic filter" 0 '^ld rand would differ' \
 		rejit compare '2,32 0 0 4294963256,22 0 0 0' --pcap pcap
 	expect "a cpumap's program" 0 '^no difference in 200 packets$' program nondeterministic of_cpumap
 	expect "a devmap's is blamed, not the capture" 4 "cannot run a devmap's" \
 		program nondeterministic of_devmap
+}
+
+# no_alarm COMMAND...: it finds no difference, or says that it cannot tell.
+no_alarm()
+{
+	"$@" || [ $? = 7 ]
+}
+
+test_inconclusive()
+{
+	expect "a map's address" 7 '^map seen could not be compared: .* differs from itself$' \
+		program nondeterministic by_map_address
+	expect "a verdict that differs from itself" 7 '"same":false,"inconclusive":true' \
+		program nondeterministic returns_address --json
+	expect "the stack's address" 7 '^inconclusive: ' program nondeterministic by_stack_address
+
+	program unequal padded_value >out 2>&1
+	if grep -q 'read from stack' out; then
+		ktap_test_skip "padding: this kernel lets no program read unwritten stack"
+		return
+	fi
+	check "padding alone raises no alarm" no_alarm program unequal padded_value
+	expect "nor does it hide a verdict" 5 '^first difference at packet 150, in the verdict$' \
+		miscompiled program unequal padded_verdict
+	expect "or a value beside it" 5 \
+		'"inconclusive":false,.*"packet":150,.*"rejit":"550000.*"stack_zeroed":true' \
+		miscompiled program unequal padded_value --json
+	expect "which a capture that cannot be read again leaves open" 7 '^inconclusive: ' \
+		miscompiled rejit compare "$here/tool_unequal.o" --program padded_verdict --pcap - <pcap
 }
 
 test_objects()
@@ -115,6 +139,7 @@ capture pcap 200 >pcap
 before=$(rejit status | grep '^ac\|^ar')
 test_differences
 test_no_false_alarm
+test_inconclusive
 test_objects
 test_classic
 check "nothing is left in the module" test "$(rejit status | grep '^ac\|^ar')" = "$before"

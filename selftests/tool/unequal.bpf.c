@@ -64,6 +64,41 @@ int odd_key(struct __sk_buff *skb)
 	return bpf_map_update_elem(&tool_keys, &key, &value, BPF_ANY);
 }
 
+struct padded {
+	__u8 first;
+	__u8 padding[63];
+};
+
+struct {
+	__uint(type, BPF_MAP_TYPE_ARRAY);
+	__uint(max_entries, 1);
+	__type(key, __u32);
+	__type(value, struct padded);
+} tool_padded SEC(".maps");
+
+/* It is global, so that it needs its BTF, and its frame is not the first. */
+__noinline int store_padded(__u32 first)
+{
+	struct padded value;
+	__u32 key = 0;
+
+	value.first = first;
+	return bpf_map_update_elem(&tool_padded, &key, &value, BPF_ANY);
+}
+
+/* These two also give out stack that they have not written. */
+SEC("tc")
+int padded_verdict(struct __sk_buff *skb)
+{
+	return store_padded(1) + tos_of(skb);
+}
+
+SEC("tc")
+int padded_value(struct __sk_buff *skb)
+{
+	return store_padded(tos_of(skb));
+}
+
 SEC("tc")
 int transmit(struct __sk_buff *skb)
 {

@@ -22,18 +22,20 @@ static void report_difference(const struct args *args, const struct comparison *
 	put_text(object, "stock", difference->values[STOCK]);
 	put_text(object, "rejit", difference->values[REJIT]);
 	put_bool(object, "reads_clock_or_random", json_object_array_length(result->replaced));
-
-	if (result->cause) {
+	put_bool(object, "stack_zeroed", result->stack_zeroed);
+	if (result->cause)
 		put_text(object, "cause", result->cause);
-		print_line("stopped at packet %llu%s%s: %s, so no two engines need agree on %s",
-			   difference->packet_in_file, several ? " of " : "",
-			   several ? difference->path : "", result->cause, difference->where);
-		return;
-	}
-	print_line("first difference at packet %llu%s%s, in %s", difference->packet_in_file,
-		   several ? " of " : "", several ? difference->path : "", difference->where);
+
+	print_line("%s at packet %llu%s%s, in %s",
+		   result->cause ? "inconclusive: stopped" : "first difference",
+		   difference->packet_in_file, several ? " of " : "",
+		   several ? difference->path : "", difference->where);
 	print_line("  stock: %s", difference->values[STOCK]);
 	print_line("  rejit: %s", difference->values[REJIT]);
+	if (result->cause)
+		print_line("the program itself may be the cause: %s", result->cause);
+	if (result->stack_zeroed)
+		print_line("each copy zeroed its stack first, so unwritten bytes are not the cause");
 	if (result->shifts_by_x && result->jited && device_status()->isas & BIT(REJIT_ISA_A32))
 		print_line("if it shifts by 32 or more, this JIT differs from the interpreter too");
 }
@@ -102,23 +104,22 @@ static void report_cost(const struct comparison *result, json_object *document)
 	print_line("  %-12s %8llu", "rejit", ours);
 }
 
-static bool is_different(const struct comparison *result)
-{
-	return result->difference.kind && !result->cause;
-}
-
 static void report(const struct args *args, const struct comparison *result)
 {
 	json_object *document = json_object_new_object(), *difference = json_object_new_object();
-	u64 same = result->packets - result->varying;
+	enum conclusion conclusion = comparison_conclusion(result);
 
 	if (result->difference.kind)
 		report_difference(args, result, difference);
+	else if (conclusion == INCONCLUSIVE)
+		print_line("inconclusive: the program differs from itself on the stock engine");
 	else
-		print_line("no difference in %llu packet%s", same, same == 1 ? "" : "s");
+		print_line("no difference in %llu packet%s", result->packets,
+			   result->packets == 1 ? "" : "s");
 	put_number(document, "packets", result->packets);
 	report_gaps(result, document);
-	put_bool(document, "same", !is_different(result));
+	put_bool(document, "same", conclusion == ENGINES_AGREE);
+	put_bool(document, "inconclusive", conclusion == INCONCLUSIVE);
 	if (result->difference.kind)
 		json_object_object_add(document, result->cause ? "stopped" : "difference",
 				       json_object_get(difference));
@@ -172,7 +173,13 @@ static void open_object(struct object *object, const struct filter *filter, cons
 
 enum exit_status cmd_compare(const struct args *given)
 {
+	static const enum exit_status statuses[] = {
+		[ENGINES_AGREE]		= EXIT_DONE,
+		[ENGINES_DIFFER]	= EXIT_DIFFERENT,
+		[INCONCLUSIVE]		= EXIT_INCONCLUSIVE,
+	};
 	static struct args args;
+	enum exit_status status;
 	struct compare_spec spec = { .type = given->type };
 	struct comparison result;
 	struct filter filter;
@@ -199,10 +206,11 @@ enum exit_status cmd_compare(const struct args *given)
 	spec.tuning = module_tuning(&args);
 	compare_captures(&spec, args.captures, args.nr_captures, &result);
 	report(&args, &result);
+	status = statuses[comparison_conclusion(&result)];
 
 	comparison_free(&result);
 	if (spec.object)
 		object_close(&object);
 	filter_free(&filter);
-	return is_different(&result) ? EXIT_DIFFERENT : EXIT_DONE;
+	return status;
 }

@@ -51,12 +51,20 @@ struct comparison {
 	json_object *unread_maps;
 	json_object *varying_maps;
 	struct difference difference;
-	const char *cause;		/* for the difference: a fault of the program itself */
+	const char *cause;		/* why the difference may be the program's own fault */
+	bool stack_zeroed;		/* these results are of copies that zero their stacks */
+};
+
+enum conclusion {
+	ENGINES_AGREE,		/* on all that was compared */
+	ENGINES_DIFFER,
+	INCONCLUSIVE,		/* some copies differ, but perhaps through no engine's fault */
 };
 
 /* replay.c: ends the command if nothing can be compared. */
 void compare_captures(const struct compare_spec *spec, const char *const *paths, u32 nr_paths,
 		      struct comparison *result);
+enum conclusion comparison_conclusion(const struct comparison *result);
 void comparison_free(struct comparison *result);
 
 #endif /* TOOLS_COMPARE_H */

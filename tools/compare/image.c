@@ -41,7 +41,7 @@ static const struct {
 struct editor {
 	const struct object *object;
 	const struct symbol *program;
-	struct copy *copy;
+	struct instance *copy;
 	json_object *replaced;
 	Elf *elf;
 	bool calls_neighbour;	/* the program calls a function in its own section */
@@ -87,29 +87,24 @@ static void update_symbols(const struct editor *editor, Elf_Data *data)
 static int legacy_map_fd(const struct editor *editor, const struct symbol *symbol)
 {
 	struct map_definition map = object_map(editor->object, symbol);
-	struct bpf_map_create_opts options = { sizeof(options), .map_flags = map.flags };
-	struct copy *copy = editor->copy;
+	const struct private_map *made = instance_map(editor->copy, symbol->name);
 	int fd;
 
-	for (u32 i = 0; i < copy->nr_maps; i++) {
-		if (copy->maps[i].name == symbol->name)
-			return copy->maps[i].fd;
-	}
+	if (made)
+		return made->fd;
 	if (map.type == BPF_MAP_TYPE_ARRAY_OF_MAPS || map.type == BPF_MAP_TYPE_HASH_OF_MAPS)
 		die(EXIT_BAD_INPUT, "%s is a legacy map of maps, whose inner maps only %s",
 		    symbol->name, "its own loader knows: define it in SEC(\".maps\")");
 	/* Loaders take 0 for the number of CPUs. */
 	if (map.type == BPF_MAP_TYPE_PERF_EVENT_ARRAY && !map.max_entries)
 		map.max_entries = sysconf(_SC_NPROCESSORS_CONF);
-	if (map.type == BPF_MAP_TYPE_HASH || map.type == BPF_MAP_TYPE_PERCPU_HASH)
-		options.map_flags |= editor->copy->walks_maps ? BPF_F_ZERO_SEED : 0;
-	fd = bpf_map_create(map.type, NULL, map.key_size, map.value_size, map.max_entries,
-			    &options);
+	fd = instance_create_map(editor->copy, symbol->name, &(struct bpf_map_info){
+		.type = map.type, .key_size = map.key_size, .value_size = map.value_size,
+		.max_entries = map.max_entries, .map_flags = map.flags,
+	});
 	if (fd < 0)
 		die(EXIT_BAD_INPUT, "the kernel will not make %s, a map in the legacy %s: %m",
 		    symbol->name, "\"maps\" section");
-	append(copy->maps, copy->nr_maps) = (struct private_map){ symbol->name, fd };
-	copy->nr_legacy_maps++;
 	return fd;
 }
 
@@ -169,7 +164,8 @@ static void replace_helpers_in(const struct editor *editor, const struct symbol 
 	for (u64 left = function->size / INSN_SIZE; left; left--, insn++) {
 		if (insn->code != CALL || insn->src_reg)
 			continue;
-		editor->copy->walks_maps |= insn->imm == BPF_FUNC_for_each_map_elem;
+		/* A walk of a map is in the order of its hashes. */
+		editor->copy->fixed_seeds |= insn->imm == BPF_FUNC_for_each_map_elem;
 		for (size_t i = 0; i < ARRAY_SIZE(varying); i++) {
 			if (insn->imm != varying[i].id)
 				continue;
@@ -295,7 +291,8 @@ static void update_section(const struct editor *editor, size_t index)
 	check(editor, gelf_update_shdr(scn, &header));
 }
 
-struct contents make_image(const struct object *object, struct copy *copy, json_object *replaced)
+struct contents make_image(const struct object *object, struct instance *copy,
+			   json_object *replaced)
 {
 	struct editor editor = { object, object_only_program(object), copy, replaced };
 	int fd = memfd_create("object", MFD_CLOEXEC);

@@ -76,53 +76,29 @@ static void give_type(struct bpf_program *program, const char *given)
 	bpf_program__set_expected_attach_type(program, attach_type);
 }
 
-/* A map's seed shows in the order of a walk, and in a Bloom filter's false positives. */
-static void fix_seed(struct bpf_map *map, bool walked)
+static bool may_tail_call(const struct bpf_object *object)
 {
-	switch (bpf_map__type(map)) {
-	case BPF_MAP_TYPE_HASH:
-	case BPF_MAP_TYPE_PERCPU_HASH:
-	case BPF_MAP_TYPE_LRU_HASH:
-	case BPF_MAP_TYPE_LRU_PERCPU_HASH:
-		if (!walked)
-			return;
-		fallthrough;
-	case BPF_MAP_TYPE_BLOOM_FILTER:
-		bpf_map__set_map_flags(map, bpf_map__map_flags(map) | BPF_F_ZERO_SEED);
-		return;
-	default:
-		return;
-	}
-}
-
-/* Return whether the object may make tail calls. */
-static bool prepare_maps(const struct copy *copy)
-{
-	bool has_programs = false;
 	struct bpf_map *map;
 
-	bpf_object__for_each_map(map, copy->object) {
-		bpf_map__set_pin_path(map, NULL);
-		fix_seed(map, copy->walks_maps);
-		if (bpf_map__inner_map(map))
-			fix_seed(bpf_map__inner_map(map), copy->walks_maps);
-		has_programs |= bpf_map__type(map) == BPF_MAP_TYPE_PROG_ARRAY;
+	bpf_object__for_each_map(map, object) {
+		if (bpf_map__type(map) == BPF_MAP_TYPE_PROG_ARRAY)
+			return true;
 	}
-	return has_programs;
+	return false;
 }
 
 /* Programs of the chosen one's type come too if it may tail-call them. */
 static struct bpf_program *choose_programs(const struct compare_spec *spec,
-					   const struct copy *copy)
+					   const struct bpf_object *object)
 {
 	const char *name = object_only_program(spec->object)->name;
-	struct bpf_program *chosen = bpf_object__find_program_by_name(copy->object, name), *program;
-	bool with_targets = prepare_maps(copy);
+	struct bpf_program *chosen = bpf_object__find_program_by_name(object, name), *program;
+	bool with_targets = may_tail_call(object);
 	enum bpf_prog_type type;
 
 	if (!chosen)
 		die(EXIT_BAD_INPUT, "libbpf does not take %s for a program", name);
-	bpf_object__for_each_program(program, copy->object)
+	bpf_object__for_each_program(program, object)
 		give_type(program, spec->type);
 	type = bpf_program__type(chosen);
 	if (!type)
@@ -131,7 +107,7 @@ static struct bpf_program *choose_programs(const struct compare_spec *spec,
 	if (!takes_frames(type))
 		die(EXIT_BAD_INPUT, "%s is a %s program, which the kernel cannot run on a capture",
 		    name, libbpf_bpf_prog_type_str(type));
-	bpf_object__for_each_program(program, copy->object)
+	bpf_object__for_each_program(program, object)
 		bpf_program__set_autoload(program, program == chosen ||
 					  (with_targets && bpf_program__type(program) == type));
 	return chosen;
@@ -148,12 +124,15 @@ static bool make_plain_xdp(struct bpf_program *program)
 	return true;
 }
 
-static struct bpf_program *open_object(const struct compare_spec *spec, struct copy *copy,
-				       json_object *replaced)
+/* The verifier writes to @log, unless that is NULL. */
+static struct bpf_program *open_object(const struct compare_spec *spec, struct instance *copy,
+				       json_object *replaced, char *log)
 {
 	struct bpf_object_open_opts options = {
 		.sz = sizeof(options),
 		.object_name = basename(spec->name),
+		.kernel_log_buf = log,
+		.kernel_log_size = log ? LOG_SIZE : 0,
 	};
 	struct contents image = make_image(spec->object, copy, replaced);
 
@@ -161,70 +140,90 @@ static struct bpf_program *open_object(const struct compare_spec *spec, struct c
 	if (!copy->object)
 		die(EXIT_BAD_INPUT, "libbpf cannot read %s", spec->name);
 	free(image.data);
-	return choose_programs(spec, copy);
+	return choose_programs(spec, copy->object);
 }
 
-void load_object(const struct compare_spec *spec, struct copy *copy, json_object *replaced)
+void load_object(const struct compare_spec *spec, struct instance *copy, json_object *replaced)
 {
 	libbpf_print_fn_t quiet = libbpf_set_print(print_warning);
-	struct bpf_program *program = open_object(spec, copy, replaced);
+	struct bpf_program *program = open_object(spec, copy, replaced, NULL);
 	bool of_map = make_plain_xdp(program);
-	struct bpf_map *map;
 
-	if (bpf_object__load(copy->object))
+	if (instance_load_object(copy, program))
 		die(EXIT_BAD_INPUT, "the kernel will not load %s%s", spec->name, !of_map ? "" :
 		    " as plain XDP, and cannot run a devmap's or a cpumap's program on a capture");
 	libbpf_set_print(quiet);
-	copy->subject = prog_subject(bpf_program__fd(program));
-	bpf_object__for_each_map(map, copy->object) {
-		if (bpf_map__fd(map) >= 0)
-			append(copy->maps, copy->nr_maps) =
-				(struct private_map){ bpf_map__name(map), bpf_map__fd(map) };
-	}
-	for (u32 i = 0; i < copy->nr_maps; i++)
-		read_bpf_info(copy->maps[i].fd, &copy->maps[i].info, sizeof(copy->maps[i].info));
-}
-
-void unload_object(struct copy *copy)
-{
-	bpf_object__close(copy->object);
-	for (u32 i = 0; i < copy->nr_legacy_maps; i++)
-		close(copy->maps[i].fd);
-	free(copy->maps);
 }
 
 /* Without these two capabilities the verifier is strict about stack and pointers. */
-static void load_strictly(struct bpf_object *object)
+static int load_strictly(struct instance *copy, const struct bpf_program *program)
 {
 	struct __user_cap_header_struct header = { _LINUX_CAPABILITY_VERSION_3 };
 	struct __user_cap_data_struct own[_LINUX_CAPABILITY_U32S_3], fewer[ARRAY_SIZE(own)];
+	int err;
 
 	if (syscall(SYS_capget, &header, own))
-		return;
+		return -errno;
 	memcpy(fewer, own, sizeof(fewer));
 	fewer[CAP_TO_INDEX(CAP_SYS_ADMIN)].effective &= ~CAP_TO_MASK(CAP_SYS_ADMIN);
 	fewer[CAP_TO_INDEX(CAP_PERFMON)].effective &= ~CAP_TO_MASK(CAP_PERFMON);
-	syscall(SYS_capset, &header, fewer);
-	bpf_object__load(object);
+	/* A fixed seed would need one of them. */
+	copy->fixed_seeds = false;
+	err = syscall(SYS_capset, &header, fewer) ? -errno : instance_load_object(copy, program);
 	syscall(SYS_capset, &header, own);
+	return err;
 }
 
-const char *find_cause(const struct compare_spec *spec)
+typedef int load_fn(struct instance *copy, const struct bpf_program *program);
+
+/* Have @load try a copy that is never run. It prints nothing. */
+static int try_load(const struct compare_spec *spec, load_fn *load, char *log)
 {
 	libbpf_print_fn_t printer = libbpf_set_print(NULL);
 	json_object *replaced = json_object_new_array();
-	char *log = xcalloc(LOG_SIZE, 1);
-	const char *cause = NULL;
-	struct copy copy = {};
+	struct instance copy = {};
+	struct bpf_program *program = open_object(spec, &copy, replaced, log);
+	int err;
 
-	bpf_program__set_log_buf(open_object(spec, &copy, replaced), log, LOG_SIZE);
-	load_strictly(copy.object);
-	/* It also calls the reading of a spilled pointer's bytes invalid. */
-	if (strstr(log, " read from stack") || strstr(log, " leaks addr "))
-		cause = "it gives out an address, or reads stack that it has not written";
-	unload_object(&copy);
-	libbpf_set_print(printer);
+	make_plain_xdp(program);
+	err = load(&copy, program);
+	instance_close(&copy);
 	json_object_put(replaced);
+	libbpf_set_print(printer);
+	return err;
+}
+
+enum strict_verdict verify_strictly(const struct compare_spec *spec)
+{
+	char *log = xcalloc(LOG_SIZE, 1);
+	int err = try_load(spec, load_strictly, log);
+	/* It also calls the reading of a spilled pointer's bytes invalid. */
+	bool leaks = strstr(log, " read from stack") || strstr(log, " leaks addr ");
+
 	free(log);
-	return cause;
+	if (!err)
+		return STRICT_ACCEPTS;
+	return leaks ? STRICT_FINDS_LEAK : STRICT_STOPS_EARLY;
+}
+
+/* libbpf calls back only for sections that have a handler, and keeps those for the process. */
+static int add_zeroing_handlers(struct instance *copy, const struct bpf_program *root)
+{
+	LIBBPF_OPTS(libbpf_prog_handler_opts, options, .prog_prepare_load_fn = zero_frames);
+	struct bpf_program *program;
+
+	bpf_object__for_each_program(program, copy->object) {
+		if (libbpf_register_prog_handler(bpf_program__section_name(program),
+						 bpf_program__type(program),
+						 bpf_program__expected_attach_type(program),
+						 &options) < 0)
+			return -errno;
+	}
+	return 0;
+}
+
+bool zero_stacks_from_now_on(const struct compare_spec *spec)
+{
+	return !try_load(spec, add_zeroing_handlers, NULL) &&
+	       !try_load(spec, instance_load_object, NULL);
 }

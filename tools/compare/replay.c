@@ -10,6 +10,14 @@
 #define SMALL_MAPS	64
 /* Every kernel's test run takes this much. Segmentation offload makes far longer frames. */
 #define SURE_TO_FIT	3072
+#define FRAME_MAX	65535
+
+/* What one copy made of one frame. */
+struct outcome {
+	bool ran;
+	struct test_run run;
+	u8 data[2 * FRAME_MAX];
+};
 
 /* One pass over the captures, or their beginning, with fresh copies. */
 struct replay {
@@ -18,7 +26,8 @@ struct replay {
 	u32 nr_paths;
 	struct comparison *result;
 	u64 limit;		/* if not 0, stop after this packet and read the maps only then */
-	struct links links;
+	struct copies *links;	/* one for each link type, or one for all */
+	u32 nr_links;
 	u64 packets;		/* read so far */
 	u64 maps_same_at;	/* the last packet after which the maps were seen to agree */
 	u64 maps_due_at;
@@ -26,20 +35,30 @@ struct replay {
 	time_t progress_at;
 };
 
+static bool same_verdict(const struct outcome *a, const struct outcome *b)
+{
+	return a->ran == b->ran && a->run.verdict == b->run.verdict;
+}
+
 static bool differ(const struct outcome *a, const struct outcome *b)
 {
-	return a->verdict != b->verdict || a->size != b->size || memcmp(a->data, b->data, a->size);
+	return !same_verdict(a, b) || a->run.out_size != b->run.out_size ||
+	       memcmp(a->data, b->data, a->run.out_size);
 }
 
 static void describe(const struct outcome *outcomes, struct difference *difference)
 {
-	u32 common = min(outcomes[STOCK].size, outcomes[REJIT].size), at = 0;
+	u32 common = min(outcomes[STOCK].run.out_size, outcomes[REJIT].run.out_size), at = 0;
 
-	if (outcomes[STOCK].verdict != outcomes[REJIT].verdict) {
+	if (!same_verdict(&outcomes[STOCK], &outcomes[REJIT])) {
 		difference->kind = DIFFERENT_VERDICT;
 		sprintf(difference->where, "the verdict");
-		for (enum side side = STOCK; side < NR_SIDES; side++)
-			sprintf(difference->values[side], "%d", outcomes[side].verdict);
+		for (enum side side = STOCK; side < NR_SIDES; side++) {
+			if (outcomes[side].ran)
+				sprintf(difference->values[side], "%d", outcomes[side].run.verdict);
+			else
+				sprintf(difference->values[side], "its test run fails");
+		}
 		return;
 	}
 
@@ -48,11 +67,11 @@ static void describe(const struct outcome *outcomes, struct difference *differen
 	difference->kind = DIFFERENT_PACKET;
 	sprintf(difference->where, "the packet, from byte %u", at);
 	for (enum side side = STOCK; side < NR_SIDES; side++) {
-		if (at == outcomes[side].size)
+		if (at == outcomes[side].run.out_size)
 			sprintf(difference->values[side], "it ends there");
 		else
 			format_bytes(difference->values[side], sizeof(difference->values[side]),
-				     outcomes[side].data + at, outcomes[side].size - at);
+				     outcomes[side].data + at, outcomes[side].run.out_size - at);
 	}
 }
 
@@ -71,30 +90,61 @@ static void count_verdict(struct comparison *result, u32 verdict)
 
 static struct outcome outcomes[NR_COPIES];
 
-/* They take turns to go first, since the second finds the caches warm. */
-static bool run_all(const struct copy *copies, const struct frame *frame, enum side first)
+/*
+ * Return false if the kernel will run this frame on none of them. The engines take turns to go
+ * first, since the second finds the caches warm.
+ */
+static bool run_all(const struct copies *copies, const struct frame *frame, enum side first)
 {
-	return copy_run(&copies[first], frame, &outcomes[first]) &&
-	       copy_run(&copies[!first], frame, &outcomes[!first]) &&
-	       copy_run(&copies[CONTROL], frame, &outcomes[CONTROL]);
+	const int order[NR_COPIES] = { first, !first, CONTROL };
+	bool any_ran = false;
+
+	for (int i = 0; i < NR_COPIES && frame->size <= FRAME_MAX; i++) {
+		struct outcome *outcome = &outcomes[order[i]];
+		int err;
+
+		outcome->run = (struct test_run){ frame->data, frame->size, .out = outcome->data,
+						  .out_size = sizeof(outcome->data) };
+		err = test_run(instance_subject(&copies->each[order[i]]), &outcome->run);
+		if (err && err != -EINVAL)
+			die(EXIT_FAILED, "the kernel cannot run a copy: %s", strerror(-err));
+		outcome->ran = !err;
+		any_ran |= !err;
+	}
+	return any_ran;
+}
+
+/* They are loaded when they are first needed. */
+static const struct copies *copies_for_link(struct replay *replay, struct link link)
+{
+	struct copies *copies;
+
+	for (copies = replay->links; copies < replay->links + replay->nr_links; copies++) {
+		if (!replay->spec->expression ||
+		    (copies->link.type == link.type && copies->link.swapped == link.swapped))
+			return copies;
+	}
+	copies = &append(replay->links, replay->nr_links);
+	copies_load(copies, replay->spec, link, replay->result);
+	return copies;
 }
 
 static void run_frame(struct replay *replay, struct frame *frame)
 {
+	const struct copies *copies = copies_for_link(replay, frame->link);
 	struct comparison *result = replay->result;
-	const struct link_copies *group = copies_for_link(&replay->links, replay->spec, frame->link, result);
 	enum side first = replay->packets % NR_SIDES;
 
 	replay->last_link = frame->link;
-	if (group->as_ethernet && !make_ethernet(frame)) {
+	if (copies->as_ethernet && !make_ethernet(frame)) {
 		result->foreign++;
 		return;
 	}
-	if (!run_all(group->copies, frame, first)) {
+	if (!run_all(copies, frame, first)) {
 		bool too_long = frame->size > SURE_TO_FIT;
 
 		frame->size = SURE_TO_FIT;
-		if (!too_long || !run_all(group->copies, frame, first)) {
+		if (!too_long || !run_all(copies, frame, first)) {
 			result->skipped++;
 			return;
 		}
@@ -103,8 +153,8 @@ static void run_frame(struct replay *replay, struct frame *frame)
 	result->packets++;
 	result->cut += frame->cut;
 	for (enum side side = STOCK; side < NR_SIDES; side++)
-		result->ns[side] += outcomes[side].ns;
-	count_verdict(result, outcomes[STOCK].verdict);
+		result->ns[side] += outcomes[side].run.ns;
+	count_verdict(result, outcomes[STOCK].run.verdict);
 
 	/* Once it has differed from itself, two copies may agree by mere chance. */
 	if (differ(&outcomes[STOCK], &outcomes[CONTROL]) ||
@@ -122,7 +172,7 @@ static void check_maps(struct replay *replay)
 	if (replay->result->difference.kind || !replay->spec->object ||
 	    replay->maps_same_at == replay->packets)
 		return;
-	entries = compare_maps(replay->links.all->copies, &replay->result->difference);
+	entries = compare_maps(replay->links, &replay->result->difference);
 	if (!replay->result->difference.kind)
 		replay->maps_same_at = replay->packets;
 	replay->maps_due_at = replay->packets + (entries > SMALL_MAPS ? entries : 1);
@@ -182,7 +232,7 @@ static noreturn void die_of_no_runs(const struct replay *replay)
 
 	if (!replay->packets)
 		die(EXIT_BAD_INPUT, "%s holds no packets", path);
-	if (!run_all(replay->links.all->copies, &(struct frame){ zeros, sizeof(zeros) }, STOCK))
+	if (!run_all(replay->links, &(struct frame){ zeros, sizeof(zeros) }, STOCK))
 		die(EXIT_BAD_INPUT, "this kernel's test run does not take the program of %s",
 		    replay->spec->name);
 	if (replay->result->skipped)
@@ -203,17 +253,17 @@ static void run(struct replay *replay)
 	};
 	/* A fault of the program is told even if the captures are empty. */
 	if (!replay->spec->expression)
-		copies_for_link(&replay->links, replay->spec, ETHERNET, result);
+		copies_for_link(replay, ETHERNET);
 	for (u32 i = 0; i < replay->nr_paths && goes_on(replay); i++)
 		replay_file(replay, replay->paths[i]);
 	if (!result->packets && !replay->limit)
 		die_of_no_runs(replay);
 	check_maps(replay);
-	for (u32 i = 0; i < replay->links.count; i++) {
-		put_maps_not_compared(replay->links.all[i].copies, result);
-		result->jited = copies_unload(replay->links.all[i].copies);
+	for (u32 i = 0; i < replay->nr_links; i++) {
+		put_maps_not_compared(&replay->links[i], result);
+		result->jited = copies_unload(&replay->links[i]);
 	}
-	free(replay->links.all);
+	free(replay->links);
 }
 
 static bool can_replay(const struct replay *replay)
@@ -228,7 +278,7 @@ static bool can_replay(const struct replay *replay)
 	return true;
 }
 
-/* Large maps may have parted some packets before the difference showed. Find out when. */
+/* Large maps may have diverged some packets before the difference showed. Find out when. */
 static void bisect_maps(const struct replay *whole)
 {
 	struct difference *difference = &whole->result->difference;
@@ -253,14 +303,58 @@ static void bisect_maps(const struct replay *whole)
  */
 static void isolate(const struct compare_spec *spec)
 {
-	cpu_set_t cpus;
-
 	if (spec->object && unshare(CLONE_NEWNET))
 		die(EXIT_FAILED, "cannot enter an empty network namespace: %m");
-	CPU_ZERO(&cpus);
-	CPU_SET(sched_getcpu(), &cpus);
-	if (sched_setaffinity(0, sizeof(cpus), &cpus))
+	if (stay_on_this_cpu())
 		die(EXIT_FAILED, "cannot stay on one CPU: %m");
+}
+
+static void run_and_bisect(struct replay *replay)
+{
+	run(replay);
+	if (replay->result->difference.kind && replay->spec->object && can_replay(replay))
+		bisect_maps(replay);
+}
+
+/*
+ * No two engines need agree on an address, or on stack that the program has not written. The
+ * second is ruled out by comparing again with the stack zeroed, which also gets past harmless
+ * differences to any real one. Nothing rules out the first.
+ */
+static void find_cause(const struct replay *first)
+{
+	struct comparison *result = first->result, zeroed;
+	struct replay again = { first->spec, first->paths, first->nr_paths, &zeroed };
+	enum strict_verdict verdict = verify_strictly(first->spec);
+	bool can_zero;
+
+	if (verdict == STRICT_ACCEPTS)
+		return;
+	can_zero = can_replay(first) && zero_stacks_from_now_on(first->spec);
+	if (can_zero)
+		verdict = verify_strictly(first->spec);
+	if (verdict == STRICT_FINDS_LEAK)
+		result->cause = "it gives out an address, or reads stack that it has not written";
+	if (result->cause || !can_zero)
+		return;
+
+	run_and_bisect(&again);
+	if (zeroed.difference.kind) {
+		swap(*result, zeroed);
+		result->stack_zeroed = true;
+	} else {
+		result->cause = "it may read unwritten stack, since zeroing that hides this";
+	}
+	comparison_free(&zeroed);
+}
+
+enum conclusion comparison_conclusion(const struct comparison *result)
+{
+	if (result->difference.kind)
+		return result->cause ? INCONCLUSIVE : ENGINES_DIFFER;
+	if (result->varying || json_object_array_length(result->varying_maps))
+		return INCONCLUSIVE;
+	return ENGINES_AGREE;
 }
 
 void compare_captures(const struct compare_spec *spec, const char *const *paths, u32 nr_paths,
@@ -269,12 +363,9 @@ void compare_captures(const struct compare_spec *spec, const char *const *paths,
 	struct replay replay = { spec, paths, nr_paths, result };
 
 	isolate(spec);
-	run(&replay);
-	if (!result->difference.kind || !spec->object)
-		return;
-	if (can_replay(&replay))
-		bisect_maps(&replay);
-	result->cause = find_cause(spec);
+	run_and_bisect(&replay);
+	if (spec->object && comparison_conclusion(result) != ENGINES_AGREE)
+		find_cause(&replay);
 }
 
 void comparison_free(struct comparison *result)
