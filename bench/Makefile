@@ -43,7 +43,7 @@ native_aarch64-linux-gnu	:= -mgeneral-regs-only
 NATIVE_CC := $(CLANG) --target=$(TRIPLET) $(native_$(TRIPLET)) -nostdlibinc $(INCLUDES) -O2 \
 	     -fno-vectorize -fno-slp-vectorize -fomit-frame-pointer
 
-CFLAGS += -std=gnu11 -O2 -g -Wall -Wmissing-prototypes -Werror
+CFLAGS += -std=gnu11 -O2 -g -Wall -Wmissing-prototypes -Werror -D_GNU_SOURCE
 CFLAGS += -I.. -I../include/uapi -I../selftests
 CFLAGS += -I$(KSRC)/tools/testing/selftests -iquote $(KSRC)/tools/include
 
@@ -54,8 +54,9 @@ products := rejit-bench xdpfilt_alw_all.o $(CLASSIC:=.cbpf) $(KERNEL_PROGRAMS:=.
 install: clock.sh demo.sh libxdp.sh $(addprefix $(OUTPUT)/,$(products))
 	@install -pD -t $(INSTALL_PATH) $^
 
-$(OUTPUT)/rejit-bench: $(wildcard *.c) ../selftests/lib/prog.c $(FILTERS:%=$(OUTPUT)/%.native.o) \
-		       $(wildcard *.h ../selftests/lib/*.h ../include/uapi/linux/*.h)
+$(OUTPUT)/rejit-bench: $(wildcard *.[ch] ../selftests/lib/*.[ch] ../include/uapi/linux/*.h) \
+		       $(wildcard ../tools/instance/*.[ch] ../tools/measure/median.[ch]) \
+		       $(FILTERS:%=$(OUTPUT)/%.native.o)
 	$(CC) $(CFLAGS) -static -s -o $@ $(filter-out %.h,$^) -lbpf -lelf -lz -lm
 
 $(OUTPUT)/%.native.o: filters/%.c $(filter_headers) | $(OUTPUT)

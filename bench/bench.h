@@ -51,7 +51,7 @@ struct workload {
 	const char *program;
 	struct native_filter native;
 	void (*configure)(struct bpf_object *object);
-	void (*fill)(struct bpf_object *object);
+	void (*fill)(const struct instance *instance);
 	void (*build)(struct packet *packet);
 	__u32 verdict;
 	bool rewrites;
@@ -60,22 +60,19 @@ struct workload {
 /* Ends with an entry that has no name. */
 extern const struct workload workloads[];
 
-/* A workload, loaded for one engine. @object is NULL unless it is eBPF. */
+/* A workload, loaded for one engine. @program is NULL unless it is eBPF. */
 struct runner {
 	const struct workload *workload;
 	enum engine engine;
-	struct bpf_object *object;
+	struct instance instance;
 	struct bpf_program *program;
-	struct rejit_subject subject;
 	struct rejit_info info;
 };
 
-/* What one run leaves behind. */
+/* What one run leaves behind, but for the maps. */
 struct outcome {
 	__u32 verdict;
 	struct packet packet;
-	char *maps;
-	size_t maps_size;
 };
 
 /**
@@ -94,6 +91,7 @@ struct translation {
  * struct result - the figures of a workload; times are in nanoseconds
  * @workload: which one
  * @failure: why the figures are not to be trusted; empty if they are
+ * @declined: the kernel has no interpreter, and its JIT cannot compile the workload
  * @cost: of a packet, from entry to return; 0 where there is no such engine, and NaN where
  *	  the clock could not tell it from noise
  * @spread: on a real clock, how far the true cost may lie to either side of @cost
@@ -106,6 +104,7 @@ struct translation {
 struct result {
 	const struct workload *workload;
 	char failure[192];
+	bool declined;
 	double cost[NR_ENGINES];
 	double spread[NR_ENGINES];
 	__u32 jit_bytes;
@@ -129,11 +128,6 @@ static inline bool is_rejit(enum engine engine)
 	return engine == ENGINE_REJIT || engine == ENGINE_INLINE;
 }
 
-static inline struct rejit_subject subject_of(const struct bpf_program *program)
-{
-	return (struct rejit_subject){ REJIT_KIND_PROG, bpf_program__fd(program) };
-}
-
 /* runner.c; these exit on errors that are no fault of rejit's. */
 __u64 now(void);
 int swap_setting(const char *path, int value);
@@ -141,9 +135,7 @@ void rejit_request(unsigned long request, void *argument);
 struct rejit_info rejit_query(struct rejit_subject subject);
 bool runner_load(struct runner *runner, const struct workload *workload, enum engine engine);
 void runner_load_empty(struct runner *empty, const struct runner *like);
-void runner_unload(struct runner *runner);
 __u64 runner_run(const struct runner *runner, __u32 repeat, struct outcome *outcome);
-void runner_read_maps(const struct runner *runner, struct outcome *outcome);
 __u64 runner_load_time(const struct runner *runner);
 
 /* timing.c */

@@ -16,14 +16,8 @@ typedef void visit_fn(const struct runner *runner, struct rejit_subject subject,
 
 static void visit_programs(const struct runner *runner, visit_fn *visit, const char *command)
 {
-	struct bpf_program *target;
-
-	if (!runner->object) {
-		visit(runner, runner->subject, command);
-		return;
-	}
-	bpf_object__for_each_program(target, runner->object)
-		visit(runner, subject_of(target), command);
+	for (__u32 i = 0; i < runner->instance.nr_programs; i++)
+		visit(runner, runner->instance.programs[i].subject, command);
 }
 
 static void run_command(const struct runner *runner, struct rejit_subject subject,
@@ -49,7 +43,7 @@ void inspect(const struct workload *workload, const char *command)
 	    !runner_load(&runner, workload, ENGINE_REJIT))
 		errx(1, "the kernel refuses to load %s", workload->name);
 	visit_programs(&runner, run_command, command);
-	runner_unload(&runner);
+	instance_close(&runner.instance);
 }
 
 static void print_range(const struct runner *runner, __u64 start, __u32 size)

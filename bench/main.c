@@ -1,15 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
 /* rejit-bench: what a packet costs on each engine. */
-#define _GNU_SOURCE
 #include <err.h>
 #include <fnmatch.h>
 #include <getopt.h>
 #include <libgen.h>
-#include <sched.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 #include "bench.h"
+#include "kselftest.h"
 
 static const char usage[] =
 	"usage: rejit-bench [OPTION...] [WORKLOAD...]\n"
@@ -126,14 +125,11 @@ static void choose_workloads(struct report *report, char **patterns)
 static void settle(void)
 {
 	char *self = realpath("/proc/self/exe", NULL);
-	cpu_set_t cpus;
 
 	if (!self || chdir(dirname(self)))
 		err(1, "finding the workloads");
 	free(self);
-	CPU_ZERO(&cpus);
-	CPU_SET(sched_getcpu(), &cpus);
-	if (sched_setaffinity(0, sizeof(cpus), &cpus))
+	if (stay_on_this_cpu())
 		err(1, "sched_setaffinity");
 }
 
@@ -157,7 +153,7 @@ static void show_progress(const struct report *report, unsigned int done)
 int main(int argc, char **argv)
 {
 	struct report report = { };
-	bool good = true, timed;
+	bool good = true, any_ran = false, timed;
 
 	parse_options(argc, argv);
 	choose_workloads(&report, argv + optind);
@@ -178,6 +174,7 @@ int main(int argc, char **argv)
 		else
 			measure(result->workload, method, quick, result);
 		good &= !*result->failure;
+		any_ran |= !result->declined;
 	}
 	if (command || trace)
 		return 0;
@@ -194,5 +191,5 @@ int main(int argc, char **argv)
 		if (fclose(json))
 			err(1, "writing the JSON");
 	}
-	return !good;
+	return any_ran ? !good : KSFT_SKIP;
 }

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Run a workload on each engine, compare the outputs and take the figures. */
+#include <err.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -10,6 +11,14 @@
 #define NR_SAMPLES	15
 /* Set the result, and return. */
 #define EMPTY_INSNS	2
+
+/* What the first engine that ran left behind. */
+struct reference {
+	bool exists;
+	struct outcome outcome;
+	struct snapshot *maps;
+	__u32 nr_maps;
+};
 
 static double count_per_run(const struct runner *runner)
 {
@@ -29,7 +38,7 @@ static double overhead(const struct runner *like)
 
 	runner_load_empty(&empty, like);
 	count = count_per_run(&empty);
-	runner_unload(&empty);
+	instance_close(&empty.instance);
 	return count - EMPTY_INSNS;
 }
 
@@ -38,9 +47,44 @@ static bool same_packet(const struct packet *a, const struct packet *b)
 	return a->size == b->size && !memcmp(a->data, b->data, a->size);
 }
 
-/* NULL if all is well. @reference is the outcome on the first engine that ran. */
+/* No workload writes to a trie, which is slow to read. */
+static void read_map(struct snapshot *snapshot, const struct private_map *map)
+{
+	bool is_trie = map->info.type == BPF_MAP_TYPE_LPM_TRIE;
+	int error = snapshot_take(snapshot, map, is_trie ? 0 : MAX_ENTRIES);
+
+	if (error)
+		errx(1, "reading map %s: %s", map->name, strerror(-error));
+}
+
+static void take_reference(struct reference *reference, const struct instance *instance,
+			   const struct outcome *outcome)
+{
+	*reference = (struct reference){ true, *outcome, .nr_maps = instance->nr_maps };
+	reference->maps = calloc(instance->nr_maps, sizeof(*reference->maps));
+	if (!reference->maps)
+		err(1, "calloc");
+	for (__u32 i = 0; i < instance->nr_maps; i++)
+		read_map(&reference->maps[i], &instance->maps[i]);
+}
+
+static bool same_maps(const struct instance *instance, const struct reference *reference)
+{
+	bool same = instance->nr_maps == reference->nr_maps;
+	struct entry_difference difference;
+	struct snapshot snapshot;
+
+	for (__u32 i = 0; i < instance->nr_maps && same; i++) {
+		read_map(&snapshot, &instance->maps[i]);
+		same = !snapshots_differ(&snapshot, &reference->maps[i], &difference);
+		snapshot_free(&snapshot);
+	}
+	return same;
+}
+
+/* NULL if all is well. */
 static const char *find_fault(const struct runner *runner, const struct outcome *outcome,
-			      const struct outcome *reference)
+			      const struct reference *reference)
 {
 	const struct workload *workload = runner->workload;
 	struct packet input = { };
@@ -54,30 +98,25 @@ static const char *find_fault(const struct runner *runner, const struct outcome 
 		return "wrong verdict";
 	if (same_packet(&outcome->packet, &input) == workload->rewrites)
 		return "the packet did not take the long path";
-	if (!same_packet(&outcome->packet, &reference->packet))
+	if (!same_packet(&outcome->packet, &reference->outcome.packet))
 		return "the packet differs";
-	if (outcome->maps_size != reference->maps_size ||
-	    memcmp(outcome->maps, reference->maps, outcome->maps_size))
+	if (!same_maps(&runner->instance, reference))
 		return "the maps differ";
 	return NULL;
 }
 
-static void check(const struct runner *runner, struct outcome *reference,
-		  struct result *result)
+static void check(const struct runner *runner, struct reference *reference, struct result *result)
 {
 	struct outcome outcome;
 	const char *fault;
 
 	runner_run(runner, 1, &outcome);
-	runner_read_maps(runner, &outcome);
-	if (!reference->maps)
-		*reference = outcome;
+	if (!reference->exists)
+		take_reference(reference, &runner->instance, &outcome);
 	fault = find_fault(runner, &outcome, reference);
 	if (fault && !*result->failure)
 		snprintf(result->failure, sizeof(result->failure), "%s: %s",
 			 engine_names[runner->engine], fault);
-	if (outcome.maps != reference->maps)
-		free(outcome.maps);
 }
 
 /* In a chain of tail calls, these are the figures of the first program. */
@@ -114,7 +153,7 @@ static void take_time(const struct runner *runner, struct result *result)
 
 	runner_load_empty(&empty, runner);
 	timing = time_against(runner, &empty);
-	runner_unload(&empty);
+	instance_close(&empty.instance);
 	result->cost[runner->engine] = timing.cost;
 	result->spread[runner->engine] = timing.spread;
 }
@@ -125,20 +164,22 @@ void measure(const struct workload *workload, enum method method, bool quick,
 	static const enum engine order[] = {
 		ENGINE_JIT, ENGINE_INTERPRETER, ENGINE_REJIT, ENGINE_INLINE, ENGINE_NATIVE
 	};
-	struct outcome reference = { };
+	struct reference reference = { };
 	struct runner runner;
 	double loop = NAN;
 
 	*result = (struct result){ .workload = workload };
 	for (const enum engine *engine = order; engine < order + NR_ENGINES; engine++) {
-		if (*engine == ENGINE_INTERPRETER && quick && reference.maps)
+		if (*engine == ENGINE_INTERPRETER && quick && reference.exists)
 			continue;
 		if (!runner_load(&runner, workload, *engine)) {
-			if (*engine == ENGINE_REJIT)
+			if (*engine == ENGINE_REJIT && kernel_jit_set(false))
+				result->declined = true;
+			else if (*engine == ENGINE_REJIT)
 				strcpy(result->failure, "the kernel refuses to load it");
 			continue;
 		}
-		if (*engine == ENGINE_REJIT && !reference.maps)
+		if (*engine == ENGINE_REJIT && !reference.exists)
 			strcpy(result->failure, "no other engine to compare with");
 		check(&runner, &reference, result);
 		if (method != METHOD_CHECK && is_rejit(*engine))
@@ -147,7 +188,9 @@ void measure(const struct workload *workload, enum method method, bool quick,
 			take_count(&runner, &loop, result);
 		if (method == METHOD_TIME)
 			take_time(&runner, result);
-		runner_unload(&runner);
+		instance_close(&runner.instance);
 	}
+	while (reference.nr_maps--)
+		snapshot_free(&reference.maps[reference.nr_maps]);
 	free(reference.maps);
 }

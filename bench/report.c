@@ -188,7 +188,11 @@ void report_tap(const struct report *report)
 
 		if (*result->failure)
 			ksft_print_msg("%s\n", result->failure);
-		ksft_test_result(!*result->failure, "%s\n", result->workload->name);
+		if (result->declined)
+			ksft_test_result_skip("%s: the JIT declines it, and there is no interpreter\n",
+					      result->workload->name);
+		else
+			ksft_test_result(!*result->failure, "%s\n", result->workload->name);
 	}
 }
 

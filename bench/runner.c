@@ -4,8 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
-#include <sys/socket.h>
-#include <linux/filter.h>
 
 #include "bench.h"
 
@@ -60,22 +58,24 @@ int swap_setting(const char *path, int value)
 	return old;
 }
 
-/* The descriptor is -1 if the kernel insists on a JIT that cannot compile the filter. */
-static struct rejit_subject attach_classic(struct sock_filter *insns, unsigned short nr_insns)
+/* Returns false if the kernel insists on a JIT that cannot compile the program. */
+static bool has_loaded(struct runner *runner, int error)
 {
-	struct sock_fprog filter = { nr_insns, insns };
-	int fd = socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC, 0), usual, error;
-
-	if (fd < 0)
-		err(1, "socket");
-	usual = swap_setting(OPTION_MEMORY, FILTER_MEMORY);
-	error = setsockopt(fd, SOL_SOCKET, SO_ATTACH_FILTER, &filter, sizeof(filter)) ? errno : 0;
-	swap_setting(OPTION_MEMORY, usual);
-	if (error && error != ENOTSUPP)
-		errx(1, "attaching a classic filter: %s", strerror(error));
+	if (error && error != -ENOTSUPP)
+		errx(1, "the kernel refuses to load %s: %s", runner->workload->name,
+		     strerror(-error));
 	if (error)
-		close(fd);
-	return (struct rejit_subject){ REJIT_KIND_SOCKET, error ? -1 : fd };
+		instance_close(&runner->instance);
+	return !error;
+}
+
+static int load_filter(struct runner *runner, struct sock_filter *insns, unsigned short nr_insns)
+{
+	int usual = swap_setting(OPTION_MEMORY, FILTER_MEMORY);
+	int error = instance_load_filter(&runner->instance, &(struct sock_fprog){ nr_insns, insns });
+
+	swap_setting(OPTION_MEMORY, usual);
+	return error;
 }
 
 static bool load_classic(struct runner *runner)
@@ -95,54 +95,28 @@ static bool load_classic(struct runner *runner)
 			errx(1, "%s: too few instructions", path);
 	}
 	fclose(file);
-	runner->subject = attach_classic(insns, count);
-	return runner->subject.fd >= 0;
+	return has_loaded(runner, load_filter(runner, insns, count));
 }
 
-/* Nothing is pinned, and hash maps fill the same buckets every time. */
-static void make_maps_private(struct bpf_object *object)
-{
-	struct bpf_map *map;
-
-	bpf_object__for_each_map(map, object) {
-		enum bpf_map_type type = bpf_map__type(map);
-
-		bpf_map__set_pin_path(map, NULL);
-		if (type == BPF_MAP_TYPE_HASH || type == BPF_MAP_TYPE_PERCPU_HASH ||
-		    type == BPF_MAP_TYPE_LRU_HASH)
-			bpf_map__set_map_flags(map, bpf_map__map_flags(map) | BPF_F_ZERO_SEED);
-	}
-}
-
-/* Returns false if the kernel insists on a JIT that cannot compile the object. */
 static bool load_object(struct runner *runner)
 {
 	const struct workload *workload = runner->workload;
 	struct bpf_object *object = bpf_object__open(workload->file);
-	int error;
 
 	if (!object)
 		err(1, "%s", workload->file);
-	make_maps_private(object);
-	if (workload->configure)
-		workload->configure(object);
-	error = bpf_object__load(object);
-	if (error && error != -ENOTSUPP)
-		errx(1, "the kernel refuses to load %s: %s", workload->name, strerror(-error));
-	if (error) {
-		bpf_object__close(object);
-		return false;
-	}
-	if (workload->fill)
-		workload->fill(object);
-
-	runner->object = object;
+	runner->instance = (struct instance){ object, .fixed_seeds = true };
 	runner->program = workload->program ?
 		bpf_object__find_program_by_name(object, workload->program) :
 		bpf_object__next_program(object, NULL);
 	if (!runner->program)
 		errx(1, "%s lacks the program to run", workload->file);
-	runner->subject = subject_of(runner->program);
+	if (workload->configure)
+		workload->configure(object);
+	if (!has_loaded(runner, instance_load_object(&runner->instance, runner->program)))
+		return false;
+	if (workload->fill)
+		workload->fill(&runner->instance);
 	return true;
 }
 
@@ -152,37 +126,19 @@ static bool load_stock(struct runner *runner, bool jit)
 		return false;
 	if (!(strstr(runner->workload->file, ".cbpf") ? load_classic : load_object)(runner))
 		return false;
-	runner->info = rejit_query(runner->subject);
+	runner->info = rejit_query(instance_subject(&runner->instance));
 	return true;
 }
 
-/* Returns the reason for a refusal, or an error with no code. */
-static struct rejit_error accelerate(struct rejit_subject subject, enum engine engine)
-{
-	struct rejit_accelerate request = {
-		.subject = subject,
-		.tuning.flags = engine == ENGINE_INLINE ? 0 : REJIT_F_NO_INLINE_HASH,
-	};
-
-	if (rejit_ioctl(REJIT_IOC_ACCELERATE, &request) && !request.error.code)
-		err(1, "accelerating");
-	return request.error;
-}
-
-/* The other programs of an object are the ones that its tail calls reach. */
 static void accelerate_runner(struct runner *runner)
 {
-	struct rejit_error error = accelerate(runner->subject, runner->engine);
-	struct bpf_program *target;
+	struct rejit_tuning tuning = {
+		.flags = runner->engine == ENGINE_INLINE ? 0 : REJIT_F_NO_INLINE_HASH,
+	};
+	const struct private_program *refused = instance_accelerate(&runner->instance, &tuning);
 
-	if (runner->object) {
-		bpf_object__for_each_program(target, runner->object) {
-			if (target != runner->program && !error.code)
-				error = accelerate(subject_of(target), runner->engine);
-		}
-	}
-	runner->info = rejit_query(runner->subject);
-	runner->info.refusal = error;
+	runner->info = rejit_query(instance_subject(&runner->instance));
+	runner->info.refusal = refused ? refused->refusal : (struct rejit_error){};
 }
 
 /*
@@ -209,7 +165,7 @@ static bool load_inlined(struct runner *runner)
 		return true;
 	if (status.inline_hash == REJIT_INLINE_HASH_DOUBTED)
 		errx(1, "hash lookups are not inlined: %s", status.inline_hash_note);
-	runner_unload(runner);
+	instance_close(&runner->instance);
 	return false;
 }
 
@@ -226,7 +182,7 @@ bool runner_load(struct runner *runner, const struct workload *workload, enum en
 			return false;
 		if (runner->info.state == REJIT_STATE_STOCK_JIT)
 			return true;
-		runner_unload(runner);
+		instance_close(&runner->instance);
 		return false;
 	case ENGINE_REJIT:
 		return load_accelerated(runner);
@@ -236,15 +192,6 @@ bool runner_load(struct runner *runner, const struct workload *workload, enum en
 	default:
 		return workload->native.run;
 	}
-}
-
-/* The module lets go of a program soon after its owner does. */
-void runner_unload(struct runner *runner)
-{
-	if (runner->object)
-		bpf_object__close(runner->object);
-	else if (runner->engine != ENGINE_NATIVE)
-		close(runner->subject.fd);
 }
 
 static __u64 run_native(int (*filter)(struct native_context *ctx), const struct packet *in,
@@ -265,45 +212,24 @@ static __u64 run_native(int (*filter)(struct native_context *ctx), const struct 
 	return time;
 }
 
-static __u64 run_classic(struct rejit_subject subject, const struct packet *in, __u32 repeat,
-			 struct outcome *out)
-{
-	struct rejit_run run = {
-		.subject = subject,
-		.data = (uintptr_t)in->data,
-		.size = in->size,
-		.repeat = repeat,
-	};
-
-	rejit_request(REJIT_IOC_RUN, &run);
-	out->verdict = run.verdict;
-	out->packet = *in;
-	return run.duration_ns;
-}
-
-static __u64 run_ebpf(int fd, const struct packet *in, __u32 repeat, struct outcome *out)
-{
-	LIBBPF_OPTS(bpf_test_run_opts, run, .data_in = in->data, .data_size_in = in->size,
-		    .data_out = out->packet.data, .data_size_out = PACKET_MAX, .repeat = repeat);
-
-	if (bpf_prog_test_run_opts(fd, &run))
-		err(1, "BPF_PROG_TEST_RUN");
-	out->verdict = run.retval;
-	out->packet.size = run.data_size_out;
-	return (__u64)run.duration * repeat;
-}
-
 /* Returns the nanoseconds of all the runs, with those of the loop round them. */
 __u64 runner_run(const struct runner *runner, __u32 repeat, struct outcome *outcome)
 {
 	struct packet packet = { };
+	struct test_run run = { packet.data, .repeat = repeat, .out = outcome->packet.data,
+				.out_size = PACKET_MAX };
+	int error;
 
 	runner->workload->build(&packet);
 	if (runner->engine == ENGINE_NATIVE)
 		return run_native(runner->workload->native.run, &packet, repeat, outcome);
-	if (runner->subject.kind == REJIT_KIND_SOCKET)
-		return run_classic(runner->subject, &packet, repeat, outcome);
-	return run_ebpf(runner->subject.fd, &packet, repeat, outcome);
+	run.size = packet.size;
+	error = test_run(instance_subject(&runner->instance), &run);
+	if (error)
+		errx(1, "running %s: %s", runner->workload->name, strerror(-error));
+	outcome->verdict = run.verdict;
+	outcome->packet.size = run.out_size;
+	return run.ns;
 }
 
 /* Load a program that only returns, and that is run by the same loop as @like. */
@@ -312,6 +238,7 @@ void runner_load_empty(struct runner *empty, const struct runner *like)
 	struct bpf_insn ebpf[] = { BPF_MOV64_IMM(BPF_REG_0, 0), BPF_EXIT_INSN() };
 	struct sock_filter classic[] = { BPF_STMT(BPF_RET | BPF_K, 0) };
 	static struct workload workload;
+	int error;
 
 	workload = *like->workload;
 	workload.native.run = native_constant;
@@ -321,58 +248,15 @@ void runner_load_empty(struct runner *empty, const struct runner *like)
 
 	/* Without the kernel's JIT, if that is possible, it has no trampolines to check for. */
 	kernel_jit_set(false);
-	if (like->object) {
-		empty->subject.fd = bpf_prog_load(bpf_program__type(like->program), NULL, "GPL",
-						  ebpf, 2, NULL);
-		if (empty->subject.fd < 0)
-			err(1, "loading an empty program");
-	} else {
-		empty->subject = attach_classic(classic, 1);
-	}
+	if (like->program)
+		error = instance_adopt(&empty->instance, prog_load(like->info.type, ebpf, 2));
+	else
+		error = load_filter(empty, classic, 1);
+	if (error)
+		errx(1, "loading an empty program: %s", strerror(-error));
 	accelerate_runner(empty);
 	if (empty->info.refusal.code)
 		errx(1, "an empty program was refused: %s", empty->info.refusal.reason);
-}
-
-static void read_map(const struct bpf_map *map, FILE *stream)
-{
-	enum bpf_map_type type = bpf_map__type(map);
-	size_t value_size = bpf_map__value_size(map);
-	__u32 count = MAX_ENTRIES;
-	void *keys, *values;
-	__u64 next;
-
-	if (type == BPF_MAP_TYPE_PERCPU_ARRAY || type == BPF_MAP_TYPE_PERCPU_HASH)
-		value_size = ((value_size + 7) & ~7) * libbpf_num_possible_cpus();
-	keys = calloc(count, bpf_map__key_size(map));
-	values = calloc(count, value_size);
-	if (!keys || !values)
-		err(1, "calloc");
-	if (bpf_map_lookup_batch(bpf_map__fd(map), NULL, &next, keys, values, &count, NULL) &&
-	    errno != ENOENT)
-		err(1, "reading map %s", bpf_map__name(map));
-	fwrite(keys, bpf_map__key_size(map), count, stream);
-	fwrite(values, value_size, count, stream);
-	free(keys);
-	free(values);
-}
-
-/* The caller frees outcome->maps. */
-void runner_read_maps(const struct runner *runner, struct outcome *outcome)
-{
-	FILE *stream = open_memstream(&outcome->maps, &outcome->maps_size);
-	struct bpf_map *map;
-
-	if (!stream)
-		err(1, "open_memstream");
-	if (runner->object) {
-		bpf_object__for_each_map(map, runner->object) {
-			if (bpf_map__type(map) != BPF_MAP_TYPE_PROG_ARRAY &&
-			    bpf_map__type(map) != BPF_MAP_TYPE_LPM_TRIE)
-				read_map(map, stream);
-		}
-	}
-	fclose(stream);
 }
 
 /* The time of BPF_PROG_LOAD alone, or 0. Leaving out BTF can only make it shorter. */

@@ -8,13 +8,12 @@
 #include <stdlib.h>
 
 #include "bench.h"
+#include "tools/measure/median.h"
 
 /* Repeated runs of an XDP program end with a grace period, which outlasts any sample. */
 #define EXPEDITED	"/sys/kernel/rcu_expedited"
 
 #define NR_PAIRS	31
-/* Without this many at each end, the rest hold the true median with more than 99% confidence. */
-#define NR_OUTERMOST	7
 /* A figure with a wider spread, as a part of itself, is noise. */
 #define WIDEST_SPREAD	0.25
 
@@ -77,7 +76,7 @@ static __u32 calibrate(const struct runner *runner, __u64 length)
 static double resolution(const struct runner *runner, __u32 count, __u64 tick)
 {
 	/* The kernel gives the mean of an eBPF program's repeated runs in whole nanoseconds. */
-	bool rounded = runner->object && !runner->workload->rewrites;
+	bool rounded = runner->program && !runner->workload->rewrites;
 
 	return fmax((double)tick / count, rounded ? 1 : 0);
 }
@@ -93,6 +92,7 @@ static struct timing estimate(const struct runner *runner, const struct runner *
 			      __u32 count, __u64 tick)
 {
 	double differences[NR_PAIRS], median, spread;
+	unsigned int trimmed = median_nr_to_trim(NR_PAIRS);
 
 	/* Neither always comes first. */
 	for (int i = 0; i < NR_PAIRS; i++) {
@@ -103,8 +103,7 @@ static struct timing estimate(const struct runner *runner, const struct runner *
 	}
 	qsort(differences, NR_PAIRS, sizeof(*differences), compare);
 	median = differences[NR_PAIRS / 2];
-	spread = fmax(median - differences[NR_OUTERMOST],
-		      differences[NR_PAIRS - 1 - NR_OUTERMOST] - median);
+	spread = fmax(median - differences[trimmed], differences[NR_PAIRS - 1 - trimmed] - median);
 	return (struct timing){ median, fmax(spread, resolution(runner, count, tick)) };
 }
 

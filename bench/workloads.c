@@ -23,31 +23,19 @@ struct service {
 	__u8 padding[3];
 };
 
-/* @value is padded with zeroes, and given to every CPU if the map is per CPU. */
-static void set(struct bpf_object *object, const char *name, const void *key,
+static void set(const struct instance *instance, const char *name, const void *key,
 		const void *value, size_t size)
 {
-	struct bpf_map *map = bpf_object__find_map_by_name(object, name);
-	int nr_cpus = libbpf_num_possible_cpus();
-	size_t stride;
-	char *values;
+	const struct private_map *map = instance_map(instance, name);
+	int error = map ? map_set(map, key, value, size) : -ENOENT;
 
-	if (!map || size > bpf_map__value_size(map))
-		errx(1, "map %s is missing or has changed", name);
-	stride = (bpf_map__value_size(map) + 7) & ~7;
-	values = calloc(nr_cpus, stride);
-	if (!values)
-		err(1, "calloc");
-	for (int cpu = 0; cpu < nr_cpus; cpu++)
-		memcpy(values + cpu * stride, value, size);
-	if (bpf_map_update_elem(bpf_map__fd(map), key, values, BPF_ANY))
-		err(1, "updating map %s", name);
-	free(values);
+	if (error)
+		errx(1, "updating map %s: %s", name, strerror(-error));
 }
 
-static void set_word(struct bpf_object *object, const char *name, __u32 index, __u32 value)
+static void set_word(const struct instance *instance, const char *name, __u32 index, __u32 value)
 {
-	set(object, name, &index, &value, sizeof(value));
+	set(instance, name, &index, &value, sizeof(value));
 }
 
 /*
@@ -74,7 +62,7 @@ static void configure_xdp_filter(struct bpf_object *object)
 }
 
 /* No rule matches the packet, so that the filter looks at all of them. */
-static void fill_xdp_filter(struct bpf_object *object)
+static void fill_xdp_filter(const struct instance *instance)
 {
 	__u64 any_direction_and_protocol = 0xf;
 
@@ -83,13 +71,13 @@ static void fill_xdp_filter(struct bpf_object *object)
 		__be32 address = htonl(0xcb007100 + i);
 		__u32 port = htons(6000 + i);
 
-		set(object, "filter_ethernet", mac, &any_direction_and_protocol, sizeof(__u64));
-		set(object, "filter_ipv4", &address, &any_direction_and_protocol, sizeof(__u64));
-		set(object, "filter_ports", &port, &any_direction_and_protocol, sizeof(__u64));
+		set(instance, "filter_ethernet", mac, &any_direction_and_protocol, sizeof(__u64));
+		set(instance, "filter_ipv4", &address, &any_direction_and_protocol, sizeof(__u64));
+		set(instance, "filter_ports", &port, &any_direction_and_protocol, sizeof(__u64));
 	}
 }
 
-static void fill_tunnel(struct bpf_object *object)
+static void fill_tunnel(const struct instance *instance)
 {
 	struct service service = { { htonl(SERVER_IP) }, htons(HTTPS_PORT), AF_INET, IPPROTO_TCP };
 	struct {
@@ -98,29 +86,29 @@ static void fill_tunnel(struct bpf_object *object)
 		__u8 mac[ETH_ALEN];
 	} tunnel = { { htonl(SERVER_IP) }, { htonl(NEXT_HOP_IP) }, AF_INET, { 2, 0, 0, 0, 0, 3 } };
 
-	set(object, "vip2tnl", &service, &tunnel, sizeof(tunnel));
+	set(instance, "vip2tnl", &service, &tunnel, sizeof(tunnel));
 }
 
 /* Both slots of service 0 lead to server 1. */
-static void fill_balancer(struct bpf_object *object, const struct service *service)
+static void fill_balancer(const struct instance *instance, const struct service *service)
 {
-	set(object, "vip_map", service, "", 0);
-	set_word(object, "ch_rings", 0, 1);
-	set_word(object, "ch_rings", 1, 1);
-	set_word(object, "reals", 1, htonl(NEXT_HOP_IP));
+	set(instance, "vip_map", service, "", 0);
+	set_word(instance, "ch_rings", 0, 1);
+	set_word(instance, "ch_rings", 1, 1);
+	set_word(instance, "reals", 1, htonl(NEXT_HOP_IP));
 }
 
-static void fill_l4lb(struct bpf_object *object)
+static void fill_l4lb(const struct instance *instance)
 {
 	struct service service = { .port = htons(HTTPS_PORT), .protocol = IPPROTO_TCP };
 
 	inet_pton(AF_INET6, SERVER_IPV6, service.address);
-	fill_balancer(object, &service);
+	fill_balancer(instance, &service);
 }
 
-static void fill_noinline(struct bpf_object *object)
+static void fill_noinline(const struct instance *instance)
 {
-	fill_balancer(object, &(struct service){ .protocol = IPPROTO_TCP });
+	fill_balancer(instance, &(struct service){ .protocol = IPPROTO_TCP });
 }
 
 static void configure_redirect(struct bpf_object *object)
@@ -138,20 +126,20 @@ static void configure_redirect(struct bpf_object *object)
 	memcpy(constants, &listen, sizeof(listen));
 }
 
-/* The target for slot N is called flow_dissector_N. */
-static void fill_dissector(struct bpf_object *object)
+/* The tail-call target for slot N is called flow_dissector_N. */
+static void fill_dissector(const struct instance *instance)
 {
 	struct bpf_program *program;
 	__u32 slot;
 
-	bpf_object__for_each_program(program, object) {
+	bpf_object__for_each_program(program, instance->object) {
 		if (sscanf(bpf_program__name(program), "flow_dissector_%u", &slot) == 1)
-			set_word(object, "jmp_table", slot, bpf_program__fd(program));
+			set_word(instance, "jmp_table", slot, bpf_program__fd(program));
 	}
 }
 
 /* Scattered prefixes, and last the client's. Those of IPv6 are within 2001:db8::/32. */
-static void fill_blocklist(struct bpf_object *object)
+static void fill_blocklist(const struct instance *instance)
 {
 	unsigned short state[3] = { 1, 2, 3 };
 	const __u32 verdict = XDP_DROP;
@@ -162,8 +150,8 @@ static void fill_blocklist(struct bpf_object *object)
 		__u32 key6[5] = { length + 32, htonl(0x20010db8),
 				  htonl(i < NR_PREFIXES ? bits : 0x0017000a) };
 
-		set(object, "prefixes4", key4, &verdict, sizeof(verdict));
-		set(object, "prefixes6", key6, &verdict, sizeof(verdict));
+		set(instance, "prefixes4", key4, &verdict, sizeof(verdict));
+		set(instance, "prefixes6", key6, &verdict, sizeof(verdict));
 	}
 }
 
