@@ -159,15 +159,12 @@ int prog_revert(int fd)
 int prog_run(int fd, struct packet *packet, __u32 *verdict)
 {
 	struct packet zeros = { .size = 64 }, *used = packet ?: &zeros;
-
-	LIBBPF_OPTS(bpf_test_run_opts, opts,
-		    .data_in = used->data, .data_size_in = used->size,
-		    .data_out = used->data, .data_size_out = sizeof(used->data));
-	int err = bpf_prog_test_run_opts(fd, &opts);
+	struct test_run run = { used->data, used->size, .out = used->data, .out_size = PACKET_MAX };
+	int err = test_run(prog_subject(fd), &run);
 
 	if (err)
 		return err;
-	used->size = opts.data_size_out;
-	*verdict = opts.retval;
+	used->size = run.out_size;
+	*verdict = run.verdict;
 	return 0;
 }

@@ -3,10 +3,7 @@
 #ifndef SELFTESTS_PROG_H
 #define SELFTESTS_PROG_H
 
-#include <stdbool.h>
-#include <bpf/bpf.h>
-
-#include "tools/ioctl/ioctl.h"
+#include "tools/instance/instance.h"
 
 /* The kernel's instruction macros: BPF_MOV64_IMM() and the rest. */
 #include "linux/filter.h"
