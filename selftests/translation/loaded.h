@@ -6,18 +6,17 @@
 #include "cases/suite.h"
 #include "lib/prog.h"
 
-/* Those that a case does not use are -1. */
-struct maps {
-	int fds[MAP_PROGRAMS];
-};
-
-int maps_create(struct maps *maps, const struct test_case *c, const struct state *input);
-void maps_close(const struct maps *maps);
-
-/* Returns a program, or a socket with the case's classic filter. */
-int case_load(const struct test_case *c, const struct maps *maps);
+/* Load a program with maps of its own, or a classic filter. Close @instance even if this fails. */
+int case_load(struct instance *instance, const struct test_case *c);
 
 /* Turns an input into the output. The caller must stay on one CPU. */
-int case_run(const struct test_case *c, int fd, const struct maps *maps, struct state *state);
+int case_run(const struct instance *instance, const struct test_case *c, struct state *state);
+
+/* reference.c: the oracle for a kernel that has no interpreter */
+
+/* Call this first for each case. */
+void reference_load(const struct test_case *c);
+/* Like case_run(). Returns -EINVAL if the result is not defined. */
+int reference_run(const struct test_case *c, struct state *state);
 
 #endif /* SELFTESTS_LOADED_H */

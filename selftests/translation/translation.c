@@ -2,11 +2,10 @@
 /*
  * usage: translation [OPTION...] [CASES...]
  *
- * Compare accelerated programs with the kernel's interpreter, on verdict, packet
- * and maps. The stock JITs would not do as the oracle: some do not mask shifts.
+ * Compare accelerated programs with an interpreter, on verdict, packet and maps. That is the
+ * kernel's, or the model's if the kernel has none. The stock JITs would not do as the oracle:
+ * some do not mask shifts.
  */
-#include <sched.h>
-#include <unistd.h>
 #include <bpf/libbpf.h>
 
 #include "translation/loaded.h"
@@ -27,15 +26,15 @@ enum {
 #define JITED_PERCENT	(sizeof(long) == 4 ? 15 : 90)
 
 static u32 possible = OPTIMISED;
+static bool has_interpreter;
 static u32 nr_jit_loads, nr_jited;
 static struct state got, expected;
 
 struct subject {
 	const struct test_case *c;
 	struct trial *trial;
-	struct maps maps;
-	int oracle;
-	int fds[2];	/* loaded without and with the JIT */
+	struct instance oracle;		/* empty without an interpreter */
+	struct instance copies[2];	/* loaded without and with the JIT */
 };
 
 /* The verifier's log ends with its reason and then a line of figures. */
@@ -67,7 +66,18 @@ static void print_listing(int fd)
 		test_log("%s", line);
 }
 
-static enum outcome compare_runs(const struct subject *s, int fd)
+static void make_input(struct state *state, const struct test_case *c, u32 run)
+{
+	state_init(state, c, run);
+	/* The kernel would not run tc on a frame that claims to be IP and is too short for it. */
+	if (c->kind != CASE_CLASSIC)
+		state->packet[state->skew + 12] |= 0x10;
+	/* Only some kernels find a negative offset in a fragment, and the model cannot tell which. */
+	if (!has_interpreter)
+		state->linear_size = state->packet_size;
+}
+
+static enum outcome compare_runs(const struct subject *s, const struct instance *copy)
 {
 	const struct test_case *c = s->c;
 	struct trial *trial = s->trial;
@@ -75,10 +85,11 @@ static enum outcome compare_runs(const struct subject *s, int fd)
 	int err;
 
 	for (run = 0; run < c->nr_runs; run++) {
-		state_init(&expected, c, run);
+		make_input(&expected, c, run);
 		state_copy(&got, &expected, c);
-		err = case_run(c, s->oracle, &s->maps, &expected) ?:
-		      case_run(c, fd, &s->maps, &got);
+		err = has_interpreter ? case_run(&s->oracle, c, &expected) :
+					reference_run(c, &expected);
+		err = err ?: case_run(copy, c, &got);
 		if (err)
 			return conclude(trial, CRASHED, "it does not run: %s", strerror(-err));
 		if (state_differs(&got, &expected, c, trial->why, sizeof(trial->why)))
@@ -91,22 +102,40 @@ static enum outcome compare_runs(const struct subject *s, int fd)
 }
 
 /* What the JIT cannot compile, some kernels interpret and some refuse. Both are counted. */
-static int load_for(const struct subject *s, bool jit)
+static int load_copy(struct instance *copy, const struct test_case *c, bool jit)
 {
 	struct rejit_query query = { };
-	int fd;
+	int err;
 
 	kernel_jit_set(jit);
-	fd = case_load(s->c, &s->maps);
-	if (jit && fd == -ENOTSUPP) {
-		kernel_jit_set(false);
-		fd = case_load(s->c, &s->maps);
+	err = case_load(copy, c);
+	if (jit && err == -ENOTSUPP && !kernel_jit_set(false)) {
+		instance_close(copy);
+		err = case_load(copy, c);
 	}
-	query.subject = prog_subject(fd);
-	rejit_ioctl(REJIT_IOC_QUERY, &query);
+	if (!err) {
+		query.subject = instance_subject(copy);
+		rejit_ioctl(REJIT_IOC_QUERY, &query);
+	}
 	nr_jit_loads += jit;
 	nr_jited += jit && query.info.flags & REJIT_INFO_JITED;
-	return fd;
+	return err;
+}
+
+/* The first load shows whether the kernel takes the case at all. */
+static enum outcome prepare(struct subject *s)
+{
+	int err;
+
+	if (has_interpreter) {
+		err = load_copy(&s->oracle, s->c, false);
+	} else {
+		err = load_copy(&s->copies[true], s->c, true);
+		if (err == -ENOTSUPP)
+			return conclude(s->trial, DECLINED, "the kernel's JIT declines it");
+		reference_load(s->c);
+	}
+	return err ? rejected(s->trial, err) : PASSED;
 }
 
 static enum outcome check_variant(struct subject *s, u32 variant)
@@ -116,25 +145,26 @@ static enum outcome check_variant(struct subject *s, u32 variant)
 		.isa = variant & OTHER_ISA ? REJIT_ISA_A32 : REJIT_ISA_DEFAULT,
 		.mask_features = variant & MASKED ? ~choices.features : 0,
 	};
-	int *fd = &s->fds[!!(variant & JITED)], err;
+	struct instance *copy = &s->copies[!!(variant & JITED)];
 	enum outcome outcome;
+	int fd, err;
 
 	snprintf(s->trial->how, sizeof(s->trial->how), "-O%u%s%s%s", variant & OPTIMISED,
 		 variant & MASKED ? ", features masked" : "", variant & OTHER_ISA ? ", A32" : "",
 		 variant & JITED ? ", JIT on" : "");
-	if (*fd < 0)
-		*fd = load_for(s, variant & JITED);
-	if (*fd < 0)
+	err = copy->nr_programs ? 0 : load_copy(copy, s->c, variant & JITED);
+	if (err)
 		return conclude(s->trial, CRASHED, "its second copy does not load: %s",
-				strerror(-*fd));
-	err = prog_accelerate_with(*fd, &tuning);
+				strerror(-err));
+	fd = instance_subject(copy).fd;
+	err = prog_accelerate_with(fd, &tuning);
 	if (err)
 		return conclude(s->trial, err == -EFAULT ? CRASHED : REFUSED, "%s: %s",
 				strerror(-err), prog_error());
 	if (s->trial->verbose)
-		print_listing(*fd);
-	outcome = compare_runs(s, *fd);
-	if (prog_revert(*fd))
+		print_listing(fd);
+	outcome = compare_runs(s, copy);
+	if (prog_revert(fd))
 		return conclude(s->trial, CRASHED, "it did not stay accelerated");
 	return outcome;
 }
@@ -150,6 +180,11 @@ static bool worth_trying(const struct test_case *c, u32 variant)
 
 	if (!(choices.variants & BIT(variant)))
 		return false;
+	if (!has_interpreter) {
+		by_seed &= ~JITED;
+		if (!(variant & JITED))
+			return false;
+	}
 	if (choices.has_features) {
 		by_seed &= ~MASKED;
 		if (possible & ~variant & MASKED)
@@ -160,15 +195,10 @@ static bool worth_trying(const struct test_case *c, u32 variant)
 
 static enum outcome check(const struct test_case *c, struct trial *trial)
 {
-	struct subject s = { c, trial, .fds = { -1, -1 } };
-	enum outcome outcome = PASSED;
+	struct subject s = { c, trial };
+	enum outcome outcome = prepare(&s);
 	u32 variant;
 
-	state_init(&got, c, 0);
-	kernel_jit_set(false);
-	s.oracle = maps_create(&s.maps, c, &got) ?: case_load(c, &s.maps);
-	if (s.oracle < 0)
-		outcome = rejected(trial, s.oracle);
 	for (variant = 0; variant < NR_VARIANTS && outcome == PASSED; variant++) {
 		if (!(trial->variants & BIT(variant)) || !worth_trying(c, variant))
 			continue;
@@ -176,10 +206,9 @@ static enum outcome check(const struct test_case *c, struct trial *trial)
 		if (outcome > UNFIT)
 			trial->variants = BIT(variant);
 	}
-	close(s.fds[0]);
-	close(s.fds[1]);
-	close(s.oracle);
-	maps_close(&s.maps);
+	instance_close(&s.copies[false]);
+	instance_close(&s.copies[true]);
+	instance_close(&s.oracle);
 	return outcome;
 }
 
@@ -204,17 +233,6 @@ static u32 kernel_abilities(void)
 	return (v4 ? ISA_V4 : 0) | (xchg ? 0 : ONLY_XADD) | (bytes ? 0 : NO_XDP_BYTES);
 }
 
-/* Programs read per-CPU maps. */
-static void stay_on_this_cpu(void)
-{
-	cpu_set_t cpus;
-
-	CPU_ZERO(&cpus);
-	CPU_SET(sched_getcpu(), &cpus);
-	if (sched_setaffinity(0, sizeof(cpus), &cpus))
-		ksft_exit_fail_perror("sched_setaffinity");
-}
-
 int main(int argc, char **argv)
 {
 	static const char * const defaults[] = {
@@ -227,11 +245,11 @@ int main(int argc, char **argv)
 	struct rejit_status status;
 	const char *missing = rejit_missing();
 
-	if (!missing && kernel_jit_set(false))
-		missing = "this kernel has no interpreter to compare with";
 	if (missing)
 		ksft_exit_skip("%s\n", missing);
-	stay_on_this_cpu();
+	if (stay_on_this_cpu())
+		ksft_exit_fail_perror("sched_setaffinity");
+	has_interpreter = !kernel_jit_set(false);
 	rejit_ioctl(REJIT_IOC_STATUS, &status);
 	if (status.optional_features)
 		possible |= MASKED;
