@@ -26,6 +26,21 @@ static bool starts_with(const char *text, const char *prefix)
 	return !strncmp(text, prefix, strlen(prefix));
 }
 
+/* The module is asked, by way of a program of the same type that only returns. */
+static bool has_networking_type(const struct bpf_program *prog)
+{
+	const struct bpf_insn insns[] = { BPF_MOV64_IMM(BPF_REG_0, 1), BPF_EXIT_INSN() };
+
+	LIBBPF_OPTS(bpf_prog_load_opts, opts,
+		    .expected_attach_type = bpf_program__expected_attach_type(prog));
+	int fd = prog_load_with(bpf_program__type(prog), insns, 2, &opts);
+	bool foreign = fd < 0 ||
+		       (prog_accelerate(fd, 0) && strstr(prog_error(), "not a networking type"));
+
+	close(fd);
+	return !foreign;
+}
+
 static bool is_networking(struct bpf_program *prog)
 {
 	const char *section = bpf_program__section_name(prog);
@@ -36,21 +51,7 @@ static bool is_networking(struct bpf_program *prog)
 		bpf_program__set_type(prog, PROG_TYPE_NETFILTER);
 		bpf_program__set_expected_attach_type(prog, ATTACH_NETFILTER);
 	}
-	switch ((int)bpf_program__type(prog)) {
-	case BPF_PROG_TYPE_SOCKET_FILTER:
-	case BPF_PROG_TYPE_SCHED_CLS ... BPF_PROG_TYPE_SCHED_ACT:
-	case BPF_PROG_TYPE_XDP:
-	case BPF_PROG_TYPE_CGROUP_SKB ... BPF_PROG_TYPE_SK_SKB:
-	case BPF_PROG_TYPE_SK_MSG:
-	case BPF_PROG_TYPE_CGROUP_SOCK_ADDR ... BPF_PROG_TYPE_LWT_SEG6LOCAL:
-	case BPF_PROG_TYPE_SK_REUSEPORT ... BPF_PROG_TYPE_FLOW_DISSECTOR:
-	case BPF_PROG_TYPE_CGROUP_SOCKOPT:
-	case BPF_PROG_TYPE_SK_LOOKUP:
-	case PROG_TYPE_NETFILTER:
-		return true;
-	default:
-		return false;
-	}
+	return has_networking_type(prog);
 }
 
 static void translate(const char *path, struct bpf_program *prog)
