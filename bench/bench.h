@@ -25,8 +25,8 @@ enum group {
 enum engine {
 	ENGINE_INTERPRETER,
 	ENGINE_JIT,
-	ENGINE_REJIT,		/* with hash and LPM lookups left as calls */
-	ENGINE_INLINE,		/* by default: with them inline; only for programs with maps */
+	ENGINE_REJIT,		/* with the default settings */
+	ENGINE_CALLS,		/* rejit with lookups left as calls; only for programs with maps */
 	ENGINE_NATIVE,
 	NR_ENGINES,
 };
@@ -98,8 +98,8 @@ struct translation {
  * @jit_bytes: size of the kernel's code, or 0
  * @nr_insns: BPF instructions after verification
  * @load: time to load and verify an eBPF program, or 0
- * @plain: for %ENGINE_REJIT
- * @inlined: for %ENGINE_INLINE, or all 0
+ * @translation: for %ENGINE_REJIT
+ * @calls: for %ENGINE_CALLS, or all 0
  */
 struct result {
 	const struct workload *workload;
@@ -110,8 +110,8 @@ struct result {
 	__u32 jit_bytes;
 	__u32 nr_insns;
 	__u64 load;
-	struct translation plain;
-	struct translation inlined;
+	struct translation translation;
+	struct translation calls;
 };
 
 struct report {
@@ -125,7 +125,7 @@ extern const char *const engine_names[NR_ENGINES];
 
 static inline bool is_rejit(enum engine engine)
 {
-	return engine == ENGINE_REJIT || engine == ENGINE_INLINE;
+	return engine == ENGINE_REJIT || engine == ENGINE_CALLS;
 }
 
 /* runner.c; these exit on errors that are no fault of rejit's. */

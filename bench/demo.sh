@@ -10,6 +10,7 @@ cd "$(dirname "$0")"
 PROGRAM=xdpfilt_alw_all
 SERVER=192.0.2.1 FRIEND=192.0.2.2 PEST=192.0.2.66
 PINGS=100
+RECEIVED=/sys/class/net/veth0/statistics/rx_packets
 EXPECTED="friend $PINGS/$PINGS, pest 0/$PINGS, port 80 open, port 8080 blocked"
 
 heading()
@@ -68,9 +69,10 @@ port_state()
 # traffic COMMAND...: run the command in the midst of two streams of pings.
 traffic()
 {
+	before=$(cat $RECEIVED)
 	ping_from $FRIEND >/tmp/friend &
 	ping_from $PEST >/tmp/pest &
-	sleep 0.2
+	while [ "$(cat $RECEIVED)" = "$before" ]; do :; done
 	"$@"
 	if [ -s /tmp/friend ]; then
 		fail "the pings ended before '$*' did"
@@ -102,6 +104,8 @@ rejit list | grep -q "accelerated.*$PROGRAM" || fail "$PROGRAM is not accelerate
 
 heading "Instructions per packet in this program, helpers included (emulated: not time)"
 ./rejit-bench --icount --json /tmp/cost xdp-filter >/tmp/table || fail "$(cat /tmp/table)"
+jq -e '.workloads[0] | .rejit < .rejit_calls' /tmp/cost >/dev/null ||
+	fail "the count is not that of the default settings, which inline lookups"
 jq -r '.workloads[0] | .rejit as $ours
 	| def row(name; cost): name + if cost
 		then "\(cost)\t\(cost / $ours * 100 | round / 100) times rejit"

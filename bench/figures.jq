@@ -7,10 +7,6 @@ def group_title: { "helper-free": "Helper-free filters", real: "Real programs",
 		   classic: "Classic filters", lists: "Rule lists",
 		   helpers: "LPM, NAT and tunnels" }[.];
 
-# By default lookups are in line. That is measured apart only for programs with maps.
-def own: .rejit_inline // .rejit;
-def gain: .jit_over_rejit_inline // .jit_over_rejit;
-
 def series: [
 	{ group: "helper-free", colour: "#0072b2" },
 	{ name: "The same C, by clang -O2", group: "helper-free", clang: true, colour: "#b8d4e6" },
@@ -18,7 +14,7 @@ def series: [
 	{ group: "lists", colour: "#cc79a7" },
 	{ group: "helpers", colour: "#e69f00" },
 	{ group: "real", colour: "#d55e00" }] | map(.name //= (.group | group_title));
-def mean_of($one): .means[$one.group] | if $one.clang then .jit_over_clang else gain end;
+def mean_of($one): .means[$one.group] | if $one.clang then .jit_over_clang else .jit_over_rejit end;
 def title: { thumb2: "Thumb-2", a32: "A32" }[.target] // .target;
 
 def fixed($places):
@@ -53,43 +49,40 @@ def headline: . as $reports |
 def means: [
 	row("Geometric mean"; title),
 	(groups as $group | ($group | group_title) as $name
-		| row("\($name), JIT / rejit"; .means[$group] | gain | fixed(2))),
+		| row("\($name), JIT / rejit"; .means[$group].jit_over_rejit | fixed(2))),
 	row("Rule lists in C, JIT / clang"; .means.lists.jit_over_clang | fixed(2)),
 	row("Helper-free filters, JIT / clang"; .means["helper-free"].jit_over_clang | fixed(2)),
 	(groups as $group | ($group | group_title) as $name
 		| row("\($name), interpreter / rejit";
-		      over($group; .interpreter / own) | fixed(1))),
+		      over($group; .interpreter / .rejit) | fixed(1))),
 	(groups as $group | ($group | group_title) as $name
 		| row("\($name), code bytes, rejit / JIT";
-		      over($group; (.inline_bytes // .rejit_bytes) / (.jit_bytes // empty)) | fixed(2)))
+		      over($group; .rejit_bytes / (.jit_bytes // empty)) | fixed(2)))
 ] | table;
 
-def counts: .[] |
-	"", "\(title), in Linux \(.kernel):",
-	([["Workload", "Interpreter", "JIT", "rejit", "Calls", "clang", "JIT bytes", "rejit bytes"],
-	  (.workloads[] | [.name]
-		+ ([.interpreter, .jit, own, if .rejit_inline then .rejit else null end, .clang,
-		    .jit_bytes, .inline_bytes // .rejit_bytes]
-		| map(fixed(0))))] | table);
+# The whole of bench/counts.tsv.
+def counts:
+	["interpreter", "jit", "rejit", "rejit_calls", "clang", "jit_bytes", "rejit_bytes"] as $keys
+	| ["target", "kernel", "workload"] + $keys,
+	  (.[] | [.target, .kernel] + (.workloads[] | [.name, (.[$keys[]] | fixed(0))]))
+	| @tsv;
 
 def translation:
 	def large: [.workloads[] | select(.bpf_insns > 500 and .load)];
-	def time: .inline_translation // .translation;
 	def range_of(figure; $places): large | map(figure)
 		| "\(min | fixed($places))-\(max | fixed($places))";
 	[row("Above 500 BPF instructions"; title),
-	 row("Instructions per BPF instruction"; range_of(time / .bpf_insns; 0)),
-	 row("Translation / load and verification"; range_of(time / .load; 2)),
-	 row("Peak bytes per BPF instruction";
-	     range_of((.inline_peak_memory // .peak_memory) / .bpf_insns; 0))
+	 row("Instructions per BPF instruction"; range_of(.translation / .bpf_insns; 0)),
+	 row("Translation / load and verification"; range_of(.translation / .load; 2)),
+	 row("Peak bytes per BPF instruction"; range_of(.peak_memory / .bpf_insns; 0))
 	] | table;
 
-# A helper would count for one cycle as a call, and for all of them in line.
+# A helper would count for one cycle as a call, and for all of them if inlined.
 def cycles:
 	def groups: "helper-free", "classic", "lists", "real";
 	def gains($group): [.workloads[] | select(.group == $group) | .name] as $names
 		| [.mca.workloads[] | select(.jit and (.name | IN($names[])))
-		   | .jit.cycles / .rejit.cycles];
+		   | .jit.cycles / (.rejit_calls // .rejit).cycles];
 	[row("Cycles, JIT / rejit"; title),
 	 row("Model"; .mca.core),
 	 (groups as $group | row($group | group_title; gains($group) | geometric_mean | fixed(2))),

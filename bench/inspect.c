@@ -39,8 +39,7 @@ void inspect(const struct workload *workload, const char *command)
 {
 	struct runner runner;
 
-	if (!runner_load(&runner, workload, ENGINE_INLINE) &&
-	    !runner_load(&runner, workload, ENGINE_REJIT))
+	if (!runner_load(&runner, workload, ENGINE_REJIT))
 		errx(1, "the kernel refuses to load %s", workload->name);
 	visit_programs(&runner, run_command, command);
 	instance_close(&runner.instance);

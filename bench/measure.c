@@ -125,11 +125,11 @@ static void describe_translation(const struct runner *runner, struct result *res
 	const struct rejit_info *info = &runner->info;
 	struct translation translation = { info->size, info->translate_ns, info->peak_memory };
 
-	if (runner->engine == ENGINE_INLINE) {
-		result->inlined = translation;
+	if (runner->engine == ENGINE_CALLS) {
+		result->calls = translation;
 		return;
 	}
-	result->plain = translation;
+	result->translation = translation;
 	result->nr_insns = info->nr_insns;
 	result->jit_bytes = info->stock_size;
 	result->load = runner_load_time(runner);
@@ -162,7 +162,7 @@ void measure(const struct workload *workload, enum method method, bool quick,
 	     struct result *result)
 {
 	static const enum engine order[] = {
-		ENGINE_JIT, ENGINE_INTERPRETER, ENGINE_REJIT, ENGINE_INLINE, ENGINE_NATIVE
+		ENGINE_JIT, ENGINE_INTERPRETER, ENGINE_CALLS, ENGINE_REJIT, ENGINE_NATIVE
 	};
 	struct reference reference = { };
 	struct runner runner;
@@ -179,7 +179,7 @@ void measure(const struct workload *workload, enum method method, bool quick,
 				strcpy(result->failure, "the kernel refuses to load it");
 			continue;
 		}
-		if (*engine == ENGINE_REJIT && !reference.exists)
+		if (is_rejit(*engine) && !reference.exists)
 			strcpy(result->failure, "no other engine to compare with");
 		check(&runner, &reference, result);
 		if (method != METHOD_CHECK && is_rejit(*engine))

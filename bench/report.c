@@ -6,13 +6,13 @@
 #include "bench.h"
 #include "kselftest.h"
 
-#define JSON_FORMAT	1
+#define JSON_FORMAT	2
 
 /* What a group's geometric means are taken of. */
 enum ratio {
 	INTERPRETER_OVER_REJIT,
 	JIT_OVER_REJIT,
-	JIT_OVER_INLINE,
+	JIT_OVER_CALLS,
 	JIT_OVER_CLANG,
 	REJIT_BYTES_OVER_JIT,
 	NR_RATIOS,
@@ -21,7 +21,7 @@ enum ratio {
 static const char *const ratio_names[NR_RATIOS] = {
 	[INTERPRETER_OVER_REJIT]	= "interpreter_over_rejit",
 	[JIT_OVER_REJIT]		= "jit_over_rejit",
-	[JIT_OVER_INLINE]		= "jit_over_rejit_inline",
+	[JIT_OVER_CALLS]		= "jit_over_rejit_calls",
 	[JIT_OVER_CLANG]		= "jit_over_clang",
 	[REJIT_BYTES_OVER_JIT]		= "rejit_bytes_over_jit",
 };
@@ -52,12 +52,12 @@ static double ratio(const struct result *result, enum ratio which)
 		return divide(cost[ENGINE_INTERPRETER], cost[ENGINE_REJIT]);
 	case JIT_OVER_REJIT:
 		return divide(cost[ENGINE_JIT], cost[ENGINE_REJIT]);
-	case JIT_OVER_INLINE:
-		return divide(cost[ENGINE_JIT], cost[ENGINE_INLINE]);
+	case JIT_OVER_CALLS:
+		return divide(cost[ENGINE_JIT], cost[ENGINE_CALLS]);
 	case JIT_OVER_CLANG:
 		return divide(cost[ENGINE_JIT], cost[ENGINE_NATIVE]);
 	default:
-		return divide(result->plain.bytes, result->jit_bytes);
+		return divide(result->translation.bytes, result->jit_bytes);
 	}
 }
 
@@ -98,9 +98,9 @@ static void print_times(const struct result *result)
 			printf("%4s", "");
 	}
 	cell(6, 2, ratio(result, JIT_OVER_REJIT));
-	cell(6, 2, ratio(result, JIT_OVER_INLINE));
+	cell(6, 2, ratio(result, JIT_OVER_CALLS));
 	cell(6, 0, result->jit_bytes);
-	cell(6, 0, result->plain.bytes);
+	cell(6, 0, result->translation.bytes);
 }
 
 static void print_counts(const struct result *result)
@@ -108,13 +108,13 @@ static void print_counts(const struct result *result)
 	for (enum engine engine = 0; engine < NR_ENGINES; engine++)
 		cell(6, 0, result->cost[engine]);
 	cell(7, 2, ratio(result, JIT_OVER_REJIT));
-	cell(6, 2, ratio(result, JIT_OVER_INLINE));
+	cell(6, 2, ratio(result, JIT_OVER_CALLS));
 	cell(7, 0, result->jit_bytes);
-	cell(6, 0, result->plain.bytes);
+	cell(6, 0, result->translation.bytes);
 	cell(6, 0, result->nr_insns);
-	cell(6, 0, divide(result->plain.time, result->nr_insns));
-	cell(5, 2, divide(result->plain.time, result->load));
-	cell(6, 0, divide(result->plain.peak_memory, result->nr_insns));
+	cell(6, 0, divide(result->translation.time, result->nr_insns));
+	cell(5, 2, divide(result->translation.time, result->load));
+	cell(6, 0, divide(result->translation.peak_memory, result->nr_insns));
 }
 
 static void print_row(const struct report *report, const struct result *result)
@@ -131,12 +131,12 @@ static void print_row(const struct report *report, const struct result *result)
 
 static void print_means(const struct report *report)
 {
-	puts("\ngeometric mean  interp/rejit  JIT/rejit JIT/inline  JIT/clang  bytes, rejit/JIT");
+	puts("\ngeometric mean  interp/rejit  JIT/rejit  JIT/calls  JIT/clang  bytes, rejit/JIT");
 	for (enum group group = GROUP_NONE + 1; group < NR_GROUPS; group++) {
 		printf("%-14s", group_names[group]);
 		cell(13, 2, mean(report, group, INTERPRETER_OVER_REJIT));
 		cell(10, 2, mean(report, group, JIT_OVER_REJIT));
-		cell(10, 2, mean(report, group, JIT_OVER_INLINE));
+		cell(10, 2, mean(report, group, JIT_OVER_CALLS));
 		cell(10, 2, mean(report, group, JIT_OVER_CLANG));
 		cell(17, 2, mean(report, group, REJIT_BYTES_OVER_JIT));
 		putchar('\n');
@@ -153,13 +153,13 @@ static void print_headings(const struct report *report)
 	if (!report->counted) {
 		printf("%72s %13s %13s\n", "nanoseconds per packet, and their spread", "JIT over",
 		       "code bytes");
-		printf("workload      interp         JIT       rejit      inline       clang");
-		puts("      rejit inline    JIT  rejit");
+		printf("workload      interp         JIT       rejit       calls       clang");
+		puts("      rejit  calls    JIT  rejit");
 		return;
 	}
 	printf("%36s per packet %14s %14s %26s\n", unit(report), "JIT over", "code bytes",
 	       "translation, per insn");
-	printf("workload     interp    JIT  rejit inline  clang   rejit inline     JIT  rejit");
+	printf("workload     interp    JIT  rejit  calls  clang   rejit  calls     JIT  rejit");
 	puts("  insns   cost /load memory");
 }
 
@@ -237,14 +237,14 @@ static void json_result(FILE *file, const struct report *report, const struct re
 	}
 	fputs(", ", file);
 	json_number(file, "jit_bytes", result->jit_bytes, ", ");
-	json_number(file, "rejit_bytes", result->plain.bytes, ", ");
+	json_number(file, "rejit_bytes", result->translation.bytes, ", ");
 	json_number(file, "bpf_insns", result->nr_insns, ", ");
 	json_number(file, "load", result->load, ", ");
-	json_number(file, "translation", result->plain.time, ", ");
-	json_number(file, "peak_memory", result->plain.peak_memory, ", ");
-	json_number(file, "inline_bytes", result->inlined.bytes, ", ");
-	json_number(file, "inline_translation", result->inlined.time, ", ");
-	json_number(file, "inline_peak_memory", result->inlined.peak_memory, "");
+	json_number(file, "translation", result->translation.time, ", ");
+	json_number(file, "peak_memory", result->translation.peak_memory, ", ");
+	json_number(file, "calls_bytes", result->calls.bytes, ", ");
+	json_number(file, "calls_translation", result->calls.time, ", ");
+	json_number(file, "calls_peak_memory", result->calls.peak_memory, "");
 }
 
 void report_json(const struct report *report, FILE *file)

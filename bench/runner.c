@@ -16,7 +16,7 @@ const char *const engine_names[NR_ENGINES] = {
 	[ENGINE_INTERPRETER]	= "interpreter",
 	[ENGINE_JIT]		= "jit",
 	[ENGINE_REJIT]		= "rejit",
-	[ENGINE_INLINE]		= "rejit_inline",
+	[ENGINE_CALLS]		= "rejit_calls",
 	[ENGINE_NATIVE]		= "clang",
 };
 
@@ -133,7 +133,7 @@ static bool load_stock(struct runner *runner, bool jit)
 static void accelerate_runner(struct runner *runner)
 {
 	struct rejit_tuning tuning = {
-		.flags = runner->engine == ENGINE_INLINE ? 0 : REJIT_F_NO_INLINE_HASH,
+		.flags = runner->engine == ENGINE_CALLS ? REJIT_F_NO_INLINE_HASH : 0,
 	};
 	const struct private_program *refused = instance_accelerate(&runner->instance, &tuning);
 
@@ -147,26 +147,16 @@ static void accelerate_runner(struct runner *runner)
  */
 static bool load_accelerated(struct runner *runner)
 {
+	struct rejit_status status;
+
 	if (!load_stock(runner, true) && !load_stock(runner, false))
 		return false;
 	accelerate_runner(runner);
-	return true;
-}
-
-/* The module tests the kernel's hash tables when it first meets one, so ask afterwards. */
-static bool load_inlined(struct runner *runner)
-{
-	struct rejit_status status;
-
-	if (!load_accelerated(runner))
-		return false;
+	/* The module tests the kernel's hash tables when it first meets one, so ask afterwards. */
 	rejit_request(REJIT_IOC_STATUS, &status);
-	if (status.inline_hash == REJIT_INLINE_HASH_ON)
-		return true;
 	if (status.inline_hash == REJIT_INLINE_HASH_DOUBTED)
 		errx(1, "hash lookups are not inlined: %s", status.inline_hash_note);
-	instance_close(&runner->instance);
-	return false;
+	return true;
 }
 
 /* Returns false if that engine cannot run the workload. A refusal is left in info.refusal. */
@@ -186,9 +176,9 @@ bool runner_load(struct runner *runner, const struct workload *workload, enum en
 		return false;
 	case ENGINE_REJIT:
 		return load_accelerated(runner);
-	case ENGINE_INLINE:
+	case ENGINE_CALLS:
 		return (workload->group == GROUP_REAL || workload->group == GROUP_HELPERS) &&
-		       load_inlined(runner);
+		       load_accelerated(runner);
 	default:
 		return workload->native.run;
 	}
