@@ -108,6 +108,8 @@ test_objects()
 	expect "a compressed object" 0 '^verdicts: 1 for 67,' rejit compare firewall.o.gz --pcap pcap
 	expect "not a BPF object" 4 'not a BPF object' rejit compare "$here/tool_fixture" --pcap pcap
 	expect "not a packet filter" 4 'raw_tracepoint program' program tracer tool_tracer
+	expect "nor is one that libbpf may not know" 4 'netfilter program, which the kernel cannot' \
+		program unequal of_netfilter
 	expect "a section of no known type" 4 'add --type' program unequal untyped
 	expect "which can be given" 0 '^no difference' program unequal untyped --type tc
 	expect "but not made up" 2 'not a type' program unequal untyped --type firewall

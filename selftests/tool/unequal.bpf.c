@@ -106,6 +106,12 @@ int transmit(struct __sk_buff *skb)
 	return TC_ACT_OK;
 }
 
+SEC("netfilter")
+int of_netfilter(void *ctx)
+{
+	return 1;
+}
+
 /* A section whose name gives no type. */
 SEC("prog")
 int untyped(struct __sk_buff *skb)

@@ -55,7 +55,23 @@ static const char *older_type(const char *section)
 		if (starts_with(section, types[i]))
 			return types[i];
 	}
-	return NULL;
+	return starts_with(section, "netkit/") ? "tc" : NULL;
+}
+
+/* An older libbpf does not know all of these sections, whose programs get no frames. */
+static bool names_other_type(const char *section)
+{
+	static const char *const prefixes[] = {
+		"netfilter", "kprobe", "kretprobe", "uprobe", "uretprobe", "usdt", "ksyscall",
+		"kretsyscall", "tracepoint", "raw_tp", "fentry", "fexit", "fsession", "lsm", "iter",
+		"struct_ops", "cgroup/", "sk_", "sockops", "perf_event",
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(prefixes); i++) {
+		if (starts_with(section, prefixes[i]))
+			return true;
+	}
+	return false;
 }
 
 /* Or they took any name at all, and the type from their command line. */
@@ -101,6 +117,9 @@ static struct bpf_program *choose_programs(const struct compare_spec *spec,
 	bpf_object__for_each_program(program, object)
 		give_type(program, spec->type);
 	type = bpf_program__type(chosen);
+	if (!type && names_other_type(bpf_program__section_name(chosen)))
+		die(EXIT_BAD_INPUT, "%s is a %s program, which the kernel cannot run on a capture",
+		    name, bpf_program__section_name(chosen));
 	if (!type)
 		die(EXIT_BAD_INPUT, "the section of %s names no program type: add --type %s", name,
 		    COMMON_TYPES);
