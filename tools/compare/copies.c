@@ -120,5 +120,6 @@ bool copies_unload(struct copies *copies)
 		instance_close(copy);
 	}
 	free(copies->varying_maps);
+	free(copies->large_maps);
 	return info.flags & REJIT_INFO_JITED;
 }

@@ -45,8 +45,11 @@ struct copies {
 	struct link link;
 	bool as_ethernet;
 	struct instance each[NR_COPIES];
-	u32 *varying_maps;	/* the indices of those that differ between the stock copies */
+	/* Sets of indices. */
+	u32 *varying_maps;	/* those that differ between the stock copies */
+	u32 *large_maps;
 	u32 nr_varying_maps;
+	u32 nr_large_maps;
 };
 
 /* Load all afresh and accelerate one, or end the command. */
@@ -58,7 +61,7 @@ bool copies_unload(struct copies *copies);
 /* maps.c */
 
 /* Fill in @difference if there is one, and return how many entries were read. */
-u64 compare_maps(struct copies *copies, struct difference *difference);
+u64 compare_maps(struct copies *copies, bool large_too, struct difference *difference);
 /* Name the maps that compare_maps() has had to pass over. */
 void put_maps_not_compared(const struct copies *copies, struct comparison *result);
 

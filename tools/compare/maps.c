@@ -2,6 +2,9 @@
 /* The maps of one copy against those of the other, entry by entry. */
 #include "tools/compare/copies.h"
 
+/* A map that has never had more entries than this is read after every packet. */
+#define SMALL_MAP	16
+
 void format_bytes(char *text, size_t space, const u8 *bytes, size_t size)
 {
 	size_t shown = min(size, (space - sizeof("...")) / 2);
@@ -55,18 +58,21 @@ static u32 compare_map(struct copies *copies, u32 index, struct difference *diff
 		else
 			describe(map->name, &stock, &entry, difference);
 	}
+	if (stock.nr_read > SMALL_MAP)
+		add_id(&copies->large_maps, &copies->nr_large_maps, index);
 	snapshot_free(&control);
 	snapshot_free(&ours);
 	snapshot_free(&stock);
 	return stock.nr_read;
 }
 
-u64 compare_maps(struct copies *copies, struct difference *difference)
+u64 compare_maps(struct copies *copies, bool large_too, struct difference *difference)
 {
 	u64 count = 0;
 
 	for (u32 i = 0; i < copies->each[STOCK].nr_maps && !difference->kind; i++) {
-		if (!has_id(copies->varying_maps, copies->nr_varying_maps, i))
+		if (!has_id(copies->varying_maps, copies->nr_varying_maps, i) &&
+		    (large_too || !has_id(copies->large_maps, copies->nr_large_maps, i)))
 			count += compare_map(copies, i, difference);
 	}
 	return count;

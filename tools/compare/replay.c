@@ -120,8 +120,7 @@ static const struct copies *copies_for_link(struct replay *replay, struct link l
 	struct copies *copies;
 
 	for (copies = replay->links; copies < replay->links + replay->nr_links; copies++) {
-		if (!replay->spec->expression ||
-		    (copies->link.type == link.type && copies->link.swapped == link.swapped))
+		if (!replay->spec->expression || same_link(copies->link, link))
 			return copies;
 	}
 	copies = &append(replay->links, replay->nr_links);
@@ -164,17 +163,18 @@ static void run_frame(struct replay *replay, struct frame *frame)
 		describe(outcomes, &result->difference);
 }
 
-/* Larger maps are read less often, so that they cost about as much as the packets do. */
-static void check_maps(struct replay *replay)
+/* Large maps are read less often, so that they cost about as much as the packets do. */
+static void check_maps(struct replay *replay, bool large_too)
 {
+	struct difference *difference = &replay->result->difference;
 	u64 entries;
 
-	if (replay->result->difference.kind || !replay->spec->object ||
-	    replay->maps_same_at == replay->packets)
+	if (difference->kind || !replay->spec->object || replay->maps_same_at == replay->packets)
 		return;
-	entries = compare_maps(replay->links, &replay->result->difference);
-	if (!replay->result->difference.kind)
-		replay->maps_same_at = replay->packets;
+	entries = compare_maps(replay->links, large_too, difference);
+	if (!large_too || difference->kind)
+		return;
+	replay->maps_same_at = replay->packets;
 	replay->maps_due_at = replay->packets + (entries > SMALL_MAPS ? entries : 1);
 }
 
@@ -212,8 +212,8 @@ static void replay_file(struct replay *replay, const char *path)
 		difference->path = path;
 		difference->packet_in_file = capture.packets;
 		run_frame(replay, &frame);
-		if (!replay->limit && replay->packets >= replay->maps_due_at)
-			check_maps(replay);
+		if (!replay->limit)
+			check_maps(replay, replay->packets >= replay->maps_due_at);
 		report_progress(replay, &capture);
 	}
 	if (capture.cut && !replay->limit) {
@@ -258,7 +258,7 @@ static void run(struct replay *replay)
 		replay_file(replay, replay->paths[i]);
 	if (!result->packets && !replay->limit)
 		die_of_no_runs(replay);
-	check_maps(replay);
+	check_maps(replay, true);
 	for (u32 i = 0; i < replay->nr_links; i++) {
 		put_maps_not_compared(&replay->links[i], result);
 		result->jited = copies_unload(&replay->links[i]);
