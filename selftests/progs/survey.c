@@ -4,9 +4,11 @@
  *
  * Load the networking programs of BPF objects, hand each to rejit, and list those
  * that it refuses. Programs that this kernel does not load are only counted.
+ * If THEN is set, the programs stay loaded, and that shell command runs at the end.
  */
 #include <errno.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <bpf/libbpf.h>
 
@@ -20,6 +22,7 @@
 #define ATTACH_NETFILTER	45
 
 static unsigned int nr_unloadable, nr_translated, nr_refused;
+static const char *command;
 
 static bool starts_with(const char *text, const char *prefix)
 {
@@ -58,6 +61,9 @@ static void translate(const char *path, struct bpf_program *prog)
 {
 	int err = prog_accelerate(bpf_program__fd(prog), 0);
 
+	/* This keeps the program loaded for the command. */
+	if (command && dup(bpf_program__fd(prog)) < 0)
+		ksft_exit_fail_perror("dup");
 	if (!err) {
 		nr_translated++;
 		return;
@@ -111,12 +117,15 @@ int main(int argc, char **argv)
 	ksft_set_plan(2);
 	libbpf_set_print(NULL);
 	kernel_jit_set(true);
+	command = getenv("THEN");
 
 	while (*++argv) {
 		count = try_object(*argv, -1);
 		for (i = 0; i < count; i++)
 			nr_unloadable += count == 1 || try_object(*argv, i);
 	}
+	if (command && system(command))
+		ksft_exit_fail_msg("%s failed\n", command);
 	ksft_print_msg("%u translated, %u refused, %u not loaded by this kernel\n", nr_translated,
 		       nr_refused, nr_unloadable);
 	ksft_test_result(nr_translated >= LEAST_TRANSLATED, "enough programs load\n");
