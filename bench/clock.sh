@@ -5,7 +5,7 @@
 # Test the method for real clocks where the answer is known: in a guest with --tools and
 # --icount, from the top of the archive.
 
-KTAP_HELPERS=rejit/ktap_helpers.sh TAP_LIB=rejit/tap.sh
+TAP_LIB=rejit/tap.sh
 # shellcheck source=selftests/tool/tool_lib.sh
 . rejit/tool_lib.sh
 
