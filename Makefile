@@ -9,6 +9,7 @@
 #                      the command, and the module: through DKMS, or as built for KDIR
 # make uninstall
 # make deb             Debian packages of both
+# make check           the tests that need only what the command does; it installs nothing
 #
 # These need Debian 12 or 13, and install their packages, with sudo unless run as root:
 #
@@ -17,7 +18,8 @@
 #                      the module, the command and the tests, as one archive for a board
 # make demo [TARGET=arm|arm64|s390]
 # make test [SUITES=...]
-# make test-full
+#                      the quick suites, on each architecture; or those named
+# make test-full       every suite, on every guest
 # make lint [CHECKS=...]
 # make bench [TARGET=...] [WORKLOAD=...] [QUICK=1] [DUMP=1|all|PASS]
 # make figures         measure again, and update the manual and its chart
@@ -111,27 +113,19 @@ tool: check-compiler
 
 # The tree that runs in the guests. A board's archive adds the module and the command.
 archive := $(out)/rejit-selftests
+# The directories of selftests/ to build, and the benchmark.
+PARTS	?= bench module runtime tool translation
 
-selftests: benchmark module
+selftests: module $(if $(filter bench,$(PARTS)),benchmark)
 	$(MAKE) -C selftests KSRC=$(KSRC) OUTPUT=$(user)/selftests USERCFLAGS=-Werror \
+		PARTS='$(filter-out bench,$(PARTS))' \
 		CROSS_COMPILE=$(user_cross) MODULE_CROSS_COMPILE=$(CROSS_COMPILE) \
 		REJIT=$(CURDIR) MODULE_OUTPUT=$(out)/selftests \
 		KDIR=$(abspath $(KDIR)) ARCH=$(ARCH) SYMBOLS=$(out)/module/Module.symvers \
 		USERLDFLAGS=-static INSTALL_PATH=$(archive) standalone
 
-ifneq ($(TARGET),)
-selftests-tar:
-	@selftests/vm/make $(TARGET) TARGET= $@
-else ifeq ($(SYSROOT),)
-selftests-tar: check-kernel
-	@selftests/board/make $(abspath $(KDIR)) BUILD=$(out) CROSS_COMPILE=$(CROSS_COMPILE) $@
-else
-# A tree of its own, since a guest may be reading the other.
-selftests-tar: archive := $(out)/board
-selftests-tar: selftests tool
-	@selftests/board/pack $(out)/rejit-selftests.tar.gz $(archive) \
-		$(out)/rejit.ko $(user)/tools/rejit $(user_cross)
-endif
+selftests-tar: $(if $(TARGET),,check-kernel)
+	@selftests/board/make-archive $(or $(TARGET),$(abspath $(KDIR)) $(out) '$(CROSS_COMPILE)')
 
 benchmark:
 	$(MAKE) -C bench KSRC=$(KSRC) OUTPUT=$(user)/bench INSTALL_PATH=$(archive)/bench \
@@ -161,8 +155,15 @@ deb:
 demo:
 	@bench/run $(or $(TARGET),arm) --demo
 
-test test-full:
-	@scripts/run-suites $(if $(filter test-full,$@),--full) $(SUITES)
+check:
+	@scripts/run-suites --levels=check
+
+test:
+	$(if $(SUITES)$(LEVELS),,@echo "On 2 cores this takes about 8 minutes at first, and 3 after that.")
+	@scripts/run-suites $(LEVELS:%=--levels=%) $(SUITES)
+
+test-full:
+	@scripts/run-suites --levels=check,test,ci,full $(SUITES)
 
 ifeq ($(DUMP),)
 bench_one = bench/run $(1) $(if $(QUICK),--quick)
@@ -197,4 +198,4 @@ clean:
 
 .PHONY: all module tool selftests selftests-tar benchmark install uninstall deb
 .PHONY: check-compiler check-kernel check-destination install-module
-.PHONY: demo test test-full bench figures lint variables help clean
+.PHONY: demo check test test-full bench figures lint variables help clean

@@ -1,11 +1,12 @@
 # SPDX-License-Identifier: GPL-2.0
 #
-# usage: awk -f count-tap.awk [-v run=SUITE:GUEST -v skips=FILE | -v any_skip=1] LOG
+# usage: SKIPS=REGEX awk [-v status=N] -f count-tap.awk LOG
 #
 # Print "PASSED FAILED SKIPPED" for nested TAP, and after that a line for each failure
-# that the log does not show by itself: a plan that is missing or not kept, or a skip
-# that FILE does not expect of that run. A result that follows deeper ones sums them up, so
-# it counts only if it is the first to report a failure.
+# that the log does not show by itself: a plan that is missing or not kept, a skip that
+# does not match SKIPS, and, if the run's exit status is given, a run that ended with an
+# error or passed nothing. A result that follows deeper ones sums them up, so it counts
+# only if it is the first to report a failure.
 
 function fail(why)
 {
@@ -36,29 +37,16 @@ function open_at(depth)
 		deepest = depth
 }
 
-function skip(text,	i)
+function skip(text)
 {
-	for (i = 1; i <= nr_expected; i++) {
-		if (text ~ expected[i]) {
-			skipped++
-			return
-		}
-	}
-	fail("line " NR ": an unexpected skip: " text)
+	if (ENVIRON["SKIPS"] != "" && text ~ ENVIRON["SKIPS"])
+		skipped++
+	else
+		fail("line " NR ": an unexpected skip: " text)
 }
 
 BEGIN {
 	deepest = 0
-	if (any_skip)
-		expected[++nr_expected] = "."
-	while (skips && (getline <skips) > 0) {
-		for (name in sets)
-			gsub(name, sets[name])
-		if ($2 == "=")
-			sets[$1] = $3
-		else if (split($0, fields, /\t+/) == 2 && run ~ "(^|:)(" fields[1] ")$")
-			expected[++nr_expected] = fields[2]
-	}
 }
 
 {
@@ -100,5 +88,7 @@ text ~ /^(not )?ok [0-9]/ {
 
 END {
 	close_from(0)
+	if (status != "" && !failed && (status + 0 || !passed))
+		fail("it passed " passed + 0 ", and its status was " status)
 	printf "%d %d %d\n%s", passed, failed, skipped, complaints
 }

@@ -96,11 +96,8 @@ need()
 # For a test: the functions of selftests/lib/tap.sh.
 begin_tests()
 {
-	local kselftest
-
-	kselftest=$("$TOP/scripts/kernel-source")/tools/testing/selftests/kselftest
 	# shellcheck source=selftests/lib/tap.sh
-	KTAP_HELPERS=$kselftest/ktap_helpers.sh . "$TOP/selftests/lib/tap.sh"
+	. "$TOP/selftests/lib/tap.sh"
 }
 
 arches()

@@ -28,7 +28,7 @@ emit_tests:
 
 install:
 	+$(call in_each_part,INSTALL_PATH=$(abspath $(INSTALL_PATH)) $@)
-	cp config settings $(INSTALL_PATH)/
+	install -D -m 644 -t $(INSTALL_PATH) config settings lib/tap.sh
 
 # The collection with the kernel's runner round it, as its own "make install" lays them out.
 standalone:

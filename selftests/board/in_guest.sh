@@ -4,7 +4,7 @@
 #
 # usage: in_guest.sh own_kernel|other_kernel
 #
-# The guest's side of "test". It starts beside the archive and the README's steps.
+# The guest's side of test-archive. It starts beside the archive and the README's steps.
 
 # shellcheck source=selftests/tool/tool_lib.sh
 . "$(dirname "$0")/tool_lib.sh"
@@ -12,7 +12,8 @@
 state()
 {
 	cut -d ' ' -f 1 /proc/modules | sort
-	grep -rs . /proc/sys/net/core/bpf_jit_* /proc/sys/net/core/optmem_max /sys/kernel/rcu_expedited
+	grep -rs . /proc/sys/net/core/bpf_jit_* /proc/sys/net/core/optmem_max /sys/kernel/rcu_expedited \
+		/proc/sys/kernel/kptr_restrict
 	cat /proc/mounts
 	find /sys/class/net /sys/fs/bpf /tmp /run ! -path "$work/*" | sort
 	find /sys/fs/cgroup -type d
@@ -94,6 +95,11 @@ own_kernel()
 {
 	follow_readme
 	check "with no module, the kernel's runner shows only skips" only_skips
+
+	echo 2 >/proc/sys/kernel/kptr_restrict
+	state >"$work/before"
+	check "it works where even root sees no addresses" env ONLY=runtime_ioctl ./run
+	check "and puts that setting back" is_as_it_was
 
 	pretend 'echo "1..0 # SKIP always"; exit 4'
 	fails "a run of skips fails" 'none of the chosen tests could run'

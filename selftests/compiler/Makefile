@@ -1,18 +1,18 @@
 # SPDX-License-Identifier: GPL-2.0
 # Tests of the compiler alone, which run on the build machine. The scripts drive this.
 
-include ../paths.mk
-
-TOP := $(abspath $(REJIT))
+TOP := $(abspath ../..)
 OUTPUT ?= $(TOP)/build/compiler
 include $(TOP)/arch/machines.mk
 COMPILER := translate/*.c translate/*/*.c translate/*/*/*.c tools/bytecode/*.c
 PROVER := tools/prove/*.c tools/prove/*/*.c
 
 CFLAGS := -std=gnu11 -O1 -g1 -Wall -Wmissing-prototypes -fno-strict-aliasing -D_GNU_SOURCE \
-	  -MMD -MP -I$(TOP) -I$(SELFTESTS) -I$(KSELFTEST) -iquote $(abspath $(KSRC))/tools/include
+	  -MMD -MP -I$(TOP) -I$(TOP)/selftests -iquote $(CURDIR)
 
-# Programs with sanitizers lie below 4 GiB, so that their addresses suit every target.
+# A flavour is an architecture, whose programs run under qemu-user; or "plain" or "checked", whose
+# programs only compile. Those lie below 4 GiB, so that their addresses suit every target.
+CC_plain := $(CC) -fno-pie
 CC_checked := clang-19 -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all -fno-pie
 
 # $(call objects,flavour,patterns relative to the top)
@@ -55,19 +55,20 @@ $(addprefix $(OUTPUT)/$(1)/,differential checker forms meanings proofs): \
 	$$(CROSS_CC) -static $$(LDFLAGS) -o $$@ $$^
 endef
 
-$(foreach arch,$(ARCHES),$(eval $(call flavour,$(arch),$(arch)))$(eval $(call emulated,$(arch))))
-$(eval $(call flavour,checked,$(ARCHES)))
+define compile_only
+$(OUTPUT)/$(1)/fuzz: LDFLAGS += -fsanitize=fuzzer
+$(OUTPUT)/$(1)/passes: LDFLAGS += $(call wrap,rejit_pass_place)
+$(OUTPUT)/$(1)/growth: LDFLAGS += $(call wrap,rejit_end_slice rejit_encode)
+$(addprefix $(OUTPUT)/$(1)/,fuzz growth limits passes promises prototypes): \
+		$(OUTPUT)/$(1)/%: $(OUTPUT)/$(1)/selftests/compiler/%.c.o \
+		$(common_$(1)) $(filter-out %/check.c.o,$(model_$(1))) $(call here,$(1),dry.c)
+	$(CC_$(1)) -no-pie $(call wrap,rejit_alloc rejit_release calloc) $$(LDFLAGS) -o $$@ $$^
+endef
+
+$(foreach f,$(ARCHES),$(eval $(call flavour,$(f),$(f)))$(eval $(call emulated,$(f))))
+$(foreach f,plain checked,$(eval $(call flavour,$(f),$(ARCHES)))$(eval $(call compile_only,$(f))))
 
 # The rest is Thumb code, so that translated code calls both instruction sets.
 $(OUTPUT)/arm/selftests/model/world.c.o: CFLAGS += -marm
-
-$(OUTPUT)/checked/fuzz: LDFLAGS += -fsanitize=fuzzer
-$(OUTPUT)/checked/passes: LDFLAGS += $(call wrap,rejit_pass_place)
-$(OUTPUT)/checked/growth: LDFLAGS += $(call wrap,rejit_end_slice rejit_encode)
-$(addprefix $(OUTPUT)/checked/,fuzz growth limits passes promises prototypes): \
-		$(OUTPUT)/checked/%: $(OUTPUT)/checked/selftests/compiler/%.c.o \
-		$(common_checked) $(filter-out %/check.c.o,$(model_checked)) \
-		$(call here,checked,dry.c)
-	$(CC_checked) -no-pie $(call wrap,rejit_alloc rejit_release calloc) $(LDFLAGS) -o $@ $^
 
 -include $(shell find $(OUTPUT) -name '*.d' 2>/dev/null)

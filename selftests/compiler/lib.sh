@@ -6,7 +6,6 @@
 . "$(dirname "${BASH_SOURCE[0]}")/../../scripts/lib.sh"
 
 OUTPUT=$TOP/build/compiler
-KSRC=${KSRC:-$("$TOP/scripts/kernel-source")}
 
 # for_each_target COMMAND...: run it with each instruction set in turn, and exit.
 for_each_target()
@@ -59,6 +58,6 @@ assemble()
 build()
 {
 	mkdir -p "$OUTPUT"
-	flock "$OUTPUT" make -sj"$(nproc)" -C "$TOP/selftests/compiler" KSRC="$KSRC" REJIT="$TOP" \
-		OUTPUT="$OUTPUT" CROSS_CC="${triplet-}-gcc ${cflags-}" "${@/#/$OUTPUT/}" >&2
+	flock "$OUTPUT" make -sj"$(nproc)" -C "$TOP/selftests/compiler" OUTPUT="$OUTPUT" \
+		CROSS_CC="${triplet-}-gcc ${cflags-}" "${@/#/$OUTPUT/}" >&2
 }

@@ -26,6 +26,13 @@ result()
 	fi
 }
 
+# same NAME WANTED GOT
+same()
+{
+	[ "$2" = "$3" ] || ! echo "# wanted '$2', got '$3'"
+	result $? "$1"
+}
+
 ktap_test_skip()
 {
 	tap_line ok "$1 # SKIP"
