@@ -130,7 +130,7 @@ suite ci	sanitized	host -- \
 suite ci	encoder		host -- selftests/compiler/encoder
 suite ci	registers	host -- selftests/compiler/registers
 suite ci	checker		host -- 'selftests/compiler/test checker'
-suite ci	semantics	host -- 'selftests/compiler/test meanings'
+suite ci	semantics	host -- 'selftests/compiler/test semantics'
 suite ci	proofs		host -- 'selftests/compiler/test sample 5 6'
 suite ci	failures	host -- 'selftests/compiler/test limits'
 suite ci	fuzz		host -- 'selftests/compiler/test fuzz 3000'

@@ -45,12 +45,12 @@ $(OUTPUT)/$(1)/differential: $$(runner_$(1))
 $(OUTPUT)/$(1)/checker: LDFLAGS += $(call wrap,rejit_pass_check rejit_check_image)
 $(OUTPUT)/$(1)/checker: $$(runner_$(1))
 $(OUTPUT)/$(1)/forms: $(common_$(1))
-$(call here,$(1),meanings.c): CFLAGS += -DNATIVE_REGISTERS='"arch/$(1)/selftests/registers.h"'
-$(OUTPUT)/$(1)/meanings: $(common_$(1)) $(call objects,$(1),$(PROVER))
+$(call here,$(1),semantics.c): CFLAGS += -DNATIVE_REGISTERS='"arch/$(1)/selftests/registers.h"'
+$(OUTPUT)/$(1)/semantics: $(common_$(1)) $(call objects,$(1),$(PROVER))
 $(OUTPUT)/$(1)/proofs: LDFLAGS += $(call wrap,rejit_translate)
 $(OUTPUT)/$(1)/proofs: $$(runner_$(1)) $(call objects,$(1),$(PROVER))
 
-$(addprefix $(OUTPUT)/$(1)/,differential checker forms meanings proofs): \
+$(addprefix $(OUTPUT)/$(1)/,differential checker forms semantics proofs): \
 		$(OUTPUT)/$(1)/%: $(OUTPUT)/$(1)/selftests/compiler/%.c.o
 	$$(CROSS_CC) -static $$(LDFLAGS) -o $$@ $$^
 endef

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * usage: meanings TARGET [SAMPLES]
+ * usage: semantics TARGET [SAMPLES]
  *
  * Run each row on this CPU, with operands, registers, flags and memory at random and at their
  * edges, and compare all of those and the next address with what its meaning says.
@@ -338,7 +338,7 @@ int main(int argc, char **argv)
 	u32 nr_rows = 0;
 
 	if (argc != 2 && argc != 3)
-		errx(2, "usage: meanings TARGET [SAMPLES]");
+		errx(2, "usage: semantics TARGET [SAMPLES]");
 	options.target = test_target_named(argv[1])->target;
 	options.features = U32_MAX;
 	prepare();
