@@ -17,7 +17,8 @@ ARM64_NEWER="$ARM64_6_12|arm64-6.18|arm64-7.3"
 
 # The build machine
 may_skip '.*' 'conformance: CONFORMANCE_DIR is not set$'
-
+# shellcheck disable=SC2154 # the runner sets it
+[[ $levels != check ]] || may_skip host ': needs .* # SKIP$'	# "make check" installs no tool
 may_skip 'semantics.*' 'only the kernel may run it$'
 
 # The machines
@@ -29,8 +30,10 @@ may_skip '(short-)?runtime:(arm64.*|kasan|armv6)' \
 # What kernels are built with
 may_skip s390 'this kernel has no JIT$'
 may_skip "$NO_BTF" 'this kernel has no BTF$'
+may_skip arm-always '(l4lb|noinline): the JIT declines it, and there is no interpreter$'
 
 # What kernels can do
+may_skip "$BEFORE_6_4" 'padding: this kernel lets no program read unwritten stack( # SKIP)?$'
 may_skip "$BEFORE_5_12" 'this kernel has no atomic but addition$'
 may_skip "$BEFORE_5_12" \
 	'[.](own_cpu|inlined_loop|helper_loop|each_element|timer).*: Invalid argument$'

@@ -83,7 +83,10 @@ SAMPLE='rejit/translation faults conformance operands/5 loaded/5 classic:0+30 ra
 
 suite test	translation	"$EACH" -- "$SAMPLE"
 suite ci	translation	arm64-5.10 -- "$SAMPLE"
-suite full	translation	arm-5.10,armv6,thumb2,s390-jit,s390-7.3,$ONE_ENGINE -- "$SAMPLE"
+suite full	translation	arm-5.10,armv6,thumb2,s390-jit,s390-7.3,arm-nojit -- "$SAMPLE"
+suite full	translation	arm64-always -- "$SAMPLE"
+# This JIT declines most of the random programs, and then they cannot load.
+suite full	translation	arm-always -- "$SAMPLE random:40+160"
 suite full	translation	arm64-6.1,arm64-6.18,arm64-7.3,kasan,arm64-hardened -- "$SAMPLE"
 suite full	sweep		arm,s390 -- rejit/translation
 suite full	sweep		arm64 --cpu max,pauth-impdef=on,sve=off,sme=off -- rejit/translation
@@ -101,7 +104,7 @@ suite full	test_bpf-all	arm64 "${HOURS[@]}" -- "$QUICK_RCU; rejit/test_bpf.sh --
 
 needs=bench
 suite ci	bench		arm64,s390 -- 'bench/rejit-bench --check'
-suite full	bench		arm,s390-jit,arm64-7.3 -- 'bench/rejit-bench --check'
+suite full	bench		arm,s390-jit,arm64-7.3,$ONE_ENGINE -- 'bench/rejit-bench --check'
 # Some of each group. The verifier takes minutes over the largest programs in these guests.
 suite full	bench		armv6,kasan -- \
 	'bench/rejit-bench --check "*-v3" tunnel l4lb dissector http many-nets blocklist6 encap'
@@ -123,15 +126,13 @@ for tools in arch/*/selftests/*.sh; do
 	suite ci "$isa" host -- "selftests/compiler/run $isa"
 done
 suite check	codegen		host -- 'selftests/compiler/test --plain promises'
-suite check	passes		host -- 'selftests/compiler/test --plain passes'
 suite check	growth		host -- 'selftests/compiler/test --plain growth'
-suite ci	sanitized	host -- \
-	'for name in promises passes growth; do selftests/compiler/test $name; done'
+suite ci	sanitized	host -- 'selftests/compiler/test promises; selftests/compiler/test growth'
 suite ci	encoder		host -- selftests/compiler/encoder
 suite ci	registers	host -- selftests/compiler/registers
 suite ci	checker		host -- 'selftests/compiler/test checker'
 suite ci	semantics	host -- 'selftests/compiler/test semantics'
-suite ci	proofs		host -- 'selftests/compiler/test sample 5 6'
+suite ci	proofs		host -- 'selftests/compiler/test sample 4 6'
 suite ci	failures	host -- 'selftests/compiler/test limits'
 suite ci	fuzz		host -- 'selftests/compiler/test fuzz 3000'
 suite ci	prototypes	host -- \
@@ -142,11 +143,10 @@ suite full	all-growth	host -- 'selftests/compiler/test growth 25000'
 
 # The command and the build, on the host
 
-needs=command
-suite check	smoke		host -- selftests/tool/smoke.sh
-needs="command armhf arm64 s390x"
-suite test	offline		host -- selftests/tool/offline.sh
-suite test	files		host -- selftests/tool/files.sh
+needs='command files armhf arm64 s390x'
+suite check	offline		host -- selftests/tool/offline.sh
+suite check	files		host -- selftests/tool/files.sh
+suite check	stored		host -- selftests/tool/stored.sh
 needs='command test'
 suite ci	prove		host -- selftests/tool/proofs.sh
 suite ci	package		host -- selftests/tool/package.sh
@@ -162,6 +162,7 @@ suite full	dkms		host -- selftests/tool/dkms.sh
 needs=''
 suite check	runner		host -- selftests/lib/test-runner
 suite test	vm		host -- selftests/vm/test-guest
+suite full	passes		host -- selftests/compiler/passes
 suite full	ceilings	host -- bench/ceilings
 suite full	kernel-series	host -- selftests/vm/kernel-series
 suite full	fresh-root	host -- 'selftests/vm/fresh-root bookworm'
@@ -171,6 +172,7 @@ suite full	progs-arm64	host -- 'selftests/progs/survey arm64'
 suite full	progs-s390	host -- 'selftests/progs/survey s390-btf'
 suite full	mutants		host -- 'selftests/planted/run compiler'
 suite full	mutants-product	host -- 'selftests/planted/run product'
+suite full	mutants-prover	host -- 'selftests/planted/run prover'
 suite full	board-arm	host -- 'selftests/board/test-archive afresh arm arm-6.1'
 suite full	board-arm64	host -- 'selftests/board/test-archive usual arm64 arm64-5.10'
 suite full	board-s390	host -- 'selftests/board/test-archive usual s390 s390-jit'

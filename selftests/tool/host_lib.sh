@@ -4,8 +4,7 @@
 # Shared by the tests that run on the build machine, from the top of the tree.
 
 top=$PWD
-: "${KSRC:=$(scripts/kernel-source)}" "${REJIT:=$top/build/host/tools/rejit}"
-KTAP_HELPERS=$KSRC/tools/testing/selftests/kselftest/ktap_helpers.sh
+: "${REJIT:=$top/build/host/tools/rejit}"
 TAP_LIB=selftests/lib/tap.sh
 # shellcheck source=selftests/tool/tool_lib.sh
 . selftests/tool/tool_lib.sh

@@ -8,6 +8,8 @@
 
 #include <linux/bpf.h>
 
+#define MAX_BPF_STACK	512
+
 #define BPF_RAW_INSN(c, d, s, o, i) \
 	((struct bpf_insn){ .code = (c), .dst_reg = (d), .src_reg = (s), .off = (o), .imm = (i) })
 
