@@ -204,6 +204,9 @@ test_bytecode()
 
 	refused "a missing line" 'announces 4 instructions, but has 3' "${rule%,*}"
 	refused "a missing number" 'an instruction takes four' '2,6 0 0 1,6 0'
+	refused "one missing from each row" 'other than four numbers' "${rows//, 0, /, }"
+	refused "a title" 'line 3 starts as bytecode' <(printf 'My filter\n\n%s\n' "$rows")
+	refused "pasted spaces" 'nor ASCII: retype' "${listing//ret /ret$'\xc2\xa0'}"
 	refused "a stray word" '"x" is not a number' '1,6 0 0 x'
 	refused "a number too large" 'instruction 0 has a number that is out of range' '1,6 256 0 0'
 	refused "a gap in a listing" 'instruction 1 is missing' "$(sed /001/d <<<"$listing")"

@@ -120,6 +120,8 @@ static char *read_numbers(const char *text, const char *stop, struct sock_fprog 
 		if (end == text || (*end && !strchr(PUNCTUATION, *end)))
 			reason = xasprintf("\"%.*s\" is not a number",
 					   min_t(int, strcspn(text, PUNCTUATION), 20), text);
+		else if (!counted && count % NR_FIELDS && end[strspn(end, SPACES ",")] == '}')
+			reason = xasprintf("a row has other than four numbers");
 	}
 	first = count % NR_FIELDS;
 	if (!reason && counted && first != 1 && (u64)*numbers < count / NR_FIELDS)

@@ -8,6 +8,8 @@
 
 #define SPACES		" \t\r\n"
 #define UTF8_MARK	"\xef\xbb\xbf"
+#define RETYPE		"retype any pasted quotes, dashes and spaces"
+#define MAX_TITLE_LINES	10
 #define MAKE_OBJECT	"; if it is BPF C, compile it with \"clang -O2 -g --target=bpf -c\""
 
 static bool names_file(const char *word)
@@ -76,21 +78,36 @@ static bool parses_in_lower_case(const char *text)
 	return parses;
 }
 
+static bool looks_like_c(const char *text)
+{
+	return strchr(text, '{') && strchr(text, ';') && strstr(text, "return");
+}
+
+static const char *find_non_ascii(const char *text)
+{
+	while (*text && isascii(*text))
+		text++;
+	return *text ? text : NULL;
+}
+
 /* Return why it is no expression, for Ethernet or for any link that a capture may have. */
 static char *expression_fault(struct filter *filter, bool any_link)
 {
+	const char *at = find_non_ascii(filter->text);
 	char *reason;
 
-	for (const char *at = filter->text; *at; at++) {
-		if (!isascii(*at))
-			return xasprintf("it is not ASCII from \"%.*s\" on: %s",
-					 min_t(int, strcspn(at, "\n"), 20), at,
-					 "retype any pasted quotes, dashes and spaces");
-	}
+	if (at)
+		return xasprintf("it is not ASCII from \"%.*s\" on: " RETYPE,
+				 min_t(int, strcspn(at, "\n"), 20), at);
 	reason = compile_expression(filter->text, ETHERNET, &filter->classic);
 	if (!reason || (any_link && !strstr(reason, "syntax error"))) {
 		free(reason);
 		return NULL;
+	}
+	at = strchr(filter->text, '\n');
+	for (u32 line = 2; at && line <= MAX_TITLE_LINES; line++, at = strchr(at + 1, '\n')) {
+		if (at[1] != '\n' && is_bytecode(at) && !looks_like_c(filter->text))
+			return xasprintf("line %u starts as bytecode: remove what precedes", line);
 	}
 	return xasprintf("%s%s", reason,
 			 parses_in_lower_case(filter->text) ? "; write it in lower case" : "");
@@ -109,8 +126,9 @@ static char *read_classic(struct filter *filter, const struct args *args)
 	} else {
 		reason = read_bytecode(filter->text, &filter->classic);
 		if (reason)
-			die(EXIT_BAD_INPUT, "cannot read %.200s as classic bytecode: %s",
-			    filter->file.path ?: "that", reason);
+			die(EXIT_BAD_INPUT, "cannot read %.200s as classic bytecode: %s%s",
+			    filter->file.path ?: "that", reason,
+			    find_non_ascii(reason) ? ", nor ASCII: " RETYPE : "");
 	}
 	reason = check_classic(&filter->classic);
 	if (reason)
@@ -150,11 +168,6 @@ static const char *binary_kind(const struct contents *file)
 	if (starts_with(file->data, ARMAG))
 		return "an archive: take the object out of it";
 	return NULL;
-}
-
-static bool looks_like_c(const char *text)
-{
-	return strchr(text, '{') && strchr(text, ';') && strstr(text, "return");
 }
 
 static void read_file(struct filter *filter, const struct args *args, const char *path)
