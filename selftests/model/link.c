@@ -193,21 +193,6 @@ static void link_insn(struct bpf_insn *insn, enum case_kind kind)
 	}
 }
 
-/* The lowest byte of the stack that this instruction, or it and the next, name. */
-static s32 stack_reach(const struct bpf_insn *insn)
-{
-	switch (BPF_CLASS(insn->code)) {
-	case BPF_LDX:
-		return insn->src_reg == BPF_REG_10 ? -insn->off : 0;
-	case BPF_ST:
-	case BPF_STX:
-		return insn->dst_reg == BPF_REG_10 || insn->src_reg == BPF_REG_10 ? -insn->off : 0;
-	default:
-		return insn->code == (BPF_ALU64 | BPF_MOV | BPF_X) && insn->src_reg == BPF_REG_10 ?
-		       -(u32)insn[1].imm : 0;
-	}
-}
-
 /* The first subprogram that starts after @start, or the end of the program. */
 static u32 next_subprog(const struct test_case *c, u32 start)
 {
@@ -224,13 +209,11 @@ static u32 find_subprogs(struct rejit_subprog *subprogs, const struct test_case 
 {
 	u32 count = 0, at = 0, end;
 
-	for (; at < c->nr_insns && count < REJIT_MAX_SUBPROGS; count++) {
-		s32 depth = count ? c->min_stack : 0;
-
+	for (; at < c->nr_insns && count < REJIT_MAX_SUBPROGS; count++, at = end) {
+		end = next_subprog(c, at);
 		subprogs[count].start = at;
-		for (end = next_subprog(c, at); at < end; at++)
-			depth = max(depth, stack_reach(&c->insns[at]));
-		subprogs[count].stack_depth = min(depth, MAX_BPF_STACK);
+		subprogs[count].stack_depth = max(guess_stack_depth(c->insns + at, c->insns + end),
+						  count ? c->min_stack : 0);
 	}
 	return count;
 }
