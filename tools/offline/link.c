@@ -50,13 +50,13 @@ static void call_helper(struct linker *linker, struct bpf_insn *insn, struct ori
 	origin->symbol = linker->program->helpers[index].name;
 }
 
-#define HELPER_NAME(name)	[BPF_FUNC_##name] = "bpf_" #name
+#define HELPER_NAME(name)	("bpf_" #name)
 
 /* Linux takes no new helpers, but the headers of 6.1 lack the last two. */
 static const char *const helper_names[] = {
+	__BPF_FUNC_MAPPER(HELPER_NAME)
 	[210] = "bpf_cgrp_storage_get",
 	[211] = "bpf_cgrp_storage_delete",
-	__BPF_FUNC_MAPPER(HELPER_NAME)
 };
 
 static void link_helper_call(struct linker *linker, struct bpf_insn *insn, struct origin *origin)
