@@ -150,7 +150,7 @@ suite check	stored		host -- selftests/tool/stored.sh
 needs='command test'
 suite ci	prove		host -- selftests/tool/proofs.sh
 suite ci	package		host -- selftests/tool/package.sh
-suite ci	router		host -- selftests/router/test
+suite ci	router		host -- selftests/router/test-router
 suite full	libcs		host -- selftests/router/libcs
 suite full	reports		host -- selftests/tool/reports.sh
 suite full	bench-proofs	host -- bench/proofs
