@@ -21,36 +21,31 @@ reproduces()
 		cmp "$name.code" "$work/again"
 }
 
-# Leave out what makes the low 32 bits of a constant. How many instructions that takes, and
-# which, depends on bits of an address that a made-up one has to hide.
-mnemonics()
+# A report's inputs, less its secrets. Of an address, that leaves the offset in its page.
+public_inputs()
 {
-	rejit translate "$1" | awk '
-		$3 ~ /^(mov[knswtz]?|mvn|orr|bic)(\.w)?$/ && /, #[^,]*(, lsl #16)?$/ { next }
-		/^\t\t/ && $3 !~ /^llil[fhl]$/ { print $3 }'
+	sed -En '/"inputs"/,$ { /(secret|seed|frozen|"code)":/d; s/"0x.*(...)"/\1/; s/,$//; p; }' "$1"
 }
 
-# same_instructions NAME PROG...: so does a plain one, but for its constants.
-same_instructions()
+# same_inputs NAME PROG...: a plain report differs from an exact one only in its secrets.
+same_inputs()
 {
 	local name="$1"
 
 	shift
-	rejit report "$@" --output "$name.plain" && mnemonics "$name.plain" >"$work/plain" &&
-		mnemonics "$name.exact" | diff - "$work/plain" && [ -s "$work/plain" ]
+	rejit report "$@" --output "$name.plain" && rejit translate "$name.plain" >/dev/null &&
+		public_inputs "$name.plain" >"$work/plain" && grep -q '"insns"' "$work/plain" &&
+		public_inputs "$name.exact" | diff - "$work/plain"
 }
 
-# Of each address only the offset in its page may show, in any field or instruction.
+# The lines of a report that hold one of the exact report's addresses or seeds, or data, or code.
 leaks()
 {
 	{
-		sed -n 's/.*"0x[0-9a-f]*\([0-9a-f]\{5\}\)[0-9a-f]\{3\}".*/\1/p' secrets.exact |
-			sed 's/$/[0-9a-f]{3}"/; s/^/"0x.*/'
-		sed -n 's/.*"0x[0-9a-f]*\([0-9a-f]\{8\}\)".*/\1/p' secrets.exact
-		sed -n 's/.*seed":\([0-9]*\).*/\1/p' secrets.exact
-		printf '%s\n' 7a7a7a7a 6b6b6b6b '"code"'
+		grep -E '"0x[0-9a-f]{5,}"|(secret|seed)":' secrets.exact | sed 's/^ *//'
+		printf '%s\n' '.frozen"' '"code"'
 	} >"$work/secrets"
-	grep -Eof "$work/secrets" "$1"
+	grep -Ff "$work/secrets" "$1"
 }
 
 test_secrets()
@@ -106,11 +101,11 @@ rejit accelerate name xdp_firewall --features none >/dev/null
 rejit accelerate name chain_root --opt 0 >/dev/null
 rejit accelerate socket "$children" >/dev/null
 check "maps and a subprogram" reproduces firewall name xdp_firewall
-check "  without secrets" same_instructions firewall name xdp_firewall
+check "  without secrets" same_inputs firewall name xdp_firewall
 check "a tail call" reproduces chain name chain_root
-check "  without secrets" same_instructions chain name chain_root
+check "  without secrets" same_inputs chain name chain_root
 check "a classic filter" reproduces classic socket "$children"
-check "  without secrets" same_instructions classic socket "$children"
+check "  without secrets" same_inputs classic socket "$children"
 expect "the prover reads a loaded program, and then needs its solver" 1 \
 	'\(xdp_firewall\): unknown: it takes the solver' \
 	env PATH=/ "$(command -v rejit)" prove name xdp_firewall
