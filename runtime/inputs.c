@@ -4,8 +4,7 @@
  * holds, so that user space can hide the secret ones without knowing their names.
  */
 
-#include <linux/kallsyms.h>
-#include <linux/mm.h>
+#include <linux/kasan.h>
 
 #include "runtime/output.h"
 #include "translate/fields.h"
@@ -31,14 +30,6 @@ static void put_bytes(struct rejit_output *out, const char *name, const char *ki
 	rejit_put(out, "\n", 1);
 }
 
-static noinline_for_stack bool starts_symbol(unsigned long address)
-{
-	char name[KSYM_SYMBOL_LEN];
-
-	sprint_symbol(name, address);
-	return strstr(name, "+0x0/");
-}
-
 static bool is_in_map(const struct rejit_source *source, unsigned long address)
 {
 	const struct rejit_map *map;
@@ -55,31 +46,47 @@ static unsigned long wide_constant(const struct bpf_insn *insn)
 	return (u64)insn[1].imm << 32 | (u32)insn->imm;
 }
 
+/* One run of ones or of zeros, which says nothing of where anything is. */
+static bool is_mask(unsigned long value)
+{
+	value = value & 1 ? ~value : value;
+	return !(value & ((value | (value - 1)) + 1));
+}
+
+/* No kernel address is such a number, nor is the difference of two, as a per-CPU pointer is. */
+static bool is_harmless(unsigned long value)
+{
+	u64 untagged = (unsigned long)kasan_reset_tag((void *)value);
+
+	if (value < SZ_64K || is_mask(value))
+		return true;
+	if (upper_32_bits(value))
+		return sign_extend64(untagged, 54) != untagged;
+	/* Only s390x has the kernel's memory at addresses that user space has too. */
+	return !IS_ENABLED(CONFIG_S390) && value < TASK_SIZE;
+}
+
 /*
- * The kind of address that the instruction at @at loads, or NULL. The verifier marks only
- * those of callbacks. Wide values that could be addresses are taken to be, but a narrow
- * one is more often an IP address, and has to be the address of something in particular.
+ * How to hide the constant that the instruction at @at loads, or NULL if it is harmless. The
+ * verifier no longer marks its addresses. A 32-bit constant is more often an IP address, so
+ * it counts as a "symbol", which user space shows if the program's BTF names no kernel symbol.
  */
-static const char *address_kind(const struct rejit_output *out, const struct rejit_source *source,
-				u32 at)
+static const char *secret_kind(const struct rejit_output *out, const struct rejit_source *source,
+			       u32 at)
 {
 	const struct bpf_insn *insn = &source->insns[at];
 	unsigned long value;
-	void *pointer;
 
-	if (insn->code != (BPF_LD | BPF_IMM | BPF_DW) || at + 1 == source->nr_insns)
+	if (insn->code != (BPF_LD | BPF_IMM | BPF_DW) || at + 2 >= source->nr_insns)
 		return NULL;
 	value = wide_constant(insn);
-	pointer = (void *)value;
 	if (rejit_kernel_insn(source, at)->src_reg || is_in_map(source, value) ||
-	    pointer == out->prog->aux || pointer == &jiffies)
+	    value == (unsigned long)out->prog->aux || value == (unsigned long)&jiffies ||
+	    (insn[2].code == (BPF_ALU64 | BPF_MOV | BPF_X) && insn[2].off == REJIT_MOV_PERCPU))
 		return "address";
-	if (upper_32_bits(value) && lower_32_bits(value) &&
-	    (is_vmalloc_addr(pointer) || virt_addr_valid(pointer)))
-		return "address";
-	if (starts_symbol(value))
-		return upper_32_bits(value) ? "address" : "symbol";
-	return NULL;
+	if (is_harmless(value))
+		return NULL;
+	return upper_32_bits(value) || rejit_calls_kfuncs(source) ? "address" : "symbol";
 }
 
 /* Addresses are taken out of the instructions, and each gets a line of its own. */
@@ -91,7 +98,7 @@ static void put_insns(struct rejit_output *out, const char *name, const struct r
 	for (at = 0; at < source->nr_insns; at++) {
 		const struct bpf_insn *insn = &source->insns[at];
 
-		if (address_kind(out, source, at))
+		if (secret_kind(out, source, at))
 			hidden = sizeof(long) / sizeof(insn->imm);
 		rejit_put_text(out, "%02x%x%x%04x%08x", insn->code, insn->dst_reg, insn->src_reg,
 			       (u16)insn->off, hidden ? 0 : insn->imm);
@@ -100,7 +107,7 @@ static void put_insns(struct rejit_output *out, const char *name, const struct r
 	rejit_put(out, "\n", 1);
 
 	for (at = 0; at < source->nr_insns; at++) {
-		const char *kind = address_kind(out, source, at);
+		const char *kind = secret_kind(out, source, at);
 
 		if (kind)
 			rejit_put_text(out, "%s[%u]\t%s\t%#lx\n", name, at, kind,

@@ -199,6 +199,7 @@ static int import_call(struct rejit_importer *im, u32 at)
 		return rejit_unexpected(im, at, "its JIT's code does not lead to a kfunc");
 	if (insn->src_reg && insn->src_reg != REJIT_PSEUDO_KFUNC_CALL)
 		return rejit_unexpected(im, at, "a call is of an unknown kind");
+	im->calls_kfuncs |= insn->src_reg;
 
 	while (index < im->source.nr_helpers && !is_same_call(&im->helpers[index], &helper))
 		index++;
@@ -219,6 +220,11 @@ static int import_call(struct rejit_importer *im, u32 at)
 	else
 		*insn = BPF_RAW_INSN(BPF_JMP | BPF_CALL, 0, 0, 0, index);
 	return 0;
+}
+
+bool rejit_calls_kfuncs(const struct rejit_source *source)
+{
+	return container_of(source, struct rejit_importer, source)->calls_kfuncs;
 }
 
 int rejit_import_calls(struct rejit_importer *im)

@@ -12,6 +12,9 @@ struct rejit_source *rejit_import(const struct bpf_prog *prog, const void *origi
 void rejit_import_free(struct rejit_source *source);
 void rejit_import_layout(struct rejit_layout *layout);
 
+/* calls.c: the verifier may then pass pointers of its own, such as a type's description. */
+bool rejit_calls_kfuncs(const struct rejit_source *source);
+
 /* members.c: instruction @at of an imported @source, as the kernel has it. */
 const struct bpf_insn *rejit_kernel_insn(const struct rejit_source *source, u32 at);
 

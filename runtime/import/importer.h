@@ -25,6 +25,7 @@ struct rejit_callee_name {
  * @helpers: with room for each callee
  * @names: the name of each of @helpers
  * @maps: those of the program
+ * @calls_kfuncs: the program or one of its extensions does
  * @map_ops: the operations of those maps and of the maps inside them
  * @nr_map_ops: their number
  * @sites: the memory behind @ties.sites
@@ -46,6 +47,7 @@ struct rejit_importer {
 	struct rejit_helper *helpers;
 	struct rejit_callee_name *names;
 	struct rejit_map *maps;
+	bool calls_kfuncs;
 	const struct bpf_map_ops **map_ops;
 	u32 nr_map_ops;
 	struct rejit_guard *sites;

@@ -72,6 +72,7 @@ int rejit_join_member(struct rejit_importer *im, const struct rejit_source *memb
 	for (i = 0; i < member->nr_guards; i++)
 		im->sites[im->ties.nr_sites++] = member->guards[i];
 	source->nr_guards += member->nr_guards;
+	im->calls_kfuncs |= rejit_calls_kfuncs(member);
 	return 0;
 }
 

@@ -92,6 +92,20 @@ TEST_F_TIMEOUT(extensions, come_and_go_at_once, 120)
 	EXPECT_JOINED(self->second);
 }
 
+/* Each word that an entry check compares whole leads to an extension. The rest show one bit. */
+TEST_F_TIMEOUT(extensions, are_not_located_by_a_report, 120)
+{
+	unsigned int nr_words = 0, word;
+
+	ASSERT_OK(accelerate_all(self));
+	for (const char *at = report_of(self->dispatcher, ""); (at = strstr(at, "].value\":"));) {
+		ASSERT_EQ(1, sscanf(at++, "].value\":%u", &word));
+		EXPECT_TRUE(word == 0x5eed1e55 || !(word & (word - 1))) TH_LOG("%#x", word);
+		nr_words += word == 0x5eed1e55;
+	}
+	EXPECT_LT(0, nr_words);
+}
+
 TEST_F_TIMEOUT(extensions, are_not_held, 120)
 {
 	__u32 id = prog_info(self->first.prog).id;

@@ -129,6 +129,21 @@ int prog_dump(int fd, __u32 flags, enum rejit_dump_format format, char **output)
 	return err ?: dump.size;
 }
 
+const char *report_of(int prog, const char *options)
+{
+	static char *text;
+	static size_t size;
+	char command[64];
+	FILE *pipe;
+
+	snprintf(command, sizeof(command), "rejit report id %u --output - %s", prog_info(prog).id,
+		 options);
+	pipe = popen(command, "r");
+	if (!pipe || getdelim(&text, &size, '\0', pipe) < 0 || pclose(pipe))
+		errx(1, "%s failed", command);
+	return text;
+}
+
 long long verdict_of(int fd)
 {
 	__u32 verdict;

@@ -64,6 +64,8 @@ bool module_becomes_idle(unsigned int timeout_ms);
 
 /* Returns the size, and in @output, unless that is NULL, a NUL-terminated copy to free(). */
 int prog_dump(int fd, __u32 flags, enum rejit_dump_format format, char **output);
+/* The text of "rejit report" with @options, until the next call. Ends the test on failure. */
+const char *report_of(int prog, const char *options);
 
 /* The result of one run on zeros, or -1. */
 long long verdict_of(int fd);

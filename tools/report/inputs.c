@@ -1,12 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
 /* From the module's lines to a report's, less what its reader must not learn. */
+#include <fnmatch.h>
+
 #include "tools/report/report.h"
 
 /* Like most real ones, it fits no short form of constant. */
 #define MADE_UP_SEED	0x5eed1e55
 
-/* Below this is only s390x's lowcore, whose place is fixed and shows in the choice of code. */
-#define LOWEST_SECRET	0x80000
+/* s390x's lowcore has a fixed place, which shows in the choice of code. */
+#define PUBLIC_ADDRESS	"layout.percpu_offset_at"
 
 enum kind { NUMBER, TEXT, ADDRESS, SEED, FROZEN, CODE, SYMBOL, UNKNOWN, NR_KINDS };
 
@@ -45,20 +47,34 @@ static struct line parse_line(char *text, bool names_symbols)
 	return line;
 }
 
+/*
+ * The word of an entry check may be a branch to another image, or half of that one's address.
+ * The compiler tests either one bit of it, which the @next line then gives, or all of it.
+ */
+static u32 made_up_word(u32 word, const struct line *next)
+{
+	u32 tested = fnmatch("guards*.telltale", next->name, 0) ? 0 : next->number;
+
+	return tested ? word & tested : MADE_UP_SEED;
+}
+
 static void disguise(struct line *lines, size_t count)
 {
 	u64 **addresses = xcalloc(count, sizeof(*addresses)), arena_start = 0, arena_size = 0;
+	struct line *last = lines + count - 1;
 	size_t nr_addresses = 0;
 
-	for (struct line *line = lines; line < lines + count; line++) {
+	for (struct line *line = lines; line <= last; line++) {
 		if (!strcmp(line->name, "arena_start"))
 			arena_start = line->number;
 		if (!strcmp(line->name, "arena_size"))
 			arena_size = line->number;
-		if (line->kind == ADDRESS && line->number >= LOWEST_SECRET)
+		if (line->kind == ADDRESS && strcmp(line->name, PUBLIC_ADDRESS))
 			addresses[nr_addresses++] = &line->number;
 		if (line->kind == SEED)
 			line->number = MADE_UP_SEED;
+		if (!fnmatch("guards*.value", line->name, 0))
+			line->number = made_up_word(line->number, min(line + 1, last));
 	}
 	disguise_addresses(addresses, nr_addresses, arena_start, arena_size);
 	free(addresses);

@@ -5,8 +5,8 @@
  *	{ "format": "rejit-report", "version": 1, ..., "programs": [
  *		{ "name": ..., "refusal": ..., "left_out": [ ... ], "inputs": { NAME: VALUE } } ] }
  *
- * The inputs are the lines of REJIT_DUMP_INPUTS. Writing them takes no knowledge of the
- * compiler: each line has a kind, and that says whether its value is secret.
+ * The inputs are the lines of REJIT_DUMP_INPUTS. Each line has a kind, which says whether
+ * its value is secret.
  */
 #ifndef TOOLS_REPORT_H
 #define TOOLS_REPORT_H
@@ -19,7 +19,7 @@
 
 /*
  * inputs.c: add "inputs" and "left_out" to @program. Cuts @lines up. Unless the program
- * @names_symbols of the kernel, a constant that equals the address of one does so by chance.
+ * @names_symbols of the kernel, a 32-bit constant that could be an address is none.
  */
 void put_inputs(json_object *program, char *lines, bool exact, bool names_symbols);
 
