@@ -8,7 +8,15 @@
 #include <linux/moduleparam.h>
 #include <linux/vmalloc.h>
 
+#include <probed.h>
+
 #include "runtime/base/base.h"
+
+#ifdef REJIT_HAVE_ZONE_CMA_PAGES
+#define cma_pages(zone)	((zone)->cma_pages)
+#else
+#define cma_pages(zone)	0UL
+#endif
 
 static atomic_t nr_allocations;
 
@@ -32,10 +40,30 @@ static void *counted(void *allocation)
 	return allocation;
 }
 
+/* Free or cached pages of @zone that only user space can have: CMA, highmem, ZONE_MOVABLE. */
+static unsigned long user_only_pages(struct zone *zone)
+{
+	unsigned long cached = zone_page_state(zone, NR_ZONE_ACTIVE_FILE) +
+			       zone_page_state(zone, NR_ZONE_INACTIVE_FILE);
+
+	if (zone_idx(zone) > ZONE_NORMAL)
+		return zone_page_state(zone, NR_FREE_PAGES) + cached;
+	/* Nothing says how much of the cache is in CMA, so all that fits there is taken to be. */
+	return max(zone_page_state(zone, NR_FREE_CMA_PAGES),
+		   min(zone_page_state(zone, NR_FREE_CMA_PAGES) + cached, cma_pages(zone)));
+}
+
 /* What one translation may take. Its neighbours must never miss that memory. */
 size_t rejit_memory_limit(void)
 {
-	return min_t(long, si_mem_available() / 3, REJIT_MAX_MEMORY >> PAGE_SHIFT) << PAGE_SHIFT;
+	long available = si_mem_available();
+	int node, i;
+
+	for_each_online_node(node)
+		for (i = 0; i < MAX_NR_ZONES; i++)
+			if (populated_zone(&NODE_DATA(node)->node_zones[i]))
+				available -= user_only_pages(&NODE_DATA(node)->node_zones[i]);
+	return clamp_t(long, available / 3, 0, REJIT_MAX_MEMORY >> PAGE_SHIFT) << PAGE_SHIFT;
 }
 
 /* kmalloc() would round a large size up to a power of two, which the limit does not count. */

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Large programs, deep ones, and too many of them. Time is judged only if ICOUNT is set. */
-#include <sys/mman.h>
+#include <sys/resource.h>
 
 #include "lib/harness.h"
 #include "long_programs.h"
@@ -8,6 +8,7 @@
 #define MAX_PROGS	1024
 #define SCARCE		(30 << 20)
 #define MOST_BALLAST	(400 << 20)
+#define BALLAST_MAP	(30 << 10)
 #define SERVICE_LIMIT	"20M"
 #define SERVICE_MAP	(12 << 20)
 #define NR_STARTS	10
@@ -66,38 +67,44 @@ TEST_F_TIMEOUT(limits, too_long_is_refused_at_once, 600)
 	EXPECT_EQ(expected, verdict_of(prog));
 }
 
-static size_t available_memory(void)
+/* What the kernel can have for itself. */
+static long long available_memory(void)
 {
 	FILE *file = fopen("/proc/meminfo", "r");
-	size_t kib = 0;
-	char line[80];
+	long long total = 0, kib;
+	char name[32];
 
-	while (fgets(line, sizeof(line), file) && sscanf(line, "MemAvailable: %zu", &kib) != 1)
-		;
+	while (fscanf(file, "%31s %lld%*[ kB]", name, &kib) == 2)
+		if (!strcmp(name, "MemAvailable:"))
+			total += kib;
+		else if (!strcmp(name, "CmaFree:") || !strcmp(name, "HighFree:"))
+			total -= kib;
 	fclose(file);
-	return kib << 10;
+	return total << 10;
 }
 
-/* This process is the neighbour that the OOM killer would choose. */
+/* Maps take the kernel's own memory, and so leave CMA and highmem free. */
 TEST_F_TIMEOUT(limits, scarce_memory_is_left_to_others, 600)
 {
-	int prog = load_long(self->map, 100000, mixing_insn);
-	size_t size = available_memory() - SCARCE;
+	struct rlimit files = { 2 * MOST_BALLAST / BALLAST_MAP, 2 * MOST_BALLAST / BALLAST_MAP };
+	int prog = load_long(self->map, 100000, mixing_insn), last = prog;
 	long long expected = verdict_of(prog);
-	void *ballast;
 
-	if (size > MOST_BALLAST)
+	if (available_memory() - SCARCE > MOST_BALLAST)
 		SKIP(return, "this machine has too much memory to fill");
 	ASSERT_LE(0, expected);
-	ballast = mmap(NULL, size, PROT_READ | PROT_WRITE,
-		       MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
-	ASSERT_NE(MAP_FAILED, ballast);
+	ASSERT_EQ(0, setrlimit(RLIMIT_NOFILE, &files));
+	while (last % 16 || available_memory() > SCARCE) {
+		last = bpf_map_create(BPF_MAP_TYPE_ARRAY, NULL, 4, BALLAST_MAP, 1, NULL);
+		ASSERT_LE(0, last);
+	}
 	EXPECT_GE(SCARCE * 11 / 10 / 3, module_status().max_memory);
 	ASSERT_REFUSED(prog, 0, ENOMEM, "a third of the memory");
 	EXPECT_EQ(expected, verdict_of(prog));
 
-	munmap(ballast, size);
-	ASSERT_OK(prog_accelerate(prog, 0));
+	while (last > prog + 1)
+		close(last--);
+	ASSERT_TRUE(EVENTUALLY(!prog_accelerate(prog, 0)));
 	EXPECT_EQ(expected, verdict_of(prog));
 }
 

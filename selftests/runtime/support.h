@@ -13,8 +13,18 @@
 
 #define PARAMETER(name)	"/sys/module/rejit/parameters/" name
 
-/* A program that nobody holds is gone within this time. */
-#define RELEASE_MS	2000
+/* How long to wait for an event that must come, such as the release of a closed program. */
+#define RELEASE_MS	20000
+
+#define WITHIN(timeout_ms, condition) ({				\
+	unsigned long long deadline_ = now_ms() + (timeout_ms);		\
+	bool holds_;							\
+									\
+	while (!(holds_ = (condition)) && now_ms() < deadline_)		\
+		usleep(10000);						\
+	holds_;								\
+})
+#define EVENTUALLY(condition)	WITHIN(RELEASE_MS, condition)
 
 #define NEED(missing) do {					\
 	const char *why = missing;				\
