@@ -80,7 +80,7 @@ static bool describe_stand_in(const struct rejit_importer *im, u32 at, struct re
 {
 	const struct bpf_insn *insn = &im->insns[at];
 	/* The interpreter takes such an ID for an offset, which leads to no function. */
-	bool by_id = rejit_kernel.keeps_helper_ids && im->prog->jited && !insn->src_reg;
+	bool by_id = im->prog->jited && rejit_jit_inlines(insn);
 
 	if (is_timed_may_goto(im, at))
 		*helper = (struct rejit_helper) {
@@ -92,8 +92,7 @@ static bool describe_stand_in(const struct rejit_importer *im, u32 at, struct re
 			.name = "bpf_get_smp_processor_id", .address = (unsigned long)cpu_id,
 			.result = REJIT_U32, .linkage = REJIT_LINK_FAST, .intrinsic = REJIT_CPU_ID,
 		};
-	else if (by_id && (insn->imm == BPF_FUNC_get_current_task ||
-			   insn->imm == REJIT_FUNC_GET_CURRENT_TASK_BTF))
+	else if (by_id)
 		*helper = (struct rejit_helper) {
 			.name = "bpf_get_current_task",
 			.address = (unsigned long)current_task_address, .result = REJIT_POINTER,
@@ -157,6 +156,9 @@ static int describe_function(struct rejit_importer *im, u32 at, u32 index)
 		if (!known && !in_module)
 			known = rejit_helper_by_name(name);
 	}
+	/* So small an offset is more likely the ID of a helper that this JIT inlines. */
+	if (!known && (u32)im->insns[at].imm < REJIT_NR_HELPER_IDS && !im->insns[at].src_reg)
+		return rejit_unexpected(im, at, "a call has a helper's ID for its offset");
 	if (known)
 		*helper = known->helper;
 	helper->address = address;

@@ -13,6 +13,9 @@ void rejit_hold_put(struct rejit_hold *hold);
 u64 rejit_cookie(const void *address, const void *bytes, size_t size);
 void rejit_filter_put(struct sk_filter *filter);
 
+/* Every helper's ID is below this. */
+#define REJIT_NR_HELPER_IDS	256
+
 /* What counts towards the limit on tail calls. */
 enum rejit_counting {
 	REJIT_COUNTS_OTHERWISE,		/* or the probe could not be run */
@@ -25,7 +28,7 @@ enum rejit_counting {
  * @jit_obstacle: why no JITed eBPF program can be taken, or NULL
  * @counting: of the interpreter, and of the JIT
  * @interpreter: its entry with the largest stack, which is not exported
- * @keeps_helper_ids: the verifier leaves the IDs of three helpers for the JIT to expand
+ * @inlined_helpers: those whose IDs the verifier leaves in a call, for the JIT to inline
  * @ignores_nospec: the JIT is known to emit nothing for a speculation barrier
  * @cfi_hash: what kCFI wants in front of a program's code
  */
@@ -33,10 +36,17 @@ extern struct rejit_kernel {
 	const char *jit_obstacle;
 	enum rejit_counting counting[2];
 	unsigned int (*interpreter)(const void *ctx, const struct bpf_insn *insns);
-	bool keeps_helper_ids;
+	DECLARE_BITMAP(inlined_helpers, REJIT_NR_HELPER_IDS);
 	bool ignores_nospec;
 	u32 cfi_hash;
 } rejit_kernel;
+
+/* Whether the JIT takes the imm of this call for a helper's ID, and not for an offset. */
+static inline bool rejit_jit_inlines(const struct bpf_insn *call)
+{
+	return !call->src_reg && (u32)call->imm < REJIT_NR_HELPER_IDS &&
+	       test_bit(call->imm, rejit_kernel.inlined_helpers);
+}
 
 void rejit_probe_kernel(void);
 struct bpf_prog *rejit_probe_identity(enum bpf_prog_type type);

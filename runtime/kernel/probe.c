@@ -7,6 +7,7 @@
 #include "runtime/kernel/kernel.h"
 
 #define TAIL_CALL	BPF_RAW_INSN(BPF_JMP | BPF_TAIL_CALL, 0, 0, 0, 0)
+#define CALL(imm)	BPF_RAW_INSN(BPF_JMP | BPF_CALL, 0, 0, 0, imm)
 #define RETURN_ZERO	BPF_MOV64_IMM(BPF_REG_0, 0), BPF_EXIT_INSN()
 /* The program that counts its runs keeps the count in its own array. */
 #define RUNS		offsetof(struct bpf_array, elem_size)
@@ -65,16 +66,29 @@ struct bpf_prog *rejit_probe_identity(enum bpf_prog_type type)
 	return make(insns, ARRAY_SIZE(insns), type, true);
 }
 
-/* The length of the JIT's code for a few of @insn, which is never run; or 0. */
-static u32 __init jited_length(struct bpf_insn insn)
+/* What the JIT makes of a few of @insn, which is never run. On failure, @length is 0. */
+struct shape {
+	u32 length;
+	bool position_independent;
+};
+
+static struct shape __init jited_shape(struct bpf_insn insn)
 {
 	const struct bpf_insn insns[] = { insn, insn, insn, insn, RETURN_ZERO };
-	struct bpf_prog *prog = make(insns, ARRAY_SIZE(insns), BPF_PROG_TYPE_XDP, true);
-	u32 length = prog ? prog->jited_len : 0;
+	struct bpf_prog *one = make(insns, ARRAY_SIZE(insns), BPF_PROG_TYPE_XDP, true);
+	struct bpf_prog *two = make(insns, ARRAY_SIZE(insns), BPF_PROG_TYPE_XDP, true);
+	struct shape shape = { };
 
-	if (prog)
-		bpf_prog_free(prog);
-	return length;
+	if (one && two) {
+		shape.length = one->jited_len;
+		shape.position_independent = shape.length == two->jited_len &&
+					     !memcmp(one->bpf_func, two->bpf_func, shape.length);
+	}
+	if (one)
+		bpf_prog_free(one);
+	if (two)
+		bpf_prog_free(two);
+	return shape;
 }
 
 /* A program tries an empty slot and then calls itself, for as long as the engine lets it. */
@@ -110,19 +124,28 @@ static enum rejit_counting __init probe_tail_calls(bool jit)
 	return runs == 1 + REJIT_MAX_TAIL_CALLS / 2 ? REJIT_COUNTS_TRIES : REJIT_COUNTS_OTHERWISE;
 }
 
+/* An inlined helper can be as long as a direct call, but it does not depend on its place. */
 static void __init probe_jit(struct rejit_kernel *kernel)
 {
-	const s32 id = BPF_FUNC_get_current_task;
-	u32 by_id = jited_length(BPF_RAW_INSN(BPF_JMP | BPF_CALL, 0, 0, 0, id));
-	u32 by_offset = jited_length(BPF_RAW_INSN(BPF_JMP | BPF_CALL, 0, 0, 0, id + 1));
-	u32 nothing = jited_length(BPF_MOV64_REG(BPF_REG_0, BPF_REG_1));
-	u32 barriers = jited_length(BPF_RAW_INSN(REJIT_NOSPEC, 0, 0, 0, 0));
+	const s32 ids[] = {
+		BPF_FUNC_get_smp_processor_id, BPF_FUNC_get_current_task,
+		REJIT_FUNC_GET_CURRENT_TASK_BTF,
+	};
+	u32 nothing = jited_shape(BPF_MOV64_REG(BPF_REG_0, BPF_REG_1)).length, i;
+	u32 barriers = jited_shape(BPF_RAW_INSN(REJIT_NOSPEC, 0, 0, 0, 0)).length;
 
-	if (!by_id || !by_offset || !nothing) {
-		kernel->jit_obstacle = "its JIT would not compile a probe";
-		return;
+	for (i = 0; i < ARRAY_SIZE(ids); i++) {
+		struct shape by_id = jited_shape(CALL(ids[i]));
+		struct shape by_offset = jited_shape(CALL(round_up(ids[i] + 1, 4)));
+
+		if (!by_id.length || !by_offset.length || !nothing) {
+			kernel->jit_obstacle = "its JIT would not compile a probe";
+			return;
+		}
+		if (by_id.length != by_offset.length ||
+		    by_id.position_independent != by_offset.position_independent)
+			__set_bit(ids[i], kernel->inlined_helpers);
 	}
-	kernel->keeps_helper_ids = by_id != by_offset;
 	/* A barrier takes no less room than a move. */
 	kernel->ignores_nospec = barriers && barriers < nothing;
 	kernel->counting[true] = probe_tail_calls(true);

@@ -13,6 +13,8 @@
 #define A64_B			0x14000000
 #define A64_BR_X10		0xd61f0140
 #define A64_BR_X16		0xd61f0200
+#define A64_BTI_C		0xd503245f
+#define A64_BTI_JC		0xd50324df
 #define A64_CLEARBHB		0xd50322df
 #define A64_HVC			0xd4000002
 #define A64_ISB			0xd50330df
@@ -96,6 +98,9 @@ const char *rejit_arch_study(const struct bpf_prog *probe)
 	const u32 *image = (const u32 *)probe->bpf_func, *code = image + LANDING_PAD;
 	const struct frame *frame = frames;
 
+	/* PACIASP is a landing pad too, but would sign the return address ahead of a detour. */
+	if (LANDING_PAD && *image != A64_BTI_C && *image != A64_BTI_JC)
+		return "its JIT's code does not start with a BTI";
 	/* Without packs, this finds traps, or else the header of a whole page. */
 	jit.alignment = rejit_image_size(header_of(image, PACK_CHUNK)) < PAGE_SIZE ? PACK_CHUNK :
 										     PAGE_SIZE;

@@ -85,8 +85,7 @@ static bool pass_call(struct reader *r, const struct bpf_insn *insn, struct reji
 	    (insn->src_reg || callee->address == (unsigned long)__bpf_call_base + insn->imm))
 		return true;
 	*r = before;
-	return !insn->src_reg && rejit_kernel.keeps_helper_ids &&
-	       (u32)insn->imm < __BPF_FUNC_MAX_ID;
+	return rejit_jit_inlines(insn);
 }
 
 static bool is_jump(const struct bpf_insn *insn)
