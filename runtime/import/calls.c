@@ -60,7 +60,11 @@ static u64 renew_loop_budget(u64 address)
 
 	if (!budget->started)
 		budget->started = now;
-	return now - budget->started < LOOP_BUDGET_NS ? LOOPS_PER_LOOK : 0;
+	if (now - budget->started < LOOP_BUDGET_NS)
+		return LOOPS_PER_LOOK;
+	/* The kernel says so on the program's error stream, which no module can write to. */
+	rejit_log_event(_RET_IP_, "a may_goto loop has timed out");
+	return 0;
 }
 
 static bool is_outside_call(const struct bpf_insn *insn)

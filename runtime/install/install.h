@@ -147,5 +147,6 @@ int rejit_snapshot(const struct bpf_prog *prog, struct rejit_snapshot *snapshot)
 
 /* oops.c */
 extern struct notifier_block rejit_oops_notifier;
+void rejit_log_event(unsigned long address, const char *what);
 
 #endif /* REJIT_INSTALL_H */

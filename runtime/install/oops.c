@@ -30,3 +30,16 @@ static int explain_oops(struct notifier_block *block, unsigned long event, void 
 }
 
 struct notifier_block rejit_oops_notifier = { .notifier_call = explain_oops };
+
+/* Logs @what in the name of the program whose translation holds @address. */
+void rejit_log_event(unsigned long address, const char *what)
+{
+	const struct swap *swap;
+
+	rcu_read_lock();
+	list_for_each_entry_rcu(swap, &rejit_swaps, node)
+		if (address - swap->code->address < swap->code->size)
+			pr_warn_ratelimited("program %u %s: %s\n", swap->info.id, swap->info.name,
+					    what);
+	rcu_read_unlock();
+}

@@ -3,6 +3,8 @@
  * What the verifier rewrites, or leaves to the JIT: global data, callbacks, timers,
  * locks, kfuncs and may_goto. And atomics, from two CPUs at once.
  */
+#include <fcntl.h>
+
 #include "lib/harness.h"
 #include "support.h"
 
@@ -155,7 +157,10 @@ static int load_may_goto(int map)
 /* A timed may_goto first looks at the clock after 65535 rounds, and again after as many. */
 TEST_F(feature, may_goto)
 {
+	char line[1024], *inputs;
+	bool logged = false;
 	__u64 *bounds;
+	int log;
 
 	self->prog = load_may_goto(shared_value(2 * sizeof(*bounds), &bounds));
 	if (self->prog == -EINVAL && strstr(prog_error(), "opcode e"))
@@ -168,7 +173,13 @@ TEST_F(feature, may_goto)
 	EXPECT_EQ(70000, verdict_of(self->prog));
 	/* Only the budget ends this one. */
 	bounds[0] = ~0ULL;
+	log = open("/dev/kmsg", O_RDONLY | O_NONBLOCK);
+	lseek(log, 0, SEEK_END);
 	EXPECT_LT(70000, verdict_of(self->prog));
+	while (!logged && read(log, memset(line, 0, sizeof(line)), sizeof(line) - 1) > 0)
+		logged = strstr(line, "may_goto loop has timed out");
+	ASSERT_LT(0, prog_dump(self->prog, 0, REJIT_DUMP_INPUTS, &inputs));
+	EXPECT_EQ(!!strstr(inputs, "timed_may_goto"), logged);
 }
 
 static long run_often(void *prog, int which)
