@@ -11,7 +11,8 @@
 
 /* A cache line on most cores, so that writing one program leaves its neighbours alone. */
 #define GRANULE		64
-#define LEAST_AREA	SZ_512K
+/* For a borrowed image, the kernel may have to start a new pack of this size. */
+#define PACK_SIZE	SZ_2M
 /* Of the module's own text, this much is kept for code that can go nowhere else. */
 #define NEAR_RESERVE	(REJIT_OWN_TEXT_SIZE / 4)
 
@@ -19,6 +20,7 @@ struct area {
 	struct list_head node;
 	struct rejit_text text;
 	struct gen_pool *pool;
+	struct rcu_head rcu;
 };
 
 static struct area own_area = { .text = { (unsigned long)rejit_arena, REJIT_OWN_TEXT_SIZE } };
@@ -44,43 +46,34 @@ static void remove_area(struct area *area)
 {
 	list_del_rcu(&area->node);
 	total_size -= area->text.size;
-	synchronize_rcu();
 	gen_pool_destroy(area->pool);
 	rejit_text_put(&area->text);
-	rejit_free(area);
-}
-
-/*
- * Borrowed images count towards net.core.bpf_jit_limit, past which unprivileged users'
- * programs may fail to load. So they take no more than a quarter of that.
- */
-static bool is_within_limits(size_t more)
-{
-	long jit_limit = rejit_arch.text ? LONG_MAX : rejit_jit_limit();
-
-	return total_size + more <= rejit_text_limit() &&
-	       (long)(total_size + more - REJIT_OWN_TEXT_SIZE) <= jit_limit / 4;
+	kfree_rcu(area, rcu);
 }
 
 static struct area *grow(u32 size)
 {
+	const char *cause;
+	size_t limit = rejit_text_limit(&cause);
 	struct area *area;
 	int err;
 
-	size = max_t(u32, size + 2 * REJIT_SKEW_SPAN, LEAST_AREA);
-	if (!is_within_limits(size))
+	size += 2 * REJIT_SKEW_SPAN;
+	if (total_size + size > limit)
 		return ERR_PTR(-ENOSPC);
-	area = size <= rejit_memory_limit() ? rejit_zalloc(sizeof(*area)) : NULL;
+	if (size + PACK_SIZE > rejit_memory_limit())
+		return ERR_PTR(-ENOMEM);
+	area = kzalloc(sizeof(*area), GFP_KERNEL | __GFP_NOWARN);
 	if (!area)
 		return ERR_PTR(-ENOMEM);
 	err = rejit_text_get(&area->text, size);
 	if (!err) {
-		err = is_within_limits(area->text.size) ? add_area(area) : -ENOSPC;
+		err = total_size + area->text.size > limit ? -ENOSPC : add_area(area);
 		if (err)
 			rejit_text_put(&area->text);
 	}
 	if (err)
-		rejit_free(area);
+		kfree(area);
 	return err ? ERR_PTR(err) : area;
 }
 
@@ -198,6 +191,7 @@ void rejit_arena_free(unsigned long address, u32 size)
 
 void rejit_describe_arena(struct rejit_status *status)
 {
+	const char *cause;
 	struct area *area;
 
 	mutex_lock(&areas_lock);
@@ -206,7 +200,8 @@ void rejit_describe_arena(struct rejit_status *status)
 	list_for_each_entry(area, &areas, node)
 		status->arena_used -= gen_pool_avail(area->pool);
 	mutex_unlock(&areas_lock);
-	status->max_arena_size = rejit_text_limit();
+	status->max_arena_size = rejit_text_limit(&cause);
+	snprintf(status->arena_note, sizeof(status->arena_note), "limited by %s", cause);
 }
 
 int rejit_arena_init(void)

@@ -103,8 +103,9 @@ static int take_room(struct rejit_code *code, const struct rejit_source *source,
 	if (err != -ENOSPC)
 		return err ? rejit_no_memory(error) : 0;
 	rejit_describe_arena(&arena);
-	return rejit_fail(error, err, "the code arena has no room for %u bytes (%u of %u in use)",
-			  code->room, arena.arena_used, arena.arena_size);
+	return rejit_fail(error, err, "the code arena has no room for %u bytes (%u of %u in use): %s",
+			  code->room, arena.arena_used, arena.arena_size,
+			  source->scrub ? "limited by CONFIG_REJIT_ARENA_KB" : arena.arena_note);
 }
 
 /* The first attempt guesses at the room, and any other asks for what the last one needed. */

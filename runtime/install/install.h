@@ -25,7 +25,7 @@ extern const u8 rejit_arena[];
 /* A little more of it, for the one function that all translations may share. */
 extern const u8 rejit_annex[REJIT_ANNEX_SIZE];
 
-size_t rejit_text_limit(void);
+size_t rejit_text_limit(const char **cause);
 int rejit_text_get(struct rejit_text *text, u32 size);
 void rejit_text_put(const struct rejit_text *text);
 int rejit_text_write(unsigned long address, const u8 *code, u32 size);

@@ -15,8 +15,12 @@
 
 #include "runtime/install/install.h"
 
-/* No stock JIT makes less of a tail call, which is the longest instruction for its size. */
-#define TAIL_CALL_BYTES	48
+/* The least that is mapped at a time. */
+#define LEAST_MAPPED	SZ_512K
+/* And borrowed. The kernel writes and erases an image with interrupts off, so this is small. */
+#define LEAST_BORROWED	(SZ_64K - SZ_8K)
+/* More than a borrowed image has, and the kernel charges for, besides the part that is used. */
+#define IMAGE_OVERHEAD	(SZ_8K + PAGE_SIZE)
 /* The most pages that are writable at a time. */
 #define ALIAS_PAGES	16
 
@@ -88,20 +92,32 @@ static unsigned int max_arena_kb = SZ_64M / SZ_1K;
 module_param(max_arena_kb, uint, 0644);
 MODULE_PARM_DESC(max_arena_kb, "The most memory for code, in KiB (default 65536)");
 
-/* The most that there may be in all, the module's own included. */
-size_t rejit_text_limit(void)
+/* The most that there may be in all, the module's own included, and the @cause of that. */
+size_t rejit_text_limit(const char **cause)
 {
-	u64 limit = min3((u64)READ_ONCE(max_arena_kb) * SZ_1K, (u64)SZ_1G,
-			 (u64)totalram_pages() * PAGE_SIZE / 8);
+	const bool borrows = !rejit_arch.text;
+	const struct {
+		u64 size;
+		const char *cause;
+	} limits[] = {
+		{ min_t(u64, (u64)READ_ONCE(max_arena_kb) * SZ_1K, SZ_1G), "max_arena_kb" },
+		{ (u64)nr_free_buffer_pages() * PAGE_SIZE / 8, "the machine's memory" },
+		{ (VMALLOC_END - VMALLOC_START) / 4, "the vmalloc area" },
+		{ borrows ? REJIT_OWN_TEXT_SIZE + rejit_jit_limit() / 4 : U64_MAX,
+		  "net.core.bpf_jit_limit" },
+		{ borrows && !rejit_kernel.tail_call_size ? 0 : U64_MAX, "CONFIG_REJIT_ARENA_KB" },
+	}, *least = limits, *limit;
 
-	if (!rejit_arch.text && !IS_ENABLED(CONFIG_BPF_JIT))
-		limit = 0;
-	return max_t(u64, limit, REJIT_OWN_TEXT_SIZE);
+	for (limit = limits; limit < limits + ARRAY_SIZE(limits); limit++)
+		if (limit->size < least->size)
+			least = limit;
+	*cause = least->cause;
+	return max_t(u64, least->size, REJIT_OWN_TEXT_SIZE);
 }
 
 static int map_pages(struct rejit_text *text, u32 size)
 {
-	u32 count = DIV_ROUND_UP(size, PAGE_SIZE), i;
+	u32 count = DIV_ROUND_UP(max_t(u32, size, LEAST_MAPPED), PAGE_SIZE), i;
 
 	text->pages = rejit_zalloc(count * sizeof(*text->pages));
 	if (!text->pages)
@@ -116,18 +132,21 @@ static int map_pages(struct rejit_text *text, u32 size)
 	return text->start ? 0 : -ENOMEM;
 }
 
-/* Only whole pages are taken, which leaves the image its header and the kernel its neighbours. */
+/* A tail call is the longest instruction for its size. The image keeps its header. */
 static int borrow_image(struct rejit_text *text, u32 size)
 {
 	unsigned long image;
 
-	text->lender = rejit_make_tail_calls((size + 2 * PAGE_SIZE) / TAIL_CALL_BYTES + 1);
+	size = round_up(max_t(u32, size, LEAST_BORROWED), REJIT_SKEW_SPAN);
+	text->size = size;
+	rejit_jit_borrow(size + IMAGE_OVERHEAD);
+	text->lender = rejit_make_tail_calls((size + REJIT_SKEW_SPAN) /
+					     rejit_kernel.tail_call_size + 1);
 	if (!text->lender)
 		return -ENOMEM;
 	image = (unsigned long)text->lender->bpf_func;
-	text->start = PAGE_ALIGN(image);
-	text->size = ((image + text->lender->jited_len) & PAGE_MASK) - text->start;
-	return text->size < size ? -ENOSPC : 0;
+	text->start = round_up(image, REJIT_SKEW_SPAN);
+	return text->start + size > image + text->lender->jited_len ? -ENOSPC : 0;
 }
 
 /* Fills in the zeroed @text with at least @size bytes of traps. */
@@ -148,6 +167,8 @@ void rejit_text_put(const struct rejit_text *text)
 
 	if (text->lender)
 		bpf_prog_free(text->lender);
+	if (!rejit_arch.text)
+		rejit_jit_borrow(-(long)(text->size + IMAGE_OVERHEAD));
 	if (!text->pages)
 		return;
 	vunmap((void *)text->start);

@@ -30,6 +30,7 @@ enum rejit_counting {
  * @interpreter: its entry with the largest stack, which is not exported
  * @inlined_helpers: those whose IDs the verifier leaves in a call, for the JIT to inline
  * @ignores_nospec: the JIT is known to emit nothing for a speculation barrier
+ * @tail_call_size: of the JIT's code for one, in bytes; or 0
  * @cfi_hash: what kCFI wants in front of a program's code
  */
 extern struct rejit_kernel {
@@ -38,6 +39,7 @@ extern struct rejit_kernel {
 	unsigned int (*interpreter)(const void *ctx, const struct bpf_insn *insns);
 	DECLARE_BITMAP(inlined_helpers, REJIT_NR_HELPER_IDS);
 	bool ignores_nospec;
+	u32 tail_call_size;
 	u32 cfi_hash;
 } rejit_kernel;
 
@@ -56,6 +58,7 @@ void rejit_describe_probes(char *text, size_t size);
 /* sysctl.c */
 long rejit_jit_harden(void);
 long rejit_jit_limit(void);
+void rejit_jit_borrow(long bytes);
 void rejit_sysctl_exit(void);
 
 /* stats.c */

@@ -91,6 +91,16 @@ static struct shape __init jited_shape(struct bpf_insn insn)
 	return shape;
 }
 
+static u32 __init length_of_tail_calls(u32 count)
+{
+	struct bpf_prog *prog = rejit_make_tail_calls(count);
+	u32 length = prog ? prog->jited_len : 0;
+
+	if (prog)
+		bpf_prog_free(prog);
+	return length;
+}
+
 /* A program tries an empty slot and then calls itself, for as long as the engine lets it. */
 static enum rejit_counting __init probe_tail_calls(bool jit)
 {
@@ -131,7 +141,7 @@ static void __init probe_jit(struct rejit_kernel *kernel)
 		BPF_FUNC_get_smp_processor_id, BPF_FUNC_get_current_task,
 		REJIT_FUNC_GET_CURRENT_TASK_BTF,
 	};
-	u32 nothing = jited_shape(BPF_MOV64_REG(BPF_REG_0, BPF_REG_1)).length, i;
+	u32 nothing = jited_shape(BPF_MOV64_REG(BPF_REG_0, BPF_REG_1)).length, few, i;
 	u32 barriers = jited_shape(BPF_RAW_INSN(REJIT_NOSPEC, 0, 0, 0, 0)).length;
 
 	for (i = 0; i < ARRAY_SIZE(ids); i++) {
@@ -149,6 +159,9 @@ static void __init probe_jit(struct rejit_kernel *kernel)
 	/* A barrier takes no less room than a move. */
 	kernel->ignores_nospec = barriers && barriers < nothing;
 	kernel->counting[true] = probe_tail_calls(true);
+	few = length_of_tail_calls(4);
+	if (few)
+		kernel->tail_call_size = (max(length_of_tail_calls(4 + 8), few) - few) / 8;
 }
 
 static unsigned int typed_like_a_program(const void *ctx, const struct bpf_insn *insns)

@@ -1,6 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The arena follows its use. PROGRAMS is how many are accelerated at once. */
+#include <sys/prctl.h>
 #include <sys/resource.h>
+#include <sys/socket.h>
+#include <linux/filter.h>
+#include <linux/seccomp.h>
 
 #include "lib/harness.h"
 #include "long_programs.h"
@@ -8,6 +12,15 @@
 #define LENGTH		2000
 #define WHOLE_NODE	2000
 #define NODE_CODE	(32 << 20)
+#define JIT_LIMIT	"/proc/sys/net/core/bpf_jit_limit"
+#define LOW_JIT_LIMIT	"2097152"
+#define MAX_FILTERS	900
+
+#ifdef __arm__
+#define BORROWS_IMAGES	false
+#else
+#define BORROWS_IMAGES	true
+#endif
 
 struct tenant {
 	int prog;
@@ -133,6 +146,77 @@ TEST_F_TIMEOUT(arena, growing_may_fail, 300)
 		ASSERT_TRUE(module_becomes_idle(0)) TH_LOG("allocation %u leaks", nth);
 		ASSERT_EQ(self->idle_size, module_status().arena_size);
 	}
+}
+
+TEST_F_TIMEOUT(arena, names_the_limit_that_binds, 300)
+{
+	int prog = load_long(self->map, self->idle_size / 8, calling_insn);
+
+	ASSERT_EQ(0, setting_change(PARAMETER("max_arena_kb"), "1"));
+	ASSERT_REFUSED(prog, 0, ENOSPC, "limited by max_arena_kb");
+	EXPECT_EQ(self->idle_size, module_status().max_arena_size);
+	ASSERT_EQ(0, setting_change(PARAMETER("max_arena_kb"), "1048576"));
+	if (BORROWS_IMAGES && !setting_change(JIT_LIMIT, "65536")) {
+		ASSERT_REFUSED(prog, 0, ENOSPC, "limited by net.core.bpf_jit_limit");
+		EXPECT_STREQ("limited by net.core.bpf_jit_limit", module_status().arena_note);
+		EXPECT_EQ(self->idle_size + 65536 / 4, module_status().max_arena_size);
+	}
+	settings_restore();
+	ASSERT_OK(prog_accelerate(prog, 0));
+}
+
+/* How many long socket filters an unprivileged user can have JITed. */
+static int count_unprivileged_filters(void)
+{
+	static struct sock_filter insns[128];
+	struct sock_fprog filter = { ARRAY_SIZE(insns), insns };
+	int sockets[MAX_FILTERS], count = 0, jited = 0;
+
+	for (int i = 0; i < ARRAY_SIZE(insns); i++)
+		insns[i] = (struct sock_filter)BPF_STMT(BPF_LD | BPF_W | BPF_ABS, 0);
+	insns[ARRAY_SIZE(insns) - 1] = (struct sock_filter)BPF_STMT(BPF_RET, SECCOMP_RET_ALLOW);
+	while (count < MAX_FILTERS && jited == count) {
+		int fd = socket(AF_UNIX, SOCK_DGRAM, 0);
+
+		sockets[count++] = fd;
+		set_capabilities(0);
+		setsockopt(fd, SOL_SOCKET, SO_ATTACH_FILTER, &filter, sizeof(filter));
+		set_capabilities(~0ULL);
+		jited += !!(prog_info(fd).flags & REJIT_INFO_JITED);
+	}
+	while (count--)
+		close(sockets[count]);
+	return jited;
+}
+
+static bool seccomp_loads(void)
+{
+	struct sock_filter allow = BPF_STMT(BPF_RET, SECCOMP_RET_ALLOW);
+	int status;
+
+	if (!fork())
+		_exit(set_capabilities(0) || prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) ||
+		      prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &(struct sock_fprog){ 1, &allow }));
+	return wait(&status) > 0 && !status;
+}
+
+/* Closed filters and earlier tests' programs are freed some time later, so counts only rise. */
+TEST_F_TIMEOUT(arena, leaves_other_users_their_filters, 600)
+{
+	int prog = load_long(self->map, self->idle_size / 8, calling_insn), before;
+
+	NEED(engine_missing(true) ?: long_programs_missing(self->map));
+	ASSERT_EQ(0, setting_change(JIT_LIMIT, LOW_JIT_LIMIT));
+	if (!EVENTUALLY((before = count_unprivileged_filters()) > 0))
+		SKIP(return, "other programs use up a low JIT limit");
+	ASSERT_GT(MAX_FILTERS, before);
+	ASSERT_OK(prog_accelerate(prog, 0));
+	ASSERT_LT(self->idle_size, module_status().arena_size);
+	EXPECT_TRUE(EVENTUALLY(count_unprivileged_filters() >= before));
+	EXPECT_TRUE(EVENTUALLY(seccomp_loads()));
+	TH_LOG("%d filters", before);
+	ASSERT_EQ(0, prog_revert(prog));
+	EXPECT_TRUE(EVENTUALLY(count_lines(JIT_LIMIT, LOW_JIT_LIMIT)));
 }
 
 TEST_HARNESS_MAIN

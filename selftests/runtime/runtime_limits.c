@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Large programs, deep ones, and too many of them. Time is judged only if ICOUNT is set. */
+#include <pthread.h>
+#include <time.h>
 #include <sys/resource.h>
 
 #include "lib/harness.h"
@@ -12,6 +14,7 @@
 #define SERVICE_LIMIT	"20M"
 #define SERVICE_MAP	(12 << 20)
 #define NR_STARTS	10
+#define PERIOD_NS	100000
 
 FIXTURE(limits) { int map; };
 
@@ -175,6 +178,50 @@ TEST_F_TIMEOUT(limits, full_arena, 1200)
 	usleep(RELEASE_MS * 1000);
 	ASSERT_OK(prog_accelerate(prog, REJIT_F_NO_OPT));
 	EXPECT_EQ(expected, verdict_of(prog));
+}
+
+static bool stop_ticking;
+
+/* A real-time loop. Returns the most that it was late by. */
+static void *tick(void *unused)
+{
+	struct timespec period = { 0, PERIOD_NS }, before, after;
+	long worst = 0, late;
+
+	if (pthread_setschedparam(pthread_self(), SCHED_FIFO, &(struct sched_param){ 90 }))
+		return (void *)LONG_MAX;
+	while (!__atomic_load_n(&stop_ticking, __ATOMIC_RELAXED)) {
+		clock_gettime(CLOCK_MONOTONIC, &before);
+		nanosleep(&period, NULL);
+		clock_gettime(CLOCK_MONOTONIC, &after);
+		late = (after.tv_sec - before.tv_sec) * 1000000000 + after.tv_nsec - before.tv_nsec -
+		       PERIOD_NS;
+		worst = late > worst ? late : worst;
+	}
+	return (void *)worst;
+}
+
+TEST_F_TIMEOUT(limits, arena_grows_and_shrinks_in_real_time, 600)
+{
+	__u32 idle_size = module_status().arena_size;
+	pthread_t thread;
+	int progs[64];
+	void *worst;
+
+	if (!getenv("ICOUNT") || !count_lines("/proc/version", "PREEMPT_RT"))
+		SKIP(return, "it takes PREEMPT_RT and ICOUNT");
+	for (int i = 0; i < ARRAY_SIZE(progs); i++)
+		progs[i] = load_long(self->map, 2000, wordy_insn);
+	ASSERT_EQ(0, pthread_create(&thread, NULL, tick, NULL));
+	for (int i = 0; module_status().arena_size == idle_size; i++)
+		ASSERT_OK(prog_accelerate(progs[i], REJIT_F_NO_OPT));
+	rejit_ioctl(REJIT_IOC_REVERT, &(struct rejit_revert){ .subject.kind = REJIT_KIND_ALL });
+	/* The kernel erases the image from a worker. Under ICOUNT this pause is exact. */
+	usleep(200000);
+	__atomic_store_n(&stop_ticking, true, __ATOMIC_RELAXED);
+	pthread_join(thread, &worst);
+	TH_LOG("late by %ld ns at most", (long)worst);
+	EXPECT_GT(PERIOD_NS, (long)worst);
 }
 
 /* A frame whose address a helper sees, and a call to the next function. */
