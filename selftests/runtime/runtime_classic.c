@@ -114,14 +114,11 @@ static int attach_loads(int fd, __u16 size, __u32 offset, __u32 index)
 static long long run_frame(int fd, __u32 size, __u32 paged)
 {
 	__u8 frame[FRAME_SIZE];
-	struct rejit_run run = {
-		.subject = prog_subject(fd), .data = (unsigned long)frame,
-		.size = size, .paged = paged,
-	};
+	struct test_run run = { .frame = frame, .size = size, .paged = paged };
 
 	for (unsigned int i = 0; i < sizeof(frame); i++)
 		frame[i] = 0x93 + i * 7;
-	return rejit_ioctl(REJIT_IOC_RUN, &run) ?: (long long)run.verdict;
+	return test_run(prog_subject(fd), &run) ?: (long long)run.verdict;
 }
 
 TEST_F_TIMEOUT(classic, short_paged_and_negative_loads, 300)

@@ -130,15 +130,11 @@ TEST_F(feature, throw)
 
 TEST_F(feature, timer_outlives_the_translation)
 {
-	unsigned long long deadline = now_ms() + 10000;
-
 	LOAD_OR_SKIP("timer");
 	ASSERT_OK(prog_accelerate(self->prog, 0));
 	ASSERT_EQ(0, verdict_of(self->prog));
 	ASSERT_EQ(0, prog_revert(self->prog));
-	while (!verdict_of(self->prog) && now_ms() < deadline)
-		usleep(50000);
-	EXPECT_EQ(1, verdict_of(self->prog));
+	EXPECT_TRUE(EVENTUALLY(verdict_of(self->prog) == 1));
 }
 
 /* Counts up to the number in @map, and returns how far it got. */

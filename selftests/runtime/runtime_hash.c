@@ -290,10 +290,11 @@ static long read_or_write(void *data, int which)
 {
 	struct churn *churn = data;
 	unsigned long long deadline = now_ms() + 1000 * atoi(getenv("SECONDS_OF_CHURN") ?: "1");
-	int err = 0;
+	int err;
 
-	while (!err && now_ms() < deadline)
+	do {
 		err = prog_repeat(which ? churn->reader : churn->writer, 1000);
+	} while (!err && now_ms() < deadline);
 	return err;
 }
 

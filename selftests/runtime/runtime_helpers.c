@@ -172,10 +172,9 @@ static int send_frame(int sender, int tap, unsigned int way)
 /* The kernel checks the sum afterwards, and that is a part of the outcome. */
 static void run_with_sum(int prog)
 {
-	LIBBPF_OPTS(bpf_test_run_opts, run, .data_in = frame, .data_size_in = SHORT_FRAME,
-		    .flags = RUN_WITH_SUM);
+	struct test_run run = { .frame = frame, .size = SHORT_FRAME, .flags = RUN_WITH_SUM };
 
-	shared->outcome.error = bpf_prog_test_run_opts(prog, &run);
+	shared->outcome.error = test_run(prog_subject(prog), &run);
 }
 
 /* Closing a packet socket takes a grace period, so the ways with clones go last. */

@@ -76,12 +76,17 @@ TEST_F_TIMEOUT(lifetime, successors_are_left_alone, 120)
 
 TEST_F(lifetime, program_that_only_an_array_holds_stays)
 {
-	int array = bpf_map_create(BPF_MAP_TYPE_PROG_ARRAY, NULL, 4, 4, 1, NULL), slot = 0;
+	int array = bpf_map_create(BPF_MAP_TYPE_PROG_ARRAY, NULL, 4, 4, 1, NULL), slot = 0, other;
 
 	ASSERT_EQ(0, bpf_map_update_elem(array, &slot, &self->prog, BPF_ANY));
 	ASSERT_OK(prog_accelerate(self->prog, 0));
 	close(self->prog);
-	EXPECT_FALSE(module_becomes_idle(RELEASE_MS / 3));
+	/* Once this other one has gone, the module has looked at both. */
+	other = LOAD(BPF_PROG_TYPE_SCHED_CLS, RETURN(0));
+	ASSERT_OK(prog_accelerate(other, 0));
+	close(other);
+	ASSERT_TRUE(EVENTUALLY(module_status().nr_accelerated < 2));
+	EXPECT_EQ(1, module_status().nr_accelerated);
 	close(array);
 	EXPECT_TRUE(module_becomes_idle(RELEASE_MS));
 }

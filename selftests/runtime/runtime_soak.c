@@ -226,10 +226,7 @@ static unsigned int count_areas(void)
 
 static bool programs_return_to(unsigned int nr_ids, unsigned int nr_areas)
 {
-	for (int tries = 0; tries < 200; tries++, usleep(100000))
-		if (count_programs() <= nr_ids && count_areas() <= nr_areas)
-			return true;
-	return false;
+	return EVENTUALLY(count_programs() <= nr_ids && count_areas() <= nr_areas);
 }
 
 static void tear_down(void)
@@ -293,7 +290,7 @@ int main(int argc, char **argv)
 	ksft_print_msg("%u wrong, %u lost\n", done.wrong, done.lost);
 	ksft_test_result(!done.wrong && done.datagrams > done.cycles, "no wrong verdict\n");
 	ksft_test_result(!done.lost, "no lost packet\n");
-	ksft_test_result(module_becomes_idle(10 * RELEASE_MS), "the module holds nothing\n");
+	ksft_test_result(module_becomes_idle(RELEASE_MS), "the module holds nothing\n");
 	ksft_test_result(programs_return_to(nr_ids, nr_areas), "every program is freed\n");
 	ksft_test_result(!kernel_has_warned(), "no kernel warning\n");
 	report_kmemleak();

@@ -223,10 +223,10 @@ static int attach_as(bool trusted)
 static int scrubs(int fd)
 {
 	__u8 frame[16] = { };
-	struct rejit_run run = { prog_subject(fd), (unsigned long)frame, sizeof(frame) };
+	struct test_run run = { .frame = frame, .size = sizeof(frame) };
 	int nr_scrubs;
 
-	if (prog_accelerate(fd, REJIT_F_AUTOMATIC) || rejit_ioctl(REJIT_IOC_RUN, &run) ||
+	if (prog_accelerate(fd, REJIT_F_AUTOMATIC) || test_run(prog_subject(fd), &run) ||
 	    run.verdict != ~0U)
 		return -1;
 	nr_scrubs = matches(ir_of(fd), "scrub_branch_history");

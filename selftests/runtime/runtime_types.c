@@ -17,7 +17,8 @@
 #include "support.h"
 
 #define LOOPBACK		1
-#define ARRIVAL_MS		300
+/* How long to look for a byte that should have been dropped. */
+#define DROPPED_MS		300
 
 /* Newer than the headers of Linux 6.1. */
 #define PROG_TYPE_NETFILTER	32
@@ -30,6 +31,7 @@ struct control {
 };
 
 FIXTURE(hook) {
+	bool drops;
 	int prog, sender, receiver, cgroup;
 	enum bpf_attach_type where;
 	struct control *control;
@@ -133,7 +135,7 @@ static bool send_byte(FIXTURE_DATA(hook) *self)
 	char byte;
 
 	return send(self->sender, "x", 1, MSG_NOSIGNAL) == 1 &&
-	       poll(&arrival, 1, ARRIVAL_MS) == 1 &&
+	       poll(&arrival, 1, self->drops ? DROPPED_MS : RELEASE_MS) == 1 &&
 	       recv(self->receiver, &byte, 1, MSG_DONTWAIT) == 1;
 }
 
@@ -224,8 +226,9 @@ TEST_F(hook, decides)
 	EXPECT_LT(0, self->control->runs);
 
 	*self->control = (struct control){ .deny = true };
-	EXPECT_EQ(variant->yes == variant->no, variant->try(self));
-	EXPECT_LT(0, self->control->runs);
+	self->drops = variant->yes != variant->no;
+	EXPECT_NE(self->drops, variant->try(self));
+	EXPECT_TRUE(EVENTUALLY(self->control->runs));
 	EXPECT_TRUE(prog_is_translated(self->prog));
 }
 

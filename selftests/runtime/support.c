@@ -59,7 +59,7 @@ const char *idle_module_missing(void)
 {
 	const char *missing = rejit_missing();
 
-	if (missing || module_becomes_idle(5 * RELEASE_MS))
+	if (missing || module_becomes_idle(RELEASE_MS / 2))
 		return missing;
 	if (!module_status().nr_accelerated)
 		errx(1, "the module has leaked memory or code");
@@ -100,18 +100,15 @@ __u64 stock_address(int prog)
 	return address;
 }
 
+static bool is_idle(struct rejit_status status)
+{
+	return status.interface && !status.nr_accelerated && !status.arena_used &&
+	       !status.nr_allocations;
+}
+
 bool module_becomes_idle(unsigned int timeout_ms)
 {
-	unsigned long long deadline = now_ms() + timeout_ms;
-
-	do {
-		struct rejit_status status = module_status();
-
-		if (!status.nr_accelerated && !status.arena_used && !status.nr_allocations)
-			return status.interface;
-		usleep(10000);
-	} while (now_ms() < deadline);
-	return false;
+	return WITHIN(timeout_ms, is_idle(module_status()));
 }
 
 int prog_dump(int fd, __u32 flags, enum rejit_dump_format format, char **output)
@@ -164,11 +161,9 @@ int read_stock_code(int prog, void *code, __u32 room)
 int prog_repeat(int fd, unsigned int count)
 {
 	char zeros[64] = { };
+	struct test_run run = { .frame = zeros, .size = sizeof(zeros), .repeat = count };
 
-	LIBBPF_OPTS(bpf_test_run_opts, opts, .data_in = zeros, .data_size_in = sizeof(zeros),
-		    .repeat = count);
-
-	return bpf_prog_test_run_opts(fd, &opts);
+	return test_run(prog_subject(fd), &run);
 }
 
 /* The ring is never read from, so it does not wrap. */
@@ -456,9 +451,7 @@ int module_load(const char *path, const char *parameters)
 
 	close(file);
 	/* Something else may have to make the device's node. */
-	for (int tries = 0; !err && tries < 100 && access(REJIT_DEVICE, F_OK); tries++)
-		usleep(10000);
-	return err;
+	return err ?: EVENTUALLY(!access(REJIT_DEVICE, F_OK)) ? 0 : -ENODEV;
 }
 
 int module_unload(void)

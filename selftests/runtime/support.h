@@ -10,6 +10,7 @@
 #include <bpf/libbpf.h>
 
 #include "lib/prog.h"
+#include "tools/instance/instance.h"
 
 #define PARAMETER(name)	"/sys/module/rejit/parameters/" name
 
