@@ -88,7 +88,7 @@ test_packages()
 as_installed()
 {
 	sed -Ei "s#([ \"\t])(/usr/src|/lib/modules|/etc/kernel)#\\1$root\\2#g; s|#/usr/src|#$root/usr/src|" \
-		"$root"/etc/kernel/*/rejit "$1"
+		"$1" "$root"/etc/kernel/*/*rejit*
 	PATH=$work/fake:$PATH "$@"
 }
 
@@ -97,7 +97,12 @@ test_kernel_hooks()
 	local hook
 
 	mkdir -p fake "$root/lib/modules/9.9/build/include"
-	printf '#!/bin/sh\necho "dkms $*" >&2\nexit 10\n' >fake/dkms
+	cat >fake/dkms <<-'EOF'
+		#!/bin/sh
+		[ "$1 $4" != "status 8.8" ] || echo "$2, 8.8, aarch64: installed"
+		echo "dkms $*" >&2
+		exit 10
+	EOF
 	chmod +x fake/dkms
 	# shellcheck disable=SC2016 # the inner shell expands it
 	check "DKMS is not asked to build by itself" \
@@ -106,7 +111,13 @@ test_kernel_hooks()
 		expect "$hook survives a failed build" 0 "^dkms install rejit/$version -k 9.9$" \
 			as_installed "$root$hook" 9.9
 	done
-	expect "and so does the package's own installation" 0 'no module was built for 9.9' \
+	expect "so does kernel-install's hook" 0 "^dkms install rejit/$version -k 9.9$" \
+		as_installed "$root/etc/kernel/install.d/40-rejit.install" add 9.9
+	expect "a kernel that is replaced loses its module" 0 "^dkms remove rejit/$version -k 8.8$" \
+		as_installed "$root/etc/kernel/preinst.d/rejit" 8.8
+	expect "as does one that kernel-install removes" 0 "^dkms remove rejit/$version -k 8.8$" \
+		as_installed "$root/etc/kernel/install.d/40-rejit.install" remove 8.8
+	expect "the package's own installation survives a failed build" 0 'no module was built for 9.9' \
 		as_installed "$work/control/postinst" configure
 }
 
