@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* What all of the runtime needs: memory, its lock, and reasons for refusals. */
-#ifndef REJIT_BASE_H
-#define REJIT_BASE_H
+#ifndef REJIT_RUNTIME_BASE_H
+#define REJIT_RUNTIME_BASE_H
 
 #include <linux/bpf.h>
 #include <linux/btf.h>
@@ -58,4 +58,4 @@ int rejit_scarce_memory(struct rejit_error *error, size_t limit);
 void rejit_remember(const struct rejit_hold *hold, const struct rejit_error *error);
 void rejit_recall(const struct rejit_hold *hold, struct rejit_error *error);
 
-#endif /* REJIT_BASE_H */
+#endif /* REJIT_RUNTIME_BASE_H */

@@ -71,6 +71,18 @@ static int edit_text(void *data)
 	return 0;
 }
 
+/* Returns the index of @page in @pages, to which it is added if it is new. */
+static unsigned int add_page(struct page **pages, unsigned int *count, struct page *page)
+{
+	unsigned int i;
+
+	for (i = 0; i < *count; i++)
+		if (pages[i] == page)
+			return i;
+	pages[i] = page;
+	return (*count)++;
+}
+
 /* A page is mapped only once, because a data cache may hold two aliases of a line apart. */
 static int edit_words(const struct rejit_patch *patch, bool undo)
 {
@@ -79,12 +91,8 @@ static int edit_words(const struct rejit_patch *patch, bool undo)
 	struct page *pages[REJIT_PATCH_WORDS];
 	void *alias;
 
-	for (i = 0; i < patch->nr_words; i++) {
-		pages[nr_pages] = patch->words[i].page;
-		for (slots[i] = 0; pages[slots[i]] != pages[nr_pages];)
-			slots[i]++;
-		nr_pages += slots[i] == nr_pages;
-	}
+	for (i = 0; i < patch->nr_words; i++)
+		slots[i] = add_page(pages, &nr_pages, patch->words[i].page);
 	alias = rejit_map_writable(pages, nr_pages);
 	if (!alias)
 		return -ENOMEM;

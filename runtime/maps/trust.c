@@ -22,8 +22,11 @@ static int skew;
 /* From the first map. Until then its facts are 0. */
 static struct rejit_hash_layout found;
 
-/* For maps that are per-CPU, LRU and not preallocated, by key size: 1 + the traits that passed. */
-static u8 probed[2][2][2][REJIT_MAX_HASH_KEY];
+/* What sets the kinds of hash map apart. Each kind is probed by itself. */
+enum { PERCPU = BIT(0), LRU = BIT(1), NO_PREALLOC = BIT(2), NR_KINDS = BIT(3) };
+
+/* By kind and key size: 1 + the traits that passed. */
+static u8 probed[NR_KINDS][REJIT_MAX_HASH_KEY];
 /* For tries, by the words in a key: 1 + the variant that passed. */
 static u8 probed_tries[REJIT_MAX_TRIE_KEY / sizeof(u32)];
 static const char *doubt;
@@ -118,13 +121,13 @@ static int try_layout(struct rejit_hash_layout *layout, const struct bpf_map *ma
 
 static int confirm_table(const struct bpf_map *map, struct rejit_hash_table *table)
 {
-	bool on_demand = map->map_flags & BPF_F_NO_PREALLOC;
-	u8 *passed = probed[rejit_hash_is_percpu(map)][rejit_hash_is_lru(map)][on_demand];
+	u32 kind = (rejit_hash_is_percpu(map) ? PERCPU : 0) | (rejit_hash_is_lru(map) ? LRU : 0) |
+		   (map->map_flags & BPF_F_NO_PREALLOC ? NO_PREALLOC : 0);
+	u8 *passed = &probed[kind][map->key_size - 1];
 	int err = found.facts[REJIT_ELEM_KEY] ? 0 : rejit_hash_layout_from_map(&found, map);
 	struct rejit_hash_layout layout = found;
 
 	apply_skew(layout.facts, 0, REJIT_NR_HASH_FACTS);
-	passed += map->key_size - 1;
 	layout.traits = *passed - 1;
 	if (!err && !*passed)
 		err = try_layout(&layout, map);
