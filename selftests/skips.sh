@@ -12,7 +12,7 @@ ARM32='arm|arm-.*|armv6|thumb2'
 BEFORE_5_12='.*-5.10'
 BEFORE_6_4="$BEFORE_5_12|.*-6.1|armv6|s390"
 NO_BTF="$ARM32|s390|s390-(jit|7.3|cfi)|kasan|arm64-hardened"
-ARM64_6_12='arm64|arm64-rt|arm64-16k'
+ARM64_6_12='arm64|arm64-rt|arm64-16k|arm64-always'
 ARM64_NEWER="$ARM64_6_12|arm64-6.18|arm64-7.3"
 
 # The build machine
@@ -29,7 +29,10 @@ may_skip '(short-)?runtime:(arm64.*|kasan|armv6)' \
 
 # What kernels are built with
 may_skip s390 'this kernel has no JIT$'
+may_skip arm-nojit 'this kernel has no JIT$'
+may_skip '.*-always' 'this kernel has no interpreter$'
 may_skip "$NO_BTF" 'this kernel has no BTF$'
+may_skip 'limits:(arm|arm64|s390)' 'it takes PREEMPT_RT and ICOUNT$'
 may_skip arm-always '(l4lb|noinline): the JIT declines it, and there is no interpreter$'
 
 # What kernels can do
@@ -42,6 +45,8 @@ may_skip "$ARM32|$BEFORE_6_4|$ARM64_6_12" 'this kernel has no load-acquire$'
 may_skip "$BEFORE_6_4" 'may_goto .* this kernel has no may_goto$'
 may_skip "$BEFORE_6_4" 'hook.(netfilter|tcx).* this kernel lacks the hook( # SKIP)?$'
 may_skip "$ARM32|$BEFORE_6_4" 'this kernel has no BPF arenas$'
+may_skip "$ARM32|$BEFORE_6_4|$ARM64_6_12|arm64-(6.18|hardened)|s390-.*|kasan" \
+	'this kernel has no per-CPU global data$'
 may_skip arm64-6.1 'this kernel has no exceptions$'
 may_skip arm64-6.1 'the kernel gave no successor the same place$'
 may_skip s390-btf 'extensions are translated only on arm64$'

@@ -33,6 +33,7 @@ suite ci	short-runtime	arm,s390,arm64-5.10 --cpus 2 -- "$SHORT_RUNTIME"
 suite ci	libxdp		arm64 --tools --cpus 2 -- 'kselftests runtime_libxdp'
 # Only this kernel has a speculation barrier, and only such a CPU needs its history scrubbed.
 suite ci	mitigations	arm64-7.3 --cpu neoverse-n1 -- 'kselftests "runtime_(spectre|ioctl)"'
+suite ci	newest		arm64-7.3 --cpus 2 -- 'kselftests "runtime_(features|report)"'
 suite ci	short-soak	arm --tools --cpus 2 -- 'rejit/runtime_soak $MODULE 200 3'
 suite ci	short-extensions arm64 "${TAKE_TURNS[@]}" -- "$EXTENSIONS 12"
 suite ci	short-unload	arm64 --cpus 2 -- 'rejit/runtime_unload $MODULE 10'
@@ -59,6 +60,8 @@ suite full	many-programs	arm64 -- \
 	'PROGRAMS=2000 rejit/runtime_arena -r arena.jit.holds_many_and_their_successors'
 suite full	unload		arm64 --cpus 2 -- 'rejit/runtime_unload $MODULE 100'
 suite full	limits		"$EACH" --icount --memory 384 -- 'ICOUNT=1 kselftests runtime_limits'
+suite full	real-time	arm64-rt --icount -- \
+	'ICOUNT=1 rejit/runtime_limits -r limits.arena_grows_and_shrinks_in_real_time'
 suite full	hash		arm64 --cpus 2 "${HOURS[@]}" -- rejit/runtime_hash
 suite full	soak		arm64 --cpus 2 "${HOURS[@]}" -- \
 	"$QUICK_RCU; rejit/runtime_soak \$MODULE 10000 100"

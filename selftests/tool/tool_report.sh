@@ -24,7 +24,8 @@ reproduces()
 # A report's inputs, less its secrets. Of an address, that leaves the offset in its page.
 public_inputs()
 {
-	sed -En '/"inputs"/,$ { /(secret|seed|frozen|"code)":/d; s/"0x.*(...)"/\1/; s/,$//; p; }' "$1"
+	sed -n '/"inputs"/,$p' "$1" | grep -Ev '(secret|seed|frozen|"code|guards.*value)":' |
+		sed -E 's/"0x.*(...)"/\1/; s/,$//'
 }
 
 # same_inputs NAME PROG...: a plain report differs from an exact one only in its secrets.
