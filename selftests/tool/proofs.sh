@@ -31,6 +31,7 @@ with_code()
 }
 
 # prove ARGUMENT...: with a limit that is the same on every host.
+# shellcheck disable=SC2317 # expect calls it
 prove()
 {
 	rejit prove --work 30 "$@"

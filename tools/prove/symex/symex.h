@@ -20,6 +20,10 @@ enum {
 /* Half of the conditions are the inverses of the others. */
 #define NR_FLAGS	(REJIT_NR_CONDS / 2)
 
+#define ARE_PAIRED(even, odd)	(REJIT_##even % 2 == 0 && REJIT_##odd == REJIT_##even + 1)
+_Static_assert(ARE_PAIRED(EQ, NE) && ARE_PAIRED(LTU, GEU) && ARE_PAIRED(LEU, GTU) &&
+	       ARE_PAIRED(LT, GE) && ARE_PAIRED(LE, GT), "two conditions share each flag");
+
 /* The conditions under which a state is reached: @all is @last and those of its @parent. */
 struct path {
 	struct term *last;
