@@ -2,7 +2,7 @@
 # Test modules, built against the kernel in KDIR and the symbols of rejit.ko.
 
 TEST_PROGS := module_cases.sh module_refusals.sh test_bpf.sh
-TEST_FILES = module_lib.sh ../lib/tap.sh $(KSELFTEST)/kselftest/ktap_helpers.sh
+TEST_FILES = module_lib.sh
 
 include ../paths.mk
 

@@ -7,16 +7,16 @@ TEST_PROGS_EXTENDED := tool_lockdown.sh
 TEST_GEN_PROGS_EXTENDED := tool_fixture tool_capture
 TEST_GEN_FILES := $(patsubst %.bpf.c,tool_%.o,$(wildcard *.bpf.c)) tool_preload.so \
 		  tool_miscompile.so tool_manual.txt
-TEST_FILES = tool_lib.sh ../lib/tap.sh $(KSELFTEST)/kselftest/ktap_helpers.sh
+TEST_FILES = tool_lib.sh
 
 include ../common.mk
 
 $(OUTPUT)/tool_%.so: %.c
 	$(CC) $(CFLAGS) -shared -fPIC -o $@ $<
 
-# What usage.rst tells the reader to type, and the uses of the command on the other pages.
+# What these pages tell the reader to type, and the uses of the command on the other pages.
 # The guests have no solver, so proofs.sh has the proofs.
-usage := $(REJIT)/Documentation/usage.rst
+usage := $(patsubst %,$(REJIT)/Documentation/%.rst,usage compare inputs debugging)
 pages := $(filter-out $(usage),$(wildcard $(REJIT)/Documentation/*.rst))
 
 $(OUTPUT)/tool_manual.txt: $(usage) $(pages)

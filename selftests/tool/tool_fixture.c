@@ -181,13 +181,11 @@ static int traffic(char **argv)
 static int cost(char **argv)
 {
 	static const __u8 frame[64];
-	struct bpf_test_run_opts run = {
-		.sz = sizeof(run), .data_in = frame, .data_size_in = sizeof(frame), .repeat = 10000,
-	};
+	struct test_run run = { frame, sizeof(frame), .repeat = 10000 };
 
-	if (bpf_prog_test_run_opts(bpf_obj_get(argv[0]), &run))
+	if (test_run(prog_subject(bpf_obj_get(argv[0])), &run))
 		err(1, "%s", argv[0]);
-	return printf("%u\n", run.duration) < 0;
+	return printf("%llu\n", run.ns / run.repeat) < 0;
 }
 
 /* Pin a program whose code is too long for the arena's built-in part. */

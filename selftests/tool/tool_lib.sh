@@ -141,7 +141,7 @@ preloaded()
 # eventually COMMAND...: wait until it succeeds. The limit only keeps a failure from hanging.
 eventually()
 {
-	for _ in $(seq 1000); do
+	for _ in $(seq 3000); do
 		"$@" && return
 		sleep 0.2
 	done
