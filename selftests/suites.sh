@@ -89,7 +89,7 @@ suite ci	translation	arm64-5.10 -- "$SAMPLE"
 suite full	translation	arm-5.10,armv6,thumb2,s390-jit,s390-7.3,arm-nojit -- "$SAMPLE"
 suite full	translation	arm64-always -- "$SAMPLE"
 # This JIT declines most of the random programs, and then they cannot load.
-suite full	translation	arm-always -- "$SAMPLE random:40+160"
+suite full	translation	arm-always -- "${SAMPLE/random:0+40/random:0+200}"
 suite full	translation	arm64-6.1,arm64-6.18,arm64-7.3,kasan,arm64-hardened -- "$SAMPLE"
 suite full	sweep		arm,s390 -- rejit/translation
 suite full	sweep		arm64 --cpu max,pauth-impdef=on,sve=off,sme=off -- rejit/translation
@@ -166,7 +166,7 @@ needs=''
 suite check	runner		host -- selftests/lib/test-runner
 suite test	vm		host -- selftests/vm/test-guest
 suite full	passes		host -- selftests/compiler/passes
-suite full	ceilings	host -- bench/ceilings
+suite ci	ceilings	host -- bench/ceilings
 suite full	kernel-series	host -- selftests/vm/kernel-series
 suite full	fresh-root	host -- 'selftests/vm/fresh-root bookworm'
 suite full	fresh-root-13	host -- 'selftests/vm/fresh-root trixie'

@@ -29,8 +29,12 @@ result()
 # same NAME WANTED GOT
 same()
 {
-	[ "$2" = "$3" ] || ! echo "# wanted '$2', got '$3'"
-	result $? "$1"
+	if [ "$2" = "$3" ]; then
+		result 0 "$1"
+	else
+		echo "# wanted '$2', got '$3'"
+		result 1 "$1"
+	fi
 }
 
 ktap_test_skip()
