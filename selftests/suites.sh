@@ -20,6 +20,11 @@ QUICK_RCU='echo 1 >/sys/kernel/rcu_expedited'
 TAKE_TURNS=(--cpus 2 --qemu -accel --qemu 'tcg,thread=single')
 HOURS=(--timeout 20000)
 
+# Suites start in this order, so the longest come first.
+
+needs=''
+suite ci	ceilings	host -- bench/ceilings
+
 # The module's dealings with the kernel
 
 needs='runtime tool command'
@@ -166,7 +171,6 @@ needs=''
 suite check	runner		host -- selftests/lib/test-runner
 suite test	vm		host -- selftests/vm/test-guest
 suite full	passes		host -- selftests/compiler/passes
-suite ci	ceilings	host -- bench/ceilings
 suite full	kernel-series	host -- selftests/vm/kernel-series
 suite full	fresh-root	host -- 'selftests/vm/fresh-root bookworm'
 suite full	fresh-root-13	host -- 'selftests/vm/fresh-root trixie'

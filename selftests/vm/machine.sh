@@ -85,7 +85,8 @@ prepare_machine()
 {
 	local recipe saved
 
-	mkfifo "$work"/{console,out,err,in.in,in.out}
+	mkfifo "$work"/{console,in.in,in.out}
+	touch "$work"/{out,err}
 	if [[ $VIRTIO && -z $cold ]]; then
 		recipe="${machine[*]} $(stat -c '%n %Y' "${archives[@]}" "$(command -v "$QEMU")")"
 		saved=$(cached "saved-$TARGET" "$recipe $(<"$TOP/selftests/vm/init")" save_machine)
