@@ -113,12 +113,11 @@ tool: check-compiler
 
 # The tree that runs in the guests. A board's archive adds the module and the command.
 archive := $(out)/rejit-selftests
-# The directories of selftests/ to build, and the benchmark.
-PARTS	?= bench module runtime tool translation
 
-selftests: module $(if $(filter bench,$(PARTS)),benchmark)
+# PARTS, if it is set, chooses from the directories of selftests/ and "bench".
+selftests: module $(if $(filter bench,$(or $(PARTS),bench)),benchmark)
 	$(MAKE) -C selftests KSRC=$(KSRC) OUTPUT=$(user)/selftests USERCFLAGS=-Werror \
-		PARTS='$(filter-out bench,$(PARTS))' \
+		$(if $(PARTS),PARTS='$(filter-out bench,$(PARTS))') \
 		CROSS_COMPILE=$(user_cross) MODULE_CROSS_COMPILE=$(CROSS_COMPILE) \
 		REJIT=$(CURDIR) MODULE_OUTPUT=$(out)/selftests \
 		KDIR=$(abspath $(KDIR)) ARCH=$(ARCH) SYMBOLS=$(out)/module/Module.symvers \

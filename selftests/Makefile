@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-# One kselftest collection. Every folder with a Makefile that includes
+# One kselftest collection. Every directory with a Makefile that includes
 # ../common.mk is a part of it, and all the parts install side by side.
 
 include paths.mk

@@ -16,9 +16,9 @@
 int main(int argc, char **argv)
 {
 	char **words = calloc(NR_OWN_WORDS + argc + 1, sizeof(*words));
-	char *self = realpath("/proc/self/exe", NULL), *folder = self ? dirname(self) : NULL;
+	char *self = realpath("/proc/self/exe", NULL), *bin = self ? dirname(self) : NULL;
 
-	if (!words || !folder || asprintf(&words[2], "%s/../lib", folder) < 0 ||
+	if (!words || !bin || asprintf(&words[2], "%s/../lib", bin) < 0 ||
 	    asprintf(&words[0], "%s/loader/rejit", words[2]) < 0 ||
 	    asprintf(&words[NR_OWN_WORDS], "%s/rejit", words[2]) < 0)
 		err(1, "finding the command");

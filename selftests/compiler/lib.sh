@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash disable=SC2034
-# Shared by the scripts of this folder.
+# Shared by the scripts of this directory.
 
 # shellcheck source=scripts/lib.sh
 . "$(dirname "${BASH_SOURCE[0]}")/../../scripts/lib.sh"
@@ -38,7 +38,7 @@ choose_target()
 	need test "$packages"
 }
 
-# emulate PROGRAM ARGUMENT...: build one of this folder's programs, and run it.
+# emulate PROGRAM ARGUMENT...: build one of this directory's programs, and run it.
 emulate()
 {
 	build "$arch/$1"

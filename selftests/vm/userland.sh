@@ -38,6 +38,13 @@ fetch_sysroot()
 	done
 }
 
+# libraries_of FILE: the names of those that it needs, and the path of its dynamic loader.
+libraries_of()
+{
+	readelf --dynamic --program-headers "$1" |
+		sed -n -e 's/.*(NEEDED).*\[\(.*\)\]/\1/p' -e 's/.*interpreter: \/\(.*\)\]/\1/p'
+}
+
 # copy_with_libraries SYSROOT DIR FILE...: a FILE is a path or a library's name.
 # Those that are in ./base already are left out.
 copy_with_libraries()
@@ -50,8 +57,7 @@ copy_with_libraries()
 		fi
 		[[ ! -e base/$file && ! -e $dir/$file ]] || continue
 		install -D "$sysroot/$file" "$dir/$file"
-		mapfile -t needed < <(readelf --dynamic --program-headers "$dir/$file" | sed -n \
-			-e 's/.*(NEEDED).*\[\(.*\)\]/\1/p' -e 's/.*interpreter: \/\(.*\)\]/\1/p')
+		mapfile -t needed < <(libraries_of "$dir/$file")
 		copy_with_libraries "$sysroot" "$dir" "${needed[@]}"
 	done
 }
