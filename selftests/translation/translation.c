@@ -117,7 +117,7 @@ static int load_copy(struct instance *copy, const struct test_case *c, bool jit)
 		query.subject = instance_subject(copy);
 		rejit_ioctl(REJIT_IOC_QUERY, &query);
 	}
-	nr_jit_loads += jit;
+	nr_jit_loads += jit && (!err || err == -ENOTSUPP);
 	nr_jited += jit && query.info.flags & REJIT_INFO_JITED;
 	return err;
 }
