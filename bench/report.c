@@ -189,8 +189,8 @@ void report_tap(const struct report *report)
 		if (*result->failure)
 			ksft_print_msg("%s\n", result->failure);
 		if (result->declined)
-			ksft_test_result_skip("%s: the JIT declines it, and there is no interpreter\n",
-					      result->workload->name);
+			ksft_test_result_skip("%s: %s\n", result->workload->name,
+					      "the JIT declines it, and there is no interpreter");
 		else
 			ksft_test_result(!*result->failure, "%s\n", result->workload->name);
 	}

@@ -71,8 +71,9 @@ static bool has_loaded(struct runner *runner, int error)
 
 static int load_filter(struct runner *runner, struct sock_filter *insns, unsigned short nr_insns)
 {
+	struct sock_fprog filter = { nr_insns, insns };
 	int usual = swap_setting(OPTION_MEMORY, FILTER_MEMORY);
-	int error = instance_load_filter(&runner->instance, &(struct sock_fprog){ nr_insns, insns });
+	int error = instance_load_filter(&runner->instance, &filter);
 
 	swap_setting(OPTION_MEMORY, usual);
 	return error;

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* IP-in-IP encapsulation in XDP, with the helpers that make room and sum a header. */
+/* IP-in-IP encapsulation in XDP, with the helpers that add space and sum a header. */
 #include "../filters/filter.h"
 
 #include <bpf/bpf_helpers.h>

@@ -72,7 +72,7 @@ static void make_input(struct state *state, const struct test_case *c, u32 run)
 	/* The kernel would not run tc on a frame that claims to be IP and is too short for it. */
 	if (c->kind != CASE_CLASSIC)
 		state->packet[state->skew + 12] |= 0x10;
-	/* Only some kernels find a negative offset in a fragment, and the model cannot tell which. */
+	/* The model finds a negative offset in a fragment, which only some kernels do. */
 	if (!has_interpreter)
 		state->linear_size = state->packet_size;
 }
@@ -87,8 +87,10 @@ static enum outcome compare_runs(const struct subject *s, const struct instance 
 	for (run = 0; run < c->nr_runs; run++) {
 		make_input(&expected, c, run);
 		state_copy(&got, &expected, c);
-		err = has_interpreter ? case_run(&s->oracle, c, &expected) :
-					reference_run(c, &expected);
+		if (has_interpreter)
+			err = case_run(&s->oracle, c, &expected);
+		else
+			err = reference_run(c, &expected);
 		err = err ?: case_run(copy, c, &got);
 		if (err)
 			return conclude(trial, CRASHED, "it does not run: %s", strerror(-err));

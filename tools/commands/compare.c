@@ -35,7 +35,7 @@ static void report_difference(const struct args *args, const struct comparison *
 	if (result->cause)
 		print_line("the program itself may be the cause: %s", result->cause);
 	if (result->stack_zeroed)
-		print_line("each copy zeroed its stack first, so unwritten bytes are not the cause");
+		print_line("the copies zeroed their stacks, so unwritten bytes are not the cause");
 	if (result->shifts_by_x && result->jited && device_status()->isas & BIT(REJIT_ISA_A32))
 		print_line("if it shifts by 32 or more, this JIT differs from the interpreter too");
 }
