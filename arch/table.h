@@ -20,6 +20,9 @@
 /* Kinds of immediate */
 #define RANGE(id, low, high, ...) \
 	[KIND_##id] = { .name = #id, .min = (low), .max = (high), __VA_ARGS__ }
+/* Those values of enum rejit_cond that encode_ID() takes. */
+#define CONDITION(id, printer) \
+	RANGE(id, 0, REJIT_NR_CONDS - 1, .encode = encode_##id, .print = printer)
 /* A displacement of @bits bits and a sign, in units of 1 << @unit bytes. */
 #define REACH(id, bits, unit, bias, ...)						\
 	RANGE(id, -(1LL << ((bits) + (unit))), ((1LL << (bits)) - 1) << (unit),		\

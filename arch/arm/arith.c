@@ -200,6 +200,9 @@ static u32 select_xor(struct rejit_emitter *e, struct ir_node *n)
 
 static u32 select_shift(struct rejit_emitter *e, struct ir_node *n)
 {
+	static const enum arm_form by_register[] = {
+		[IR_SHL] = LSL_R, [IR_LSHR] = LSR_R, [IR_ASHR] = ASR_R,
+	};
 	struct rejit_bit_field field;
 	struct rejit_shift shift;
 
@@ -213,15 +216,14 @@ static u32 select_shift(struct rejit_emitter *e, struct ir_node *n)
 	}
 	if (rejit_match_shift(n, &shift))
 		return rejit_define(e, SHIFT_I, rejit_use(e, shift.source), shift_operand(&shift));
-	return rejit_define(e, n->op == IR_SHL ? LSL_R : n->op == IR_LSHR ? LSR_R : ASR_R,
-			    rejit_use(e, n->arg[0]), rejit_use(e, n->arg[1]));
+	return rejit_define(e, by_register[n->op], rejit_use(e, n->arg[0]), rejit_use(e, n->arg[1]));
 }
 
 /* The hardware's results for a divisor of 0 or -1 are BPF's. */
 static u32 select_divide(struct rejit_emitter *e, struct ir_node *n)
 {
 	u32 a = rejit_use(e, n->arg[0]), b = rejit_use(e, n->arg[1]);
-	u32 quotient = rejit_define(e, n->op == IR_UDIV || n->op == IR_UREM ? UDIV : SDIV, a, b);
+	u32 quotient = rejit_define(e, ir_is_signed_division(n) ? SDIV : UDIV, a, b);
 
 	if (n->op == IR_UDIV || n->op == IR_SDIV)
 		return quotient;
@@ -238,6 +240,11 @@ static u32 select_multiply_high(struct rejit_emitter *e, struct ir_node *n)
 
 u32 rejit_arm_select_arith(struct rejit_emitter *e, struct ir_node *n)
 {
+	if (ir_has(n, IR_DIVIDES))
+		return select_divide(e, n);
+	if (ir_has(n, IR_SHIFTS))
+		return select_shift(e, n);
+
 	switch (n->op) {
 	case IR_ADD:
 		return select_add(e, n->arg[0], n->arg[1]);
@@ -247,16 +254,12 @@ u32 rejit_arm_select_arith(struct rejit_emitter *e, struct ir_node *n)
 		return select_mul(e, n->arg[0], n->arg[1]);
 	case IR_UMULH:
 		return select_multiply_high(e, n);
-	case IR_UDIV ... IR_SREM:
-		return select_divide(e, n);
 	case IR_AND:
 		return select_and(e, n);
 	case IR_OR:
 		return select_or(e, n);
 	case IR_XOR:
 		return select_xor(e, n);
-	case IR_SHL ... IR_ROTR:
-		return select_shift(e, n);
 	case IR_BSWAP:
 	case IR_SWAP16:
 		return rejit_define(e, n->op == IR_BSWAP ? REV : REV16, rejit_use(e, n->arg[0]));

@@ -76,6 +76,12 @@ static void print_cond(char *text, size_t size, s64 cond)
 	snprintf(text, size, "%s", conditions[cond].suffix);
 }
 
+static bool encode_zero_cond(s64 cond, u32 *bits)
+{
+	*bits = cond == REJIT_NE;
+	return rejit_is_equality(cond);
+}
+
 static void print_zero_cond(char *text, size_t size, s64 cond)
 {
 	snprintf(text, size, "%s", cond == REJIT_EQ ? "z" : "nz");
@@ -238,7 +244,7 @@ static bool encode_thumb_far(s64 displacement, u32 *bits)
 const struct rejit_immediate rejit_arm_kinds[ARM_NR_KINDS] = {
 	RANGE(any,	  0, U32_MAX, .print = print_hex),
 	RANGE(anywhere,	  S32_MIN, S32_MAX),
-	RANGE(cond,	  0, REJIT_NR_CONDS - 1, .encode = encode_cond, .print = print_cond),
+	CONDITION(cond, print_cond),
 	RANGE(u16,	  0, U16_MAX, .print = print_hex),
 	RANGE(shift,	  0, ARM_ROR | 31, .encode = encode_shift, .print = print_shift, SHIFTS),
 	RANGE(no_shift,	  0, 0, .print = print_shift),
@@ -263,7 +269,7 @@ const struct rejit_immediate rejit_arm_kinds[ARM_NR_KINDS] = {
 	RANGE(n_shift,	  1, ARM_ASR | 31, .encode = encode_shift, .print = print_shift, SHIFTS),
 	RANGE(n_push,	  1, GPR, CODEC(narrow_push), .print = print_list, LISTS),
 	RANGE(n_pop,	  1, GPR, CODEC(narrow_pop), .print = print_list, LISTS),
-	RANGE(zero_cond,  REJIT_EQ, REJIT_NE, .print = print_zero_cond),
+	CONDITION(zero_cond, print_zero_cond),
 	RANGE(t_cbz,	  0, 126, .scale = 1, .pc_bias = 4),
 	REACH(t_b8,	  7, 1, 4),
 	REACH(t_b11,	  10, 1, 4),

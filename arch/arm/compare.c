@@ -57,7 +57,8 @@ static bool borrow_decides(enum rejit_cond cond)
 
 static enum rejit_cond compare_pairs(struct rejit_emitter *e, struct rejit_comparison cmp)
 {
-	if (cmp.cond > REJIT_NE && !borrow_decides(cmp.cond) && !rejit_nudge_comparison(e, &cmp) &&
+	if (!rejit_is_equality(cmp.cond) && !borrow_decides(cmp.cond) &&
+	    !rejit_nudge_comparison(e, &cmp) &&
 	    (rejit_is_signed(cmp.cond) || !ir_is_const(rejit_half(e, cmp.b, true)))) {
 		swap(cmp.a, cmp.b);
 		cmp.cond = rejit_mirror(cmp.cond);

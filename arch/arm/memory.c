@@ -112,12 +112,15 @@ struct exclusive {
 
 static void compute_update(struct rejit_emitter *e, const struct exclusive *x, enum ir_op update)
 {
-	enum arm_form row = update == IR_AND ? AND_R : update == IR_OR ? ORR_R : EOR_R;
+	static const enum arm_form rows[] = {
+		[IR_ADD] = ADD_R, [IR_AND] = AND_R, [IR_OR] = ORR_R, [IR_XOR] = EOR_R,
+	};
+	enum arm_form row = rows[update];
 	unsigned int i;
 
 	for (i = 0; i < x->words; i++) {
-		if (update == IR_ADD)
-			row = x->words == 1 ? ADD_R : i ? ADC_R : ADDS_R;
+		if (update == IR_ADD && x->words == 2)
+			row = i ? ADC_R : ADDS_R;
 		if (update == IR_COPY)
 			rejit_emit(e, MOV_R, x->new[i], x->operand[i]);
 		else

@@ -13,9 +13,14 @@ u32 rejit_arm_select(struct rejit_emitter *e, struct ir_node *n)
 		return rejit_arm_select_conditional(e, n);
 	case IR_PERCPU_OFFSET:
 		return rejit_define_form(e, rejit_row(e, MRC_PERCPU), NULL, 0);
-	case IR_LOAD ... IR_RELEASE:
+	case IR_LOAD:
+	case IR_STORE:
+	case IR_ACQUIRE:
+	case IR_RELEASE:
 		return rejit_arm_select_access(e, n);
-	case IR_UPDATE ... IR_CMPXCHG:
+	case IR_UPDATE:
+	case IR_FETCH:
+	case IR_CMPXCHG:
 		return rejit_arm_select_atomic(e, n);
 	case IR_NOSPEC:
 		/* As in the kernel's own JIT for ARM. */

@@ -62,7 +62,9 @@ u32 rejit_arm_select_wide(struct rejit_emitter *e, struct ir_node *n)
 		n->value_high = rejit_new_value(e);
 		return rejit_define(e, UMULL, n->value_high, rejit_use(e, n->arg[0]),
 				    rejit_use(e, n->arg[1]));
-	case IR_SHL ... IR_ASHR:
+	case IR_SHL:
+	case IR_LSHR:
+	case IR_ASHR:
 		return shift(e, n);
 	default:
 		return rejit_cannot_select(e, n);

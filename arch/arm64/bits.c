@@ -9,9 +9,9 @@ struct logic_rows {
 };
 
 static const struct logic_rows logic_rows[] = {
-	[IR_AND - IR_AND] = { AND_I_W, AND_R_W, BIC_R_W },
-	[IR_OR - IR_AND]  = { ORR_I_W, ORR_R_W, ORN_R_W },
-	[IR_XOR - IR_AND] = { EOR_I_W, EOR_R_W, EON_R_W },
+	[IR_AND] = { AND_I_W, AND_R_W, BIC_R_W },
+	[IR_OR]  = { ORR_I_W, ORR_R_W, ORN_R_W },
+	[IR_XOR] = { EOR_I_W, EOR_R_W, EON_R_W },
 };
 
 static u32 with_register(struct rejit_emitter *e, enum a64_form row, u32 a, struct ir_node *b)
@@ -28,7 +28,7 @@ static bool is_shifted(struct rejit_emitter *e, struct ir_node *n)
 
 static u32 select_logic(struct rejit_emitter *e, struct ir_node *n)
 {
-	const struct logic_rows *rows = &logic_rows[n->op - IR_AND];
+	const struct logic_rows *rows = &logic_rows[n->op];
 	struct ir_node *a = n->arg[0], *b = n->arg[1];
 
 	if (ir_is_const(b) && rejit_fits(e, sized(rows->with_mask, n), b->imm))
@@ -127,7 +127,9 @@ static u32 select_xor(struct rejit_emitter *e, struct ir_node *n)
 
 static u32 shift_by_constant(struct rejit_emitter *e, struct ir_node *n, unsigned int count)
 {
-	static const enum a64_form rows[] = { LSL_I_W, LSR_I_W, ASR_I_W };
+	static const enum a64_form rows[] = {
+		[IR_SHL] = LSL_I_W, [IR_LSHR] = LSR_I_W, [IR_ASHR] = ASR_I_W,
+	};
 	struct ir_node *a = n->arg[0];
 	struct rejit_bit_field field;
 	u32 source;
@@ -145,18 +147,20 @@ static u32 shift_by_constant(struct rejit_emitter *e, struct ir_node *n, unsigne
 	source = rejit_use(e, a);
 	if (n->op == IR_ROTR)
 		return rejit_define(e, sized(EXTR_W, n), source, source, count);
-	return rejit_define(e, sized(rows[n->op - IR_SHL], n), source, count);
+	return rejit_define(e, sized(rows[n->op], n), source, count);
 }
 
 static u32 select_shift(struct rejit_emitter *e, struct ir_node *n)
 {
-	static const enum a64_form rows[] = { LSLV_W, LSRV_W, ASRV_W };
+	static const enum a64_form rows[] = {
+		[IR_SHL] = LSLV_W, [IR_LSHR] = LSRV_W, [IR_ASHR] = ASRV_W,
+	};
 	struct ir_node *count = n->arg[1];
 
 	if (ir_is_const(count))
 		return shift_by_constant(e, n, count->imm);
 	count = rejit_shift_count(count, ir_width(n->type) - 1);
-	return rejit_define(e, sized(rows[n->op - IR_SHL], n), rejit_use(e, n->arg[0]),
+	return rejit_define(e, sized(rows[n->op], n), rejit_use(e, n->arg[0]),
 			    rejit_use(e, count));
 }
 
@@ -180,8 +184,6 @@ u32 rejit_arm64_select_bits(struct rejit_emitter *e, struct ir_node *n)
 		return select_or(e, n);
 	case IR_XOR:
 		return select_xor(e, n);
-	case IR_SHL ... IR_ROTR:
-		return select_shift(e, n);
 	case IR_BSWAP:
 		return rejit_define(e, sized(REV_W, n), rejit_use(e, n->arg[0]));
 	case IR_SWAP16:
@@ -191,6 +193,6 @@ u32 rejit_arm64_select_bits(struct rejit_emitter *e, struct ir_node *n)
 	case IR_SEXT:
 		return extend_sign(e, n->arg[0]);
 	default:
-		return rejit_cannot_select(e, n);
+		return ir_has(n, IR_SHIFTS) ? select_shift(e, n) : rejit_cannot_select(e, n);
 	}
 }

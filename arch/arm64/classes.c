@@ -49,21 +49,32 @@ const u8 rejit_arm64_order[A64_NR_ALLOCATABLE] = {
 	19, 20, 21, 22, 23, 24, 25, 26, 27, 28,
 };
 
-/* In the order of enum rejit_cond. */
-static const u8 cond_codes[REJIT_NR_CONDS] = { 0x0, 0x1, 0x3, 0x2, 0x9, 0x8, 0xb, 0xa, 0xd, 0xc };
-static const char cond_names[REJIT_NR_CONDS][3] = {
-	"eq", "ne", "lo", "hs", "ls", "hi", "lt", "ge", "le", "gt",
+static const struct {
+	const char *suffix;
+	u8 bits;
+} conditions[REJIT_NR_CONDS] = {
+	[REJIT_EQ]  = { "eq", 0x0 }, [REJIT_NE]  = { "ne", 0x1 },
+	[REJIT_GEU] = { "hs", 0x2 }, [REJIT_LTU] = { "lo", 0x3 },
+	[REJIT_GTU] = { "hi", 0x8 }, [REJIT_LEU] = { "ls", 0x9 },
+	[REJIT_GE]  = { "ge", 0xa }, [REJIT_LT]  = { "lt", 0xb },
+	[REJIT_GT]  = { "gt", 0xc }, [REJIT_LE]  = { "le", 0xd },
 };
 
 static bool encode_cond(s64 cond, u32 *bits)
 {
-	*bits = cond_codes[cond];
+	*bits = conditions[cond].bits;
 	return true;
 }
 
 static void print_cond(char *text, size_t size, s64 cond)
 {
-	snprintf(text, size, "%s", cond_names[cond]);
+	snprintf(text, size, "%s", conditions[cond].suffix);
+}
+
+static bool encode_zero_cond(s64 cond, u32 *bits)
+{
+	*bits = cond == REJIT_NE;
+	return rejit_is_equality(cond);
 }
 
 static void print_zero_cond(char *text, size_t size, s64 cond)
@@ -200,8 +211,8 @@ static bool encode_scale8(s64 shift, u32 *bits)
 const struct rejit_immediate rejit_arm64_kinds[A64_NR_KINDS] = {
 	RANGE(any,	 S64_MIN, S64_MAX, .print = print_hex),
 	RANGE(anywhere,	 S32_MIN, S32_MAX),
-	RANGE(cond,	 0, REJIT_NR_CONDS - 1, .encode = encode_cond, .print = print_cond),
-	RANGE(zero_cond, REJIT_EQ, REJIT_NE, .print = print_zero_cond),
+	CONDITION(cond, print_cond),
+	CONDITION(zero_cond, print_zero_cond),
 	RANGE(nzcv,	 0, 15),
 	RANGE(u5,	 0, 31),
 	RANGE(u16,	 0, U16_MAX, .print = print_hex),

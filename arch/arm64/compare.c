@@ -96,7 +96,8 @@ static bool match_bit(struct rejit_comparison *cmp, unsigned int *bit)
 		}
 		return true;
 	}
-	if (!rejit_is_signed(cmp->cond) || !ir_is(cmp->b, cmp->cond < REJIT_LE ? 0 : U64_MAX))
+	if (!rejit_is_signed(cmp->cond) ||
+	    !ir_is(cmp->b, rejit_is_inclusive(cmp->cond) ? U64_MAX : 0))
 		return false;
 	*bit = ir_width(cmp->a->type) - 1;
 	if (cmp->a->op == IR_SEXT) {
@@ -117,7 +118,7 @@ static bool differs_by_mask(struct rejit_emitter *e, const struct ir_node *b)
 void rejit_arm64_select_branch(struct rejit_emitter *e, struct ir_node *n)
 {
 	struct rejit_comparison cmp = rejit_match_comparison(e, n);
-	bool equality = cmp.cond <= REJIT_NE && !cmp.test;
+	bool equality = rejit_is_equality(cmp.cond) && !cmp.test;
 	unsigned int bit;
 	u32 value;
 

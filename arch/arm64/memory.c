@@ -25,8 +25,9 @@ static enum a64_form first_row(const struct ir_node *n)
 	static const enum a64_form loads[] = { LDRB_I, LDRH_I, LDRW_I, LDRX_I };
 	static const enum a64_form signed_loads[] = { LDRSB_I, LDRSH_I, LDRSW_I };
 
-	return (n->op == IR_STORE ? stores : extends_sign(n) ? signed_loads : loads)
-		[__ffs64(n->size)];
+	if (n->op == IR_STORE)
+		return stores[__ffs64(n->size)];
+	return extends_sign(n) ? signed_loads[__ffs64(n->size)] : loads[__ffs64(n->size)];
 }
 
 /* A constant is cut to the size of the store, which makes it cheaper. */

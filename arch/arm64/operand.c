@@ -10,14 +10,16 @@ static bool worth_folding(const struct ir_node *n)
 
 struct a64_operand rejit_arm64_logic_operand(struct rejit_emitter *e, struct ir_node *n)
 {
-	static const enum a64_shift shifts[] = { A64_LSL, A64_LSR, A64_ASR, A64_ROR };
+	static const enum a64_shift shifts[] = {
+		[IR_SHL] = A64_LSL, [IR_LSHR] = A64_LSR, [IR_ASHR] = A64_ASR, [IR_ROTR] = A64_ROR,
+	};
 	struct rejit_shift shift;
 
 	if (!worth_folding(n) || !rejit_match_shift(n, &shift))
 		return (struct a64_operand){ .value = use_or_zero(e, n) };
 	return (struct a64_operand){
 		.value = rejit_use(e, shift.source),
-		.modifier = shifts[shift.op - IR_SHL] | shift.amount,
+		.modifier = shifts[shift.op] | shift.amount,
 	};
 }
 

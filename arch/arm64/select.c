@@ -103,9 +103,8 @@ static u32 select_sub(struct rejit_emitter *e, struct ir_node *n)
 /* Division gives 0 for a divisor of 0 and wraps on overflow, as BPF's does. */
 static u32 select_divide(struct rejit_emitter *e, struct ir_node *n)
 {
-	bool is_signed = n->op == IR_SDIV || n->op == IR_SREM;
 	u32 a = rejit_use(e, n->arg[0]), b = rejit_use(e, n->arg[1]);
-	u32 result = rejit_define(e, sized(is_signed ? SDIV_W : UDIV_W, n), a, b);
+	u32 result = rejit_define(e, sized(ir_is_signed_division(n) ? SDIV_W : UDIV_W, n), a, b);
 
 	if (n->op == IR_UREM || n->op == IR_SREM)
 		result = rejit_define(e, sized(MSUB_W, n), result, b, a);
@@ -131,6 +130,9 @@ static void stop_speculation(struct rejit_emitter *e)
 
 u32 rejit_arm64_select(struct rejit_emitter *e, struct ir_node *n)
 {
+	if (ir_has(n, IR_DIVIDES))
+		return select_divide(e, n);
+
 	switch (n->op) {
 	case IR_ADD:
 		return select_add(e, n);
@@ -140,10 +142,6 @@ u32 rejit_arm64_select(struct rejit_emitter *e, struct ir_node *n)
 		return select_mul(e, n);
 	case IR_UMULH:
 		return rejit_define(e, UMULH, rejit_use(e, n->arg[0]), rejit_use(e, n->arg[1]));
-	case IR_UDIV ... IR_SREM:
-		return select_divide(e, n);
-	case IR_AND ... IR_SEXT:
-		return rejit_arm64_select_bits(e, n);
 	case IR_SELECT:
 		return rejit_arm64_select_choice(e, n);
 	case IR_BRANCH:
@@ -156,12 +154,12 @@ u32 rejit_arm64_select(struct rejit_emitter *e, struct ir_node *n)
 	case IR_LOAD:
 	case IR_STORE:
 		return rejit_arm64_select_access(e, n);
-	case IR_ACQUIRE ... IR_CMPXCHG:
-		return rejit_arm64_select_atomic(e, n);
 	case IR_NOSPEC:
 		stop_speculation(e);
 		return REJIT_NO_REG;
 	default:
-		return rejit_cannot_select(e, n);
+		if (ir_has(n, IR_MEMORY))
+			return rejit_arm64_select_atomic(e, n);
+		return rejit_arm64_select_bits(e, n);
 	}
 }

@@ -187,10 +187,12 @@ struct logic_rows {
 static const struct logic_rows *logic_rows(const struct ir_node *n)
 {
 	static const struct logic_rows rows[] = {
-		{ NGRK, NGR, NILF, NIHF }, { OGRK, OGR, OILF, OIHF }, { XGRK, XGR, XILF, XIHF },
+		[IR_AND] = { NGRK, NGR, NILF, NIHF },
+		[IR_OR]  = { OGRK, OGR, OILF, OIHF },
+		[IR_XOR] = { XGRK, XGR, XILF, XIHF },
 	};
 
-	return &rows[n->op - IR_AND];
+	return &rows[n->op];
 }
 
 /* The bits of the first argument that the constant second one may change. */
@@ -266,13 +268,13 @@ u32 rejit_s390_select_logic(struct rejit_emitter *e, struct ir_node *n)
 /* Match a sign extension that is written as two shifts. It then fills the register. */
 static u32 select_sign_extension(struct rejit_emitter *e, struct ir_node *n)
 {
+	static const enum s390_form by_size[] = { [1] = LGBR, [2] = LGHR, [4] = LGFR };
 	struct rejit_bit_field field;
 
 	if (!rejit_match_signed_field(n, &field) || field.from ||
 	    (field.width != 8 && field.width != 16 && field.width != 32))
 		return REJIT_NO_REG;
-	return rejit_define(e, field.width == 8 ? LGBR : field.width == 16 ? LGHR : LGFR,
-			    rejit_use(e, field.source));
+	return rejit_define(e, by_size[field.width / 8], rejit_use(e, field.source));
 }
 
 static enum s390_form shift_row(struct rejit_emitter *e, struct ir_node *n)

@@ -68,12 +68,13 @@ static bool encode_cond(s64 cond, u32 *bits)
 static bool encode_logical_cond(s64 cond, u32 *bits)
 {
 	*bits = conditions[cond].mask & ~1;
-	return true;
+	return !rejit_is_signed(cond);
 }
 
 static bool encode_signed_cond(s64 cond, u32 *bits)
 {
-	return (cond <= REJIT_NE || rejit_is_signed(cond)) && encode_logical_cond(cond, bits);
+	*bits = conditions[cond].mask & ~1;
+	return rejit_is_equality(cond) || rejit_is_signed(cond);
 }
 
 static void print_cond(char *text, size_t size, s64 cond)
@@ -107,19 +108,15 @@ static void print_run(char *text, size_t size, s64 mask)
 }
 
 #define S64_TOP		((s64)(U64_MAX >> 1))
-#define CONDS		SAMPLES(REJIT_NE, REJIT_LTU, REJIT_GEU, REJIT_LEU, REJIT_GTU, REJIT_LT,	\
-				REJIT_GE, REJIT_LE)
 #define RUNS		SAMPLES(0, 1, 5, 0xff0, U32_MAX, 0xff00000000, -1, -2, -0xf1, -0x12,	\
 				-S64_TOP)
 
 const struct rejit_immediate rejit_s390_kinds[S390_NR_KINDS] = {
 	RANGE(any,	    -S64_TOP - 1, S64_TOP, .print = print_hex),
 	RANGE(anywhere,	    S32_MIN, S32_MAX),
-	RANGE(cond,	    REJIT_EQ, REJIT_GT, .encode = encode_cond, .print = print_cond, CONDS),
-	RANGE(signed_cond,  REJIT_EQ, REJIT_GT, .encode = encode_signed_cond, .print = print_cond,
-	      CONDS),
-	RANGE(logical_cond, REJIT_EQ, REJIT_GTU, .encode = encode_logical_cond,
-	      .print = print_cond, CONDS),
+	CONDITION(cond, print_cond),
+	CONDITION(signed_cond, print_cond),
+	CONDITION(logical_cond, print_cond),
 	RANGE(s8,	    -128, 127),
 	RANGE(u8,	    0, U8_MAX),
 	RANGE(s16,	    -32768, 32767),

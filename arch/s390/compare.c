@@ -30,14 +30,6 @@ static enum s390_form row_for(enum ir_type type, bool is_signed, enum way way)
 	return rows[type == IR_I64][is_signed][way];
 }
 
-/* The same order, for signed operands or for logical ones. */
-static enum rejit_cond with_sign(enum rejit_cond cond, bool is_signed)
-{
-	if (cond <= REJIT_NE || rejit_is_signed(cond) == is_signed)
-		return cond;
-	return is_signed ? cond + (REJIT_LT - REJIT_LTU) : cond - (REJIT_LT - REJIT_LTU);
-}
-
 static bool try_sign(struct rejit_emitter *e, const struct rejit_comparison *cmp, bool is_signed,
 		     enum way way, struct choice *choice)
 {
@@ -47,7 +39,7 @@ static bool try_sign(struct rejit_emitter *e, const struct rejit_comparison *cmp
 		.row = row_for(cmp->a->type, is_signed, way),
 		.a = cmp->a,
 		.second = is_signed ? ir_signed(cmp->b) : (s64)cmp->b->imm,
-		.cond = with_sign(cmp->cond, is_signed),
+		.cond = rejit_with_sign(cmp->cond, is_signed),
 	};
 	return (choice->cond == cmp->cond || !negative) &&
 	       rejit_fits(e, choice->row, choice->second);

@@ -156,6 +156,9 @@ u32 rejit_s390_select_atomic(struct rejit_emitter *e, struct ir_node *n)
 /* A compare and swap that fails loads the value to try with next. */
 void rejit_s390_expand_atomic(struct rejit_emitter *e, const struct rejit_insn *insn)
 {
+	static const enum s390_form rows[] = {
+		[IR_ADD] = AGR, [IR_AND] = NGR, [IR_OR] = OGR, [IR_XOR] = XGR,
+	};
 	u32 old = insn->op[0].reg, new = insn->op[1].reg, operand = insn->op[2].reg;
 	bool wide = rejit_row_id(e, insn) == ATOMIC64;
 	struct rejit_insn *retry = rejit_new_label(e->c);
@@ -169,8 +172,7 @@ void rejit_s390_expand_atomic(struct rejit_emitter *e, const struct rejit_insn *
 		new = operand;
 	} else {
 		rejit_emit(e, LGR, new, old);
-		rejit_emit(e, update == IR_ADD ? AGR : update == IR_AND ? NGR :
-			      update == IR_OR ? OGR : XGR, new, new, operand);
+		rejit_emit(e, rows[update], new, new, operand);
 	}
 	rejit_emit(e, wide ? CSG : CSY, old, old, new, base, offset);
 	rejit_emit(e, BRC, REJIT_NE, rejit_label_arg(retry));

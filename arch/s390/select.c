@@ -155,6 +155,13 @@ void rejit_s390_expand_pair(struct rejit_emitter *e, const struct rejit_insn *in
 
 u32 rejit_s390_select(struct rejit_emitter *e, struct ir_node *n)
 {
+	if (ir_has(n, IR_DIVIDES) || n->op == IR_UMULH)
+		return select_on_pair(e, n);
+	if (ir_has(n, IR_BITWISE))
+		return rejit_s390_select_logic(e, n);
+	if (ir_has(n, IR_SHIFTS))
+		return rejit_s390_select_shift(e, n);
+
 	switch (n->op) {
 	case IR_ADD:
 		return select_add(e, n);
@@ -162,12 +169,6 @@ u32 rejit_s390_select(struct rejit_emitter *e, struct ir_node *n)
 		return select_sub(e, n);
 	case IR_MUL:
 		return select_mul(e, n);
-	case IR_UMULH ... IR_SREM:
-		return select_on_pair(e, n);
-	case IR_AND ... IR_XOR:
-		return rejit_s390_select_logic(e, n);
-	case IR_SHL ... IR_ROTR:
-		return rejit_s390_select_shift(e, n);
 	case IR_BSWAP:
 	case IR_SWAP16:
 		return rejit_s390_select_swap(e, n);
@@ -177,9 +178,14 @@ u32 rejit_s390_select(struct rejit_emitter *e, struct ir_node *n)
 	case IR_SELECT:
 	case IR_BRANCH:
 		return rejit_s390_select_conditional(e, n);
-	case IR_LOAD ... IR_RELEASE:
+	case IR_LOAD:
+	case IR_STORE:
+	case IR_ACQUIRE:
+	case IR_RELEASE:
 		return rejit_s390_select_access(e, n);
-	case IR_UPDATE ... IR_CMPXCHG:
+	case IR_UPDATE:
+	case IR_FETCH:
+	case IR_CMPXCHG:
 		return rejit_s390_select_atomic(e, n);
 	case IR_NOSPEC:
 		/* As in the kernel's own JIT for s390. */

@@ -67,7 +67,7 @@ static struct ir_node *compute(struct ir_builder *b, const struct bpf_insn *insn
 
 	if (BPF_OP(insn->code) == BPF_NEG)
 		return ir_binary(b->f, IR_SUB, ir_const(b->f, type, 0), left);
-	right = op >= IR_SHL && op <= IR_ASHR ? shift_count(b, insn, type) :
+	right = ir_properties[op] & IR_SHIFTS ? shift_count(b, insn, type) :
 						ir_read_operand(b, insn, type);
 	return ir_binary(b->f, op, left, right);
 }

@@ -98,18 +98,9 @@ u64 ir_evaluate(enum ir_op op, enum ir_type type, u64 a, u64 b)
 
 bool ir_compare(enum rejit_cond cond, enum ir_type type, u64 a, u64 b)
 {
-	bool inverted = cond & 1;
+	bool less = rejit_is_signed(cond) ? as_signed(type, a) < as_signed(type, b) : a < b;
 
-	switch (cond & ~1) {
-	case REJIT_EQ:
-		return (a == b) != inverted;
-	case REJIT_LTU:
-		return (a < b) != inverted;
-	case REJIT_LEU:
-		return (a <= b) != inverted;
-	case REJIT_LT:
-		return (as_signed(type, a) < as_signed(type, b)) != inverted;
-	default:
-		return (as_signed(type, a) <= as_signed(type, b)) != inverted;
-	}
+	if (a == b)
+		return rejit_holds_if(cond, REJIT_EQUAL);
+	return rejit_holds_if(cond, less ? REJIT_LESS : REJIT_GREATER);
 }

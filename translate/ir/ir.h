@@ -21,67 +21,71 @@ enum ir_type {
 enum ir_property {
 	IR_PURE		= BIT(0),	/* depends on its arguments alone */
 	IR_COMMUTES	= BIT(1),
-	IR_READS	= BIT(2),	/* reads memory; may be dropped, never repeated */
-	IR_EFFECT	= BIT(3),	/* is never dropped, and keeps its order */
-	IR_ENDS		= BIT(4),	/* a terminator */
+	IR_DIVIDES	= BIT(2),	/* a quotient or a remainder */
+	IR_SHIFTS	= BIT(3),	/* a shift or a rotation */
+	IR_BITWISE	= BIT(4),	/* AND, OR or XOR */
+	IR_MEMORY	= BIT(5),	/* accesses @size bytes at its first argument plus @imm */
+	IR_EFFECT	= BIT(6),	/* is never dropped, and keeps its order */
+	IR_ENDS		= BIT(7),	/* a terminator */
 };
 
 /*
  * Division has BPF's results for every divisor. A shift's count is an i32 below
  * the width, and a rotation's is also constant. Addresses are words; loads and
- * stores add @imm to them. A load of up to four bytes gives an i32.
+ * stores add @imm to them. A load of up to four bytes gives an i32. A node that is
+ * not pure and has no effect may be dropped, but is never repeated.
  */
-#define IR_OPS(OP)									\
-	OP(CONST,	0)			/* imm, zero-extended */		\
-	OP(FRAME,	0)			/* an address in a BPF frame */		\
-	OP(UNUSED,	0)			/* a word that a callee ignores */	\
-	OP(PARAM,	0)			/* argument number imm */		\
-	OP(PHI,		0)			/* one argument per predecessor */	\
-	OP(COPY,	0)								\
-	OP(GET,		0)			/* variable imm, until rejit_pass_ssa() */\
-	OP(SET,		IR_EFFECT)							\
-	OP(ADD,		IR_PURE | IR_COMMUTES)						\
-	OP(SUB,		IR_PURE)							\
-	OP(MUL,		IR_PURE | IR_COMMUTES)						\
-	OP(UMULH,	IR_PURE | IR_COMMUTES)	/* the product's upper half */		\
-	OP(UDIV,	IR_PURE)							\
-	OP(UREM,	IR_PURE)							\
-	OP(SDIV,	IR_PURE)							\
-	OP(SREM,	IR_PURE)							\
-	OP(AND,		IR_PURE | IR_COMMUTES)						\
-	OP(OR,		IR_PURE | IR_COMMUTES)						\
-	OP(XOR,		IR_PURE | IR_COMMUTES)						\
-	OP(SHL,		IR_PURE)							\
-	OP(LSHR,	IR_PURE)							\
-	OP(ASHR,	IR_PURE)							\
-	OP(ROTR,	IR_PURE)							\
-	OP(BSWAP,	IR_PURE)							\
-	OP(SWAP16,	IR_PURE)		/* the bytes of each half of an i32 */	\
-	OP(ZEXT,	IR_PURE)							\
-	OP(SEXT,	IR_PURE)							\
-	OP(TRUNC,	IR_PURE)							\
-	OP(HIGH,	IR_PURE)		/* 32-bit targets: an i64's top half */	\
-	OP(PAIR,	IR_PURE)		/* 32-bit targets: low, high */		\
-	OP(SELECT,	IR_PURE)		/* a cond b ? c : d */			\
-	OP(PERCPU_OFFSET, IR_READS)							\
-	OP(CURRENT_TASK, IR_READS)							\
-	OP(TABLE,	0)			/* the address of imm in the tables */	\
-	OP(LOAD,	IR_READS)		/* address */				\
-	OP(STORE,	IR_EFFECT)		/* address, value */			\
-	OP(ACQUIRE,	IR_EFFECT)		/* address */				\
-	OP(RELEASE,	IR_EFFECT)		/* address, value */			\
-	OP(UPDATE,	IR_EFFECT)		/* address, value: atomic, unordered */	\
-	OP(FETCH,	IR_EFFECT)		/* the same, fully ordered: old value */\
-	OP(CMPXCHG,	IR_EFFECT)		/* address, expected, new: likewise */	\
-	OP(NOSPEC,	IR_EFFECT)							\
-	OP(PACKET,	IR_EFFECT)		/* skb, offset: negative on failure */	\
-	OP(CALL,	IR_EFFECT)		/* a helper */				\
-	OP(LOCAL_CALL,	IR_EFFECT)		/* a routine */				\
-	OP(JUMP,	IR_EFFECT | IR_ENDS)						\
-	OP(BRANCH,	IR_EFFECT | IR_ENDS)	/* a cond b ? succ[0] : succ[1] */	\
-	OP(RETURN,	IR_EFFECT | IR_ENDS)						\
-	OP(TAIL,	IR_EFFECT | IR_ENDS)	/* context, second argument, function */\
-	OP(LOCAL_TAIL,	IR_EFFECT | IR_ENDS)	/* context */
+#define IR_OPS(OP)										\
+	OP(CONST,	0)				/* imm, zero-extended */		\
+	OP(FRAME,	0)				/* an address in a BPF frame */		\
+	OP(UNUSED,	0)				/* a word that a callee ignores */	\
+	OP(PARAM,	0)				/* argument number imm */		\
+	OP(PHI,		0)				/* one argument per predecessor */	\
+	OP(COPY,	0)									\
+	OP(GET,		0)				/* variable imm, until SSA is built */	\
+	OP(SET,		IR_EFFECT)								\
+	OP(ADD,		IR_PURE | IR_COMMUTES)							\
+	OP(SUB,		IR_PURE)								\
+	OP(MUL,		IR_PURE | IR_COMMUTES)							\
+	OP(UMULH,	IR_PURE | IR_COMMUTES)		/* the product's upper half */		\
+	OP(UDIV,	IR_PURE | IR_DIVIDES)							\
+	OP(UREM,	IR_PURE | IR_DIVIDES)							\
+	OP(SDIV,	IR_PURE | IR_DIVIDES)							\
+	OP(SREM,	IR_PURE | IR_DIVIDES)							\
+	OP(AND,		IR_PURE | IR_COMMUTES | IR_BITWISE)					\
+	OP(OR,		IR_PURE | IR_COMMUTES | IR_BITWISE)					\
+	OP(XOR,		IR_PURE | IR_COMMUTES | IR_BITWISE)					\
+	OP(SHL,		IR_PURE | IR_SHIFTS)							\
+	OP(LSHR,	IR_PURE | IR_SHIFTS)							\
+	OP(ASHR,	IR_PURE | IR_SHIFTS)							\
+	OP(ROTR,	IR_PURE | IR_SHIFTS)							\
+	OP(BSWAP,	IR_PURE)								\
+	OP(SWAP16,	IR_PURE)			/* the bytes of each half of an i32 */	\
+	OP(ZEXT,	IR_PURE)								\
+	OP(SEXT,	IR_PURE)								\
+	OP(TRUNC,	IR_PURE)								\
+	OP(HIGH,	IR_PURE)			/* 32-bit targets: an i64's top half */	\
+	OP(PAIR,	IR_PURE)			/* 32-bit targets: low, high */		\
+	OP(SELECT,	IR_PURE)			/* a cond b ? c : d */			\
+	OP(PERCPU_OFFSET, 0)									\
+	OP(CURRENT_TASK, 0)									\
+	OP(TABLE,	0)				/* the address of imm in the tables */	\
+	OP(LOAD,	IR_MEMORY)			/* address */				\
+	OP(STORE,	IR_EFFECT | IR_MEMORY)		/* address, value */			\
+	OP(ACQUIRE,	IR_EFFECT | IR_MEMORY)		/* address */				\
+	OP(RELEASE,	IR_EFFECT | IR_MEMORY)		/* address, value */			\
+	OP(UPDATE,	IR_EFFECT | IR_MEMORY)		/* address, value: atomic, unordered */	\
+	OP(FETCH,	IR_EFFECT | IR_MEMORY)		/* the same, fully ordered: old value */\
+	OP(CMPXCHG,	IR_EFFECT | IR_MEMORY)		/* address, expected, new: likewise */	\
+	OP(NOSPEC,	IR_EFFECT)								\
+	OP(PACKET,	IR_EFFECT)			/* skb, offset: negative on failure */	\
+	OP(CALL,	IR_EFFECT)			/* a helper */				\
+	OP(LOCAL_CALL,	IR_EFFECT)			/* a routine */				\
+	OP(JUMP,	IR_EFFECT | IR_ENDS)							\
+	OP(BRANCH,	IR_EFFECT | IR_ENDS)		/* a cond b ? succ[0] : succ[1] */	\
+	OP(RETURN,	IR_EFFECT | IR_ENDS)							\
+	OP(TAIL,	IR_EFFECT | IR_ENDS)		/* context, second argument, function */\
+	OP(LOCAL_TAIL,	IR_EFFECT | IR_ENDS)		/* context */
 
 #define IR_ENUMERATE(name, properties)	IR_##name,
 
@@ -352,9 +356,15 @@ static inline s64 ir_signed(const struct ir_node *n)
 	return n->type == IR_I64 ? (s64)n->imm : (s32)n->imm;
 }
 
-static inline bool ir_divides(const struct ir_node *n)
+static inline bool ir_is_signed_division(const struct ir_node *n)
 {
-	return n->op >= IR_UDIV && n->op <= IR_SREM;
+	return n->op == IR_SDIV || n->op == IR_SREM;
+}
+
+/* Of the two arguments of @n, the one that is not @arg. */
+static inline struct ir_node *ir_other_arg(const struct ir_node *n, const struct ir_node *arg)
+{
+	return n->arg[0] == arg ? n->arg[1] : n->arg[0];
 }
 
 static inline bool ir_fits_u32(const struct ir_node *n)

@@ -49,7 +49,7 @@ static void deduce_division(struct ir_node *n, const struct ir_node *a, const st
 {
 	u64 max = a->max;
 
-	if ((n->op == IR_SDIV || n->op == IR_SREM) && !(is_natural(a) && is_natural(b)))
+	if (ir_is_signed_division(n) && !(is_natural(a) && is_natural(b)))
 		max = U64_MAX;
 	else if (least(b) && (n->op == IR_UREM || n->op == IR_SREM))
 		max = min(max, b->imm - 1);
@@ -95,9 +95,6 @@ static void deduce_binary(struct ir_node *n, const struct ir_node *a, const stru
 	case IR_UMULH:
 		ir_bound(n, U64_MAX, ir_evaluate(IR_UMULH, n->type, a->max, b->max));
 		break;
-	case IR_UDIV ... IR_SREM:
-		deduce_division(n, a, b);
-		break;
 	case IR_AND:
 		ir_bound(n, a->bits & b->bits, min(a->max, b->max));
 		break;
@@ -112,7 +109,10 @@ static void deduce_binary(struct ir_node *n, const struct ir_node *a, const stru
 		ir_bound(n, b->bits << 32 | a->bits, b->max << 32 | a->max);
 		break;
 	default:
-		deduce_right_shift(n, a, b);
+		if (ir_has(n, IR_DIVIDES))
+			deduce_division(n, a, b);
+		else
+			deduce_right_shift(n, a, b);
 	}
 }
 
@@ -196,13 +196,6 @@ void ir_deduce(const struct ir_function *f, struct ir_node *n)
 	case IR_SELECT:
 		deduce_choice(n, 2);
 		break;
-	case IR_ADD ... IR_ROTR:
-	case IR_PAIR:
-		deduce_binary(n, ir_resolve(n->arg[0]), ir_resolve(n->arg[1]));
-		break;
-	case IR_BSWAP ... IR_HIGH:
-		deduce_unary(n, ir_resolve(n->arg[0]));
-		break;
 	case IR_LOAD:
 	case IR_ACQUIRE:
 		deduce_load(f, n);
@@ -219,7 +212,12 @@ void ir_deduce(const struct ir_function *f, struct ir_node *n)
 		ir_bound(n, ~3ULL, U64_MAX);
 		break;
 	default:
-		ir_bound(n, U64_MAX, U64_MAX);
+		if (!ir_has(n, IR_PURE))
+			ir_bound(n, U64_MAX, U64_MAX);
+		else if (n->nr_args == 1)
+			deduce_unary(n, ir_resolve(n->arg[0]));
+		else
+			deduce_binary(n, ir_resolve(n->arg[0]), ir_resolve(n->arg[1]));
 	}
 }
 
@@ -249,7 +247,7 @@ static enum ir_verdict decide_signed(enum rejit_cond cond, const struct ir_node 
 				     const struct ir_node *b)
 {
 	if (is_natural(a) && is_natural(b))
-		return decide_unsigned(cond == REJIT_LT ? REJIT_LTU : REJIT_LEU, a, b);
+		return decide_unsigned(rejit_with_sign(cond, false), a, b);
 	if (is_natural(a) && is_negative_const(b))
 		return IR_FALSE;
 	return is_natural(b) && is_negative_const(a) ? IR_TRUE : IR_UNKNOWN;
@@ -258,13 +256,15 @@ static enum ir_verdict decide_signed(enum rejit_cond cond, const struct ir_node 
 /* Whether @a @cond @b, if the facts tell. */
 enum ir_verdict ir_decide(enum rejit_cond cond, const struct ir_node *a, const struct ir_node *b)
 {
+	bool inverted = rejit_holds_if(cond, REJIT_GREATER);
 	enum ir_verdict verdict;
 
 	if (a == b || (ir_is_const(a) && ir_is_const(b)))
 		return ir_compare(cond, a->type, least(a), least(b)) ? IR_TRUE : IR_FALSE;
-	verdict = rejit_is_signed(cond) ? decide_signed(cond & ~1, a, b) :
-					  decide_unsigned(cond & ~1, a, b);
-	if (verdict == IR_UNKNOWN || !(cond & 1))
+	if (inverted)
+		cond = rejit_invert(cond);
+	verdict = rejit_is_signed(cond) ? decide_signed(cond, a, b) : decide_unsigned(cond, a, b);
+	if (verdict == IR_UNKNOWN || !inverted)
 		return verdict;
 	return verdict == IR_TRUE ? IR_FALSE : IR_TRUE;
 }

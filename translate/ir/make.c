@@ -32,7 +32,8 @@ static struct ir_node *fold_conversion(struct ir_function *f, enum ir_op op, str
 struct ir_node *ir_unary(struct ir_function *f, enum ir_op op, struct ir_node *a)
 {
 	bool swaps = op == IR_BSWAP || op == IR_SWAP16;
-	enum ir_type type = swaps ? a->type : op == IR_ZEXT || op == IR_SEXT ? IR_I64 : IR_I32;
+	enum ir_type converted = op == IR_ZEXT || op == IR_SEXT ? IR_I64 : IR_I32;
+	enum ir_type type = swaps ? a->type : converted;
 
 	a = ir_resolve(a);
 	if (ir_is_const(a) && (!swaps || f->c->options->optimise))
@@ -79,14 +80,14 @@ static struct ir_node *fold_identity(struct ir_function *f, enum ir_op op, struc
 	case IR_SUB:
 	case IR_OR:
 	case IR_XOR:
-	case IR_SHL ... IR_ROTR:
 		return b->imm ? NULL : a;
 	case IR_MUL:
-		return b->imm == 1 ? a : b->imm ? NULL : b;
 	case IR_AND:
-		return ir_is(b, U64_MAX) ? a : b->imm ? NULL : b;
+		if (!b->imm)
+			return b;
+		return ir_is(b, op == IR_MUL ? 1 : U64_MAX) ? a : NULL;
 	default:
-		return NULL;
+		return ir_properties[op] & IR_SHIFTS && !b->imm ? a : NULL;
 	}
 }
 
@@ -110,9 +111,9 @@ struct ir_node *ir_binary(struct ir_function *f, enum ir_op op, struct ir_node *
 
 struct ir_node *ir_binary_imm(struct ir_function *f, enum ir_op op, struct ir_node *a, u64 imm)
 {
-	bool shifts = op >= IR_SHL && op <= IR_ROTR;
+	enum ir_type type = ir_properties[op] & IR_SHIFTS ? IR_I32 : a->type;
 
-	return ir_binary(f, op, a, ir_const(f, shifts ? IR_I32 : a->type, imm));
+	return ir_binary(f, op, a, ir_const(f, type, imm));
 }
 
 static struct ir_node *spread_sign(struct ir_function *f, struct ir_node *a, unsigned int bits)

@@ -8,7 +8,9 @@
 static const char *const op_names[IR_NR_OPS] = { IR_OPS(IR_NAME) };
 
 static const char *const cond_names[REJIT_NR_CONDS] = {
-	"eq", "ne", "ltu", "geu", "leu", "gtu", "lt", "ge", "le", "gt",
+	[REJIT_EQ] = "eq", [REJIT_LTU] = "ltu", [REJIT_LEU] = "leu", [REJIT_LT] = "lt",
+	[REJIT_NE] = "ne", [REJIT_GEU] = "geu", [REJIT_GTU] = "gtu", [REJIT_GE] = "ge",
+	[REJIT_LE] = "le", [REJIT_GT] = "gt",
 };
 
 #define LINE_SIZE		160
@@ -55,11 +57,6 @@ static void append_detail(char *line, const struct ir_node *n)
 	case IR_FETCH:
 		append(line, ".");
 		append_op(line, n->update);
-		fallthrough;
-	case IR_LOAD ... IR_RELEASE:
-	case IR_CMPXCHG:
-	case IR_PACKET:
-		append(line, ".%c%u", n->sign ? 's' : 'u', 8 * n->size);
 		break;
 	case IR_CALL:
 		append(line, " %s", n->helper->name ?: "helper");
@@ -71,6 +68,8 @@ static void append_detail(char *line, const struct ir_node *n)
 	default:
 		break;
 	}
+	if (ir_has(n, IR_MEMORY) || n->op == IR_PACKET)
+		append(line, ".%c%u", n->sign ? 's' : 'u', 8 * n->size);
 }
 
 static void print_node(struct ir_function *f, const struct ir_node *n)
@@ -89,7 +88,7 @@ static void print_node(struct ir_function *f, const struct ir_node *n)
 		if (n->op == IR_PHI)
 			append(line, "b%u:", b->preds[i]->index);
 		append_value(line, n->arg[i]);
-		if (!i && n->op >= IR_LOAD && n->op <= IR_CMPXCHG && n->imm)
+		if (!i && ir_has(n, IR_MEMORY) && n->imm)
 			append(line, "%+lld", (s64)n->imm);
 	}
 	for (i = 0; ir_has(n, IR_ENDS) && i < b->nr_succs; i++)

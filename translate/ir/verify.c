@@ -20,12 +20,16 @@ static const char *const signatures[IR_NR_OPS] = {
 	[IR_COPY]		= "??",
 	[IR_GET]		= "T",
 	[IR_SET]		= "-?",
-	[IR_ADD ... IR_XOR]	= "TTT",
-	[IR_SHL ... IR_ROTR]	= "TT3",
+	[IR_ADD]		= "TTT",
+	[IR_SUB]		= "TTT",
+	[IR_MUL]		= "TTT",
+	[IR_UMULH]		= "TTT",
 	[IR_BSWAP]		= "TT",
 	[IR_SWAP16]		= "33",
-	[IR_ZEXT ... IR_SEXT]	= "63",
-	[IR_TRUNC ... IR_HIGH]	= "36",
+	[IR_ZEXT]		= "63",
+	[IR_SEXT]		= "63",
+	[IR_TRUNC]		= "36",
+	[IR_HIGH]		= "36",
 	[IR_PAIR]		= "633",
 	[IR_SELECT]		= "TUUTT",
 	[IR_PERCPU_OFFSET]	= "w",
@@ -49,6 +53,13 @@ static const char *const signatures[IR_NR_OPS] = {
 	[IR_LOCAL_TAIL]		= "-w",
 };
 
+static const char *signature_of(const struct ir_node *n)
+{
+	if (ir_has(n, IR_DIVIDES | IR_BITWISE))
+		return "TTT";
+	return ir_has(n, IR_SHIFTS) ? "TT3" : signatures[n->op];
+}
+
 static bool has_type(const struct ir_function *f, const struct ir_node *n, char letter,
 		     enum ir_type *bound)
 {
@@ -71,7 +82,7 @@ static bool has_type(const struct ir_function *f, const struct ir_node *n, char 
 
 static const char *check_types(const struct ir_function *f, const struct ir_node *n)
 {
-	const char *letter = signatures[n->op];
+	const char *letter = signature_of(n);
 	enum ir_type bound[2] = {};
 	u32 i;
 
@@ -83,10 +94,12 @@ static const char *check_types(const struct ir_function *f, const struct ir_node
 		letter += letter[1] != '*';
 	}
 	require(!*letter || letter[1] == '*', "no argument is missing");
-	if (n->op >= IR_LOAD && n->op <= IR_CMPXCHG)
+	require(!ir_has(n, IR_PURE) || n->nr_args <= 2 || n->op == IR_SELECT,
+		"a pure operation is unary, binary or a select");
+	if (ir_has(n, IR_MEMORY))
 		require(hweight32(n->size) == 1 && 8 * n->size <= ir_width(bound[0]),
 			"an access is of 1, 2, 4 or 8 bytes, which its value can hold");
-	if (n->op >= IR_SHL && n->op <= IR_ROTR) {
+	if (ir_has(n, IR_SHIFTS)) {
 		const struct ir_node *count = ir_resolve(n->arg[1]);
 
 		require(ir_is_const(count) ? count->imm < ir_width(n->type) : n->op != IR_ROTR,

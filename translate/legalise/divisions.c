@@ -87,7 +87,7 @@ static struct ir_node *without_instruction(struct ir_function *f, struct ir_node
 
 	if (n->op == IR_UREM && ir_is_const(b) && hweight64(b->imm) == 1)
 		return ir_binary_imm(f, IR_AND, a, b->imm - 1);
-	quotient = n->op >= IR_SDIV ? signed_quotient(f, a, b) : unsigned_quotient(f, a, b);
+	quotient = ir_is_signed_division(n) ? signed_quotient(f, a, b) : unsigned_quotient(f, a, b);
 	if (n->op == IR_UDIV || n->op == IR_SDIV)
 		return quotient;
 	return ir_binary(f, IR_SUB, a, ir_binary(f, IR_MUL, quotient, b));
@@ -112,7 +112,7 @@ static struct ir_node *special_result(struct ir_function *f, struct ir_node *n)
 
 static struct ir_node *without_trap(struct ir_function *f, struct ir_node *n)
 {
-	bool is_signed = n->op >= IR_SDIV;
+	bool is_signed = ir_is_signed_division(n);
 	enum rejit_cond cond = is_signed ? REJIT_LEU : REJIT_EQ;
 	struct ir_node *b = n->arg[1], *special, *result;
 	struct ir_node *tested = ir_binary_imm(f, IR_ADD, b, is_signed);
@@ -134,7 +134,7 @@ static struct ir_node *legalise(struct ir_function *f, struct ir_node *n)
 	bool by_constant = ir_is_const(b) && f->c->options->optimise;
 
 	/* Correcting the signs takes about as long as the instruction does. */
-	if (by_constant && n->op >= IR_SDIV && n->arg[0]->bits > ir_ones(n->type) >> 1)
+	if (by_constant && ir_is_signed_division(n) && n->arg[0]->bits > ir_ones(n->type) >> 1)
 		by_constant = hweight64(b->imm) <= 1;
 	if (by_constant || !has_instruction(f, n->type))
 		return without_instruction(f, n);
@@ -148,7 +148,7 @@ void rejit_pass_divisions(struct ir_function *f)
 
 	ir_for_each_block(b, f) {
 		ir_for_each_node(n, b) {
-			if (n->op < IR_UDIV || n->op > IR_SREM || !rejit_work(f->c, 32))
+			if (!ir_has(n, IR_DIVIDES) || !rejit_work(f->c, 32))
 				continue;
 			ir_seek(f, n);
 			ir_resolve_args(n);

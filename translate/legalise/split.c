@@ -155,6 +155,10 @@ static void split_store(struct ir_function *f, struct ir_node *n)
 /* Returns @n if it stays whole. */
 static struct ir_node *split_value(struct ir_function *f, struct ir_node *n)
 {
+	if (ir_has(n, IR_BITWISE))
+		return split_by_halves(f, n);
+	if (ir_has(n, IR_SHIFTS))
+		return ir_is_const(n->arg[1]) ? split_shift(f, n) : n;
 	switch (n->op) {
 	case IR_ADD:
 	case IR_SUB:
@@ -163,10 +167,6 @@ static struct ir_node *split_value(struct ir_function *f, struct ir_node *n)
 		return split_product(f, n);
 	case IR_UMULH:
 		return split_upper_product(f, n);
-	case IR_AND ... IR_XOR:
-		return split_by_halves(f, n);
-	case IR_SHL ... IR_ROTR:
-		return ir_is_const(n->arg[1]) ? split_shift(f, n) : n;
 	case IR_BSWAP:
 		return split_swap(f, n);
 	case IR_SEXT:
@@ -192,15 +192,14 @@ static void compare_instead(struct ir_node *n, enum rejit_cond cond, struct ir_n
 static void split_comparison(struct ir_function *f, struct ir_node *n)
 {
 	struct halves a = halves_of(f, n->arg[0]), b = halves_of(f, n->arg[1]);
-	enum rejit_cond cond = n->cond;
-	enum rejit_cond low_cond = rejit_is_signed(cond) ? cond - (REJIT_LT - REJIT_LTU) : cond;
-	u64 neutral = low_cond <= REJIT_GEU ? 0 : U32_MAX;
+	enum rejit_cond cond = n->cond, low_cond = rejit_with_sign(cond, false);
+	u64 neutral = rejit_is_inclusive(cond) ? U32_MAX : 0;
 
 	if (a.high == b.high)
 		compare_instead(n, low_cond, a.low, b.low);
-	else if (a.low == b.low || (cond > REJIT_NE && ir_is(b.low, neutral)))
+	else if (a.low == b.low || (!rejit_is_equality(cond) && ir_is(b.low, neutral)))
 		compare_instead(n, cond, a.high, b.high);
-	else if (cond <= REJIT_NE && ir_is(n->arg[1], 0))
+	else if (rejit_is_equality(cond) && ir_is(n->arg[1], 0))
 		compare_instead(n, cond, ir_binary(f, IR_OR, a.low, a.high), b.low);
 }
 

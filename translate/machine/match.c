@@ -37,7 +37,7 @@ struct rejit_address rejit_match_address(struct rejit_emitter *e, struct ir_node
 
 bool rejit_match_shift(struct ir_node *n, struct rejit_shift *shift)
 {
-	if (n->op < IR_SHL || n->op > IR_ROTR || !ir_is_const(n->arg[1]) || !n->arg[1]->imm)
+	if (!ir_has(n, IR_SHIFTS) || !ir_is_const(n->arg[1]) || !n->arg[1]->imm)
 		return false;
 	*shift = (struct rejit_shift){ n->arg[0], n->op, n->arg[1]->imm };
 	return true;
@@ -152,7 +152,7 @@ struct rejit_comparison rejit_match_comparison(struct rejit_emitter *e, struct i
 {
 	struct ir_node *a = n->arg[0], *b = n->arg[1];
 
-	if (n->cond <= REJIT_NE && ir_is(b, 0) && a->op == IR_AND && rejit_foldable(e, a))
+	if (rejit_is_equality(n->cond) && ir_is(b, 0) && a->op == IR_AND && rejit_foldable(e, a))
 		return (struct rejit_comparison){ n->cond, a->arg[0], a->arg[1], true };
 	return (struct rejit_comparison){ n->cond, a, b, false };
 }
@@ -160,14 +160,14 @@ struct rejit_comparison rejit_match_comparison(struct rejit_emitter *e, struct i
 /* Say the same with the neighbouring constant: a < 4096 for a <= 4095, and so on. */
 bool rejit_nudge_comparison(struct rejit_emitter *e, struct rejit_comparison *cmp)
 {
-	enum rejit_cond less = rejit_is_signed(cmp->cond) ? REJIT_LT : REJIT_LTU;
 	u64 ones = ir_ones(cmp->b->type), top = rejit_is_signed(cmp->cond) ? ones >> 1 : ones;
-	bool up = cmp->cond >= less + 2;
+	bool up = rejit_is_inclusive(cmp->cond);
 
-	if (cmp->cond <= REJIT_NE || !ir_is_const(cmp->b) || ir_is(cmp->b, up ? top : top + 1))
+	if (rejit_is_equality(cmp->cond) || !ir_is_const(cmp->b) ||
+	    ir_is(cmp->b, up ? top : top + 1))
 		return false;
 	cmp->b = ir_const(e->f, cmp->b->type, cmp->b->imm + (up ? 1 : -1));
-	cmp->cond += up ? -2 : 2;
+	cmp->cond = rejit_conditions[cmp->cond].other_bound;
 	return true;
 }
 

@@ -30,8 +30,12 @@ static u64 demand_of(const struct ir_node *n, u32 index)
 {
 	u64 wanted = n->demanded;
 
+	if (ir_has(n, IR_SHIFTS))
+		return index ? U64_MAX : demand_of_shift(n);
 	switch (n->op) {
-	case IR_ADD ... IR_MUL:
+	case IR_ADD:
+	case IR_SUB:
+	case IR_MUL:
 		return ir_with_lower(wanted);
 	case IR_AND:
 		return ir_is_const(n->arg[1]) ? wanted & n->arg[1]->imm : wanted;
@@ -42,8 +46,6 @@ static u64 demand_of(const struct ir_node *n, u32 index)
 	case IR_ZEXT:
 	case IR_TRUNC:
 		return wanted;
-	case IR_SHL ... IR_ROTR:
-		return index ? U64_MAX : demand_of_shift(n);
 	case IR_BSWAP:
 	case IR_SWAP16:
 		return ir_evaluate(n->op, n->type, wanted, 0);

@@ -41,7 +41,7 @@ static int charge_arm(const struct ir_function *f, const struct arm *arm, int bu
 	for (n = arm->block->first; n->op != IR_JUMP && budget >= 0; n = n->next) {
 		if (n->op == IR_COPY || n->op == IR_TRUNC || n->op == IR_ZEXT)
 			continue;
-		if (!ir_has(n, IR_PURE) || ir_divides(n))
+		if (!ir_has(n, IR_PURE) || ir_has(n, IR_DIVIDES))
 			return -1;
 		budget -= words_of(f, n) * (n->op == IR_SELECT ? 2 : 1);
 	}

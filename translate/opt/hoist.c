@@ -59,7 +59,7 @@ void rejit_pass_hoist(struct ir_function *f)
 		b->mark = 0;
 		for (n = b->loop ? b->first : NULL; n; n = next) {
 			next = n->next;
-			if (!ir_has(n, IR_PURE) || ir_divides(n))
+			if (!ir_has(n, IR_PURE) || ir_has(n, IR_DIVIDES))
 				continue;
 			place = highest_place(f, n);
 			ir_seek_end(f, place);

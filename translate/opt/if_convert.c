@@ -21,7 +21,7 @@ static void split_test(struct ir_function *f, struct ir_block *b)
 	unsigned int settled = (both->op == IR_OR) == (branch->cond == REJIT_EQ);
 	struct ir_block *second, *to = b->succ[settled];
 
-	if (branch->cond > REJIT_NE || !ir_is(zero, 0) || both->uses != 1 ||
+	if (!rejit_is_equality(branch->cond) || !ir_is(zero, 0) || both->uses != 1 ||
 	    (both->op != IR_OR && both->op != IR_AND) ||
 	    !is_truth_value(ir_resolve(both->arg[0])) || !is_truth_value(ir_resolve(both->arg[1])))
 		return;

@@ -37,11 +37,13 @@ static bool peel(struct field *field)
 	return true;
 }
 
-/* The @count values from @first on for which x @cond @limit; @cond is not an inverse. */
+/* The @count values from @first on for which x @cond @limit; @cond is ==, < or <=. */
 static void solve(enum rejit_cond cond, u32 limit, u32 *first, u64 *count)
 {
-	*first = cond == REJIT_EQ ? limit : rejit_is_signed(cond) ? BIT(31) : 0;
-	*count = (u64)(u32)(limit - *first) + (cond != REJIT_LTU && cond != REJIT_LT);
+	u32 least = rejit_is_signed(cond) ? BIT(31) : 0;
+
+	*first = rejit_holds_if(cond, REJIT_LESS) ? least : limit;
+	*count = (u64)(u32)(limit - *first) + rejit_holds_if(cond, REJIT_EQUAL);
 }
 
 /* Move a constant addend from the field to its range. The sum may be cut to a narrow type. */
@@ -127,13 +129,14 @@ bool ir_read_test(const struct ir_node *branch, bool swapped, struct ir_list_tes
 	bool inverted = false;
 	const struct ir_node *n = look_through_select(branch, &inverted);
 	struct field field = { .root = ir_resolve(n->arg[0]), .mask = U32_MAX };
+	bool is_inverse = rejit_holds_if(n->cond, REJIT_GREATER);
 	unsigned int layers = 0;
 	u32 first;
 	u64 count;
 
 	if (field.root->type != IR_I32 || !ir_is_const(n->arg[1]))
 		return false;
-	solve(n->cond & ~1, n->arg[1]->imm, &first, &count);
+	solve(is_inverse ? rejit_invert(n->cond) : n->cond, n->arg[1]->imm, &first, &count);
 	remove_addend(&field, &first, &count);
 	while (layers++ < MAX_LAYERS && peel(&field))
 		;
@@ -142,7 +145,7 @@ bool ir_read_test(const struct ir_node *branch, bool swapped, struct ir_list_tes
 		return false;
 	if (!scale_to_key(&field, first, count, test))
 		return false;
-	if (inverted != (n->cond & 1)) {
+	if (inverted != is_inverse) {
 		test->first += test->count;
 		test->count = IR_NR_KEYS - test->count;
 	}

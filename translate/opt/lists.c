@@ -96,7 +96,7 @@ static bool can_skip(const struct list *l, const struct ir_block *b)
 	if (b->mark || b->is_header || b->loop != l->blocks[0]->loop)
 		return false;
 	for (n = b->first; n != b->last; n = n->next)
-		if (!ir_has(n, IR_PURE) || ir_divides(n) || ++count > MAX_NODES)
+		if (!ir_has(n, IR_PURE) || ir_has(n, IR_DIVIDES) || ++count > MAX_NODES)
 			return false;
 	return ir_dominates(l->blocks[0], b);
 }

@@ -49,8 +49,9 @@ static bool works_in_halves(const struct ir_function *f, const struct ir_node *n
 	bool fits = (extends_freely ? n->demanded & n->bits : n->demanded) <= U32_MAX;
 
 	switch (n->op) {
-	case IR_ADD ... IR_MUL:
-	case IR_AND ... IR_XOR:
+	case IR_ADD:
+	case IR_SUB:
+	case IR_MUL:
 		return fits;
 	case IR_SHL:
 		return fits && b->max < 32;
@@ -64,7 +65,7 @@ static bool works_in_halves(const struct ir_function *f, const struct ir_node *n
 	case IR_SELECT:
 		return fits && (f->word == IR_I32 || n->demanded <= U32_MAX);
 	default:
-		return false;
+		return fits && ir_has(n, IR_BITWISE);
 	}
 }
 

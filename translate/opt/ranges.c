@@ -82,7 +82,7 @@ static u64 apply_guards(const struct ir_node *n, u64 most, struct point at)
 		limit = ceiling(guard.limit);
 		if (rejit_is_signed(guard.cond) && (most | limit) >= ir_sign_bit(guard.limit->type))
 			continue;
-		guard.cond = ir_without_sign(guard.cond);
+		guard.cond = rejit_with_sign(guard.cond, false);
 		if (guard.cond == REJIT_LTU || guard.cond == REJIT_LEU)
 			most = min(most, limit - (limit && guard.cond == REJIT_LTU));
 	}
@@ -202,7 +202,7 @@ static bool narrow_branch(struct ir_function *f, struct ir_node *n)
 		return false;
 	ir_seek(f, n);
 	low = ir_convert(f, IR_I32, n->arg[0]);
-	n->cond = ir_without_sign(n->cond);
+	n->cond = rejit_with_sign(n->cond, false);
 	ir_rewrite(n, low, ir_convert(f, IR_I32, n->arg[1]));
 	return true;
 }

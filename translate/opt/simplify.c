@@ -36,21 +36,19 @@ struct simplifier {
 };
 
 static struct ir_node *(*const rules[IR_NR_OPS])(struct ir_function *f, struct ir_node *n) = {
-	[IR_ADD]		= ir_rule_add,
-	[IR_SUB]		= ir_rule_sub,
-	[IR_MUL]		= ir_rule_mul,
-	[IR_UDIV ... IR_SREM]	= ir_rule_divide,
-	[IR_AND]		= ir_rule_and,
-	[IR_OR]			= ir_rule_or,
-	[IR_XOR]		= ir_rule_xor,
-	[IR_SHL ... IR_ROTR]	= ir_rule_shift,
-	[IR_BSWAP]		= ir_rule_swap,
-	[IR_SWAP16]		= ir_rule_swap,
-	[IR_ZEXT ... IR_PAIR]	= ir_rule_convert,
-	[IR_SELECT]		= ir_rule_select,
-	[IR_LOAD]		= ir_rule_access,
-	[IR_STORE]		= ir_rule_access,
-	[IR_BRANCH]		= ir_rule_compare,
+	[IR_ADD]	= ir_rule_add,		[IR_SUB]	= ir_rule_sub,
+	[IR_MUL]	= ir_rule_mul,		[IR_AND]	= ir_rule_and,
+	[IR_OR]		= ir_rule_or,		[IR_XOR]	= ir_rule_xor,
+	[IR_UDIV]	= ir_rule_divide,	[IR_UREM]	= ir_rule_divide,
+	[IR_SDIV]	= ir_rule_divide,	[IR_SREM]	= ir_rule_divide,
+	[IR_SHL]	= ir_rule_shift,	[IR_LSHR]	= ir_rule_shift,
+	[IR_ASHR]	= ir_rule_shift,	[IR_ROTR]	= ir_rule_shift,
+	[IR_BSWAP]	= ir_rule_swap,		[IR_SWAP16]	= ir_rule_swap,
+	[IR_ZEXT]	= ir_rule_convert,	[IR_SEXT]	= ir_rule_convert,
+	[IR_TRUNC]	= ir_rule_convert,	[IR_HIGH]	= ir_rule_convert,
+	[IR_PAIR]	= ir_rule_convert,	[IR_SELECT]	= ir_rule_select,
+	[IR_LOAD]	= ir_rule_access,	[IR_STORE]	= ir_rule_access,
+	[IR_BRANCH]	= ir_rule_compare,
 };
 
 /* The one value that a phi merges with itself, if there is only one. */
@@ -112,7 +110,8 @@ static bool same_operation(const struct ir_node *a, const struct ir_node *b)
 /* Whether @n is dear to compute, or takes no register of its own. */
 static bool is_worth_keeping(const struct ir_node *n)
 {
-	return (n->op >= IR_MUL && n->op <= IR_SREM) || (n->op >= IR_TRUNC && n->op <= IR_PAIR);
+	return n->op == IR_MUL || n->op == IR_UMULH || ir_has(n, IR_DIVIDES) ||
+	       n->op == IR_TRUNC || n->op == IR_HIGH || n->op == IR_PAIR;
 }
 
 /* Return an earlier node that computes the same as @n, or else remember @n. */

@@ -95,7 +95,9 @@ static void join_in_block(struct allocator *a, struct ir_block *b)
 
 static unsigned int urgency(const struct ir_block *b)
 {
-	return b->cold ? 0 : b->loop ? 2 : 1;
+	if (b->cold)
+		return 0;
+	return b->loop ? 2 : 1;
 }
 
 void ra_form_bundles(struct allocator *a)

@@ -23,7 +23,6 @@
 #define REJIT_PROOF_VALUE(...)		__VA_ARGS__
 #endif
 
-/* A condition and its inverse differ in the lowest bit. */
 enum rejit_cond {
 	REJIT_EQ,  REJIT_NE,
 	REJIT_LTU, REJIT_GEU,
@@ -33,22 +32,57 @@ enum rejit_cond {
 	REJIT_NR_CONDS
 };
 
+/* How the first operand of a comparison relates to the second. */
+enum rejit_order {
+	REJIT_LESS	= BIT(0),
+	REJIT_EQUAL	= BIT(1),
+	REJIT_GREATER	= BIT(2),
+};
+
+/* A condition holds for the @orders in its mask. The others are conditions related to it. */
+extern const struct rejit_condition {
+	u8 orders;
+	bool is_signed;
+	enum rejit_cond inverse;
+	enum rejit_cond mirror;		/* with the operands exchanged */
+	enum rejit_cond other_sign;	/* signed for unsigned, and the reverse */
+	enum rejit_cond other_bound;	/* < for <=, >= for >, and the reverse */
+} rejit_conditions[REJIT_NR_CONDS];
+
 static inline enum rejit_cond rejit_invert(enum rejit_cond cond)
 {
-	return cond ^ 1;
+	return rejit_conditions[cond].inverse;
 }
 
-/* The same test with its operands exchanged. */
 static inline enum rejit_cond rejit_mirror(enum rejit_cond cond)
 {
-	if (cond <= REJIT_NE)
-		return cond;
-	return (cond < REJIT_LT ? REJIT_LTU + REJIT_GTU : REJIT_LT + REJIT_GT) - cond;
+	return rejit_conditions[cond].mirror;
 }
 
 static inline bool rejit_is_signed(enum rejit_cond cond)
 {
-	return cond >= REJIT_LT;
+	return rejit_conditions[cond].is_signed;
+}
+
+static inline enum rejit_cond rejit_with_sign(enum rejit_cond cond, bool is_signed)
+{
+	return rejit_is_signed(cond) == is_signed ? cond : rejit_conditions[cond].other_sign;
+}
+
+static inline bool rejit_holds_if(enum rejit_cond cond, enum rejit_order order)
+{
+	return rejit_conditions[cond].orders & order;
+}
+
+static inline bool rejit_is_equality(enum rejit_cond cond)
+{
+	return cond == REJIT_EQ || cond == REJIT_NE;
+}
+
+/* Whether @cond is <= or its inverse, so that equal operands count as a lesser first one. */
+static inline bool rejit_is_inclusive(enum rejit_cond cond)
+{
+	return rejit_holds_if(cond, REJIT_EQUAL) == rejit_holds_if(cond, REJIT_LESS);
 }
 
 struct rejit_register {

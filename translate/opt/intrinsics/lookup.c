@@ -173,7 +173,8 @@ static struct ir_node *null_test(struct ir_node *call)
 
 	for (i = 0; i < MAX_TEST_DISTANCE && end->next; i++)
 		end = end->next;
-	if (end->op != IR_BRANCH || end->cond > REJIT_NE || !ir_is(ir_resolve(end->arg[1]), 0))
+	if (end->op != IR_BRANCH || !rejit_is_equality(end->cond) ||
+	    !ir_is(ir_resolve(end->arg[1]), 0))
 		return NULL;
 	tested = ir_resolve(end->arg[0]);
 	if (tested->op == IR_ZEXT)

@@ -49,16 +49,16 @@ static bool step(struct ir_byte *byte)
 	case IR_AND:
 		return ir_is_const(n->arg[1]) && !byte_of(n->arg[0]->bits & ~n->arg[1]->imm, i) &&
 		       follow(byte, n->arg[0], i);
-	case IR_SHL ... IR_ROTR:
-		return step_shift(byte);
 	case IR_BSWAP:
 		return follow(byte, n->arg[0], ir_width(n->type) / 8 - 1 - i);
 	case IR_SWAP16:
 		return follow(byte, n->arg[0], i ^ 1);
-	case IR_ZEXT ... IR_TRUNC:
+	case IR_ZEXT:
+	case IR_SEXT:
+	case IR_TRUNC:
 		return i < 4 && follow(byte, n->arg[0], i);
 	default:
-		return false;
+		return ir_has(n, IR_SHIFTS) && step_shift(byte);
 	}
 }
 

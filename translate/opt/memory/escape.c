@@ -76,7 +76,7 @@ static bool note_use(struct ir_function *f, struct ir_slot *slots, const struct 
 {
 	struct ir_range range;
 
-	if (n->op >= IR_LOAD && n->op <= IR_CMPXCHG)
+	if (ir_has(n, IR_MEMORY))
 		return !index && note_access(f, slots, n);
 	if (n->op != IR_CALL || !ir_argument_range(f, n, index, &range))
 		return false;

@@ -107,7 +107,13 @@ static bool step_back(struct sweeper *s, const struct ir_node *n)
 	struct ir_range range;
 
 	switch (n->op) {
-	case IR_LOAD ... IR_CMPXCHG:
+	case IR_LOAD:
+	case IR_STORE:
+	case IR_ACQUIRE:
+	case IR_RELEASE:
+	case IR_UPDATE:
+	case IR_FETCH:
+	case IR_CMPXCHG:
 		range = ir_range_of(n);
 		if (n->op == IR_STORE)
 			return note_store(s, &range);

@@ -98,7 +98,7 @@ struct ir_node *ir_rule_sub(struct ir_function *f, struct ir_node *n)
 	if (is_negation(b))
 		return ir_binary(f, IR_ADD, a, b->arg[1]);
 	if (a->op == IR_ADD && (a->arg[0] == b || a->arg[1] == b))
-		return a->arg[a->arg[0] == b];
+		return ir_other_arg(a, b);
 	if (b->op == IR_SUB && b->arg[0] == a)
 		return b->arg[1];
 	if (ir_is(a, 0) && ir_is_sole(b, IR_SUB))
@@ -132,7 +132,7 @@ struct ir_node *ir_rule_divide(struct ir_function *f, struct ir_node *n)
 
 	if (ir_is(b, 0))
 		return quotient ? b : a;
-	if (n->op == IR_SDIV || n->op == IR_SREM) {
+	if (ir_is_signed_division(n)) {
 		if ((a->bits | b->bits) & ir_sign_bit(n->type))
 			return NULL;
 		return ir_binary(f, quotient ? IR_UDIV : IR_UREM, a, b);

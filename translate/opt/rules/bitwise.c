@@ -117,9 +117,9 @@ struct ir_node *ir_rule_xor(struct ir_function *f, struct ir_node *n)
 	if (ir_is_const(b) && ir_is_sole_imm(a, IR_XOR))
 		return ir_rewrite_imm(f, n, a->arg[0], a->arg[1]->imm ^ b->imm);
 	if (has_arg(a, IR_XOR, b))
-		return a->arg[a->arg[0] == b];
+		return ir_other_arg(a, b);
 	if (has_arg(b, IR_XOR, a))
-		return b->arg[b->arg[0] == a];
+		return ir_other_arg(b, a);
 	return ir_find_rotation(f, n);
 }
 

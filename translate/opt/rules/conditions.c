@@ -22,7 +22,7 @@ static bool is_nonzero(const struct ir_node *n)
 /* Whether @a @cond @b, if their facts or their shape tell. */
 enum ir_verdict ir_judge(enum rejit_cond cond, const struct ir_node *a, const struct ir_node *b)
 {
-	if (cond <= REJIT_NE && ir_is(b, 0) && is_nonzero(a))
+	if (rejit_is_equality(cond) && ir_is(b, 0) && is_nonzero(a))
 		return cond == REJIT_NE ? IR_TRUE : IR_FALSE;
 	return ir_decide(cond, a, b);
 }
@@ -39,7 +39,7 @@ static struct ir_node *narrow_comparison(struct ir_function *f, struct ir_node *
 	struct ir_node *a = n->arg[0], *b = n->arg[1];
 
 	if (ir_fits_u32(a) && ir_fits_u32(b))
-		n->cond = ir_without_sign(n->cond);
+		n->cond = rejit_with_sign(n->cond, false);
 	else if (!is_sign_extended(a) || !is_sign_extended(b))
 		return NULL;
 	a = ir_convert(f, IR_I32, a);
@@ -72,7 +72,7 @@ static struct ir_node *order_with_constant(struct ir_function *f, struct ir_node
 	enum rejit_cond cond = n->cond;
 
 	if (rejit_is_signed(cond) && !((a->bits | b->imm) & ir_sign_bit(a->type))) {
-		n->cond = ir_without_sign(cond);
+		n->cond = rejit_with_sign(cond, false);
 		return n;
 	}
 	if (is_masked_range(n))
@@ -164,7 +164,7 @@ struct ir_node *ir_rule_compare(struct ir_function *f, struct ir_node *n)
 	}
 	if (a->type == IR_I64 && narrow_comparison(f, n))
 		return n;
-	if (n->cond > REJIT_NE)
+	if (!rejit_is_equality(n->cond))
 		return ir_is_const(b) ? order_with_constant(f, n) : NULL;
 	if (ir_is_const(b))
 		return equal_constant(f, n, b->imm);

@@ -65,11 +65,6 @@ static inline struct ir_node *ir_rewrite_imm(struct ir_function *f, struct ir_no
 	return ir_rewrite(n, a, ir_const(f, a->type, imm));
 }
 
-static inline enum rejit_cond ir_without_sign(enum rejit_cond cond)
-{
-	return rejit_is_signed(cond) ? cond - REJIT_LT + REJIT_LTU : cond;
-}
-
 static inline u64 ir_sign_bit(enum ir_type type)
 {
 	return BIT_ULL(ir_width(type) - 1);
