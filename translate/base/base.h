@@ -6,8 +6,8 @@
  * pass. Code that makes nodes or instructions need not check each one: a failed
  * constructor hands out a harmless stand-in that is linked to nothing.
  */
-#ifndef REJIT_BASE_H
-#define REJIT_BASE_H
+#ifndef REJIT_TRANSLATE_BASE_H
+#define REJIT_TRANSLATE_BASE_H
 
 #include "translate/target/target.h"
 #include "translate/translate.h"
@@ -155,4 +155,4 @@ static inline const struct rejit_map *rejit_find_map(const struct rejit_compiler
 	return NULL;
 }
 
-#endif /* REJIT_BASE_H */
+#endif /* REJIT_TRANSLATE_BASE_H */

@@ -110,11 +110,10 @@ extern const u8 ir_properties[IR_NR_OPS];
  * @bits: those that may be set. Like @max, this follows from data flow alone and
  *	never from a branch, so it holds under speculation too.
  * @max: an upper bound on the unsigned value
- * @demanded: while narrowing, the bits that matter
  * @value: from selection on, the virtual register that holds it,
  * @value_high: and on a 32-bit target the one with an i64's upper half
- * @mark: free for any other pass
- * @id: unique in the function
+ * @mark: the running pass's own number for it; no pass reads another's
+ * @id: unique in the function, and below &ir_function.next_id
  * @origin: the BPF instruction that it comes from
  * @uses: exact after rejit_pass_sweep(); until the next, a guide
  * @nr_args: the length of @arg
@@ -145,26 +144,21 @@ struct ir_node {
 	};
 	u64 bits;
 	u64 max;
-	union {
-		u64 demanded;
-		struct {
-			u32 value;
-			u32 value_high;
-		};
-		u32 mark;
-	};
+	u32 value;
+	u32 value_high;
+	u32 mark;
 	u32 id;
 	u32 origin;
 	u32 uses;
 	u32 nr_args;
 	enum ir_op op:8;
-	enum ir_type type:8;
-	enum rejit_cond cond:8;
 	enum ir_op update:8;
-	u8 size;
-	bool sign;
-	bool pointer;
-	bool live;
+	enum ir_type type:4;
+	enum rejit_cond cond:4;
+	u8 size:4;
+	bool sign:1;
+	bool pointer:1;
+	bool live:1;
 };
 
 /**
@@ -186,7 +180,7 @@ struct ir_node {
  * @outer: for a header, the loop round its own
  * @frequency: estimated; the entry has %IR_ENTRY_FREQUENCY
  * @taken: the part of that which goes to succ[0]
- * @mark: free for any pass
+ * @mark: the running pass's own number for it
  * @visit: for ir_order(): the last of its runs that reached the block
  * @reach: for ir_estimate(): nodes on the longest way from here to an exit
  * @is_header: an edge comes to it from no earlier in the order
@@ -232,12 +226,14 @@ struct ir_block {
  * @depth: its size as verified, a multiple of 8
  * @parent: the caller's area, which comes earlier; the first is its own parent
  * @escaped: any pointer may reach it
+ * @is_used: at layout, some node points into it
  * @top: once laid out, the offset from the stack pointer of its R10
  */
 struct ir_area {
 	u32 depth;
 	u32 parent;
 	bool escaped;
+	bool is_used;
 	s32 top;
 };
 

@@ -230,7 +230,7 @@ static void split_node(struct ir_function *f, struct ir_node *n)
 	ir_replace(n, value);
 }
 
-/* Until finish_phis(), this has the whole arguments, and in @update the half to take. */
+/* Until finish_phis(), this has the whole arguments, and its mark is the half to take. */
 static struct ir_node *half_phi(struct ir_function *f, struct ir_node *whole, enum ir_op which)
 {
 	u64 bits = ir_evaluate(which, IR_I32, whole->bits, 0);
@@ -240,7 +240,7 @@ static struct ir_node *half_phi(struct ir_function *f, struct ir_node *whole, en
 	if (!bits)
 		return ir_const(f, IR_I32, 0);
 	phi = ir_phi(f, whole->block, IR_I32);
-	phi->update = which;
+	phi->mark = which;
 	ir_bound(phi, bits, which == IR_HIGH ? upper_32_bits(whole->max) : whole->max);
 	for (i = 0; i < whole->nr_args; i++)
 		ir_set_arg(phi, i, whole->arg[i]);
@@ -269,7 +269,7 @@ static void finish_phis(struct ir_function *f, struct ir_block *b)
 		for (i = 0; i < phi->nr_args && rejit_work(f->c, 1); i++) {
 			if (phi->arg[i]->type == IR_I64) {
 				ir_seek(f, b->preds[i]->last);
-				ir_set_arg(phi, i, ir_unary(f, phi->update, phi->arg[i]));
+				ir_set_arg(phi, i, ir_unary(f, phi->mark, phi->arg[i]));
 			}
 		}
 	}

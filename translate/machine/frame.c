@@ -13,7 +13,7 @@ static u32 declared_words(const struct ir_function *f, const struct ir_node *cal
 	return REJIT_MAX_ARGS * sizeof(u64) / f->c->target->word_size;
 }
 
-/* An area that nothing points into takes no room. Until layout, its top says which do. */
+/* An area that nothing points into takes no space. */
 static void survey(struct ir_function *f, struct ir_node *n, u32 *stack_words)
 {
 	u32 in_registers = f->c->target->abi.nr_c_arguments;
@@ -24,7 +24,7 @@ static void survey(struct ir_function *f, struct ir_node *n, u32 *stack_words)
 		*stack_words = max(*stack_words, declared_words(f, n) - in_registers);
 	for (i = 0; i < n->nr_args; i++) {
 		if (n->arg[i]->op == IR_FRAME)
-			f->areas[n->arg[i]->frame.area].top = true;
+			f->areas[n->arg[i]->frame.area].is_used = true;
 	}
 }
 
@@ -36,8 +36,6 @@ void rejit_lay_out_frame(struct ir_function *f)
 	struct ir_block *b;
 	struct ir_node *n;
 
-	for (i = 0; i < f->nr_areas; i++)
-		f->areas[i].top = false;
 	ir_for_each_block(b, f) {
 		ir_for_each_node(n, b)
 			survey(f, n, &stack_words);
@@ -46,7 +44,9 @@ void rejit_lay_out_frame(struct ir_function *f)
 	for (i = 0; i < f->nr_areas; i++) {
 		struct ir_area *area = &f->areas[i];
 
-		area->top = (i ? f->areas[area->parent].top : base) + (area->top ? area->depth : 0);
+		area->top = i ? f->areas[area->parent].top : base;
+		if (area->is_used)
+			area->top += area->depth;
 		f->frame.locals = max_t(u32, f->frame.locals, area->top);
 	}
 	rejit_limit_frame(f, 0);

@@ -296,25 +296,15 @@ static void split_critical_edges(struct ir_function *f)
 static bool prepare(struct ir_function *f)
 {
 	struct ir_block *b;
-	struct ir_node *n;
-	u32 i;
 
 	ir_order(f);
 	split_critical_edges(f);
-	if (!f->c->error)
-		ir_order(f);
+	ir_order(f);
 	if (f->c->error)
 		return false;
 	rejit_lay_out_frame(f);
-	for (i = 0; i < BIT(f->leaf_hash_bits); i++) {
-		for (n = f->leaves[i]; n; n = n->next)
-			n->value = 0;
-	}
-	ir_for_each_block(b, f) {
+	ir_for_each_block(b, f)
 		b->label = rejit_new_label(f->c);
-		ir_for_each_node(n, b)
-			n->value = 0;
-	}
 	f->nr_values = REJIT_FIRST_VIRTUAL;
 	f->max_values = REJIT_FIRST_VIRTUAL + 8 + f->nr_nodes;
 	f->values = rejit_new(f->c, FUNCTION, struct rejit_value, f->max_values);

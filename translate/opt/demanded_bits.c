@@ -9,10 +9,9 @@
 #define EXACT_ROUNDS	2
 #define MAX_ROUNDS	5
 
-static u64 demand_of_shift(const struct ir_node *n)
+static u64 demand_of_shift(const struct ir_node *n, u64 wanted)
 {
 	unsigned int width = ir_width(n->type), count = n->arg[1]->imm;
-	u64 wanted = n->demanded;
 
 	if (!ir_is_const(n->arg[1]))
 		return n->op == IR_SHL ? ir_with_lower(wanted) : wanted | -wanted;
@@ -25,13 +24,11 @@ static u64 demand_of_shift(const struct ir_node *n)
 	return wanted << count;
 }
 
-/* The bits of its argument @index that @n needs. */
-static u64 demand_of(const struct ir_node *n, u32 index)
+/* The bits of its argument @index that @n needs to give the bits @wanted. */
+static u64 demand_of(const struct ir_node *n, u64 wanted, u32 index)
 {
-	u64 wanted = n->demanded;
-
 	if (ir_has(n, IR_SHIFTS))
-		return index ? U64_MAX : demand_of_shift(n);
+		return index ? U64_MAX : demand_of_shift(n, wanted);
 	switch (n->op) {
 	case IR_ADD:
 	case IR_SUB:
@@ -65,25 +62,26 @@ static u64 demand_of(const struct ir_node *n, u32 index)
 }
 
 /* Returns whether any argument is asked for more than before. */
-static bool pass_demand(struct ir_node *n)
+static bool pass_demand(const struct ir_node *n, u64 *demanded)
 {
 	bool grew = false;
 	u32 i;
 
 	for (i = 0; i < n->nr_args; i++) {
-		struct ir_node *arg = n->arg[i];
-		u64 before = arg->demanded;
+		const struct ir_node *arg = n->arg[i];
+		u64 before = demanded[arg->id];
 
 		if (!arg->block)
 			continue;
-		arg->demanded |= demand_of(n, i) & ir_ones(arg->type);
-		grew |= arg->demanded != before && arg->block->index >= n->block->index;
+		demanded[arg->id] |= demand_of(n, demanded[n->id], i) & ir_ones(arg->type);
+		grew |= demanded[arg->id] != before && arg->block->index >= n->block->index;
 	}
 	return grew;
 }
 
 /* Returns whether a loop must be walked again. */
-static bool demand_block(struct ir_function *f, struct ir_block *b, unsigned int round)
+static bool demand_block(struct ir_function *f, struct ir_block *b, u64 *demanded,
+			 unsigned int round)
 {
 	bool again = false;
 	struct ir_node *n;
@@ -92,29 +90,25 @@ static bool demand_block(struct ir_function *f, struct ir_block *b, unsigned int
 		bool loops = n->op == IR_PHI && b->is_header;
 
 		if (loops && round >= EXACT_ROUNDS)
-			n->demanded = round < MAX_ROUNDS && n->demanded <= U32_MAX ?
-				      U32_MAX : ir_ones(n->type);
-		again |= pass_demand(n) && loops;
+			demanded[n->id] = round < MAX_ROUNDS && demanded[n->id] <= U32_MAX ?
+					  U32_MAX : ir_ones(n->type);
+		again |= pass_demand(n, demanded) && loops;
 		f->c->work++;
 	}
 	return again;
 }
 
-void ir_find_demanded_bits(struct ir_function *f)
+/* Returns the demanded bits of each node, by its ID, or NULL on failure. */
+const u64 *ir_find_demanded_bits(struct ir_function *f)
 {
-	unsigned int round = 0;
-	struct ir_block *b;
-	struct ir_node *n;
-	bool again;
-	u32 i;
+	u64 *demanded = rejit_new(f->c, PASS, u64, f->next_id);
+	bool again = true;
+	u32 round, i;
 
-	ir_for_each_block(b, f)
-		ir_for_each_node(n, b)
-			n->demanded = 0;
-	do {
+	for (round = 0; again && rejit_work(f->c, 1); round++) {
 		again = false;
 		for (i = f->nr_blocks; i--;)
-			again |= demand_block(f, f->blocks[i], round);
-		round++;
-	} while (again && rejit_work(f->c, 1));
+			again |= demand_block(f, f->blocks[i], demanded, round);
+	}
+	return demanded;
 }

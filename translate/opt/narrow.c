@@ -6,11 +6,10 @@
  */
 #include "translate/opt/opt.h"
 
-/* An argument of @n that is as good as @n itself, or NULL. */
-static struct ir_node *find_equivalent(const struct ir_node *n)
+/* An argument of @n that is equal to it in the bits @wanted, or NULL. */
+static struct ir_node *find_equivalent(const struct ir_node *n, u64 wanted)
 {
 	struct ir_node *a = n->arg[0], *b = n->arg[n->nr_args - 1];
-	u64 wanted = n->demanded;
 
 	switch (n->op) {
 	case IR_AND:
@@ -29,10 +28,8 @@ static struct ir_node *find_equivalent(const struct ir_node *n)
 }
 
 /* Turn @n into an operation that is cheaper, or that more rules know. */
-static void weaken(struct ir_function *f, struct ir_node *n)
+static void weaken(struct ir_function *f, struct ir_node *n, u64 wanted)
 {
-	u64 wanted = n->demanded;
-
 	if (n->op == IR_SEXT && wanted <= U32_MAX)
 		n->op = IR_ZEXT;
 	else if (ir_is_imm(n, IR_ASHR) && wanted <= ir_ones(n->type) >> n->arg[1]->imm)
@@ -42,11 +39,11 @@ static void weaken(struct ir_function *f, struct ir_node *n)
 }
 
 /* Whether the low halves of its arguments give all that is wanted of the i64 @n. */
-static bool works_in_halves(const struct ir_function *f, const struct ir_node *n)
+static bool works_in_halves(const struct ir_function *f, const struct ir_node *n, u64 wanted)
 {
 	const struct ir_node *a = n->arg[0], *b = n->arg[n->nr_args - 1];
 	bool extends_freely = f->word == IR_I32 || f->c->target->can.free_zext;
-	bool fits = (extends_freely ? n->demanded & n->bits : n->demanded) <= U32_MAX;
+	bool fits = (extends_freely ? wanted & n->bits : wanted) <= U32_MAX;
 
 	switch (n->op) {
 	case IR_ADD:
@@ -57,13 +54,13 @@ static bool works_in_halves(const struct ir_function *f, const struct ir_node *n
 		return fits && b->max < 32;
 	case IR_LSHR:
 		return fits && b->max < 32 &&
-		       (ir_is_const(b) ? a->bits & n->demanded << b->imm : a->bits) <= U32_MAX;
+		       (ir_is_const(b) ? a->bits & wanted << b->imm : a->bits) <= U32_MAX;
 	case IR_UDIV:
 	case IR_UREM:
 		return ir_fits_u32(a) && ir_fits_u32(b);
 	case IR_PHI:
 	case IR_SELECT:
-		return fits && (f->word == IR_I32 || n->demanded <= U32_MAX);
+		return fits && (f->word == IR_I32 || wanted <= U32_MAX);
 	default:
 		return fits && ir_has(n, IR_BITWISE);
 	}
@@ -98,9 +95,8 @@ static struct ir_node *narrow_operation(struct ir_function *f, struct ir_node *n
 }
 
 /* Load only the low bytes that are wanted, or a higher part that is wanted whole. */
-static struct ir_node *shorten_load(struct ir_function *f, struct ir_node *n)
+static struct ir_node *shorten_load(struct ir_function *f, struct ir_node *n, u64 wanted)
 {
-	u64 wanted = n->demanded & n->bits;
 	unsigned int size, skip;
 	struct ir_node *part;
 
@@ -117,36 +113,36 @@ static struct ir_node *shorten_load(struct ir_function *f, struct ir_node *n)
 	return NULL;
 }
 
-static struct ir_node *narrow_node(struct ir_function *f, struct ir_node *n)
+static struct ir_node *narrow_node(struct ir_function *f, struct ir_node *n, u64 wanted)
 {
 	struct ir_node *value;
 
 	ir_seek(f, n);
 	if (n->op == IR_LOAD)
-		return shorten_load(f, n);
-	weaken(f, n);
+		return shorten_load(f, n, wanted & n->bits);
+	weaken(f, n, wanted);
 
 	/* What comes round a loop has yet to be changed, in any bit that is not wanted. */
 	if (n->op != IR_PHI || !n->block->is_header)
 		ir_deduce(f, n);
-	else if (n->demanded != ir_ones(n->type))
-		ir_bound(n, n->bits | ~n->demanded, U64_MAX);
+	else if (wanted != ir_ones(n->type))
+		ir_bound(n, n->bits | ~wanted, U64_MAX);
 
-	if (!(n->bits & n->demanded))
+	if (!(n->bits & wanted))
 		return ir_const(f, n->type, 0);
-	value = find_equivalent(n);
-	if (!value && n->type == IR_I64 && works_in_halves(f, n))
+	value = find_equivalent(n, wanted);
+	if (!value && n->type == IR_I64 && works_in_halves(f, n, wanted))
 		value = ir_unary(f, IR_ZEXT, narrow_operation(f, n));
 	return value;
 }
 
 void rejit_pass_narrow(struct ir_function *f)
 {
+	const u64 *demanded = ir_find_demanded_bits(f);
 	u32 first_new = f->next_id;
 	struct ir_node *n, *value;
 	struct ir_block *b;
 
-	ir_find_demanded_bits(f);
 	ir_for_each_block(b, f) {
 		for (n = b->first; n && rejit_work(f->c, 1); n = n->next) {
 			if (n->op != IR_PHI && n->op != IR_LOAD && !ir_has(n, IR_PURE))
@@ -156,7 +152,7 @@ void rejit_pass_narrow(struct ir_function *f)
 				ir_deduce(f, n);
 				continue;
 			}
-			value = narrow_node(f, n);
+			value = narrow_node(f, n, demanded[n->id]);
 			if (value)
 				ir_replace(n, value);
 		}

@@ -19,7 +19,7 @@ void rejit_pass_lists(struct ir_function *f);
 void rejit_pass_hoist(struct ir_function *f);
 void rejit_pass_sink(struct ir_function *f);
 
-void ir_find_demanded_bits(struct ir_function *f);
+const u64 *ir_find_demanded_bits(struct ir_function *f);
 bool ir_flatten_diamond(struct ir_function *f, struct ir_block *b, int budget);
 void ir_straighten_with(struct ir_function *f, int budget);
 

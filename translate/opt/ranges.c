@@ -15,8 +15,12 @@
 /* Stands for any bound from here up. A few smaller ones add up without overflow. */
 #define TOO_LARGE	BIT_ULL(40)
 
-/* Where a bound is wanted: in @block, and if @next is not NULL, on the edge to that. */
+/*
+ * Where a bound is wanted: in @block, and if @next is not NULL, on the edge to that.
+ * @ceilings has a bound for each phi, by its mark.
+ */
 struct point {
+	u64 *ceilings;
 	const struct ir_block *block;
 	const struct ir_block *next;
 };
@@ -28,10 +32,10 @@ struct guard {
 	bool exact;
 };
 
-/* A bound that holds wherever @n is defined. A phi keeps its own in @demanded. */
-static u64 ceiling(const struct ir_node *n)
+/* A bound that holds wherever @n is defined. */
+static u64 ceiling(const struct point *at, const struct ir_node *n)
 {
-	return n->op == IR_PHI ? n->demanded : n->max;
+	return n->op == IR_PHI ? at->ceilings[n->mark] : n->max;
 }
 
 static bool is_offset_from(const struct ir_node *x, const struct ir_node *n)
@@ -79,7 +83,7 @@ static u64 apply_guards(const struct ir_node *n, u64 most, struct point at)
 
 		if (!guard.limit)
 			continue;
-		limit = ceiling(guard.limit);
+		limit = ceiling(&at, guard.limit);
 		if (rejit_is_signed(guard.cond) && (most | limit) >= ir_sign_bit(guard.limit->type))
 			continue;
 		guard.cond = rejit_with_sign(guard.cond, false);
@@ -93,7 +97,7 @@ static u64 apply_guards(const struct ir_node *n, u64 most, struct point at)
 static u64 bound_term(const struct ir_node *n, struct point at)
 {
 	unsigned int shift = 0;
-	u64 most = min(apply_guards(n, ceiling(n), at), TOO_LARGE), inner;
+	u64 most = min(apply_guards(n, ceiling(&at, n), at), TOO_LARGE), inner;
 
 	if (ir_is_imm(n, IR_SHL) && n->arg[1]->imm < 32) {
 		shift = n->arg[1]->imm;
@@ -103,7 +107,7 @@ static u64 bound_term(const struct ir_node *n, struct point at)
 		n = n->arg[0];
 	else if (!shift)
 		return most;
-	inner = apply_guards(n, ceiling(n), at);
+	inner = apply_guards(n, ceiling(&at, n), at);
 	return inner <= U32_MAX ? min(most, inner << shift) : most;
 }
 
@@ -168,33 +172,34 @@ static u64 bound_counter(const struct ir_node *phi)
 }
 
 /* By induction: if no argument exceeds @assumed while the phi does not, then it never does. */
-static bool prove_ceiling(struct ir_function *f, struct ir_node *phi, u64 assumed)
+static bool prove_ceiling(struct ir_function *f, u64 *ceilings, struct ir_node *phi, u64 assumed)
 {
 	u64 most = 0;
 	u32 i;
 
-	phi->demanded = assumed;
+	ceilings[phi->mark] = assumed;
 	for (i = 0; i < phi->nr_args && most <= assumed; i++) {
-		struct point edge = { phi->block->preds[i], phi->block };
+		struct point edge = { ceilings, phi->block->preds[i], phi->block };
 
 		most = max(most, bound_sum(f, phi->arg[i], edge));
 	}
-	phi->demanded = most <= assumed ? min(most, phi->max) : phi->max;
+	ceilings[phi->mark] = most <= assumed ? min(most, phi->max) : phi->max;
 	return most <= assumed;
 }
 
 /* The first assumption keeps a counter positive, for the sake of signed guards. */
-static void find_ceiling(struct ir_function *f, struct ir_node *phi)
+static void find_ceiling(struct ir_function *f, u64 *ceilings, struct ir_node *phi)
 {
 	if (phi->type != IR_I64 || ir_fits_u32(phi))
 		return;
-	if (!prove_ceiling(f, phi, S32_MAX / 2) && !prove_ceiling(f, phi, U32_MAX))
-		phi->demanded = min(phi->max, bound_counter(phi));
+	if (!prove_ceiling(f, ceilings, phi, S32_MAX / 2) &&
+	    !prove_ceiling(f, ceilings, phi, U32_MAX))
+		ceilings[phi->mark] = min(phi->max, bound_counter(phi));
 }
 
-static bool narrow_branch(struct ir_function *f, struct ir_node *n)
+static bool narrow_branch(struct ir_function *f, u64 *ceilings, struct ir_node *n)
 {
-	struct point here = { n->block };
+	struct point here = { ceilings, n->block };
 	struct ir_node *low;
 
 	if (n->op != IR_BRANCH || n->arg[0]->type != IR_I64 ||
@@ -212,20 +217,25 @@ void rejit_pass_ranges(struct ir_function *f)
 	bool changed = false;
 	struct ir_node *phi;
 	struct ir_block *b;
-	u32 i;
+	u32 count = 0, i;
+	u64 *ceilings;
 
-	if (f->word != IR_I32)
+	ceilings = f->word == IR_I32 ? rejit_new(f->c, PASS, u64, f->nr_nodes) : NULL;
+	if (!ceilings)
 		return;
+	ir_for_each_block(b, f) {
+		ir_for_each_phi(phi, b) {
+			phi->mark = count++;
+			ceilings[phi->mark] = phi->max;
+		}
+	}
 	ir_for_each_block(b, f)
 		ir_for_each_phi(phi, b)
-			phi->demanded = phi->max;
-	ir_for_each_block(b, f)
-		ir_for_each_phi(phi, b)
-			find_ceiling(f, phi);
+			find_ceiling(f, ceilings, phi);
 
 	/* Backwards, so that the guards of each branch are still as they were. */
 	for (i = f->nr_blocks; i-- && !f->c->error;)
-		changed |= narrow_branch(f, f->blocks[i]->last);
+		changed |= narrow_branch(f, ceilings, f->blocks[i]->last);
 	if (changed)
 		rejit_pass_sweep(f);
 }
