@@ -96,11 +96,11 @@ static bool is_wanted(const struct rejit_compiler *c, const struct pass *pass)
 	const struct rejit_options *options = c->options;
 
 	return !pass->optional ||
-	       (options->optimise && !(pass->greedy && c->frugal) &&
+	       (options->optimise && (c->may_grow || !pass->greedy) &&
 		!(options->skip && !strcmp(options->skip, pass->name)));
 }
 
-static void compile(struct rejit_compiler *c, struct rejit_routine *routine)
+static void compile_function(struct rejit_compiler *c, struct rejit_routine *routine)
 {
 	struct ir_function *f = rejit_new(c, FUNCTION, struct ir_function, 1);
 	const struct pass *pass;
@@ -125,48 +125,27 @@ static void compile(struct rejit_compiler *c, struct rejit_routine *routine)
 	rejit_release(c, REJIT_POOL_FUNCTION);
 }
 
-/* One translation of the program, as far as its size. */
-struct draft {
+/* What is tried, in this order, until the code is not much worse than the last would give. */
+enum level { LEVEL_FULL, LEVEL_NO_GROWTH, LEVEL_UNOPTIMISED };
+
+/* One translation of the program, as far as its layout. */
+struct attempt {
 	struct rejit_compiler c;
 	struct rejit_options options;
 	struct rejit_image image;
 	struct rejit_refusal refusal;
 };
 
-/* What is tried, in this order, until the code is not much worse than the last would give. */
-enum effort { EFFORT_FULL, EFFORT_FRUGAL, EFFORT_NONE };
+/* The size and stack of unoptimised code, in bytes. A size of 0 sets no bounds. */
+struct baseline {
+	u32 size;
+	u32 stack;
+	bool is_measured;
+};
 
 /* What the optimiser may add to the stack, and the size below which code is not compared. */
 #define STACK_MARGIN	256
 #define SMALL_CODE	1024
-
-/* The caller has set the draft's options. */
-static void make_draft(struct draft *d, const struct rejit_source *source, enum effort effort)
-{
-	struct rejit_compiler *c = &d->c;
-	u32 i;
-
-	d->options.optimise = effort != EFFORT_NONE;
-	d->image = (struct rejit_image){};
-	d->refusal = (struct rejit_refusal){ .insn = REJIT_NO_INSN };
-	*c = (struct rejit_compiler){
-		.source = source,
-		.options = &d->options,
-		.target = d->options.target,
-		.image = &d->image,
-		.refusal = &d->refusal,
-		.frugal = effort == EFFORT_FRUGAL,
-		.peak_memory = c->peak_memory,
-	};
-	rejit_decode(c);
-	if (!c->error && rejit_machine_init(c))
-		rejit_plan(c);
-	rejit_release(c, REJIT_POOL_PASS);
-	for (i = 0; i < c->nr_scheduled && !c->error; i++)
-		compile(c, c->schedule[i]);
-	if (!c->error)
-		rejit_lay_out(c);
-}
 
 static void discard(struct rejit_compiler *c)
 {
@@ -176,49 +155,102 @@ static void discard(struct rejit_compiler *c)
 		rejit_release(c, pool);
 }
 
-/* Whether less effort is called for. @plain has no size if it was refused. */
-static bool falls_short(const struct rejit_compiler *c, const struct rejit_image *plain)
+/* Replace whatever @a holds. The caller has set its source and options. */
+static void compile_program(struct attempt *a, enum level level)
+{
+	struct rejit_compiler *c = &a->c;
+	u32 i;
+
+	discard(c);
+	a->options.optimise = level != LEVEL_UNOPTIMISED;
+	a->image = (struct rejit_image){};
+	a->refusal = (struct rejit_refusal){ .insn = REJIT_NO_INSN };
+	*c = (struct rejit_compiler){
+		.source = c->source,
+		.options = &a->options,
+		.target = a->options.target,
+		.image = &a->image,
+		.refusal = &a->refusal,
+		.may_grow = level == LEVEL_FULL,
+		.memory = c->memory,
+		.peak_memory = c->peak_memory,
+	};
+	rejit_decode(c);
+	if (!c->error && rejit_machine_init(c))
+		rejit_plan(c);
+	rejit_release(c, REJIT_POOL_PASS);
+	for (i = 0; i < c->nr_scheduled && !c->error; i++)
+		compile_function(c, c->schedule[i]);
+	if (!c->error)
+		rejit_lay_out(c);
+}
+
+/* Compile without the optimiser: beside @a or, if there is no memory for both, in its place. */
+static struct baseline measure_baseline(struct attempt *a, enum level level)
+{
+	struct attempt plain = {
+		.c = { .source = a->c.source, .memory = a->c.memory },
+		.options = a->options,
+	};
+
+	compile_program(&plain, LEVEL_UNOPTIMISED);
+	discard(&plain.c);
+	if (plain.refusal.past_max_memory) {
+		discard(&a->c);
+		plain.c.memory = 0;
+		compile_program(&plain, LEVEL_UNOPTIMISED);
+		discard(&plain.c);
+		compile_program(a, level);
+	}
+	a->c.peak_memory = max(a->c.peak_memory, plain.c.peak_memory);
+	if (plain.c.error == -ENOMEM || plain.c.error == -EINTR)
+		rejit_refuse(&a->c, plain.c.error, REJIT_NO_INSN, "%s", plain.refusal.reason);
+	return (struct baseline){ plain.c.error ? 0 : plain.image.size, plain.image.stack, true };
+}
+
+static bool is_within_bounds(const struct rejit_compiler *c, const struct baseline *baseline)
 {
 	u32 size = c->image->size - min(c->image->size, c->expansions), stack = c->image->stack;
 
-	if (c->error)
-		return c->error == -E2BIG;
 	if (size <= SMALL_CODE && stack <= STACK_MARGIN + c->source->subprogs->stack_depth)
-		return false;
+		return true;
 	/* A classic filter has two copies. */
 	size /= c->source->classic ? 2 : 1;
-	return plain->size &&
-	       (size > plain->size + plain->size / 4 || stack > plain->stack + STACK_MARGIN);
+	return !baseline->size || (size <= baseline->size + baseline->size / 4 &&
+				   stack <= baseline->stack + STACK_MARGIN);
 }
 
-static void choose_draft(struct draft *d, const struct rejit_source *source,
-			 const struct rejit_options *options)
+/* Nearly all code is within the bounds that an estimate of the baseline gives. */
+static bool needs_lower_level(struct attempt *a, enum level level, struct baseline *baseline)
 {
-	enum effort effort = options->optimise ? EFFORT_FULL : EFFORT_NONE;
-	struct rejit_image plain = {};
+	const struct rejit_compiler *c = &a->c;
 
-	d->options = *options;
-	d->options.dump = NULL;
-	/* The yardstick comes first, since there may be no memory for two drafts at once. */
-	if (effort != EFFORT_NONE && !options->insist) {
-		make_draft(d, source, EFFORT_NONE);
-		if (d->c.error == -ENOMEM || d->c.error == -EINTR)
-			return;
-		if (!d->c.error)
-			plain = d->image;
-		discard(&d->c);
+	if (level == LEVEL_UNOPTIMISED || a->options.insist)
+		return false;
+	if (!c->error && !baseline->is_measured) {
+		baseline->size = c->source->nr_insns * c->target->bytes_per_insn;
+		baseline->stack = c->source->subprogs->stack_depth;
+		if (!is_within_bounds(c, baseline))
+			*baseline = measure_baseline(a, level);
 	}
-	make_draft(d, source, effort);
-	while (effort != EFFORT_NONE && !options->insist && falls_short(&d->c, &plain)) {
-		discard(&d->c);
-		make_draft(d, source, ++effort);
-	}
+	return c->error ? c->error == -E2BIG : !is_within_bounds(c, baseline);
+}
+
+static void compile_at_best_level(struct attempt *a, const struct rejit_options *options)
+{
+	enum level level = options->optimise ? LEVEL_FULL : LEVEL_UNOPTIMISED;
+	struct baseline baseline = {};
+
+	a->options = *options;
+	a->options.dump = NULL;
+	compile_program(a, level);
+	while (needs_lower_level(a, level, &baseline))
+		compile_program(a, ++level);
+
 	/* Only now is it known whose passes are to be shown. */
-	d->options.dump = options->dump;
-	if (options->dump && strcmp(options->dump, REJIT_LAST_PASS)) {
-		discard(&d->c);
-		make_draft(d, source, effort);
-	}
+	a->options.dump = options->dump;
+	if (options->dump && strcmp(options->dump, REJIT_LAST_PASS))
+		compile_program(a, level);
 }
 
 int rejit_translate(const struct rejit_source *source, const struct rejit_options *options,
@@ -227,20 +259,20 @@ int rejit_translate(const struct rejit_source *source, const struct rejit_option
 	static void (*const finishing[])(struct rejit_compiler *c) = {
 		rejit_locate, rejit_check_image, rejit_encode,
 	};
-	struct draft d = {};
-	struct rejit_compiler *c = &d.c;
+	struct attempt a = { .c.source = source };
+	struct rejit_compiler *c = &a.c;
 	unsigned int i;
 
-	choose_draft(&d, source, options);
+	compile_at_best_level(&a, options);
 	for (i = 0; i < ARRAY_SIZE(finishing) && !c->error; i++)
 		finishing[i](c);
 	if (dumps(c, REJIT_LAST_PASS))
 		rejit_print_image(c);
 	discard(c);
-	*image = d.image;
+	*image = a.image;
 	image->peak_memory = c->peak_memory;
 	if (c->error) {
-		*refusal = d.refusal;
+		*refusal = a.refusal;
 		rejit_free(image->code);
 		image->code = NULL;
 	}

@@ -354,6 +354,7 @@ static const struct rejit_form forms[ARM_NR_FORMS] = {
 const struct rejit_target rejit_thumb2 = {
 	.name = "thumb2",
 	.code_unit = 2,
+	.bytes_per_insn = 3,
 	.entry_bias = 1,
 	/* Cortex-A8 erratum 657417: a 32-bit branch across two pages may go astray. */
 	.branch_boundary = 4096,

@@ -80,8 +80,8 @@ struct rejit_compiler {
 	struct rejit_refusal *refusal;
 	int error;
 
-	/* Do without the passes that may make code longer. */
-	bool frugal;
+	/* Run the passes that may make code longer too. */
+	bool may_grow;
 	/* A generous guess at the bytes that tables, and helpers in line, add on purpose. */
 	u32 expansions;
 

@@ -169,6 +169,7 @@ struct rejit_abilities {
  * @word_size: of a register and a pointer: 4 or 8
  * @big_endian: the order of data, and of the bytes in a @code_unit
  * @code_unit: instructions are stored in pieces this large, the highest first
+ * @bytes_per_insn: a low estimate of the unoptimised code for one BPF instruction
  * @entry_bias: added to an address to make a function pointer
  * @branch_boundary: if not 0, no branch may straddle a multiple of this
  * @feature_names: by bit number, and then NULL
@@ -190,6 +191,7 @@ struct rejit_target {
 	u8 word_size;
 	bool big_endian;
 	u8 code_unit;
+	u8 bytes_per_insn;
 	u8 entry_bias;
 	u32 branch_boundary;
 	const char *const *feature_names;
