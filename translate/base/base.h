@@ -144,15 +144,4 @@ static inline bool rejit_has(const struct rejit_compiler *c, u32 features)
 	return !(features & (~(c->options->features | c->target->baseline) | REJIT_NEVER));
 }
 
-static inline const struct rejit_map *rejit_find_map(const struct rejit_compiler *c, u64 address)
-{
-	u32 i;
-
-	for (i = 0; i < c->source->nr_maps; i++) {
-		if (c->source->maps[i].address == address)
-			return &c->source->maps[i];
-	}
-	return NULL;
-}
-
 #endif /* REJIT_TRANSLATE_BASE_H */

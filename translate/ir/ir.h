@@ -378,7 +378,13 @@ static inline bool ir_is_context(const struct ir_function *f, const struct ir_no
 static inline const struct rejit_map *ir_map_of(const struct ir_function *f,
 						const struct ir_node *n)
 {
-	return ir_is_const(n) ? rejit_find_map(f->c, n->imm) : NULL;
+	const struct rejit_source *source = f->c->source;
+	u32 i;
+
+	for (i = 0; ir_is_const(n) && i < source->nr_maps; i++)
+		if (source->maps[i].address == n->imm)
+			return &source->maps[i];
+	return NULL;
 }
 
 static inline struct ir_node *ir_resolve(struct ir_node *n)
@@ -408,6 +414,8 @@ struct ir_node *ir_frame(struct ir_function *f, enum ir_type type, u32 area, s32
 struct ir_node *ir_unused(struct ir_function *f);
 struct ir_node *ir_node(struct ir_function *f, enum ir_op op, enum ir_type type,
 			unsigned int nr_args, struct ir_node *const *args);
+struct ir_node *ir_clone(struct ir_function *f, const struct ir_node *n,
+			 struct ir_node *const *args);
 struct ir_node *ir_phi(struct ir_function *f, struct ir_block *b, enum ir_type type);
 void ir_set_arg(struct ir_node *n, unsigned int index, struct ir_node *value);
 void ir_resolve_args(struct ir_node *n);
@@ -422,6 +430,7 @@ void ir_move(struct ir_function *f, struct ir_node *n);
 		(struct ir_node *[]){ __VA_ARGS__ })
 
 /* make.c: the constructors that know each operation's types and identities */
+struct ir_node *ir_fold_conversion(struct ir_function *f, enum ir_op op, struct ir_node *a);
 struct ir_node *ir_unary(struct ir_function *f, enum ir_op op, struct ir_node *a);
 struct ir_node *ir_binary(struct ir_function *f, enum ir_op op, struct ir_node *a,
 			  struct ir_node *b);
@@ -524,6 +533,7 @@ struct ir_node *ir_linear_length(struct ir_function *f, struct ir_node *skb);
 u32 ir_secret(const struct ir_function *f, u32 index);
 struct ir_node *ir_table(struct ir_function *f, const u32 *words, u32 count);
 
+struct ir_node *ir_trivial_phi(struct ir_node *phi);
 void rejit_pass_ssa(struct ir_function *f);
 void rejit_pass_sweep(struct ir_function *f);
 void ir_print(struct ir_function *f);

@@ -12,7 +12,8 @@ static bool is_short_frame(const struct ir_function *f, const struct ir_node *n)
 	return n->op == IR_FRAME && f->word == IR_I32;
 }
 
-static struct ir_node *fold_conversion(struct ir_function *f, enum ir_op op, struct ir_node *a)
+/* What the conversion @op of @a is, if that takes no node. */
+struct ir_node *ir_fold_conversion(struct ir_function *f, enum ir_op op, struct ir_node *a)
 {
 	switch (op) {
 	case IR_TRUNC:
@@ -38,7 +39,7 @@ struct ir_node *ir_unary(struct ir_function *f, enum ir_op op, struct ir_node *a
 	a = ir_resolve(a);
 	if (ir_is_const(a) && (!swaps || f->c->options->optimise))
 		return ir_const(f, type, ir_evaluate(op, type, a->imm, 0));
-	return fold_conversion(f, op, a) ?: ir_node(f, op, type, 1, &a);
+	return ir_fold_conversion(f, op, a) ?: ir_node(f, op, type, 1, &a);
 }
 
 /* @a, zero-extended or truncated to @type. */

@@ -151,6 +151,23 @@ struct ir_node *ir_node(struct ir_function *f, enum ir_op op, enum ir_type type,
 	return n;
 }
 
+/* Make a node at the cursor that does what @n does, but with these @args. */
+struct ir_node *ir_clone(struct ir_function *f, const struct ir_node *n,
+			 struct ir_node *const *args)
+{
+	struct ir_node *clone = ir_node(f, n->op, n->type, n->nr_args, args);
+
+	if (f->c->error)
+		return clone;
+	clone->imm = n->imm;
+	clone->cond = n->cond;
+	clone->update = n->update;
+	clone->size = n->size;
+	clone->sign = n->sign;
+	ir_deduce(f, clone);
+	return clone;
+}
+
 /* Make a phi of which nothing is known. Its arguments are NULL until they are set. */
 struct ir_node *ir_phi(struct ir_function *f, struct ir_block *b, enum ir_type type)
 {

@@ -189,7 +189,7 @@ static void convert_batch(struct ssa *s)
 }
 
 /* The one value other than itself that @phi can be, or NULL. */
-static struct ir_node *sole_value(struct ir_node *phi)
+struct ir_node *ir_trivial_phi(struct ir_node *phi)
 {
 	struct ir_node *value = NULL;
 	u32 i;
@@ -215,7 +215,7 @@ static bool prune_phis(struct ir_function *f)
 
 	ir_for_each_block(b, f) {
 		ir_for_each_phi(phi, b) {
-			value = sole_value(phi);
+			value = ir_trivial_phi(phi);
 			if (value) {
 				ir_replace(phi, value);
 				changed = true;

@@ -51,22 +51,6 @@ static struct ir_node *(*const rules[IR_NR_OPS])(struct ir_function *f, struct i
 	[IR_BRANCH]	= ir_rule_compare,
 };
 
-/* The one value that a phi merges with itself, if there is only one. */
-static struct ir_node *sole_input(struct ir_node *phi)
-{
-	struct ir_node *value = NULL;
-	u32 i;
-
-	for (i = 0; i < phi->nr_args; i++) {
-		if (phi->arg[i] == phi || phi->arg[i] == value)
-			continue;
-		if (value)
-			return NULL;
-		value = phi->arg[i];
-	}
-	return value;
-}
-
 static struct ir_node *fold(struct ir_function *f, struct ir_node *n)
 {
 	struct ir_node *a = n->arg[0], *b = n->arg[n->nr_args - 1];
@@ -151,7 +135,7 @@ static struct ir_node *improve(struct simplifier *s, struct ir_node *n)
 	switch (n->op) {
 	case IR_PHI:
 		ir_deduce(s->f, n);
-		return n->bits ? sole_input(n) : ir_const(s->f, n->type, 0);
+		return n->bits ? ir_trivial_phi(n) : ir_const(s->f, n->type, 0);
 	case IR_BRANCH:
 		return fold_branch(s->f, n) ? NULL : apply_rules(s, n);
 	case IR_CALL:

@@ -77,14 +77,12 @@ static enum ir_verdict judge_edge(struct threader *t, u32 slot)
 
 static struct ir_node *copy_node(const struct threader *t, const struct ir_node *n)
 {
-	struct ir_node *args[4], *copy;
+	struct ir_node *args[4];
 	u32 i;
 
 	for (i = 0; i < n->nr_args; i++)
 		args[i] = on_edge(t, n->arg[i]);
-	copy = ir_node(t->f, n->op, n->type, n->nr_args, args);
-	copy->cond = n->cond;
-	return copy;
+	return ir_clone(t->f, n, args);
 }
 
 /* Send the edge that was last judged to the block's successor @which. */

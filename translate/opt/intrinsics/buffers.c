@@ -31,18 +31,6 @@ void ir_copy_bytes(struct ir_function *f, struct ir_node *to, struct ir_node *fr
 	}
 }
 
-/* Make @call again at the cursor, with the same arguments. */
-struct ir_node *ir_call_again(struct ir_function *f, const struct ir_node *call)
-{
-	struct ir_node *again = ir_node(f, IR_CALL, call->type, call->nr_args, call->arg);
-
-	if (f->c->error)
-		return again;
-	again->helper = call->helper;
-	ir_deduce(f, again);
-	return again;
-}
-
 /*
  * If argument @index of @call is stack, have it read a copy of those @size bytes, @skip
  * bytes further down in scratch memory. The original can then live in registers. The copy

@@ -69,7 +69,7 @@ static void settle_zero(struct ir_function *f, struct ir_node *call, struct ir_n
 		    ir_const(f, IR_I32, U16_MAX - 1), slow);
 	ir_yield(&x, sum);
 	ir_seek_end(f, slow);
-	again = ir_call_again(f, call);
+	again = ir_clone(f, call, call->arg);
 	ir_pass_copy(f, again, ARG_FROM, from_size, 0, from_offset);
 	ir_pass_copy(f, again, ARG_TO, to_size, from_offset + from_size, to_offset);
 	ir_yield(&x, again);

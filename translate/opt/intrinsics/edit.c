@@ -49,7 +49,7 @@ static void end_edit(struct edit *e, u32 size)
 
 	ir_yield(&e->x, ir_const(e->f, IR_I64, 0));
 	ir_seek_end(e->f, e->slow);
-	again = ir_call_again(e->f, e->x.node);
+	again = ir_clone(e->f, e->x.node, e->x.node->arg);
 	ir_pass_copy(e->f, again, ARG_FROM, size, 0, 0);
 	ir_yield(&e->x, again);
 	ir_end_expansion(&e->x);

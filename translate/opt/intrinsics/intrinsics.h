@@ -11,7 +11,6 @@ void rejit_pass_intrinsics(struct ir_function *f);
 struct ir_node *ir_load_bytes(struct ir_function *f, struct ir_node *base, u32 offset, u32 size);
 void ir_copy_bytes(struct ir_function *f, struct ir_node *to, struct ir_node *from, u32 size,
 		   const struct ir_node *aligned);
-struct ir_node *ir_call_again(struct ir_function *f, const struct ir_node *call);
 void ir_pass_copy(struct ir_function *f, struct ir_node *call, unsigned int index, u32 size,
 		  u32 skip, u32 misalignment);
 

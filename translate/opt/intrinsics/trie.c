@@ -93,7 +93,7 @@ struct ir_node *ir_search_trie(struct ir_function *f, const struct rejit_map *ma
 	ir_jump(f, w.done);
 
 	ir_seek_end(f, slow);
-	found = ir_call_again(f, call);
+	found = ir_clone(f, call, call->arg);
 	ir_pass_copy(f, found, 1, map->key_size, 0, 0);
 	found = ir_convert(f, f->word, found);
 	ir_leave_if(f, REJIT_EQ, found, null, missed);

@@ -57,7 +57,7 @@ static bool find_prelude(const struct ir_function *f, struct prelude *p)
 static struct ir_node *copy_node(struct ir_function *f, const struct prelude *p, u32 slot,
 				 const struct ir_node *n)
 {
-	struct ir_node *args[2 * REJIT_MAX_ARGS], *copy;
+	struct ir_node *args[2 * REJIT_MAX_ARGS];
 	u32 i;
 
 	f->origin = n->origin;
@@ -70,18 +70,7 @@ static struct ir_node *copy_node(struct ir_function *f, const struct prelude *p,
 	if (ir_has(n, IR_PURE) && n->nr_args <= 2)
 		return n->nr_args == 1 ? ir_unary(f, n->op, args[0]) :
 					 ir_binary(f, n->op, args[0], args[1]);
-	copy = ir_node(f, n->op, n->type, n->nr_args, args);
-	if (f->c->error)
-		return copy;
-	if (n->op == IR_CALL)
-		copy->helper = n->helper;
-	else
-		copy->imm = n->imm;
-	copy->cond = n->cond;
-	copy->size = n->size;
-	copy->sign = n->sign;
-	ir_deduce(f, copy);
-	return copy;
+	return ir_clone(f, n, args);
 }
 
 static void move_to_edges(struct ir_function *f, struct prelude *p)

@@ -19,13 +19,6 @@ struct ir_range ir_range_of(const struct ir_node *access)
 	return range;
 }
 
-/* The address and the offset for a new access to @range. */
-struct ir_node *ir_address_of(struct ir_function *f, const struct ir_range *range, s64 *offset)
-{
-	*offset = range->offset;
-	return range->base ?: ir_frame(f, f->word, range->area, 0);
-}
-
 bool ir_may_alias(const struct ir_function *f, const struct ir_range *a, const struct ir_range *b)
 {
 	if (ir_same_base(a, b))

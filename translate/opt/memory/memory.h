@@ -47,7 +47,6 @@ static inline unsigned int ir_shift_within(const struct ir_function *f,
 
 /* access.c */
 struct ir_range ir_range_of(const struct ir_node *access);
-struct ir_node *ir_address_of(struct ir_function *f, const struct ir_range *range, s64 *offset);
 bool ir_may_alias(const struct ir_function *f, const struct ir_range *a, const struct ir_range *b);
 bool ir_separates(const struct ir_function *f, const struct ir_node *n,
 		  const struct ir_range *range);

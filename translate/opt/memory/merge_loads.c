@@ -99,10 +99,9 @@ static struct ir_node *find_earliest(struct ir_function *f, const struct ir_byte
 bool ir_join_loads(struct ir_function *f, struct ir_byte *bytes, unsigned int count,
 		   struct ir_node *user)
 {
-	struct ir_node *earliest, *address, *wide, *parts[8];
+	struct ir_node *earliest, *wide, *parts[8];
 	struct ir_range whole;
 	unsigned int i;
-	s64 offset;
 
 	if (!find_range(f, bytes, count, &whole))
 		return false;
@@ -111,8 +110,7 @@ bool ir_join_loads(struct ir_function *f, struct ir_byte *bytes, unsigned int co
 		return false;
 
 	ir_seek(f, earliest);
-	address = ir_address_of(f, &whole, &offset);
-	wide = ir_load(f, address, offset, count);
+	wide = ir_load(f, whole.base ?: ir_frame(f, f->word, whole.area, 0), whole.offset, count);
 	for (i = 0; i < count; i++) {
 		parts[i] = bytes[i].source;
 		bytes[i].index = ir_shift_within(f, &whole, offset_of(f, &bytes[i]), 1) / 8;

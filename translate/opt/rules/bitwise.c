@@ -234,31 +234,20 @@ struct ir_node *ir_rule_swap(struct ir_function *f, struct ir_node *n)
 	return NULL;
 }
 
-static struct ir_node *truncate_value(struct ir_function *f, struct ir_node *n)
-{
-	struct ir_node *a = n->arg[0];
-
-	if (a->op == IR_ZEXT || a->op == IR_SEXT || a->op == IR_PAIR)
-		return a->arg[0];
-	if (a->op == IR_FRAME && f->word == IR_I32)
-		return ir_frame(f, IR_I32, a->frame.area, a->frame.offset);
-	return ir_want_bits(n, 0, U32_MAX) ? n : NULL;
-}
-
 struct ir_node *ir_rule_convert(struct ir_function *f, struct ir_node *n)
 {
-	struct ir_node *a = n->arg[0];
+	struct ir_node *a = n->arg[0], *folded = ir_fold_conversion(f, n->op, a);
 
+	if (folded)
+		return folded;
 	switch (n->op) {
 	case IR_ZEXT:
 		return a->op == IR_TRUNC && ir_fits_u32(a->arg[0]) ? a->arg[0] : NULL;
 	case IR_SEXT:
 		return a->bits <= S32_MAX ? ir_unary(f, IR_ZEXT, a) : NULL;
 	case IR_TRUNC:
-		return truncate_value(f, n);
-	case IR_HIGH:
-		return a->op == IR_PAIR ? a->arg[1] : NULL;
+		return ir_want_bits(n, 0, U32_MAX) ? n : NULL;
 	default:
-		return ir_is(n->arg[1], 0) ? ir_unary(f, IR_ZEXT, a) : NULL;
+		return n->op == IR_PAIR && ir_is(n->arg[1], 0) ? ir_unary(f, IR_ZEXT, a) : NULL;
 	}
 }
