@@ -100,7 +100,7 @@ static bool is_wanted(const struct rejit_compiler *c, const struct pass *pass)
 		!(options->skip && !strcmp(options->skip, pass->name)));
 }
 
-static void compile_function(struct rejit_compiler *c, struct rejit_routine *routine)
+static void compile_function(struct rejit_compiler *c, struct rejit_subprog_info *subprog)
 {
 	struct ir_function *f = rejit_new(c, FUNCTION, struct ir_function, 1);
 	const struct pass *pass;
@@ -108,7 +108,7 @@ static void compile_function(struct rejit_compiler *c, struct rejit_routine *rou
 	if (!f)
 		return;
 	f->c = c;
-	f->routine = routine;
+	f->subprog = subprog;
 	for (pass = passes; pass < passes + ARRAY_SIZE(passes) && !c->error; pass++) {
 		if (is_wanted(c, pass))
 			pass->run(f);
@@ -120,7 +120,7 @@ static void compile_function(struct rejit_compiler *c, struct rejit_routine *rou
 	}
 	/* Callers go before callees, which leaves the program's entry first. */
 	if (!c->error)
-		rejit_splice(c->code->next, routine->label);
+		rejit_splice(c->code->next, subprog->label);
 	rejit_release(c, REJIT_POOL_NODES);
 	rejit_release(c, REJIT_POOL_FUNCTION);
 }

@@ -22,7 +22,7 @@ enum rejit_pool {
 };
 
 /**
- * struct rejit_routine - a subprogram, and how to call it once it is compiled
+ * struct rejit_subprog_info - a subprogram, and how to call it once it is compiled
  * @start: its first instruction
  * @end: the one after its last
  * @stack_depth: of its BPF frame, a multiple of 8
@@ -37,13 +37,13 @@ enum rejit_pool {
  * @inlined: every caller gets a copy
  * @is_entry: it is called as the program is, with the context
  * @fallback: for a classic filter's first attempt, which gives up unless the
- *	bytes that it wants are in the linear area: the routine that takes over
+ *	bytes that it wants are in the linear area: the subprogram that takes over
  * @param_size: bytes that it reads of each argument: 0, 4 or 8
  * @result_size: bytes of its result; the rest are zero
  * @stack: bytes that it and its callees take
  * @label: its first machine instruction
  */
-struct rejit_routine {
+struct rejit_subprog_info {
 	u32 start;
 	u32 end;
 	u32 stack_depth;
@@ -57,7 +57,7 @@ struct rejit_routine {
 	bool calls_programs;
 	bool inlined;
 	bool is_entry;
-	struct rejit_routine *fallback;
+	struct rejit_subprog_info *fallback;
 	u8 param_size[REJIT_MAX_ARGS];
 	u8 result_size;
 	u32 stack;
@@ -92,8 +92,8 @@ struct rejit_compiler {
 	u32 work_slices;
 
 	/* One per subprogram, and those to compile, callees first. */
-	struct rejit_routine *routines;
-	struct rejit_routine **schedule;
+	struct rejit_subprog_info *subprogs;
+	struct rejit_subprog_info **schedule;
 	u32 nr_scheduled;
 
 	/* What decoding found: a bit for each instruction that is jumped to. */

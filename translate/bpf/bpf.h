@@ -46,6 +46,6 @@ static inline bool rejit_is_jump_target(const struct rejit_compiler *c, u32 at)
 	return c->jump_targets[at / 32] & BIT(at % 32);
 }
 
-struct rejit_routine *rejit_callee(const struct rejit_compiler *c, u32 at);
+struct rejit_subprog_info *rejit_callee(const struct rejit_compiler *c, u32 at);
 
 #endif /* REJIT_BPF_H */

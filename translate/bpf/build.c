@@ -4,7 +4,7 @@
 
 static struct ir_block *block_at(struct ir_builder *b, u32 at)
 {
-	struct ir_block **block = &b->instance->blocks[at - b->instance->routine->start];
+	struct ir_block **block = &b->instance->blocks[at - b->instance->subprog->start];
 
 	if (!*block)
 		*block = ir_block(b->f);
@@ -21,19 +21,19 @@ static void jump_to(struct ir_builder *b, struct ir_block *to)
 /* Whether the instance, once its current call is back, only returns the program's result. */
 static bool is_about_to_end(const struct rejit_source *source, const struct ir_instance *instance)
 {
-	return instance->is_last && instance->at < instance->routine->end &&
+	return instance->is_last && instance->at < instance->subprog->end &&
 	       source->insns[instance->at].code == (BPF_JMP | BPF_EXIT);
 }
 
 static void pass_count(struct ir_function *f, struct ir_instance *callee)
 {
-	if (callee->routine->is_extension || !f->c->source->count_returns)
+	if (callee->subprog->is_extension || !f->c->source->count_returns)
 		callee->count = ir_get(f, f->word, IR_VARIABLE_COUNT);
-	if (callee->routine->is_extension)
+	if (callee->subprog->is_extension)
 		ir_set(f, IR_VARIABLE_COUNT, ir_const(f, f->word, 0));
 }
 
-static void enter_instance(struct ir_builder *b, const struct rejit_routine *routine)
+static void enter_instance(struct ir_builder *b, const struct rejit_subprog_info *subprog)
 {
 	struct ir_function *f = b->f;
 	struct ir_instance *caller = b->instance;
@@ -42,20 +42,20 @@ static void enter_instance(struct ir_builder *b, const struct rejit_routine *rou
 	if (!instance)
 		return;
 	*instance = (struct ir_instance){
-		.routine = routine,
+		.subprog = subprog,
 		.caller = caller,
 		.depth = caller ? caller->depth + 1 : 0,
 		.area = f->nr_areas++,
-		.at = routine->start,
-		.blocks = rejit_new(f->c, PASS, struct ir_block *, routine->end - routine->start),
-		.after = caller && routine->returns ? ir_block(f) : NULL,
-		.is_last = !routine->is_extension &&
+		.at = subprog->start,
+		.blocks = rejit_new(f->c, PASS, struct ir_block *, subprog->end - subprog->start),
+		.after = caller && subprog->returns ? ir_block(f) : NULL,
+		.is_last = !subprog->is_extension &&
 			   (!caller || is_about_to_end(f->c->source, caller)),
 	};
-	if (caller && routine->tail_calls)
+	if (caller && subprog->tail_calls)
 		pass_count(f, instance);
 	f->areas[instance->area] = (struct ir_area){
-		.depth = routine->stack_depth,
+		.depth = subprog->stack_depth,
 		.parent = caller ? caller->area : IR_SCRATCH_AREA,
 		.escaped = true,
 	};
@@ -90,7 +90,7 @@ static void build_throw(struct ir_builder *b)
 {
 	const struct ir_instance *program = b->instance;
 
-	while (program->caller && !program->routine->is_extension)
+	while (program->caller && !program->subprog->is_extension)
 		program = program->caller;
 	ir_write(b, BPF_REG_0, ir_read(b, BPF_REG_1, IR_I64));
 	return_from(b, program);
@@ -135,7 +135,7 @@ static void build_jump(struct ir_builder *b, const struct bpf_insn *insn)
 static void build_call(struct ir_builder *b, const struct bpf_insn *insn)
 {
 	struct rejit_compiler *c = b->f->c;
-	struct rejit_routine *callee;
+	struct rejit_subprog_info *callee;
 
 	if (!rejit_is_local_call(insn)) {
 		ir_build_helper_call(b, &c->source->helpers[insn->imm]);
@@ -240,16 +240,16 @@ void rejit_pass_build(struct ir_function *f)
 {
 	struct ir_builder b = { .f = f };
 
-	f->origin = f->routine->start;
-	f->areas = rejit_new(f->c, FUNCTION, struct ir_area, 1 + f->routine->nr_areas);
-	if (!ir_init(f, f->routine->size) || !f->areas)
+	f->origin = f->subprog->start;
+	f->areas = rejit_new(f->c, FUNCTION, struct ir_area, 1 + f->subprog->nr_areas);
+	if (!ir_init(f, f->subprog->size) || !f->areas)
 		return;
 	f->areas[f->nr_areas++].escaped = true;
-	enter_instance(&b, f->routine);
+	enter_instance(&b, f->subprog);
 	if (!f->c->error)
 		ir_build_entry(&b);
 	while (rejit_work(f->c, 4) && b.instance) {
-		if (b.instance->at < b.instance->routine->end)
+		if (b.instance->at < b.instance->subprog->end)
 			build_next(&b);
 		else
 			leave_instance(&b);

@@ -7,7 +7,7 @@
 
 /**
  * struct ir_instance - a copy of a subprogram in the function
- * @routine: the subprogram
+ * @subprog: the subprogram
  * @caller: the instance that it is inlined into, or NULL
  * @depth: how many callers it has
  * @area: its BPF frame
@@ -18,7 +18,7 @@
  * @count: if not NULL, the count of tail calls that its caller goes on with
  */
 struct ir_instance {
-	const struct rejit_routine *routine;
+	const struct rejit_subprog_info *subprog;
 	struct ir_instance *caller;
 	u32 depth;
 	u32 area;
@@ -70,7 +70,7 @@ void ir_build_access(struct ir_builder *b, const struct bpf_insn *insn);
 /* entry.c, calls.c and tail_calls.c */
 void ir_build_entry(struct ir_builder *b);
 void ir_build_helper_call(struct ir_builder *b, const struct rejit_helper *helper);
-void ir_build_local_call(struct ir_builder *b, struct rejit_routine *callee);
+void ir_build_local_call(struct ir_builder *b, struct rejit_subprog_info *callee);
 void ir_resume_original(struct ir_function *f, struct ir_node *context, struct ir_node *insns,
 			struct ir_node *count);
 struct ir_node *ir_build_tail_call(struct ir_builder *b, struct ir_block *failed);

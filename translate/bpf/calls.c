@@ -51,7 +51,7 @@ void ir_build_helper_call(struct ir_builder *b, const struct rejit_helper *helpe
 		lose_arguments(b);
 }
 
-void ir_build_local_call(struct ir_builder *b, struct rejit_routine *callee)
+void ir_build_local_call(struct ir_builder *b, struct rejit_subprog_info *callee)
 {
 	struct ir_node *words[2 * REJIT_MAX_ARGS], *call;
 	struct ir_function *f = b->f;
@@ -64,7 +64,7 @@ void ir_build_local_call(struct ir_builder *b, struct rejit_routine *callee)
 			words[count++] = ir_unary(f, IR_HIGH, ir_read(b, BPF_REG_1 + i, IR_I64));
 	}
 	call = ir_node(f, IR_LOCAL_CALL, callee->result_size == 8 ? IR_I64 : f->word, count, words);
-	call->routine = callee;
+	call->subprog = callee;
 	ir_deduce(f, call);
 	ir_write(b, BPF_REG_0, call);
 	lose_arguments(b);

@@ -165,27 +165,27 @@ static bool is_known(const struct rejit_source *source, const struct bpf_insn *i
 }
 
 /* The subprogram that the local call at @at goes to, or NULL if none starts there. */
-struct rejit_routine *rejit_callee(const struct rejit_compiler *c, u32 at)
+struct rejit_subprog_info *rejit_callee(const struct rejit_compiler *c, u32 at)
 {
 	u32 start = at + 1 + c->source->insns[at].imm, low = 0, high = c->source->nr_subprogs;
 
 	while (high - low > 1) {
 		u32 middle = (low + high) / 2;
 
-		if (c->routines[middle].start <= start)
+		if (c->subprogs[middle].start <= start)
 			low = middle;
 		else
 			high = middle;
 	}
-	return c->routines[low].start == start ? &c->routines[low] : NULL;
+	return c->subprogs[low].start == start ? &c->subprogs[low] : NULL;
 }
 
 /* Only the second slot of a 64-bit constant has the opcode 0. */
-static void check_jump(struct rejit_compiler *c, const struct rejit_routine *routine, u32 at)
+static void check_jump(struct rejit_compiler *c, const struct rejit_subprog_info *subprog, u32 at)
 {
 	u32 target = at + 1 + rejit_insn_distance(&c->source->insns[at]);
 
-	if (target < routine->start || target >= routine->end)
+	if (target < subprog->start || target >= subprog->end)
 		rejit_refuse(c, -EINVAL, at, "a jump leaves its subprogram");
 	else if (!c->source->insns[target].code)
 		rejit_refuse(c, -EINVAL, at, "a jump goes into the middle of an instruction");
@@ -193,23 +193,23 @@ static void check_jump(struct rejit_compiler *c, const struct rejit_routine *rou
 		c->jump_targets[target / 32] |= BIT(target % 32);
 }
 
-static void check_control(struct rejit_compiler *c, struct rejit_routine *routine, u32 at)
+static void check_control(struct rejit_compiler *c, struct rejit_subprog_info *subprog, u32 at)
 {
 	const struct bpf_insn *insn = &c->source->insns[at];
 
 	if (insn->code == REJIT_TAIL_CALL) {
-		routine->tail_calls = true;
+		subprog->tail_calls = true;
 	} else if (insn->code == REJIT_THROW) {
-		routine->throws = true;
+		subprog->throws = true;
 	} else if (rejit_is_local_call(insn)) {
 		if (!rejit_callee(c, at))
 			rejit_refuse(c, -EINVAL, at, "a call goes where no subprogram starts");
 	} else if (BPF_OP(insn->code) != BPF_CALL && BPF_OP(insn->code) != BPF_EXIT) {
-		check_jump(c, routine, at);
+		check_jump(c, subprog, at);
 	}
 }
 
-static void check_access(struct rejit_compiler *c, const struct rejit_routine *routine, u32 at)
+static void check_access(struct rejit_compiler *c, const struct rejit_subprog_info *subprog, u32 at)
 {
 	const struct bpf_insn *insn = &c->source->insns[at];
 	bool atomic = BPF_MODE(insn->code) == BPF_ATOMIC;
@@ -217,22 +217,22 @@ static void check_access(struct rejit_compiler *c, const struct rejit_routine *r
 	int size = rejit_access_size(insn);
 
 	if ((loads ? insn->src_reg : insn->dst_reg) == BPF_REG_10 &&
-	    (insn->off < -(s32)routine->stack_depth || insn->off > -size))
+	    (insn->off < -(s32)subprog->stack_depth || insn->off > -size))
 		rejit_refuse(c, -EINVAL, at, "an access at r10%+d is outside the %u-byte frame",
-			     insn->off, routine->stack_depth);
+			     insn->off, subprog->stack_depth);
 	else if (atomic && insn->imm >= BPF_LOAD_ACQ && size > c->target->word_size)
 		rejit_refuse(c, -EOPNOTSUPP, at, "an 8-byte acquire or release on a 32-bit target");
 }
 
-static void check_constant(struct rejit_compiler *c, const struct rejit_routine *routine, u32 at)
+static void check_constant(struct rejit_compiler *c, const struct rejit_subprog_info *subprog, u32 at)
 {
 	const struct bpf_insn *rest = &c->source->insns[at + 1];
 
-	if (at + 1 == routine->end || rest->code || rest->dst_reg || rest->src_reg || rest->off)
+	if (at + 1 == subprog->end || rest->code || rest->dst_reg || rest->src_reg || rest->off)
 		rejit_refuse(c, -EINVAL, at, "a 64-bit constant lacks its second half");
 }
 
-static void check_insn(struct rejit_compiler *c, struct rejit_routine *routine, u32 at)
+static void check_insn(struct rejit_compiler *c, struct rejit_subprog_info *subprog, u32 at)
 {
 	const struct bpf_insn *insn = &c->source->insns[at];
 	u8 class = BPF_CLASS(insn->code);
@@ -242,14 +242,14 @@ static void check_insn(struct rejit_compiler *c, struct rejit_routine *routine, 
 			     "unknown instruction: opcode 0x%02x, dst %u, src %u, off %d, imm %d",
 			     insn->code, insn->dst_reg, insn->src_reg, insn->off, insn->imm);
 	else if (class == BPF_JMP || class == BPF_JMP32)
-		check_control(c, routine, at);
+		check_control(c, subprog, at);
 	else if (class == BPF_LDX || class == BPF_ST || class == BPF_STX)
-		check_access(c, routine, at);
+		check_access(c, subprog, at);
 	else if (insn->code == REJIT_LD_IMM64)
-		check_constant(c, routine, at);
+		check_constant(c, subprog, at);
 	else if (rejit_is_packet_load(insn))
 		c->has_packet_loads = true;
-	routine->returns |= insn->code == (BPF_JMP | BPF_EXIT) || rejit_is_packet_load(insn);
+	subprog->returns |= insn->code == (BPF_JMP | BPF_EXIT) || rejit_is_packet_load(insn);
 }
 
 static bool falls_through(struct rejit_compiler *c, u32 at)
@@ -264,44 +264,44 @@ static bool falls_through(struct rejit_compiler *c, u32 at)
 }
 
 /* Anything may follow the last exit or jump, provided that nothing leads there. */
-static bool runs_past_end(struct rejit_compiler *c, const struct rejit_routine *routine)
+static bool runs_past_end(struct rejit_compiler *c, const struct rejit_subprog_info *subprog)
 {
 	u32 at;
 
-	for (at = routine->end - 1; falls_through(c, at); at--)
-		if (at == routine->start || rejit_is_jump_target(c, at))
+	for (at = subprog->end - 1; falls_through(c, at); at--)
+		if (at == subprog->start || rejit_is_jump_target(c, at))
 			return true;
 	return false;
 }
 
-static void check_routine(struct rejit_compiler *c, struct rejit_routine *routine)
+static void check_subprog(struct rejit_compiler *c, struct rejit_subprog_info *subprog)
 {
 	const struct bpf_insn *insns = c->source->insns;
 	u32 at;
 
-	for (at = routine->start; at < routine->end && rejit_work(c, 1);
+	for (at = subprog->start; at < subprog->end && rejit_work(c, 1);
 	     at += rejit_insn_length(&insns[at]))
-		check_insn(c, routine, at);
+		check_insn(c, subprog, at);
 }
 
-static void list_routines(struct rejit_compiler *c)
+static void list_subprogs(struct rejit_compiler *c)
 {
 	const struct rejit_source *source = c->source;
 	u32 i;
 
 	for (i = 0; i < source->nr_subprogs; i++) {
-		const struct rejit_subprog *subprog = &source->subprogs[i];
-		struct rejit_routine *routine = &c->routines[i];
+		const struct rejit_subprog *given = &source->subprogs[i];
+		struct rejit_subprog_info *subprog = &c->subprogs[i];
 
-		routine->start = subprog->start;
-		routine->end = i + 1 < source->nr_subprogs ? subprog[1].start : source->nr_insns;
-		routine->stack_depth = round_up(subprog->stack_depth, 8);
-		routine->is_extension = subprog->is_extension;
-		if (routine->start >= routine->end || (!i && routine->start))
+		subprog->start = given->start;
+		subprog->end = i + 1 < source->nr_subprogs ? given[1].start : source->nr_insns;
+		subprog->stack_depth = round_up(given->stack_depth, 8);
+		subprog->is_extension = given->is_extension;
+		if (subprog->start >= subprog->end || (!i && subprog->start))
 			rejit_refuse(c, -EINVAL, REJIT_NO_INSN, "the subprograms are out of order");
-		if (subprog->stack_depth > REJIT_MAX_LOCALS)
-			rejit_refuse(c, -E2BIG, routine->start, "a frame of %u bytes is too large",
-				     subprog->stack_depth);
+		if (given->stack_depth > REJIT_MAX_LOCALS)
+			rejit_refuse(c, -E2BIG, subprog->start, "a frame of %u bytes is too large",
+				     given->stack_depth);
 	}
 }
 
@@ -331,15 +331,15 @@ void rejit_decode(struct rejit_compiler *c)
 	check_description(c);
 	if (c->error)
 		return;
-	c->routines = rejit_new(c, PROGRAM, struct rejit_routine, c->source->nr_subprogs);
+	c->subprogs = rejit_new(c, PROGRAM, struct rejit_subprog_info, c->source->nr_subprogs);
 	c->jump_targets = rejit_new(c, PROGRAM, u32, DIV_ROUND_UP(c->source->nr_insns, 32));
 	if (c->error)
 		return;
-	list_routines(c);
+	list_subprogs(c);
 	for (i = 0; i < c->source->nr_subprogs && !c->error; i++)
-		check_routine(c, &c->routines[i]);
+		check_subprog(c, &c->subprogs[i]);
 	for (i = 0; i < c->source->nr_subprogs && !c->error; i++)
-		if (runs_past_end(c, &c->routines[i]))
-			rejit_refuse(c, -EINVAL, c->routines[i].end - 1,
+		if (runs_past_end(c, &c->subprogs[i]))
+			rejit_refuse(c, -EINVAL, c->subprogs[i].end - 1,
 				     "a subprogram runs past its end");
 }

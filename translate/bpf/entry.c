@@ -79,17 +79,17 @@ void ir_build_entry(struct ir_builder *b)
 {
 	struct ir_function *f = b->f;
 	struct rejit_compiler *c = f->c;
-	bool guarded = c->source->nr_guards && f->routine == c->schedule[c->nr_scheduled - 1];
+	bool guarded = c->source->nr_guards && f->subprog == c->schedule[c->nr_scheduled - 1];
 	struct ir_node *context, *count;
 
-	if (!f->routine->is_entry) {
+	if (!f->subprog->is_entry) {
 		take_arguments(b);
 		return;
 	}
 	context = parameter(f, 0);
-	count = guarded || f->routine->tail_calls ? count_on_entry(f) : NULL;
+	count = guarded || f->subprog->tail_calls ? count_on_entry(f) : NULL;
 	ir_write(b, BPF_REG_1, context);
-	if (f->routine->tail_calls)
+	if (f->subprog->tail_calls)
 		ir_set(f, IR_VARIABLE_COUNT, count);
 	if (guarded)
 		check_guards(f, context, count);

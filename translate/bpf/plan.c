@@ -8,36 +8,36 @@
 /* Copies add at most half the program's size, or this much if that is more. */
 #define LEAST_BUDGET	1024
 
-/* One routine on the search's path. */
+/* One subprogram on the search's path. */
 struct visit {
-	struct rejit_routine *routine;
+	struct rejit_subprog_info *subprog;
 	u32 at;
 };
 
-/* The next local call in @routine from *@at on, or NULL. Leaves *@at after it. */
-static struct rejit_routine *next_callee(struct rejit_compiler *c,
-					 const struct rejit_routine *routine, u32 *at)
+/* The next local call in @subprog from *@at on, or NULL. Leaves *@at after it. */
+static struct rejit_subprog_info *next_callee(struct rejit_compiler *c,
+					      const struct rejit_subprog_info *subprog, u32 *at)
 {
-	while (*at < routine->end)
+	while (*at < subprog->end)
 		if (rejit_is_local_call(&c->source->insns[(*at)++]))
 			return rejit_callee(c, *at - 1);
 	return NULL;
 }
 
-/* List the routines that can be called, callees first. One is finished once it has a size. */
-static u32 sort_routines(struct rejit_compiler *c, struct visit *path, struct rejit_routine **order)
+/* List the subprograms that can be called, callees first. One is finished once it has a size. */
+static u32 sort_subprogs(struct rejit_compiler *c, struct visit *path, struct rejit_subprog_info **order)
 {
 	struct visit *top = path;
 	u32 count = 0;
 
-	*top = (struct visit){ c->routines, 0 };
-	c->routines->nr_calls = 1;
+	*top = (struct visit){ c->subprogs, 0 };
+	c->subprogs->nr_calls = 1;
 	while (rejit_work(c, 1)) {
-		struct rejit_routine *callee = next_callee(c, top->routine, &top->at);
+		struct rejit_subprog_info *callee = next_callee(c, top->subprog, &top->at);
 
 		if (!callee) {
-			top->routine->size = top->routine->end - top->routine->start;
-			order[count++] = top->routine;
+			top->subprog->size = top->subprog->end - top->subprog->start;
+			order[count++] = top->subprog;
 			if (top == path)
 				break;
 			top--;
@@ -50,33 +50,33 @@ static u32 sort_routines(struct rejit_compiler *c, struct visit *path, struct re
 	return count;
 }
 
-static void add_callees(struct rejit_compiler *c, struct rejit_routine *routine)
+static void add_callees(struct rejit_compiler *c, struct rejit_subprog_info *subprog)
 {
-	struct rejit_routine *callee;
-	u32 at = routine->start;
+	struct rejit_subprog_info *callee;
+	u32 at = subprog->start;
 
-	routine->nr_areas = 1;
-	while ((callee = next_callee(c, routine, &at))) {
-		routine->tail_calls |= callee->tail_calls;
-		routine->throws |= callee->throws;
+	subprog->nr_areas = 1;
+	while ((callee = next_callee(c, subprog, &at))) {
+		subprog->tail_calls |= callee->tail_calls;
+		subprog->throws |= callee->throws;
 		if (callee->inlined) {
-			routine->size += callee->size;
-			routine->nr_areas += callee->nr_areas;
+			subprog->size += callee->size;
+			subprog->nr_areas += callee->nr_areas;
 		}
 	}
-	routine->returns |= routine->is_extension && routine->throws;
+	subprog->returns |= subprog->is_extension && subprog->throws;
 }
 
 /* What leaves the whole program must be a part of the function that was entered. */
-static bool choose_inlining(struct rejit_compiler *c, const struct rejit_routine *routine,
+static bool choose_inlining(struct rejit_compiler *c, const struct rejit_subprog_info *subprog,
 			    u32 *budget)
 {
-	u64 growth = (u64)(routine->nr_calls - 1) * routine->size;
-	bool pays = c->options->optimise && (routine->size <= SMALL_SIZE || growth <= SMALL_GROWTH);
-	bool needed = routine->tail_calls || routine->throws || !routine->returns;
+	u64 growth = (u64)(subprog->nr_calls - 1) * subprog->size;
+	bool pays = c->options->optimise && (subprog->size <= SMALL_SIZE || growth <= SMALL_GROWTH);
+	bool needed = subprog->tail_calls || subprog->throws || !subprog->returns;
 
 	if (needed && growth > *budget)
-		rejit_refuse(c, -E2BIG, routine->start,
+		rejit_refuse(c, -E2BIG, subprog->start,
 			     "too many calls to a subprogram that throws or tail-calls");
 	if (growth > *budget || !(pays || needed))
 		return false;
@@ -87,12 +87,12 @@ static bool choose_inlining(struct rejit_compiler *c, const struct rejit_routine
 /* A classic filter can be started again at any point, so it gets a second, hopeful copy. */
 static void schedule_first_attempt(struct rejit_compiler *c)
 {
-	struct rejit_routine *attempt = rejit_new(c, PROGRAM, struct rejit_routine, 1);
+	struct rejit_subprog_info *attempt = rejit_new(c, PROGRAM, struct rejit_subprog_info, 1);
 
 	if (!attempt)
 		return;
-	*attempt = c->routines[0];
-	attempt->fallback = &c->routines[0];
+	*attempt = c->subprogs[0];
+	attempt->fallback = &c->subprogs[0];
 	c->schedule[c->nr_scheduled++] = attempt;
 }
 
@@ -102,18 +102,18 @@ void rejit_plan(struct rejit_compiler *c)
 	struct visit *path = rejit_new(c, PASS, struct visit, source->nr_subprogs);
 	u32 budget = max_t(u32, source->nr_insns / 2, LEAST_BUDGET), count, i;
 
-	c->schedule = rejit_new(c, PROGRAM, struct rejit_routine *, source->nr_subprogs + 1);
+	c->schedule = rejit_new(c, PROGRAM, struct rejit_subprog_info *, source->nr_subprogs + 1);
 	if (c->error)
 		return;
-	count = sort_routines(c, path, c->schedule);
-	c->routines->is_entry = true;
+	count = sort_subprogs(c, path, c->schedule);
+	c->subprogs->is_entry = true;
 	for (i = 0; i < count; i++) {
-		struct rejit_routine *routine = c->schedule[i];
+		struct rejit_subprog_info *subprog = c->schedule[i];
 
-		add_callees(c, routine);
-		routine->inlined = !routine->is_entry && choose_inlining(c, routine, &budget);
-		if (!routine->inlined)
-			c->schedule[c->nr_scheduled++] = routine;
+		add_callees(c, subprog);
+		subprog->inlined = !subprog->is_entry && choose_inlining(c, subprog, &budget);
+		if (!subprog->inlined)
+			c->schedule[c->nr_scheduled++] = subprog;
 	}
 	if (c->options->optimise && source->classic && c->has_packet_loads)
 		schedule_first_attempt(c);

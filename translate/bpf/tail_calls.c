@@ -59,7 +59,7 @@ static struct ir_node *call_program(struct ir_function *f, struct ir_node *conte
 	struct ir_node *slot = ir_scratch(f, word_size), *result;
 	struct ir_node *args[] = { context, program, slot };
 
-	f->routine->calls_programs = true;
+	f->subprog->calls_programs = true;
 	ir_store(f, slot, 0, word_size, count);
 	result = ir_call(f, f->c->source->call_program, args);
 	ir_set(f, IR_VARIABLE_COUNT, ir_load(f, slot, 0, word_size));

@@ -131,9 +131,9 @@ static void print_placed(struct ir_function *f, char *t)
 	struct rejit_insn *insn;
 	u32 number = 0;
 
-	rejit_for_each_insn(insn, f->routine->label)
+	rejit_for_each_insn(insn, f->subprog->label)
 		insn->offset = rejit_is_label(insn) ? ++number : 0;
-	rejit_for_each_insn(insn, f->routine->label) {
+	rejit_for_each_insn(insn, f->subprog->label) {
 		append(t, insn->offset ? "L%u:" : "    ", (u32)insn->offset);
 		if (!insn->offset)
 			append_insn(t, insn, NULL);
@@ -146,9 +146,9 @@ void rejit_print_function(struct ir_function *f)
 	char t[LINE_SIZE] = "";
 	struct ir_block *b;
 
-	append(t, "function at instruction %u:", f->routine->start);
+	append(t, "function at instruction %u:", f->subprog->start);
 	flush(f->c, t, REJIT_NO_INSN);
-	if (f->routine->label) {
+	if (f->subprog->label) {
 		print_placed(f, t);
 		return;
 	}

@@ -60,7 +60,7 @@ static void lower_insn(struct rejit_emitter *e, const struct rejit_insn *insn, u
 
 void rejit_pass_lower(struct ir_function *f)
 {
-	u32 max_stack = f->c->options->max_stack / (f->routine->calls_programs ? 3 : 1);
+	u32 max_stack = f->c->options->max_stack / (f->subprog->calls_programs ? 3 : 1);
 	struct rejit_emitter e = { .c = f->c, .f = f };
 	u32 slots = f->frame.locals;
 	struct rejit_insn *insn;
@@ -81,9 +81,9 @@ void rejit_pass_lower(struct ir_function *f)
 		}
 	}
 
-	f->routine->stack = max(f->routine->stack, f->frame.size + f->callee_stack);
-	if (f->routine->stack > max_stack)
-		rejit_refuse(f->c, -E2BIG, f->routine->start,
+	f->subprog->stack = max(f->subprog->stack, f->frame.size + f->callee_stack);
+	if (f->subprog->stack > max_stack)
+		rejit_refuse(f->c, -E2BIG, f->subprog->start,
 			     "needs %u bytes of stack with its callees; the limit is %u",
-			     f->routine->stack, max_stack);
+			     f->subprog->stack, max_stack);
 }

@@ -178,9 +178,9 @@ void rejit_pass_place(struct ir_function *f)
 	for (i = 0; i < count; i++)
 		end_block(&p, order[i], order[i + 1]);
 
-	f->routine->label = f->entry->label;
+	f->subprog->label = f->entry->label;
 	for (i = 1; i < count; i++) {
-		rejit_splice(f->routine->label, order[i]->label);
+		rejit_splice(f->subprog->label, order[i]->label);
 		if (!p.links[order[i]->index].is_target)
 			rejit_remove(order[i]->label);
 	}

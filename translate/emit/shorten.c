@@ -35,8 +35,8 @@ void rejit_pass_shorten(struct ir_function *f)
 	bool flags_live = false;
 
 	if (f->c->target->hooks->peephole && f->c->options->optimise)
-		f->c->target->hooks->peephole(&e, f->routine->label);
-	rejit_for_each_insn_reverse(insn, f->routine->label) {
+		f->c->target->hooks->peephole(&e, f->subprog->label);
+	rejit_for_each_insn_reverse(insn, f->subprog->label) {
 		if (!rejit_work(f->c, 2))
 			return;
 		shorten(f->c, insn, flags_live);

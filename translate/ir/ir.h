@@ -80,7 +80,7 @@ enum ir_property {
 	OP(NOSPEC,	IR_EFFECT)								\
 	OP(PACKET,	IR_EFFECT)			/* skb, offset: negative on failure */	\
 	OP(CALL,	IR_EFFECT)			/* a helper */				\
-	OP(LOCAL_CALL,	IR_EFFECT)			/* a routine */				\
+	OP(LOCAL_CALL,	IR_EFFECT)			/* a subprogram */				\
 	OP(JUMP,	IR_EFFECT | IR_ENDS)							\
 	OP(BRANCH,	IR_EFFECT | IR_ENDS)		/* a cond b ? succ[0] : succ[1] */	\
 	OP(RETURN,	IR_EFFECT | IR_ENDS)							\
@@ -106,7 +106,7 @@ extern const u8 ir_properties[IR_NR_OPS];
  * @imm: a constant, an offset (signed) or a number, as the operation says
  * @frame: for %IR_FRAME: which area, and the offset from its top
  * @helper: for %IR_CALL and %IR_PACKET
- * @routine: for %IR_LOCAL_CALL and %IR_LOCAL_TAIL
+ * @subprog: for %IR_LOCAL_CALL and %IR_LOCAL_TAIL
  * @bits: those that may be set. Like @max, this follows from data flow alone and
  *	never from a branch, so it holds under speculation too.
  * @max: an upper bound on the unsigned value
@@ -140,7 +140,7 @@ struct ir_node {
 			s32 offset;
 		} frame;
 		const struct rejit_helper *helper;
-		struct rejit_routine *routine;
+		struct rejit_subprog_info *subprog;
 	};
 	u64 bits;
 	u64 max;
@@ -243,7 +243,7 @@ struct ir_area {
 /* One native function, from its decoding to its finished instructions. */
 struct ir_function {
 	struct rejit_compiler *c;
-	struct rejit_routine *routine;
+	struct rejit_subprog_info *subprog;
 	enum ir_type word;
 
 	/* No edge leads to the entry. @blocks is the order, as an array. */
@@ -371,7 +371,7 @@ static inline bool ir_fits_u32(const struct ir_node *n)
 /* Whether @n is the program's context, as it was passed. */
 static inline bool ir_is_context(const struct ir_function *f, const struct ir_node *n)
 {
-	return n->op == IR_PARAM && !n->imm && f->routine->is_entry;
+	return n->op == IR_PARAM && !n->imm && f->subprog->is_entry;
 }
 
 /* The map that @n is the address of, if it is a constant and the map is described. */

@@ -204,7 +204,7 @@ void ir_deduce(const struct ir_function *f, struct ir_node *n)
 		deduce_call(f, n);
 		break;
 	case IR_LOCAL_CALL:
-		ir_bound(n, ir_low_bits(8 * n->routine->result_size), U64_MAX);
+		ir_bound(n, ir_low_bits(8 * n->subprog->result_size), U64_MAX);
 		break;
 	case IR_PERCPU_OFFSET:
 	case IR_CURRENT_TASK:

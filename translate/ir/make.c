@@ -299,11 +299,11 @@ struct ir_node *ir_percpu_offset(struct ir_function *f)
  */
 void ir_return(struct ir_function *f, struct ir_node *result)
 {
-	bool whole = !f->routine->is_entry || f->routine->is_extension ||
+	bool whole = !f->subprog->is_entry || f->subprog->is_extension ||
 		     f->c->options->wide_result;
 	struct ir_node *low;
 
-	if (f->routine->is_entry && f->c->source->scrub)
+	if (f->subprog->is_entry && f->c->source->scrub)
 		result = ir_call(f, f->c->source->scrub, &result);
 	low = whole && f->word == IR_I64 ? result : ir_unary(f, IR_TRUNC, result);
 	if (whole && f->word == IR_I32)

@@ -63,7 +63,7 @@ static void append_detail(char *line, const struct ir_node *n)
 		break;
 	case IR_LOCAL_CALL:
 	case IR_LOCAL_TAIL:
-		append(line, " @%u", n->routine->start);
+		append(line, " @%u", n->subprog->start);
 		break;
 	default:
 		break;
@@ -113,7 +113,7 @@ void ir_print(struct ir_function *f)
 	struct ir_node *n;
 
 	ir_order(f);
-	append(line, "function @%u", f->routine->start);
+	append(line, "function @%u", f->subprog->start);
 	f->c->options->print(f->c->options->data, REJIT_NO_INSN, line);
 	for (b = f->entry; b && rejit_work(f->c, 1); b = b->next) {
 		print_label(f, b);

@@ -172,7 +172,7 @@ static void read_hopefully(struct ir_function *f, struct ir_node *n, struct boun
 
 static void start_again(struct ir_function *f, struct ir_node *skb)
 {
-	ir_make(f, IR_LOCAL_TAIL, IR_VOID, skb)->routine = f->routine->fallback;
+	ir_make(f, IR_LOCAL_TAIL, IR_VOID, skb)->subprog = f->subprog->fallback;
 }
 
 /*
@@ -237,7 +237,7 @@ static void attempt_filter(struct ir_function *f)
 
 void rejit_pass_packets(struct ir_function *f)
 {
-	if (f->routine->fallback)
+	if (f->subprog->fallback)
 		attempt_filter(f);
 	if (f->c->has_packet_loads)
 		ir_expand_each(f, IR_PACKET, expand_alone, NULL);

@@ -9,7 +9,7 @@
 static void fit_parameters(struct ir_function *f)
 {
 	unsigned int per_register = ir_words_per_register(f), word_size = 8 / per_register;
-	u8 *size = f->routine->param_size;
+	u8 *size = f->subprog->param_size;
 	struct ir_node *n;
 	unsigned int i;
 
@@ -33,22 +33,22 @@ static void fit_result(struct ir_function *f)
 {
 	struct ir_block *b;
 
-	f->routine->result_size = 4;
+	f->subprog->result_size = 4;
 	ir_for_each_block(b, f) {
 		const struct ir_node *end = b->last;
 
 		if (end->op == IR_RETURN &&
 		    (f->word == IR_I32 ? end->arg[1]->bits : !ir_fits_u32(end->arg[0])))
-			f->routine->result_size = 8;
+			f->subprog->result_size = 8;
 	}
 	ir_for_each_block(b, f)
-		if (b->last->op == IR_RETURN && f->routine->result_size == 4)
+		if (b->last->op == IR_RETURN && f->subprog->result_size == 4)
 			b->last->nr_args = 1;
 }
 
 void rejit_pass_signature(struct ir_function *f)
 {
-	if (f->routine->is_entry)
+	if (f->subprog->is_entry)
 		return;
 	rejit_pass_sweep(f);
 	if (f->c->error)

@@ -56,7 +56,7 @@ void rejit_lay_out_frame(struct ir_function *f)
 bool rejit_limit_frame(struct ir_function *f, u32 bytes)
 {
 	if (f->frame.locals + bytes > REJIT_MAX_LOCALS)
-		rejit_refuse(f->c, -E2BIG, f->routine->start, "needs a frame of over %u bytes",
+		rejit_refuse(f->c, -E2BIG, f->subprog->start, "needs a frame of over %u bytes",
 			     REJIT_MAX_LOCALS);
 	return !f->c->error;
 }

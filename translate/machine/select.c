@@ -138,8 +138,8 @@ static u32 select_call(struct rejit_emitter *e, struct ir_node *n)
 	if (n->op == IR_CALL) {
 		args[last] = n->helper->address;
 	} else {
-		args[last + 1] = rejit_label_arg(n->routine->label);
-		e->f->callee_stack = max(e->f->callee_stack, n->routine->stack);
+		args[last + 1] = rejit_label_arg(n->subprog->label);
+		e->f->callee_stack = max(e->f->callee_stack, n->subprog->stack);
 	}
 	rejit_emit_form(e, form, args, form->nr_operands);
 	return args[0];
@@ -156,8 +156,8 @@ static void select_exit(struct rejit_emitter *e, struct ir_node *n)
 	for (i = 0; i < n->nr_args; i++)
 		args[i] = rejit_use(e, n->arg[i]);
 	if (n->op == IR_LOCAL_TAIL) {
-		args[form->nr_operands - 1] = rejit_label_arg(n->routine->label);
-		e->f->routine->stack = max(e->f->routine->stack, n->routine->stack);
+		args[form->nr_operands - 1] = rejit_label_arg(n->subprog->label);
+		e->f->subprog->stack = max(e->f->subprog->stack, n->subprog->stack);
 	}
 	rejit_emit_form(e, form, args, form->nr_operands);
 }
@@ -313,7 +313,7 @@ static bool prepare(struct ir_function *f)
 
 void rejit_pass_select(struct ir_function *f)
 {
-	struct rejit_emitter e = { .c = f->c, .f = f, .origin = f->routine->start };
+	struct rejit_emitter e = { .c = f->c, .f = f, .origin = f->subprog->start };
 	struct ir_block *b;
 
 	if (!prepare(f))

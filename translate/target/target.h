@@ -141,7 +141,7 @@ struct rejit_hooks {
 
 /**
  * struct rejit_abilities - what the IR may ask of a back end
- * @divide: features needed to divide words; otherwise a routine is called
+ * @divide: features needed to divide words; otherwise a function is called
  * @select: features that make a select no dearer than a branch
  * @percpu: features needed for %IR_PERCPU_OFFSET
  * @current_task: features needed for %IR_CURRENT_TASK
