@@ -161,7 +161,7 @@ static void expand(struct rejit_emitter *e, const struct rejit_insn *insn)
 		call(e, rejit_immediate_of(insn));
 }
 
-const struct rejit_hooks rejit_arm_hooks = {
+const struct rejit_target_ops rejit_arm_ops = {
 	.select = rejit_arm_select,
 	.move = move,
 	.constant = constant,

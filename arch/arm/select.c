@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The select hook, which hands each node to the file for its kind. */
+/* The select op, which hands each node to the file for its kind. */
 #include "arch/arm/backend.h"
 
 u32 rejit_arm_select(struct rejit_emitter *e, struct ir_node *n)

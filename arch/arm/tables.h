@@ -82,7 +82,7 @@ enum arm_form {
 extern const struct rejit_class rejit_arm_classes[ARM_NR_CLASSES];
 extern const struct rejit_immediate rejit_arm_kinds[ARM_NR_KINDS];
 extern const u8 rejit_arm_order[ARM_NR_ALLOCATABLE];
-extern const struct rejit_hooks rejit_arm_hooks;
+extern const struct rejit_target_ops rejit_arm_ops;
 
 #define CLASS(name)	(&rejit_arm_classes[CLASS_##name])
 #define KIND(name)	(&rejit_arm_kinds[KIND_##name])
@@ -148,6 +148,6 @@ extern const struct rejit_hooks rejit_arm_hooks;
 		.percpu = REJIT_ARM_PERCPU,						\
 		.current_task = REJIT_NEVER,						\
 	},										\
-	.hooks = &rejit_arm_hooks
+	.ops = &rejit_arm_ops
 
 #endif /* REJIT_ARM_TABLES_H */

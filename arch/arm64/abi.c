@@ -167,7 +167,7 @@ static void landing(struct rejit_emitter *e)
 	emit_bare(e, BTI_C);
 }
 
-const struct rejit_hooks rejit_arm64_hooks = {
+const struct rejit_target_ops rejit_arm64_ops = {
 	.select = rejit_arm64_select,
 	.combine = rejit_arm64_combine,
 	.move = move,
@@ -182,5 +182,5 @@ const struct rejit_hooks rejit_arm64_hooks = {
 	.expand = expand,
 	.peephole = rejit_arm64_peephole,
 	.landing = landing,
-	.clash = rejit_arm64_clash,
+	.is_hazard = rejit_arm64_clash,
 };

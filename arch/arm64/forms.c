@@ -354,5 +354,5 @@ const struct rejit_target rejit_arm64 = {
 		.scaled_offsets = 4096,
 		.speculate = 2,
 	},
-	.hooks = &rejit_arm64_hooks,
+	.ops = &rejit_arm64_ops,
 };

@@ -103,7 +103,7 @@ enum a64_form {
 extern const struct rejit_class rejit_arm64_classes[A64_NR_CLASSES];
 extern const struct rejit_immediate rejit_arm64_kinds[A64_NR_KINDS];
 extern const u8 rejit_arm64_order[A64_NR_ALLOCATABLE];
-extern const struct rejit_hooks rejit_arm64_hooks;
+extern const struct rejit_target_ops rejit_arm64_ops;
 
 #define CLASS(name)	(&rejit_arm64_classes[CLASS_##name])
 #define KIND(name)	(&rejit_arm64_kinds[KIND_##name])

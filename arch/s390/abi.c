@@ -137,7 +137,7 @@ static void expand(struct rejit_emitter *e, const struct rejit_insn *insn)
 		call(e, rejit_immediate_of(insn));
 }
 
-const struct rejit_hooks rejit_s390_hooks = {
+const struct rejit_target_ops rejit_s390_ops = {
 	.select = rejit_s390_select,
 	.combine = rejit_s390_combine,
 	.move = move,

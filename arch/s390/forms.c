@@ -446,5 +446,5 @@ const struct rejit_target rejit_s390 = {
 		.fast_branches = true,
 		.speculate = 1,
 	},
-	.hooks = &rejit_s390_hooks,
+	.ops = &rejit_s390_ops,
 };

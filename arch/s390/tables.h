@@ -72,7 +72,7 @@ enum s390_form {
 extern const struct rejit_class rejit_s390_classes[S390_NR_CLASSES];
 extern const struct rejit_immediate rejit_s390_kinds[S390_NR_KINDS];
 extern const u8 rejit_s390_order[S390_NR_ALLOCATABLE];
-extern const struct rejit_hooks rejit_s390_hooks;
+extern const struct rejit_target_ops rejit_s390_ops;
 
 #define CLASS(name)	(&rejit_s390_classes[CLASS_##name])
 #define KIND(name)	(&rejit_s390_kinds[KIND_##name])

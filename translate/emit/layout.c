@@ -27,7 +27,7 @@ static u32 table_address_size(struct rejit_compiler *c)
 	const struct rejit_insn *insn;
 	u32 size = 0;
 
-	c->target->hooks->image_address(&e, c->target->abi.order[0], 0);
+	c->target->ops->image_address(&e, c->target->abi.order[0], 0);
 	rejit_for_each_insn(insn, e.at)
 		size += rejit_size_of(insn);
 	return size;
@@ -54,7 +54,7 @@ static u32 assign_offsets(struct rejit_emitter *e)
 }
 
 /* A label parts nothing, since control may fall through it. What jumps there needs no NOP. */
-static void part_clashes(struct rejit_emitter *e)
+static void separate_hazards(struct rejit_emitter *e)
 {
 	const struct rejit_target *target = e->c->target;
 	struct rejit_insn *insn, *last = NULL;
@@ -62,7 +62,7 @@ static void part_clashes(struct rejit_emitter *e)
 	rejit_for_each_insn(insn, e->c->code) {
 		if (rejit_is_label(insn))
 			continue;
-		if (last && target->hooks->clash(e, last, insn)) {
+		if (last && target->ops->is_hazard(e, last, insn)) {
 			rejit_seek(e, last->next);
 			emit_bare(e, target->nop);
 		}
@@ -72,8 +72,8 @@ static void part_clashes(struct rejit_emitter *e)
 
 static void add_landing(struct rejit_emitter *e)
 {
-	if (e->c->target->hooks->landing)
-		e->c->target->hooks->landing(e);
+	if (e->c->target->ops->landing)
+		e->c->target->ops->landing(e);
 }
 
 /* Return the label at which tail calls enter. */
@@ -85,7 +85,7 @@ static const struct rejit_insn *add_header(struct rejit_emitter *e)
 	e->at = e->c->code->next;
 	if (e->c->source->detoured) {
 		add_landing(e);
-		target->hooks->constant(e, __ffs64(rejit_fixed_register(target->abi.entry, 1)), 0);
+		target->ops->constant(e, __ffs64(rejit_fixed_register(target->abi.entry, 1)), 0);
 	}
 	rejit_splice(e->at, chained);
 	add_landing(e);
@@ -104,12 +104,12 @@ static void branch_round_jump(struct rejit_emitter *e, struct rejit_insn *insn)
 
 static void lengthen(struct rejit_emitter *e, struct rejit_insn *insn)
 {
-	const struct rejit_hooks *hooks = e->c->target->hooks;
+	const struct rejit_target_ops *ops = e->c->target->ops;
 
 	rejit_seek(e, insn);
 	if (insn->form->longer)
 		insn->form = insn->form->longer;
-	else if (hooks->widen && hooks->widen(e, insn))
+	else if (ops->widen && ops->widen(e, insn))
 		rejit_remove(insn);
 	else if (rejit_find_role(insn->form, REJIT_COND) >= 0)
 		branch_round_jump(e, insn);
@@ -143,8 +143,8 @@ void rejit_lay_out(struct rejit_compiler *c)
 	const struct rejit_insn *chained = add_header(&e);
 	struct rejit_image *image = c->image;
 
-	if (c->target->hooks->clash)
-		part_clashes(&e);
+	if (c->target->ops->is_hazard)
+		separate_hazards(&e);
 	do
 		image->text_size = assign_offsets(&e);
 	while (lengthen_branches(&e));
@@ -163,7 +163,7 @@ static void locate_tables(struct rejit_compiler *c)
 		if (insn->form != &rejit_table_form)
 			continue;
 		rejit_seek(&e, insn);
-		c->target->hooks->image_address(&e, insn->op[0].reg, start + insn->op[1].imm);
+		c->target->ops->image_address(&e, insn->op[0].reg, start + insn->op[1].imm);
 		rejit_remove(insn);
 	}
 	if (!c->error && assign_offsets(&e) != c->image->text_size)

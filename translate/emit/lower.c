@@ -9,22 +9,22 @@ static u32 slot_offset(const struct rejit_emitter *e, u32 base, s64 location)
 
 static void lower_move(struct rejit_emitter *e, u32 slots, s64 to, s64 from)
 {
-	const struct rejit_hooks *hooks = e->c->target->hooks;
+	const struct rejit_target_ops *ops = e->c->target->ops;
 
 	if (to >= REJIT_FIRST_SLOT)
-		hooks->store(e, from, slot_offset(e, slots, to));
+		ops->store(e, from, slot_offset(e, slots, to));
 	else if (from >= REJIT_FIRST_SLOT)
-		hooks->load(e, to, slot_offset(e, slots, from));
+		ops->load(e, to, slot_offset(e, slots, from));
 	else if (to != from)
-		hooks->move(e, to, from);
+		ops->move(e, to, from);
 }
 
 static void lower_make(struct rejit_emitter *e, u32 reg, const struct rejit_value *value)
 {
 	if (value->kind == REJIT_CONSTANT)
-		e->c->target->hooks->constant(e, reg, value->constant);
+		e->c->target->ops->constant(e, reg, value->constant);
 	else
-		e->c->target->hooks->frame_address(e, reg, value->constant);
+		e->c->target->ops->frame_address(e, reg, value->constant);
 }
 
 static void lower_tail(struct rejit_emitter *e, const struct rejit_insn *insn)
@@ -32,11 +32,11 @@ static void lower_tail(struct rejit_emitter *e, const struct rejit_insn *insn)
 	const struct rejit_target *target = e->c->target;
 	struct rejit_insn *label = rejit_label_of(insn);
 
-	target->hooks->epilogue(e, &e->f->frame, false);
+	target->ops->epilogue(e, &e->f->frame, false);
 	if (label)
 		rejit_emit_form(e, target->jump, REJIT_ARGS(rejit_label_arg(label)));
 	else
-		target->hooks->jump_register(e, insn->op[insn->form->nr_operands - 2].reg);
+		target->ops->jump_register(e, insn->op[insn->form->nr_operands - 2].reg);
 }
 
 /* The spill slots start @slots bytes above the stack pointer. */
@@ -49,13 +49,13 @@ static void lower_insn(struct rejit_emitter *e, const struct rejit_insn *insn, u
 	else if (insn->form == &rejit_make_form)
 		lower_make(e, insn->op[0].imm, &e->f->values[insn->op[1].imm]);
 	else if (insn->form == target->abi.entry)
-		target->hooks->prologue(e, &e->f->frame);
+		target->ops->prologue(e, &e->f->frame);
 	else if (insn->form == target->abi.ret)
-		target->hooks->epilogue(e, &e->f->frame, true);
+		target->ops->epilogue(e, &e->f->frame, true);
 	else if (insn->form == target->abi.tail)
 		lower_tail(e, insn);
 	else if (insn->form != &rejit_copy_form)
-		target->hooks->expand(e, insn);
+		target->ops->expand(e, insn);
 }
 
 void rejit_pass_lower(struct ir_function *f)

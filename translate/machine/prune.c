@@ -79,12 +79,12 @@ void rejit_pass_prune(struct ir_function *f)
 	struct rejit_emitter e = { .c = f->c, .f = f };
 
 	prune(f);
-	if (!f->c->target->hooks->combine || !f->c->options->optimise)
+	if (!f->c->target->ops->combine || !f->c->options->optimise)
 		return;
 	ir_for_each_block(e.block, f) {
 		if (!rejit_work(f->c, 8))
 			return;
-		f->c->target->hooks->combine(&e, e.block->label);
+		f->c->target->ops->combine(&e, e.block->label);
 	}
 	prune(f);
 }

@@ -126,8 +126,8 @@ static u32 select_call(struct rejit_emitter *e, struct ir_node *n)
 		if (i < in_registers)
 			args[first + i] = word;
 		else if (word != REJIT_NO_REG)
-			target->hooks->store(e, word, target->abi.call_area +
-					     (i - in_registers) * target->word_size);
+			target->ops->store(e, word, target->abi.call_area +
+					   (i - in_registers) * target->word_size);
 	}
 	if (n->type != IR_VOID)
 		args[0] = rejit_new_value(e);
@@ -197,7 +197,7 @@ static u32 zero_extend(struct rejit_emitter *e, struct ir_node *n)
 	};
 	u32 value = rejit_use(e, n);
 
-	return rejit_zero_extended(e, value) ? value : e->c->target->hooks->select(e, &zext);
+	return rejit_zero_extended(e, value) ? value : e->c->target->ops->select(e, &zext);
 }
 
 static u32 select_node(struct rejit_emitter *e, struct ir_node *n)
@@ -217,7 +217,7 @@ static u32 select_node(struct rejit_emitter *e, struct ir_node *n)
 	case IR_ZEXT:
 		if (is_pair(e, n) || rejit_zero_extended(e, rejit_use(e, n->arg[0])))
 			return rejit_use(e, n->arg[0]);
-		return e->c->target->hooks->select(e, n);
+		return e->c->target->ops->select(e, n);
 	case IR_CALL:
 	case IR_LOCAL_CALL:
 		return select_call(e, n);
@@ -230,7 +230,7 @@ static u32 select_node(struct rejit_emitter *e, struct ir_node *n)
 	case IR_UNUSED:
 		return REJIT_NO_REG;
 	default:
-		return e->c->target->hooks->select(e, n);
+		return e->c->target->ops->select(e, n);
 	}
 }
 

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * What a back end's select hook works with.
+ * What a back end's select op works with.
  *
- * Nodes come to the hook one by one, in order. It may look through any pure
+ * Nodes come to the op one by one, in order. It may look through any pure
  * argument to fold it into an instruction: what nothing reads in the end is
  * dropped. It must never look through a load, which would repeat it.
  *
@@ -11,12 +11,12 @@
  * The upper half of the register that holds an i32 is arbitrary, unless its value is
  * marked zero_extended. Any argument may be a constant.
  *
- * For IR_BRANCH the hook ends with an instruction that has a COND operand and
+ * For IR_BRANCH the op ends with an instruction that has a COND operand and
  * goes to rejit_taken(); the driver sees to the other edge, and may invert it.
  *
  * On a 32-bit target, the i64 nodes that remain are IR_ADD, IR_SUB, IR_MUL of
  * two values below 2^32, shifts by a variable count, comparisons and atomics.
- * The hook returns the low half and stores the high in the node's value_high.
+ * The op returns the low half and stores the high in the node's value_high.
  * On a 64-bit target IR_UMULH is always an i64.
  */
 #ifndef REJIT_SELECT_H
@@ -49,7 +49,7 @@ static inline bool rejit_foldable(const struct rejit_emitter *e, const struct ir
 /**
  * struct rejit_address - the address of a load or a store
  * @base: a value: the stack pointer, for an address in the frame
- * @offset: any offset; the hook must cope with one that no form takes
+ * @offset: any offset; the op must cope with one that no form takes
  * @sum: if @base is an addition that is worth folding, that node
  * @aligned: the address is proved to be a multiple of four
  */

@@ -91,7 +91,7 @@ struct rejit_convention {
 };
 
 /**
- * struct rejit_hooks - the code that a back end supplies
+ * struct rejit_target_ops - the code that a back end supplies
  * @select: emit one IR node and return the value that holds its result; see
  *	machine/select.h for the nodes that reach it
  * @combine: optional. Improve one block's instructions before allocation, when
@@ -110,12 +110,12 @@ struct rejit_convention {
  * @widen: optional. Replace a branch that is out of reach and has no longer
  *	form, or return false to have it inverted round a jump.
  * @landing: optional. Mark an entry of the image as a target of indirect calls.
- * @clash: optional. Whether an erratum forbids that @second directly follow @first.
+ * @is_hazard: optional. Whether an erratum forbids that @second directly follow @first.
  *
- * Hooks insert at the emitter's position; the caller removes what they replace.
+ * The ops insert at the emitter's position; the caller removes what they replace.
  * Those from @move to @store must keep the flags and need no other register.
  */
-struct rejit_hooks {
+struct rejit_target_ops {
 	u32 (*select)(struct rejit_emitter *e, struct ir_node *node);
 	void (*combine)(struct rejit_emitter *e, struct rejit_insn *head);
 	void (*move)(struct rejit_emitter *e, u32 dst, u32 src);
@@ -131,8 +131,8 @@ struct rejit_hooks {
 	void (*peephole)(struct rejit_emitter *e, struct rejit_insn *head);
 	bool (*widen)(struct rejit_emitter *e, const struct rejit_insn *insn);
 	void (*landing)(struct rejit_emitter *e);
-	bool (*clash)(const struct rejit_emitter *e, const struct rejit_insn *first,
-		      const struct rejit_insn *second);
+	bool (*is_hazard)(const struct rejit_emitter *e, const struct rejit_insn *first,
+			  const struct rejit_insn *second);
 };
 
 /* A capability that every CPU of a target has, or that none has. */
@@ -180,11 +180,11 @@ struct rejit_abilities {
  * @nr_forms: their number
  * @jump: the shortest unconditional branch; its one operand is a label
  * @nop: one @code_unit that does nothing; needed only with @branch_boundary
- *	or &rejit_hooks.clash
+ *	or &rejit_target_ops.is_hazard
  * @abi: see &struct rejit_abi
  * @convention: see &struct rejit_convention
  * @can: see &struct rejit_abilities
- * @hooks: see &struct rejit_hooks
+ * @ops: see &struct rejit_target_ops
  */
 struct rejit_target {
 	const char *name;
@@ -206,7 +206,7 @@ struct rejit_target {
 
 	REJIT_PROOF_FIELD(struct rejit_convention, convention);
 	struct rejit_abilities can;
-	const struct rejit_hooks *hooks;
+	const struct rejit_target_ops *ops;
 };
 
 #endif /* REJIT_TARGET_H */
