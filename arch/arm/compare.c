@@ -22,7 +22,7 @@ static void set_flags(struct rejit_emitter *e, enum arm_form with_imm, enum arm_
 
 static enum rejit_cond compare_words(struct rejit_emitter *e, struct rejit_comparison cmp)
 {
-	struct rejit_comparison nudged = cmp;
+	struct rejit_comparison adjusted = cmp;
 
 	if (ir_is_const(cmp.b) && !is_immediate(e, cmp.b)) {
 		/* Adding -b sets the flags as subtracting b does, but for 0 and S32_MIN. */
@@ -30,8 +30,8 @@ static enum rejit_cond compare_words(struct rejit_emitter *e, struct rejit_compa
 			rejit_emit(e, CMN_I, rejit_use(e, cmp.a), (u32)-cmp.b->imm);
 			return cmp.cond;
 		}
-		if (rejit_nudge_comparison(e, &nudged) && is_immediate(e, nudged.b))
-			cmp = nudged;
+		if (rejit_adjust_bound(e, &adjusted) && is_immediate(e, adjusted.b))
+			cmp = adjusted;
 	}
 	set_flags(e, CMP_I, CMP_R, cmp.a, cmp.b);
 	return cmp.cond;
@@ -58,7 +58,7 @@ static bool borrow_decides(enum rejit_cond cond)
 static enum rejit_cond compare_pairs(struct rejit_emitter *e, struct rejit_comparison cmp)
 {
 	if (!rejit_is_equality(cmp.cond) && !borrow_decides(cmp.cond) &&
-	    !rejit_nudge_comparison(e, &cmp) &&
+	    !rejit_adjust_bound(e, &cmp) &&
 	    (rejit_is_signed(cmp.cond) || !ir_is_const(rejit_half(e, cmp.b, true)))) {
 		swap(cmp.a, cmp.b);
 		cmp.cond = rejit_mirror(cmp.cond);

@@ -46,14 +46,14 @@ static bool compare_magnitude(struct rejit_emitter *e, struct rejit_comparison *
 /* Try the ways that need no register for the constant. */
 static bool compare_constant(struct rejit_emitter *e, struct rejit_comparison *cmp)
 {
-	struct rejit_comparison nudged = *cmp;
+	struct rejit_comparison adjusted = *cmp;
 
 	if (compare_immediate(e, cmp) || compare_magnitude(e, cmp))
 		return true;
-	if (!rejit_nudge_comparison(e, &nudged) ||
-	    !(compare_immediate(e, &nudged) || compare_magnitude(e, &nudged)))
+	if (!rejit_adjust_bound(e, &adjusted) ||
+	    !(compare_immediate(e, &adjusted) || compare_magnitude(e, &adjusted)))
 		return false;
-	cmp->cond = nudged.cond;
+	cmp->cond = adjusted.cond;
 	return true;
 }
 

@@ -52,7 +52,7 @@ static bool try_immediate(struct rejit_emitter *e, struct rejit_comparison cmp, 
 		return false;
 	if (try_sign(e, &cmp, true, way, choice) || try_sign(e, &cmp, false, way, choice))
 		return true;
-	return way == BRANCH_IMM && rejit_nudge_comparison(e, &cmp) &&
+	return way == BRANCH_IMM && rejit_adjust_bound(e, &cmp) &&
 	       (try_sign(e, &cmp, true, way, choice) || try_sign(e, &cmp, false, way, choice));
 }
 

@@ -38,7 +38,7 @@ void __wrap_rejit_pass_check(struct ir_function *f)
 
 	__real_rejit_pass_check(f);
 	if (target->word_size == 4 && rejit_has(f->c, REJIT_ARM_FP) && f->used_registers & BIT(11))
-		rejit_fault(f->c, REJIT_NO_INSN, "the frame pointer is used");
+		rejit_bug(f->c, REJIT_NO_INSN, "the frame pointer is used");
 	ir_for_each_block(b, f)
 		count_rows(b->label, true);
 }
@@ -52,7 +52,7 @@ static void check_errata(struct rejit_compiler *c)
 	for (i = 1; !c->error && !strcmp(target->name, "arm64") && i < c->image->text_size / 4; i++)
 		if ((code[i - 1] & 0x0a000000) == 0x08000000 &&
 		    (code[i] & 0xff400000) == 0x9b000000 && (code[i] >> 10 & 31) != 31)
-			rejit_fault(c, REJIT_NO_INSN, "erratum 835769 at %#x", 4 * i);
+			rejit_bug(c, REJIT_NO_INSN, "erratum 835769 at %#x", 4 * i);
 }
 
 void __wrap_rejit_encode(struct rejit_compiler *c)

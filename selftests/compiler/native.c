@@ -164,7 +164,7 @@ static unsigned long sentinel(u32 index)
 	return 0x9182736455463720ULL * (index + 1);
 }
 
-static const char *broken_promise(const struct call *call, const u8 *margin)
+static const char *broken_contract(const struct call *call, const u8 *margin)
 {
 	u32 i;
 
@@ -191,7 +191,7 @@ enum outcome host_call(unsigned long entry, const unsigned long args[4], u64 *re
 	memset(margin, STACK_PAINT, call.stack - margin);
 
 	crash = native_protect(make_call, &call);
-	fault = crash ?: broken_promise(&call, margin);
+	fault = crash ?: broken_contract(&call, margin);
 	*result = call.result;
 	return fault ? conclude(trial, crash ? CRASHED : WRONG, "%s", fault) : PASSED;
 }

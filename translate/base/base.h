@@ -102,7 +102,7 @@ struct rejit_compiler {
 
 	/* The finished functions' instructions, and the stand-in for a failed one. */
 	struct rejit_insn *code;
-	struct rejit_insn *spare_insn;
+	struct rejit_insn *dummy_insn;
 
 	struct rejit_table *tables;
 	u32 tables_size;
@@ -112,7 +112,7 @@ __printf(4, 5)
 void rejit_refuse(struct rejit_compiler *c, int error, u32 insn, const char *format, ...);
 
 /* The compiler has broken one of its own rules. */
-#define rejit_fault(c, insn, ...) \
+#define rejit_bug(c, insn, ...) \
 	rejit_refuse(c, -EFAULT, insn, "internal error: " __VA_ARGS__)
 
 void *rejit_alloc_counted(struct rejit_compiler *c, u64 bytes);

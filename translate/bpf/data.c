@@ -98,7 +98,7 @@ static void build_load(struct ir_builder *b, const struct bpf_insn *insn)
 	ir_write(b, insn->dst_reg, value);
 }
 
-static void build_probe(struct ir_builder *b, const struct bpf_insn *insn)
+static void build_faulting_load(struct ir_builder *b, const struct bpf_insn *insn)
 {
 	struct ir_function *f = b->f;
 	struct ir_node *address, *value;
@@ -162,7 +162,7 @@ void ir_build_access(struct ir_builder *b, const struct bpf_insn *insn)
 	else if (insn->code == REJIT_NOSPEC)
 		ir_node(b->f, IR_NOSPEC, IR_VOID, 0, NULL);
 	else if (rejit_may_fault(insn))
-		build_probe(b, insn);
+		build_faulting_load(b, insn);
 	else if (BPF_CLASS(insn->code) == BPF_LDX)
 		build_load(b, insn);
 	else if (BPF_MODE(insn->code) == BPF_ATOMIC)

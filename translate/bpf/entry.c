@@ -30,13 +30,13 @@ static struct ir_node *guard_word(struct ir_function *f, const struct rejit_guar
 
 /* Test as many of the @count guards as have the first's telltale, and return their number. */
 static u32 test_guards(struct ir_function *f, const struct rejit_guard *guards, u32 count,
-		       struct ir_block *hooked)
+		       struct ir_block *failed)
 {
 	u32 telltale = guards->telltale, idle = guards->value & telltale, i;
 	struct ir_node *word = guard_word(f, guards);
 
 	if (!telltale) {
-		ir_leave_if(f, REJIT_NE, word, ir_const(f, IR_I32, guards->value), hooked);
+		ir_leave_if(f, REJIT_NE, word, ir_const(f, IR_I32, guards->value), failed);
 		return 1;
 	}
 	for (i = 1; i < count; i++) {
@@ -45,7 +45,7 @@ static u32 test_guards(struct ir_function *f, const struct rejit_guard *guards, 
 		word = ir_binary(f, idle ? IR_AND : IR_OR, word, guard_word(f, &guards[i]));
 	}
 	ir_leave_if(f, idle ? REJIT_EQ : REJIT_NE, ir_binary_imm(f, IR_AND, word, telltale),
-		    ir_const(f, IR_I32, 0), hooked);
+		    ir_const(f, IR_I32, 0), failed);
 	return i;
 }
 
@@ -53,13 +53,13 @@ static u32 test_guards(struct ir_function *f, const struct rejit_guard *guards, 
 static void check_guards(struct ir_function *f, struct ir_node *context, struct ir_node *count)
 {
 	const struct rejit_source *source = f->c->source;
-	struct ir_block *hooked = ir_cold_block(f), *rest;
+	struct ir_block *failed = ir_cold_block(f), *rest;
 	u32 i = 0;
 
 	while (i < source->nr_guards)
-		i += test_guards(f, &source->guards[i], source->nr_guards - i, hooked);
+		i += test_guards(f, &source->guards[i], source->nr_guards - i, failed);
 	rest = f->at;
-	ir_seek_end(f, hooked);
+	ir_seek_end(f, failed);
 	ir_resume_original(f, context, ir_const(f, f->word, source->original_insns), count);
 	ir_seek_end(f, rest);
 }

@@ -85,7 +85,7 @@ static bool choose_inlining(struct rejit_compiler *c, const struct rejit_subprog
 }
 
 /* A classic filter can be started again at any point, so it gets a second, hopeful copy. */
-static void schedule_first_attempt(struct rejit_compiler *c)
+static void schedule_fast_path(struct rejit_compiler *c)
 {
 	struct rejit_subprog_info *attempt = rejit_new(c, PROGRAM, struct rejit_subprog_info, 1);
 
@@ -116,5 +116,5 @@ void rejit_plan(struct rejit_compiler *c)
 			c->schedule[c->nr_scheduled++] = subprog;
 	}
 	if (c->options->optimise && source->classic && c->has_packet_loads)
-		schedule_first_attempt(c);
+		schedule_fast_path(c);
 }

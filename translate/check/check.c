@@ -130,18 +130,18 @@ static void check_block(struct checker *k, const struct ir_block *b)
 	u32 i;
 
 	if (!assume(k, b == k->f->entry ? NULL : b->entry))
-		rejit_fault(c, REJIT_NO_INSN, "checker: illegal places in block %u", b->index);
+		rejit_bug(c, REJIT_NO_INSN, "checker: illegal places in block %u", b->index);
 	rejit_for_each_insn(insn, b->label) {
 		fault = run(k, insn);
 		if (fault)
-			rejit_fault(c, insn->origin, "checker: %s: %s", insn->form->name, fault);
+			rejit_bug(c, insn->origin, "checker: %s: %s", insn->form->name, fault);
 		rejit_work(c, 2);
 	}
 	for (i = 0; i < b->nr_succs; i++) {
 		if (!confirm(k, b->succ[i], b->slot[i]))
-			rejit_fault(c, b->label->prev->origin,
-				    "checker: a value is lost from block %u to %u", b->index,
-				    b->succ[i]->index);
+			rejit_bug(c, b->label->prev->origin,
+				  "checker: a value is lost from block %u to %u", b->index,
+				  b->succ[i]->index);
 	}
 }
 

@@ -14,9 +14,9 @@ void rejit_check_image(struct rejit_compiler *c)
 		const struct rejit_form *form = insn->form;
 
 		if (!rejit_has(c, form->needs))
-			rejit_fault(c, insn->origin, "checker: this CPU lacks %s", form->name);
+			rejit_bug(c, insn->origin, "checker: this CPU lacks %s", form->name);
 		if (form->traits & REJIT_READS_FLAGS && !flags_valid)
-			rejit_fault(c, insn->origin, "checker: %s reads stale flags", form->name);
+			rejit_bug(c, insn->origin, "checker: %s reads stale flags", form->name);
 		if (form->traits & REJIT_WRITES_FLAGS || rejit_is_label(insn))
 			flags_valid = insn->feeds_flags;
 	}

@@ -103,11 +103,11 @@ void rejit_encode(struct rejit_compiler *c)
 			return;
 		offset += rejit_size_of(insn);
 		if (insn->offset + rejit_size_of(insn) != offset || offset > image->text_size)
-			rejit_fault(c, insn->origin, "an instruction has moved since layout");
+			rejit_bug(c, insn->origin, "an instruction has moved since layout");
 		else if (!rejit_is_label(insn) &&
 			 !rejit_encode_insn(c->target, insn, image->address,
 					    image->code + insn->offset))
-			rejit_fault(c, insn->origin, "cannot encode %s", insn->form->name);
+			rejit_bug(c, insn->origin, "cannot encode %s", insn->form->name);
 	}
 	encode_tables(c);
 }

@@ -37,7 +37,7 @@ static u32 table_address_size(struct rejit_compiler *c)
 static u32 assign_offsets(struct rejit_emitter *e)
 {
 	const struct rejit_target *target = e->c->target;
-	u32 offset = 0, table_room = e->c->tables ? table_address_size(e->c) : 0;
+	u32 offset = 0, table_bytes = e->c->tables ? table_address_size(e->c) : 0;
 	struct rejit_insn *insn;
 
 	rejit_for_each_insn(insn, e->c->code) {
@@ -48,7 +48,7 @@ static u32 assign_offsets(struct rejit_emitter *e)
 			offset += target->code_unit;
 		}
 		insn->offset = offset;
-		offset += insn->form == &rejit_table_form ? table_room : rejit_size_of(insn);
+		offset += insn->form == &rejit_table_form ? table_bytes : rejit_size_of(insn);
 	}
 	return offset;
 }
@@ -167,7 +167,7 @@ static void locate_tables(struct rejit_compiler *c)
 		rejit_remove(insn);
 	}
 	if (!c->error && assign_offsets(&e) != c->image->text_size)
-		rejit_fault(c, REJIT_NO_INSN, "the address of a table has moved the code");
+		rejit_bug(c, REJIT_NO_INSN, "the address of a table has moved the code");
 }
 
 /* Ask where the image goes. */

@@ -36,7 +36,7 @@ bool ir_begin_expansion(struct ir_expansion *x, struct ir_function *f, struct ir
 }
 
 /* End the cursor's block, on whose path the node has this value. */
-void ir_yield(struct ir_expansion *x, struct ir_node *value)
+void ir_end_path(struct ir_expansion *x, struct ir_node *value)
 {
 	if (x->f->c->error)
 		return;

@@ -6,9 +6,9 @@
  */
 #include "translate/ir/ir.h"
 
-#define FIRST_ROOM		2
+#define FIRST_CAPACITY		2
 #define INSNS_PER_LEAF_BUCKET	8
-#define SPARE_ARGS		4
+#define DUMMY_ARGS		4
 
 static struct ir_block *block_after(struct ir_function *f, struct ir_block *prev)
 {
@@ -33,20 +33,20 @@ struct ir_block *ir_block(struct ir_function *f)
 	return block_after(f, f->at);
 }
 
-static bool make_spare(struct ir_function *f)
+static bool make_dummy(struct ir_function *f)
 {
-	struct ir_node *spare = rejit_new(f->c, FUNCTION, struct ir_node, 1);
-	struct ir_node **args = rejit_new(f->c, FUNCTION, struct ir_node *, SPARE_ARGS);
+	struct ir_node *dummy = rejit_new(f->c, FUNCTION, struct ir_node, 1);
+	struct ir_node **args = rejit_new(f->c, FUNCTION, struct ir_node *, DUMMY_ARGS);
 	unsigned int i;
 
-	if (!spare || !args)
+	if (!dummy || !args)
 		return false;
-	for (i = 0; i < SPARE_ARGS; i++)
-		args[i] = spare;
-	spare->op = IR_CONST;
-	spare->type = f->word;
-	spare->arg = args;
-	f->spare = spare;
+	for (i = 0; i < DUMMY_ARGS; i++)
+		args[i] = dummy;
+	dummy->op = IR_CONST;
+	dummy->type = f->word;
+	dummy->arg = args;
+	f->dummy = dummy;
 	return true;
 }
 
@@ -56,7 +56,7 @@ bool ir_init(struct ir_function *f, u32 size)
 	f->word = ir_type_of_size(f->c->target->word_size);
 	f->leaf_hash_bits = max(fls64(size / INSNS_PER_LEAF_BUCKET), 3);
 	f->leaves = rejit_new(f->c, NODES, struct ir_node *, BIT(f->leaf_hash_bits));
-	if (!f->leaves || !make_spare(f))
+	if (!f->leaves || !make_dummy(f))
 		return false;
 	f->entry = ir_block(f);
 	ir_seek_end(f, f->entry);
@@ -72,9 +72,9 @@ struct ir_block *ir_cold_block(struct ir_function *f)
 	return b;
 }
 
-static bool grow_phi(struct ir_function *f, struct ir_node *phi, u32 room)
+static bool grow_phi(struct ir_function *f, struct ir_node *phi, u32 capacity)
 {
-	struct ir_node **args = rejit_new(f->c, NODES, struct ir_node *, room);
+	struct ir_node **args = rejit_new(f->c, NODES, struct ir_node *, capacity);
 
 	if (!args)
 		return false;
@@ -85,19 +85,19 @@ static bool grow_phi(struct ir_function *f, struct ir_node *phi, u32 room)
 
 static bool grow_preds(struct ir_function *f, struct ir_block *b)
 {
-	u32 room = b->max_preds ? 2 * b->max_preds : FIRST_ROOM;
-	struct ir_block **preds = rejit_new(f->c, FUNCTION, struct ir_block *, room);
+	u32 capacity = b->max_preds ? 2 * b->max_preds : FIRST_CAPACITY;
+	struct ir_block **preds = rejit_new(f->c, FUNCTION, struct ir_block *, capacity);
 	struct ir_node *phi;
 
 	if (!preds)
 		return false;
 	ir_for_each_phi(phi, b)
-		if (!grow_phi(f, phi, room))
+		if (!grow_phi(f, phi, capacity))
 			return false;
 	if (b->nr_preds)
 		memcpy(preds, b->preds, b->nr_preds * sizeof(*preds));
 	b->preds = preds;
-	b->max_preds = room;
+	b->max_preds = capacity;
 	return true;
 }
 

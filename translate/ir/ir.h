@@ -267,7 +267,7 @@ struct ir_function {
 	u32 leaf_hash_bits;
 	struct ir_node *free_nodes;
 	struct ir_node *deleted_nodes;
-	struct ir_node *spare;
+	struct ir_node *dummy;
 	u32 next_id;
 	u32 nr_nodes;
 
@@ -486,7 +486,7 @@ void ir_order(struct ir_function *f);
 void ir_estimate(struct ir_function *f);
 
 /* known_bits.c: what is known of values */
-enum ir_verdict {
+enum ir_truth {
 	IR_FALSE,
 	IR_TRUE,
 	IR_UNKNOWN,
@@ -494,7 +494,7 @@ enum ir_verdict {
 
 void ir_bound(struct ir_node *n, u64 bits, u64 max);
 void ir_deduce(const struct ir_function *f, struct ir_node *n);
-enum ir_verdict ir_decide(enum rejit_cond cond, const struct ir_node *a, const struct ir_node *b);
+enum ir_truth ir_compare_bounds(enum rejit_cond cond, const struct ir_node *a, const struct ir_node *b);
 
 /* evaluate.c: the operations on constants */
 u64 ir_evaluate(enum ir_op op, enum ir_type type, u64 a, u64 b);
@@ -523,7 +523,7 @@ void ir_expand_each(struct ir_function *f, enum ir_op op,
 		    void (*expand)(struct ir_function *f, struct ir_node *n, void *data),
 		    void *data);
 bool ir_begin_expansion(struct ir_expansion *x, struct ir_function *f, struct ir_node *n);
-void ir_yield(struct ir_expansion *x, struct ir_node *value);
+void ir_end_path(struct ir_expansion *x, struct ir_node *value);
 void ir_end_expansion(struct ir_expansion *x);
 unsigned int ir_piece_size(const struct ir_function *f, const struct ir_node *base, u32 offset,
 			   u32 size);

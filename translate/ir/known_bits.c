@@ -22,7 +22,7 @@ static u64 from_lowest(u64 bits)
 	return bits | -bits;
 }
 
-static bool is_natural(const struct ir_node *n)
+static bool is_nonnegative(const struct ir_node *n)
 {
 	return n->bits <= ir_ones(n->type) >> 1;
 }
@@ -49,7 +49,7 @@ static void deduce_division(struct ir_node *n, const struct ir_node *a, const st
 {
 	u64 max = a->max;
 
-	if (ir_is_signed_division(n) && !(is_natural(a) && is_natural(b)))
+	if (ir_is_signed_division(n) && !(is_nonnegative(a) && is_nonnegative(b)))
 		max = U64_MAX;
 	else if (least(b) && (n->op == IR_UREM || n->op == IR_SREM))
 		max = min(max, b->imm - 1);
@@ -70,7 +70,7 @@ static void deduce_right_shift(struct ir_node *n, const struct ir_node *a, const
 {
 	u64 max = U64_MAX, bits = U64_MAX;
 
-	if (n->op == IR_LSHR || (n->op == IR_ASHR && is_natural(a)))
+	if (n->op == IR_LSHR || (n->op == IR_ASHR && is_nonnegative(a)))
 		max = ir_evaluate(IR_LSHR, n->type, a->max, least(b));
 	if (ir_is_const(b))
 		bits = ir_evaluate(n->op, n->type, a->bits, b->imm);
@@ -123,7 +123,7 @@ static void deduce_unary(struct ir_node *n, const struct ir_node *a)
 
 	if (n->op == IR_HIGH)
 		max = upper_32_bits(max);
-	else if (n->op == IR_BSWAP || n->op == IR_SWAP16 || (n->op == IR_SEXT && !is_natural(a)))
+	else if (n->op == IR_BSWAP || n->op == IR_SWAP16 || (n->op == IR_SEXT && !is_nonnegative(a)))
 		max = U64_MAX;
 	ir_bound(n, ir_evaluate(n->op, n->type, a->bits, 0), max);
 }
@@ -227,8 +227,8 @@ static bool cannot_be(const struct ir_node *n, const struct ir_node *constant)
 }
 
 /* For %REJIT_EQ, %REJIT_LTU and %REJIT_LEU. */
-static enum ir_verdict decide_unsigned(enum rejit_cond cond, const struct ir_node *a,
-				       const struct ir_node *b)
+static enum ir_truth compare_unsigned(enum rejit_cond cond, const struct ir_node *a,
+				      const struct ir_node *b)
 {
 	if (cond == REJIT_EQ)
 		return cannot_be(a, b) || cannot_be(b, a) ? IR_FALSE : IR_UNKNOWN;
@@ -243,28 +243,28 @@ static bool is_negative_const(const struct ir_node *n)
 }
 
 /* For %REJIT_LT and %REJIT_LE. */
-static enum ir_verdict decide_signed(enum rejit_cond cond, const struct ir_node *a,
-				     const struct ir_node *b)
+static enum ir_truth compare_signed(enum rejit_cond cond, const struct ir_node *a,
+				    const struct ir_node *b)
 {
-	if (is_natural(a) && is_natural(b))
-		return decide_unsigned(rejit_with_sign(cond, false), a, b);
-	if (is_natural(a) && is_negative_const(b))
+	if (is_nonnegative(a) && is_nonnegative(b))
+		return compare_unsigned(rejit_with_sign(cond, false), a, b);
+	if (is_nonnegative(a) && is_negative_const(b))
 		return IR_FALSE;
-	return is_natural(b) && is_negative_const(a) ? IR_TRUE : IR_UNKNOWN;
+	return is_nonnegative(b) && is_negative_const(a) ? IR_TRUE : IR_UNKNOWN;
 }
 
 /* Whether @a @cond @b, if the facts tell. */
-enum ir_verdict ir_decide(enum rejit_cond cond, const struct ir_node *a, const struct ir_node *b)
+enum ir_truth ir_compare_bounds(enum rejit_cond cond, const struct ir_node *a, const struct ir_node *b)
 {
 	bool inverted = rejit_holds_if(cond, REJIT_GREATER);
-	enum ir_verdict verdict;
+	enum ir_truth truth;
 
 	if (a == b || (ir_is_const(a) && ir_is_const(b)))
 		return ir_compare(cond, a->type, least(a), least(b)) ? IR_TRUE : IR_FALSE;
 	if (inverted)
 		cond = rejit_invert(cond);
-	verdict = rejit_is_signed(cond) ? decide_signed(cond, a, b) : decide_unsigned(cond, a, b);
-	if (verdict == IR_UNKNOWN || !inverted)
-		return verdict;
-	return verdict == IR_TRUE ? IR_FALSE : IR_TRUE;
+	truth = rejit_is_signed(cond) ? compare_signed(cond, a, b) : compare_unsigned(cond, a, b);
+	if (truth == IR_UNKNOWN || !inverted)
+		return truth;
+	return truth == IR_TRUE ? IR_FALSE : IR_TRUE;
 }

@@ -21,7 +21,7 @@ void ir_seek_end(struct ir_function *f, struct ir_block *b)
 	f->before = NULL;
 }
 
-static struct ir_node *allocate(struct ir_function *f, enum ir_op op, enum ir_type type, u32 room)
+static struct ir_node *allocate(struct ir_function *f, enum ir_op op, enum ir_type type, u32 capacity)
 {
 	struct ir_node *n = f->free_nodes;
 
@@ -36,8 +36,8 @@ static struct ir_node *allocate(struct ir_function *f, enum ir_op op, enum ir_ty
 			return NULL;
 	}
 	n->arg = n->own_args;
-	if (room > ARRAY_SIZE(n->own_args)) {
-		n->arg = rejit_new(f->c, NODES, struct ir_node *, room);
+	if (capacity > ARRAY_SIZE(n->own_args)) {
+		n->arg = rejit_new(f->c, NODES, struct ir_node *, capacity);
 		if (!n->arg)
 			return NULL;
 	}
@@ -94,7 +94,7 @@ static struct ir_node *leaf(struct ir_function *f, enum ir_op op, enum ir_type t
 	}
 	n = allocate(f, op, type, 0);
 	if (!n)
-		return f->spare;
+		return f->dummy;
 	n->imm = imm;
 	n->next = *bucket;
 	*bucket = n;
@@ -111,7 +111,7 @@ struct ir_node *ir_const(struct ir_function *f, enum ir_type type, u64 value)
 struct ir_node *ir_frame(struct ir_function *f, enum ir_type type, u32 area, s32 offset)
 {
 	union {
-		typeof(f->spare->frame) frame;
+		typeof(f->dummy->frame) frame;
 		u64 imm;
 	} key = { .frame = { area, offset } };
 
@@ -134,7 +134,7 @@ struct ir_node *ir_node(struct ir_function *f, enum ir_op op, enum ir_type type,
 	unsigned int i;
 
 	if (!n)
-		return f->spare;
+		return f->dummy;
 	n->nr_args = nr_args;
 	for (i = 0; i < nr_args; i++) {
 		n->arg[i] = ir_resolve(args[i]);
@@ -174,7 +174,7 @@ struct ir_node *ir_phi(struct ir_function *f, struct ir_block *b, enum ir_type t
 	struct ir_node *n = f->c->error ? NULL : allocate(f, IR_PHI, type, b->max_preds);
 
 	if (!n)
-		return f->spare;
+		return f->dummy;
 	n->nr_args = b->nr_preds;
 	n->bits = ir_ones(type);
 	n->max = n->bits;

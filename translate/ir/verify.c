@@ -191,6 +191,6 @@ void ir_verify(struct ir_function *f, const char *pass)
 		const char *broken = is_live ? check_block(f, b, &origin) : NULL;
 
 		if (broken)
-			rejit_fault(f->c, origin, "after %s, not true: %s", pass, broken);
+			rejit_bug(f->c, origin, "after %s, not true: %s", pass, broken);
 	}
 }

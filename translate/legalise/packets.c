@@ -67,9 +67,9 @@ static void expand_alone(struct ir_function *f, struct ir_node *n, void *data)
 		return;
 	slow = ir_cold_block(f);
 	test_bounds(f, offset, n->size, ir_linear_length(f, skb), slow);
-	ir_yield(&x, read_bytes(f, linear_data(f, skb), offset, 0, n->size));
+	ir_end_path(&x, read_bytes(f, linear_data(f, skb), offset, 0, n->size));
 	ir_seek_end(f, slow);
-	ir_yield(&x, call_helper(f, n));
+	ir_end_path(&x, call_helper(f, n));
 	ir_end_expansion(&x);
 }
 
@@ -144,8 +144,8 @@ static u32 split_offset(struct ir_function *f, struct ir_node *offset, struct ir
 }
 
 /* The tests are only listed here: each can be made once all that share it are known. */
-static void read_hopefully(struct ir_function *f, struct ir_node *n, struct bounds_test **closest,
-			   struct bounds_test **all)
+static void read_on_fast_path(struct ir_function *f, struct ir_node *n, struct bounds_test **closest,
+			      struct bounds_test **all)
 {
 	struct ir_node *skb = n->arg[0], *index, *before;
 	u32 offset = split_offset(f, n->arg[1], &index), needed = offset + n->size;
@@ -212,7 +212,7 @@ static void make_tests(struct ir_function *f, const struct bounds_test *test)
 	}
 }
 
-static void attempt_filter(struct ir_function *f)
+static void build_fast_path(struct ir_function *f)
 {
 	struct bounds_test **closest, *all = NULL;
 	struct ir_block *b;
@@ -228,7 +228,7 @@ static void attempt_filter(struct ir_function *f)
 			ir_seek(f, n);
 			ir_resolve_args(n);
 			if (ir_is_context(f, n->arg[0]) && !is_special(n->arg[1]))
-				read_hopefully(f, n, &closest[b->index], &all);
+				read_on_fast_path(f, n, &closest[b->index], &all);
 		}
 	}
 	if (all && !f->c->error)
@@ -238,7 +238,7 @@ static void attempt_filter(struct ir_function *f)
 void rejit_pass_packets(struct ir_function *f)
 {
 	if (f->subprog->fallback)
-		attempt_filter(f);
+		build_fast_path(f);
 	if (f->c->has_packet_loads)
 		ir_expand_each(f, IR_PACKET, expand_alone, NULL);
 }

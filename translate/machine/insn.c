@@ -47,7 +47,7 @@ static struct rejit_insn *new_insn(struct rejit_compiler *c, const struct rejit_
 	insn = rejit_alloc(c, REJIT_POOL_PROGRAM, 1,
 			   sizeof(*insn) + nr_operands * sizeof(*insn->op));
 	if (!insn)
-		return c->spare_insn;
+		return c->dummy_insn;
 	insn->prev = insn;
 	insn->next = insn;
 	insn->form = form;
@@ -57,10 +57,10 @@ static struct rejit_insn *new_insn(struct rejit_compiler *c, const struct rejit_
 
 bool rejit_machine_init(struct rejit_compiler *c)
 {
-	c->spare_insn = new_insn(c, &rejit_label_form, REJIT_MAX_OPERANDS);
-	if (!c->spare_insn)
+	c->dummy_insn = new_insn(c, &rejit_label_form, REJIT_MAX_OPERANDS);
+	if (!c->dummy_insn)
 		return false;
-	c->spare_insn->is_spare = true;
+	c->dummy_insn->is_dummy = true;
 	c->code = rejit_new_label(c);
 	return !c->error;
 }
@@ -76,7 +76,7 @@ void rejit_splice(struct rejit_insn *before, struct rejit_insn *head)
 {
 	struct rejit_insn *tail = head->prev;
 
-	if (head->is_spare || before->is_spare)
+	if (head->is_dummy || before->is_dummy)
 		return;
 	head->prev = before->prev;
 	head->prev->next = head;
@@ -139,10 +139,10 @@ struct rejit_insn *rejit_emit_form(struct rejit_emitter *e, const struct rejit_f
 	unsigned int i;
 
 	if (!form->name || nr_args != form->nr_operands)
-		rejit_fault(e->c, e->origin, "misuse of form %s", form->name ?: "(absent)");
+		rejit_bug(e->c, e->origin, "misuse of form %s", form->name ?: "(absent)");
 	insn = new_insn(e->c, form, nr_args);
 	if (e->c->error)
-		return e->c->spare_insn;
+		return e->c->dummy_insn;
 
 	for (i = 0; i < nr_args; i++) {
 		insn->op[i] = make_operand(&form->operands[i], args[i]);
@@ -163,7 +163,7 @@ void rejit_copy_insn(struct rejit_emitter *e, const struct rejit_insn *insn)
 {
 	struct rejit_insn *copy = new_insn(e->c, insn->form, insn->form->nr_operands);
 
-	if (copy->is_spare)
+	if (copy->is_dummy)
 		return;
 	memcpy(copy, insn, sizeof(*insn) + insn->form->nr_operands * sizeof(*insn->op));
 	copy->prev = copy;

@@ -37,7 +37,7 @@ union rejit_operand {
  * @offset: in the image; before layout, a position for the allocator
  * @feeds_flags: a later instruction was emitted to read the flags that it sets
  * @aligned: its memory address is proved to be a multiple of four
- * @is_spare: it is the stand-in for those that could not be made
+ * @is_dummy: it is the stand-in for those that could not be made
  * @op: as many operands as the form has
  */
 struct rejit_insn {
@@ -48,7 +48,7 @@ struct rejit_insn {
 	u32 offset:29;
 	u32 feeds_flags:1;
 	u32 aligned:1;
-	u32 is_spare:1;
+	u32 is_dummy:1;
 	union rejit_operand op[];
 };
 

@@ -158,7 +158,7 @@ struct rejit_comparison rejit_match_comparison(struct rejit_emitter *e, struct i
 }
 
 /* Say the same with the neighbouring constant: a < 4096 for a <= 4095, and so on. */
-bool rejit_nudge_comparison(struct rejit_emitter *e, struct rejit_comparison *cmp)
+bool rejit_adjust_bound(struct rejit_emitter *e, struct rejit_comparison *cmp)
 {
 	u64 ones = ir_ones(cmp->b->type), top = rejit_is_signed(cmp->cond) ? ones >> 1 : ones;
 	bool up = rejit_is_inclusive(cmp->cond);

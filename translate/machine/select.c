@@ -10,7 +10,7 @@
 
 u32 rejit_cannot_select(struct rejit_emitter *e, const struct ir_node *n)
 {
-	rejit_fault(e->c, e->origin, "no instruction for operation %u of type %u", n->op, n->type);
+	rejit_bug(e->c, e->origin, "no instruction for operation %u of type %u", n->op, n->type);
 	return REJIT_NO_REG;
 }
 
@@ -68,7 +68,7 @@ struct ir_node *rejit_half(struct rejit_emitter *e, struct ir_node *n, bool high
 
 	half = rejit_new(e->c, NODES, struct ir_node, 1);
 	if (!half)
-		return e->f->spare;
+		return e->f->dummy;
 	half->op = high ? IR_HIGH : IR_TRUNC;
 	half->type = IR_I32;
 	half->arg = half->own_args;

@@ -104,7 +104,7 @@ struct rejit_comparison {
 };
 
 struct rejit_comparison rejit_match_comparison(struct rejit_emitter *e, struct ir_node *n);
-bool rejit_nudge_comparison(struct rejit_emitter *e, struct rejit_comparison *cmp);
+bool rejit_adjust_bound(struct rejit_emitter *e, struct rejit_comparison *cmp);
 
 struct ir_node *rejit_match_not(struct ir_node *n);
 struct ir_node *rejit_shift_count(struct ir_node *count, unsigned int hardware_mask);

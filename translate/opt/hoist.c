@@ -35,7 +35,7 @@ static struct ir_block *highest_place(struct ir_function *f, const struct ir_nod
  * A block's mark counts the values that it has taken from loops. A node that is the
  * only user of one of the block's own takes that one's register, and is free.
  */
-static bool make_room_in(struct ir_block *place, const struct ir_node *n)
+static bool take_register_in(struct ir_block *place, const struct ir_node *n)
 {
 	u32 i;
 
@@ -63,7 +63,7 @@ void rejit_pass_hoist(struct ir_function *f)
 				continue;
 			place = highest_place(f, n);
 			ir_seek_end(f, place);
-			if (place != b && make_room_in(place, n))
+			if (place != b && take_register_in(place, n))
 				ir_move(f, n);
 		}
 	}

@@ -4,7 +4,7 @@
 
 /* In cycles, roughly. */
 #define HASH_COST	12
-#define PROBE_COST	6
+#define HALVING_COST	6
 
 static int by_first(const void *first, const void *second)
 {
@@ -113,7 +113,7 @@ bool ir_plan_ranking(struct ir_function *f, struct ir_ranking *r, const struct i
 
 u32 ir_ranking_cost(const struct ir_ranking *r)
 {
-	return r->slot_bits ? HASH_COST : PROBE_COST * (1 + fls64(r->nr_steps));
+	return r->slot_bits ? HASH_COST : HALVING_COST * (1 + fls64(r->nr_steps));
 }
 
 /*

@@ -112,7 +112,7 @@ static struct ir_exit follow(const struct list *l, const struct rule *rule, stru
 	piece->end = IR_NR_KEYS;
 	do {
 		if (!ir_read_test(b->last, form_of(&l->keys[rule->key])->swapped, &test))
-			rejit_fault(l->f->c, b->last->origin, "a rule has lost its test");
+			rejit_bug(l->f->c, b->last->origin, "a rule has lost its test");
 		into = (u32)(piece->first - test.first);
 		edge = (struct ir_exit){ b, into >= test.count };
 		piece->end = min(piece->end,
@@ -227,25 +227,25 @@ static bool plan_tables(struct list *l)
 {
 	const struct rule *last = &l->rules[l->nr_rules - 1], *rule;
 	/* A test parts the keys in at most two places. */
-	u32 room = 2 * (last->start + last->count) + l->nr_rules, counts[MAX_KEYS] = {}, missed, i;
-	struct ir_piece *pieces = rejit_new(l->f->c, PASS, struct ir_piece, l->nr_keys * room);
+	u32 capacity = 2 * (last->start + last->count) + l->nr_rules, counts[MAX_KEYS] = {}, missed, i;
+	struct ir_piece *pieces = rejit_new(l->f->c, PASS, struct ir_piece, l->nr_keys * capacity);
 	struct ir_piece piece;
 	struct ir_exit edge;
 
-	l->dispatch = (struct ir_dispatch){ rejit_new(l->f->c, PASS, struct ir_exit, room + 1) };
+	l->dispatch = (struct ir_dispatch){ rejit_new(l->f->c, PASS, struct ir_exit, capacity + 1) };
 	for_each_rule(rule, l) {
 		for_each_piece(piece, edge, l, rule) {
 			if (ir_same_exit(edge, rule->otherwise))
 				continue;
 			piece.rank = rank_of(l, edge);
-			pieces[rule->key * room + counts[rule->key]++] = piece;
+			pieces[rule->key * capacity + counts[rule->key]++] = piece;
 		}
 	}
 	if (l->f->c->error)
 		return false;
 	missed = rank_of(l, last->otherwise);
 	for (i = 0; i < l->nr_keys; i++)
-		if (!ir_plan_ranking(l->f, &l->keys[i].ranking, pieces + i * room, counts[i],
+		if (!ir_plan_ranking(l->f, &l->keys[i].ranking, pieces + i * capacity, counts[i],
 				     missed))
 			return false;
 	return ir_plan_dispatch(l->f, &l->dispatch);

@@ -25,10 +25,10 @@ struct point {
 	const struct ir_block *next;
 };
 
-/* A value is known to be @cond @limit; or unless this is @exact, a larger value is. */
-struct guard {
+/* A dominating branch shows that a node is @cond @value; unless @exact, of a larger node. */
+struct limit {
 	enum rejit_cond cond;
-	const struct ir_node *limit;
+	const struct ir_node *value;
 	bool exact;
 };
 
@@ -52,7 +52,7 @@ static bool stands_for(const struct ir_node *x, const struct ir_node *n, u64 mos
 }
 
 /* Move @at up to the next edge that all ways to it take, and say what that tells of @n. */
-static struct guard next_guard(struct point *at, const struct ir_node *n, u64 most)
+static struct limit next_limit(struct point *at, const struct ir_node *n, u64 most)
 {
 	const struct ir_block *b = at->block, *to = at->next;
 	const struct ir_node *branch = b->last;
@@ -61,34 +61,34 @@ static struct guard next_guard(struct point *at, const struct ir_node *n, u64 mo
 	at->block = b->nr_preds == 1 ? b->preds[0] : b->idom;
 	at->next = b->nr_preds == 1 ? b : NULL;
 	if (!to || b->nr_succs != 2 || b->succ[0] == b->succ[1])
-		return (struct guard){};
+		return (struct limit){};
 
 	cond = to == b->succ[0] ? branch->cond : rejit_invert(branch->cond);
 	if (stands_for(branch->arg[0], n, most))
-		return (struct guard){ cond, branch->arg[1], !is_offset_from(branch->arg[0], n) };
+		return (struct limit){ cond, branch->arg[1], !is_offset_from(branch->arg[0], n) };
 	if (stands_for(branch->arg[1], n, most))
-		return (struct guard){ rejit_mirror(cond), branch->arg[0],
+		return (struct limit){ rejit_mirror(cond), branch->arg[0],
 				       !is_offset_from(branch->arg[1], n) };
-	return (struct guard){};
+	return (struct limit){};
 }
 
 /* Lower @most, which bounds @n, as far as the branches on the way to @at allow. */
-static u64 apply_guards(const struct ir_node *n, u64 most, struct point at)
+static u64 apply_limits(const struct ir_node *n, u64 most, struct point at)
 {
 	unsigned int steps;
 
 	for (steps = 0; at.block && steps < MAX_DOMINATORS; steps++) {
-		struct guard guard = next_guard(&at, n, most);
-		u64 limit;
+		struct limit limit = next_limit(&at, n, most);
+		u64 bound;
 
-		if (!guard.limit)
+		if (!limit.value)
 			continue;
-		limit = ceiling(&at, guard.limit);
-		if (rejit_is_signed(guard.cond) && (most | limit) >= ir_sign_bit(guard.limit->type))
+		bound = ceiling(&at, limit.value);
+		if (rejit_is_signed(limit.cond) && (most | bound) >= ir_sign_bit(limit.value->type))
 			continue;
-		guard.cond = rejit_with_sign(guard.cond, false);
-		if (guard.cond == REJIT_LTU || guard.cond == REJIT_LEU)
-			most = min(most, limit - (limit && guard.cond == REJIT_LTU));
+		limit.cond = rejit_with_sign(limit.cond, false);
+		if (limit.cond == REJIT_LTU || limit.cond == REJIT_LEU)
+			most = min(most, bound - (bound && limit.cond == REJIT_LTU));
 	}
 	return most;
 }
@@ -97,7 +97,7 @@ static u64 apply_guards(const struct ir_node *n, u64 most, struct point at)
 static u64 bound_term(const struct ir_node *n, struct point at)
 {
 	unsigned int shift = 0;
-	u64 most = min(apply_guards(n, ceiling(&at, n), at), TOO_LARGE), inner;
+	u64 most = min(apply_limits(n, ceiling(&at, n), at), TOO_LARGE), inner;
 
 	if (ir_is_imm(n, IR_SHL) && n->arg[1]->imm < 32) {
 		shift = n->arg[1]->imm;
@@ -107,7 +107,7 @@ static u64 bound_term(const struct ir_node *n, struct point at)
 		n = n->arg[0];
 	else if (!shift)
 		return most;
-	inner = apply_guards(n, ceiling(&at, n), at);
+	inner = apply_limits(n, ceiling(&at, n), at);
 	return inner <= U32_MAX ? min(most, inner << shift) : most;
 }
 
@@ -128,21 +128,21 @@ static u64 bound_sum(struct ir_function *f, const struct ir_node *sum, struct po
 			total += most;
 		}
 	}
-	return count > 1 && total < TOO_LARGE ? apply_guards(sum, total, at) : total;
+	return count > 1 && total < TOO_LARGE ? apply_limits(sum, total, at) : total;
 }
 
-/* The value at which a guard stops @n, which counts up from @first in steps of @step. */
+/* The value at which a branch stops @n, which counts up from @first in steps of @step. */
 static u64 find_stop(const struct ir_node *n, u64 first, u32 step, struct point at)
 {
 	unsigned int steps;
 
 	for (steps = 0; at.block && steps < MAX_DOMINATORS; steps++) {
-		struct guard guard = next_guard(&at, n, U32_MAX);
+		struct limit limit = next_limit(&at, n, U32_MAX);
 
-		if (guard.limit && guard.exact && guard.cond == REJIT_NE &&
-		    ir_is_const(guard.limit) && guard.limit->imm >= first &&
-		    guard.limit->imm <= S32_MAX && !((u32)(guard.limit->imm - first) % step))
-			return guard.limit->imm;
+		if (limit.value && limit.exact && limit.cond == REJIT_NE &&
+		    ir_is_const(limit.value) && limit.value->imm >= first &&
+		    limit.value->imm <= S32_MAX && !((u32)(limit.value->imm - first) % step))
+			return limit.value->imm;
 	}
 	return U64_MAX;
 }
@@ -187,7 +187,7 @@ static bool prove_ceiling(struct ir_function *f, u64 *ceilings, struct ir_node *
 	return most <= assumed;
 }
 
-/* The first assumption keeps a counter positive, for the sake of signed guards. */
+/* The first assumption keeps a counter positive, for the sake of signed tests. */
 static void find_ceiling(struct ir_function *f, u64 *ceilings, struct ir_node *phi)
 {
 	if (phi->type != IR_I64 || ir_fits_u32(phi))
@@ -233,7 +233,7 @@ void rejit_pass_ranges(struct ir_function *f)
 		ir_for_each_phi(phi, b)
 			find_ceiling(f, ceilings, phi);
 
-	/* Backwards, so that the guards of each branch are still as they were. */
+	/* Backwards, so that the branches that dominate each are still as they were. */
 	for (i = f->nr_blocks; i-- && !f->c->error;)
 		changed |= narrow_branch(f, ceilings, f->blocks[i]->last);
 	if (changed)

@@ -117,11 +117,11 @@ static struct ir_node *number(struct simplifier *s, struct ir_node *n)
 
 static bool fold_branch(struct ir_function *f, struct ir_node *n)
 {
-	enum ir_verdict verdict = ir_judge(n->cond, n->arg[0], n->arg[1]);
+	enum ir_truth truth = ir_fold_condition(n->cond, n->arg[0], n->arg[1]);
 
-	if (verdict != IR_UNKNOWN)
-		ir_keep_successor(f, n->block, verdict == IR_FALSE);
-	return verdict != IR_UNKNOWN;
+	if (truth != IR_UNKNOWN)
+		ir_keep_successor(f, n->block, truth == IR_FALSE);
+	return truth != IR_UNKNOWN;
 }
 
 /* Returns what a rule does. */

@@ -87,7 +87,7 @@ static bool tests_before_step(const struct ir_node *phi, u32 slot)
 }
 
 /* Such a step needs a second register and a copy, unless it can sink on to the edge. */
-static void make_room_for_steps(struct ir_function *f, struct ir_block *header)
+static void split_latch_edges(struct ir_function *f, struct ir_block *header)
 {
 	struct ir_node *phi;
 	u32 i;
@@ -107,7 +107,7 @@ void rejit_pass_sink(struct ir_function *f)
 
 	ir_for_each_block(b, f)
 		if (b->is_header)
-			make_room_for_steps(f, b);
+			split_latch_edges(f, b);
 	ir_order(f);
 	nodes = rejit_new(f->c, PASS, struct sinking, f->nr_nodes);
 	if (f->c->error)

@@ -64,7 +64,7 @@ static struct ir_node *evaluate(const struct threader *t, struct ir_node *n)
 	return ir_const(t->f, n->type, ir_evaluate(n->op, n->type, a->imm, b->imm));
 }
 
-static enum ir_verdict judge_edge(struct threader *t, u32 slot)
+static enum ir_truth fold_on_edge(struct threader *t, u32 slot)
 {
 	struct ir_node *n;
 	u32 count = 0;
@@ -72,7 +72,7 @@ static enum ir_verdict judge_edge(struct threader *t, u32 slot)
 	for_each_value(n, t->block)
 		t->values[count++] = n->op == IR_PHI ? n->arg[slot] : evaluate(t, n);
 	t->f->c->work += count;
-	return ir_judge(n->cond, on_edge(t, n->arg[0]), on_edge(t, n->arg[1]));
+	return ir_fold_condition(n->cond, on_edge(t, n->arg[0]), on_edge(t, n->arg[1]));
 }
 
 static struct ir_node *copy_node(const struct threader *t, const struct ir_node *n)
@@ -112,15 +112,15 @@ static void thread_edge(struct threader *t, u32 slot, unsigned int which)
 static void thread_block(struct threader *t)
 {
 	u32 count = number_values(t), slot = t->block->nr_preds;
-	enum ir_verdict verdict;
+	enum ir_truth truth;
 	struct ir_node *n;
 
 	if (!count || t->first + count > MAX_VARIABLES)
 		return;
 	while (slot-- && rejit_work(t->f->c, 1)) {
-		verdict = judge_edge(t, slot);
-		if (verdict != IR_UNKNOWN)
-			thread_edge(t, slot, verdict == IR_FALSE);
+		truth = fold_on_edge(t, slot);
+		if (truth != IR_UNKNOWN)
+			thread_edge(t, slot, truth == IR_FALSE);
 	}
 	if (!t->block->mark)
 		return;

@@ -84,7 +84,7 @@ static u8 claim(struct allocator *a, u32 set, u32 value)
 	u8 reg = ra_bundle(a, value)->home;
 
 	if (!set) {
-		rejit_fault(a->e.c, a->e.origin, "no register suits %s", a->e.at->form->name);
+		rejit_bug(a->e.c, a->e.origin, "no register suits %s", a->e.at->form->name);
 		set = a->all;
 	}
 	if (!(set & ra_bit(reg)) || is_at_home(a, reg)) {

@@ -94,7 +94,7 @@ static unsigned int temporaries(struct plan *p, const struct rejit_insn *insn, b
 	return count;
 }
 
-static bool has_room(struct plan *p, const struct ra_value *v)
+static bool fits_pressure(struct plan *p, const struct ra_value *v)
 {
 	unsigned int limit = hweight32(p->a->all);
 	const struct ra_range *range;
@@ -144,7 +144,7 @@ static void admit(struct plan *p, u32 value)
 	u32 at, length = length_of(v), wish = v->allowed & ra_bit(v->wish);
 	const struct ra_range *range;
 
-	if (!rejit_work(a->e.c, 2 + length / 2) || !has_room(p, v))
+	if (!rejit_work(a->e.c, 2 + length / 2) || !fits_pressure(p, v))
 		return;
 
 	/* What spans a call competes for fewer registers than the pressure shows. */

@@ -265,6 +265,6 @@ void ra_find_live_ranges(struct allocator *a)
 	for (i = f->nr_blocks; i-- && !f->c->error; end = f->blocks[i]->label->offset)
 		scan_block(&s, f->blocks[i], end);
 	if (a->live_in[0].count)
-		rejit_fault(f->c, f->subprog->start, "v%u is used before it is defined",
-			    a->live_in[0].values[0]);
+		rejit_bug(f->c, f->subprog->start, "v%u is used before it is defined",
+			  a->live_in[0].values[0]);
 }

@@ -67,12 +67,12 @@ static void settle_zero(struct ir_function *f, struct ir_node *call, struct ir_n
 	slow = ir_cold_block(f);
 	ir_leave_if(f, REJIT_GEU, ir_binary_imm(f, IR_ADD, sum, -1),
 		    ir_const(f, IR_I32, U16_MAX - 1), slow);
-	ir_yield(&x, sum);
+	ir_end_path(&x, sum);
 	ir_seek_end(f, slow);
 	again = ir_clone(f, call, call->arg);
 	ir_pass_copy(f, again, ARG_FROM, from_size, 0, from_offset);
 	ir_pass_copy(f, again, ARG_TO, to_size, from_offset + from_size, to_offset);
-	ir_yield(&x, again);
+	ir_end_path(&x, again);
 	ir_end_expansion(&x);
 }
 

@@ -47,23 +47,23 @@ static void end_edit(struct edit *e, u32 size)
 {
 	struct ir_node *again;
 
-	ir_yield(&e->x, ir_const(e->f, IR_I64, 0));
+	ir_end_path(&e->x, ir_const(e->f, IR_I64, 0));
 	ir_seek_end(e->f, e->slow);
 	again = ir_clone(e->f, e->x.node, e->x.node->arg);
 	ir_pass_copy(e->f, again, ARG_FROM, size, 0, 0);
-	ir_yield(&e->x, again);
+	ir_end_path(&e->x, again);
 	ir_end_expansion(&e->x);
 }
 
-static void refuse_bits(struct edit *e, struct ir_node *value, u32 mask)
+static void slow_if_bits(struct edit *e, struct ir_node *value, u32 mask)
 {
 	ir_leave_if(e->f, REJIT_NE, ir_binary_imm(e->f, IR_AND, value, mask),
 		    ir_const(e->f, IR_I32, 0), e->slow);
 }
 
-static void refuse_flag(struct edit *e, const struct rejit_flag *flag)
+static void slow_if_flag(struct edit *e, const struct rejit_flag *flag)
 {
-	refuse_bits(e, ir_load(e->f, e->context, flag->offset, 1), flag->mask);
+	slow_if_bits(e, ir_load(e->f, e->context, flag->offset, 1), flag->mask);
 }
 
 static struct ir_node *load_field(struct edit *e, u32 offset)
@@ -76,7 +76,7 @@ static struct ir_node *writable_bytes(struct edit *e, u32 size)
 {
 	struct ir_function *f = e->f;
 
-	refuse_flag(e, &f->c->source->skb_editing.cloned);
+	slow_if_flag(e, &f->c->source->skb_editing.cloned);
 	if (e->offset->max >= MAX_OFFSET)
 		ir_leave_if(f, REJIT_GEU, e->offset, ir_const(f, IR_I32, MAX_OFFSET), e->slow);
 	ir_leave_if(f, REJIT_GTU, ir_binary_imm(f, IR_ADD, e->offset, size),
@@ -92,7 +92,7 @@ void ir_expand_pull_data(struct ir_function *f, struct ir_node *call)
 
 	if (!cloned->mask || !begin_edit(&e, f, call))
 		return;
-	refuse_flag(&e, cloned);
+	slow_if_flag(&e, cloned);
 	ir_leave_if(f, REJIT_GTU, e.offset, ir_linear_length(f, e.context), e.slow);
 	end_edit(&e, 0);
 }
@@ -121,7 +121,7 @@ void ir_expand_store_bytes(struct ir_function *f, struct ir_node *call)
 	    size->imm - 1 >= (on_stack ? MAX_STORED : MAX_MOVED) || !begin_edit(&e, f, call))
 		return;
 	if (flags)
-		refuse_flag(&e, &skb->summed);
+		slow_if_flag(&e, &skb->summed);
 	to = writable_bytes(&e, size->imm);
 	if (on_stack)
 		ir_copy_bytes(f, to, from, size->imm, from);
@@ -164,8 +164,8 @@ void ir_expand_csum_replace(struct ir_function *f, struct ir_node *call)
 	if (!skb->cloned.mask || !begin_edit(&e, f, call))
 		return;
 	if (is_l4)
-		refuse_flag(&e, &skb->summed);
-	refuse_bits(&e, e.offset, 1);
+		slow_if_flag(&e, &skb->summed);
+	slow_if_bits(&e, e.offset, 1);
 	at = writable_bytes(&e, 2);
 	sum = ir_load(f, at, 0, 2);
 	if (flags & BPF_F_MARK_MANGLED_0 && !(flags & BPF_F_MARK_ENFORCE))

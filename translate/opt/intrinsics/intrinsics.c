@@ -3,7 +3,7 @@
 #include "translate/opt/intrinsics/intrinsics.h"
 
 /* Expansions may double a function, and add this many nodes besides. */
-#define SPARE_NODES	4096
+#define EXTRA_NODES	4096
 
 static void read_task(struct ir_function *f, struct ir_node *call)
 {
@@ -55,7 +55,7 @@ static void expand_call(struct ir_function *f, struct ir_node *call, void *data)
 
 void rejit_pass_intrinsics(struct ir_function *f)
 {
-	u32 max_nodes = 2 * f->nr_nodes + SPARE_NODES;
+	u32 max_nodes = 2 * f->nr_nodes + EXTRA_NODES;
 
 	ir_unmerge_lookups(f);
 	ir_expand_each(f, IR_CALL, expand_call, &max_nodes);

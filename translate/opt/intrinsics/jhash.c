@@ -4,7 +4,7 @@
 
 #define LOOKUP3_START	0xdeadbeef
 /* The state is three words, and a block of the key is as many. */
-#define LANES		3
+#define NR_WORDS		3
 
 static struct ir_node *rotate_left(struct ir_function *f, struct ir_node *a, unsigned int count)
 {
@@ -18,11 +18,11 @@ static void mix(struct ir_function *f, struct ir_node **state)
 	unsigned int i;
 
 	for (i = 0; i < ARRAY_SIZE(rotations); i++) {
-		struct ir_node **x = &state[i % LANES], **z = &state[(i + 2) % LANES];
+		struct ir_node **x = &state[i % NR_WORDS], **z = &state[(i + 2) % NR_WORDS];
 
 		*x = ir_binary(f, IR_SUB, *x, *z);
 		*x = ir_binary(f, IR_XOR, *x, rotate_left(f, *z, rotations[i]));
-		*z = ir_binary(f, IR_ADD, *z, state[(i + 1) % LANES]);
+		*z = ir_binary(f, IR_ADD, *z, state[(i + 1) % NR_WORDS]);
 	}
 }
 
@@ -32,12 +32,12 @@ static struct ir_node *finish(struct ir_function *f, struct ir_node **state)
 	unsigned int i;
 
 	for (i = 0; i < ARRAY_SIZE(rotations); i++) {
-		struct ir_node **x = &state[(i + 2) % LANES], *y = state[(i + 1) % LANES];
+		struct ir_node **x = &state[(i + 2) % NR_WORDS], *y = state[(i + 1) % NR_WORDS];
 
 		*x = ir_binary(f, IR_XOR, *x, y);
 		*x = ir_binary(f, IR_SUB, *x, rotate_left(f, y, rotations[i]));
 	}
-	return state[LANES - 1];
+	return state[NR_WORDS - 1];
 }
 
 static struct ir_node *little_endian(struct ir_function *f, struct ir_node *word, unsigned int size)
@@ -53,17 +53,17 @@ struct ir_node *ir_hash_key(struct ir_function *f, const struct ir_key *key,
 			    const struct rejit_hash_table *table)
 {
 	struct ir_node *start = ir_const(f, IR_I32, LOOKUP3_START + key->size + table->seed);
-	struct ir_node *state[LANES] = { start, start, start };
+	struct ir_node *state[NR_WORDS] = { start, start, start };
 	unsigned int count = DIV_ROUND_UP(key->size, 4), i;
 
 	for (i = 0; i < count; i++) {
 		struct ir_node *word = key->words[i];
 
-		if (i && !(i % LANES))
+		if (i && !(i % NR_WORDS))
 			mix(f, state);
-		if (!table->by_words && i / LANES == (count - 1) / LANES)
+		if (!table->by_words && i / NR_WORDS == (count - 1) / NR_WORDS)
 			word = little_endian(f, word, ir_key_word_size(key, i));
-		state[i % LANES] = ir_binary(f, IR_ADD, state[i % LANES], word);
+		state[i % NR_WORDS] = ir_binary(f, IR_ADD, state[i % NR_WORDS], word);
 	}
 	return finish(f, state);
 }

@@ -66,13 +66,13 @@ static void expand(struct ir_expansion *x, struct ir_node **args)
 
 	ir_seek_end(f, copy);
 	ir_copy_bytes(f, buffer, from, size, buffer);
-	ir_yield(x, ir_const(f, IR_I64, 0));
+	ir_end_path(x, ir_const(f, IR_I64, 0));
 
 	/* On failure the one helper clears the buffer, and the other leaves it. */
 	ir_seek_end(f, failed);
 	if (is_skb)
 		ir_copy_bytes(f, buffer, NULL, size, buffer);
-	ir_yield(x, error);
+	ir_end_path(x, error);
 }
 
 void ir_expand_load_bytes(struct ir_function *f, struct ir_node *call)

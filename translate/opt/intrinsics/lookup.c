@@ -233,9 +233,9 @@ bool ir_expand_lookup(struct ir_function *f, struct ir_node *call)
 		result = ir_search_trie(f, map, call, missed);
 	else
 		result = search_array(f, map, key, missed);
-	ir_yield(&x, is_table(map) && wants_value ? value_of(f, map, result) : result);
+	ir_end_path(&x, is_table(map) && wants_value ? value_of(f, map, result) : result);
 	ir_seek_end(f, missed);
-	ir_yield(&x, ir_const(f, f->word, 0));
+	ir_end_path(&x, ir_const(f, f->word, 0));
 	if (test)
 		test_outcome(&x, test);
 	ir_end_expansion(&x);

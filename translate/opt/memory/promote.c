@@ -50,7 +50,7 @@ static void pin_whole_pieces(struct ir_slot *slot)
  * A variable may need a phi's argument and a move on each edge that it is live across.
  * That is no loss while it has a register. If too many live long for that, they all stay.
  */
-static void pin_crowds(struct ir_function *f, struct ir_area *area, struct ir_slot *slots)
+static void pin_long_lived(struct ir_function *f, struct ir_area *area, struct ir_slot *slots)
 {
 	struct ir_slot *slot, *end = slots + area->depth / IR_SLOT_SIZE;
 	u32 words = 0;
@@ -187,7 +187,7 @@ void rejit_pass_promote(struct ir_function *f)
 
 	for (i = 0; slots && i < f->nr_areas; i++) {
 		if (slots[i] && !f->areas[i].escaped) {
-			pin_crowds(f, &f->areas[i], slots[i]);
+			pin_long_lived(f, &f->areas[i], slots[i]);
 			nr_variables = plan_area(&f->areas[i], slots[i], nr_variables);
 			any_private = true;
 		}

@@ -20,11 +20,11 @@ static bool is_nonzero(const struct ir_node *n)
 }
 
 /* Whether @a @cond @b, if their facts or their shape tell. */
-enum ir_verdict ir_judge(enum rejit_cond cond, const struct ir_node *a, const struct ir_node *b)
+enum ir_truth ir_fold_condition(enum rejit_cond cond, const struct ir_node *a, const struct ir_node *b)
 {
 	if (rejit_is_equality(cond) && ir_is(b, 0) && is_nonzero(a))
 		return cond == REJIT_NE ? IR_TRUE : IR_FALSE;
-	return ir_decide(cond, a, b);
+	return ir_compare_bounds(cond, a, b);
 }
 
 static bool is_sign_extended(const struct ir_node *n)
@@ -175,11 +175,11 @@ struct ir_node *ir_rule_compare(struct ir_function *f, struct ir_node *n)
 
 struct ir_node *ir_rule_select(struct ir_function *f, struct ir_node *n)
 {
-	enum ir_verdict verdict = ir_judge(n->cond, n->arg[0], n->arg[1]);
+	enum ir_truth truth = ir_fold_condition(n->cond, n->arg[0], n->arg[1]);
 
-	if (verdict == IR_TRUE || n->arg[2] == n->arg[3])
+	if (truth == IR_TRUE || n->arg[2] == n->arg[3])
 		return n->arg[2];
-	if (verdict == IR_FALSE)
+	if (truth == IR_FALSE)
 		return n->arg[3];
 	return ir_rule_compare(f, n);
 }
