@@ -45,8 +45,8 @@ static void displace(struct allocator *a, u8 reg)
 	}
 	bundle = ra_bundle(a, value);
 	free = a->usable & ~a->locked & (~a->occupied | holding_constants(a));
-	if (free & ra_bit(bundle->home)) {
-		ra_relocate(a, value, bundle->home);
+	if (free & ra_bit(bundle->colour)) {
+		ra_relocate(a, value, bundle->colour);
 	} else if (free && bundle->admitted && !a->values[value].in_slot) {
 		ra_relocate(a, value, quietest(a, free, value));
 	} else {
@@ -59,13 +59,13 @@ static void displace(struct allocator *a, u8 reg)
 static u8 victim(const struct allocator *a, u32 set)
 {
 	const struct rejit_insn *insn = a->e.at;
-	u32 i, rest, steps, stored = 0, homeless = 0;
+	u32 i, rest, steps, stored = 0, uncoloured = 0;
 
 	ra_for_each_register(i, rest, set) {
 		stored |= a->values[a->holder[i]].in_slot ? BIT(i) : 0;
-		homeless |= ra_bundle(a, a->holder[i])->home == REJIT_NO_REG ? BIT(i) : 0;
+		uncoloured |= ra_bundle(a, a->holder[i])->colour == REJIT_NO_REG ? BIT(i) : 0;
 	}
-	set = ra_prefer(ra_prefer(set, homeless), stored);
+	set = ra_prefer(ra_prefer(set, uncoloured), stored);
 	for (steps = 0; steps < HORIZON && !rejit_is_label(insn); steps++, insn = insn->next) {
 		rejit_for_each_input(i, insn)
 			set = ra_prefer(set, ~ra_bit(a->values[insn->op[i].value].reg));
@@ -73,21 +73,21 @@ static u8 victim(const struct allocator *a, u32 set)
 	return ra_best(a, set);
 }
 
-static bool is_at_home(const struct allocator *a, u8 reg)
+static bool holds_its_bundle(const struct allocator *a, u8 reg)
 {
-	return a->occupied & BIT(reg) && ra_bundle(a, a->holder[reg])->home == reg;
+	return a->occupied & BIT(reg) && ra_bundle(a, a->holder[reg])->colour == reg;
 }
 
 /* Empty and lock a register of @set for @value. */
 static u8 claim(struct allocator *a, u32 set, u32 value)
 {
-	u8 reg = ra_bundle(a, value)->home;
+	u8 reg = ra_bundle(a, value)->colour;
 
 	if (!set) {
 		rejit_bug(a->e.c, a->e.origin, "no register suits %s", a->e.at->form->name);
 		set = a->all;
 	}
-	if (!(set & ra_bit(reg)) || is_at_home(a, reg)) {
+	if (!(set & ra_bit(reg)) || holds_its_bundle(a, reg)) {
 		u32 free = set & (~a->occupied | holding_constants(a));
 
 		reg = free ? quietest(a, ra_prefer(free, a->usable), value) : victim(a, set);
@@ -326,7 +326,7 @@ static bool prepare(struct allocator *a)
 	for (i = REJIT_FIRST_VIRTUAL; i < f->nr_values; i++)
 		a->values[i] = (struct ra_value){
 			.leader = i, .allowed = a->all,
-			.wish = REJIT_NO_REG, .home = REJIT_NO_REG, .reg = REJIT_NO_REG,
+			.hint = REJIT_NO_REG, .colour = REJIT_NO_REG, .reg = REJIT_NO_REG,
 		};
 	ra_find_live_ranges(a);
 	a->usable = a->all & (~abi->preserved | f->used_registers);
@@ -343,7 +343,7 @@ void rejit_pass_allocate(struct ir_function *f)
 	if (!prepare(&a))
 		return;
 	ra_form_bundles(&a);
-	ra_choose_homes(&a);
+	ra_colour_bundles(&a);
 	for (b = f->entry; b && !f->c->error; b = b->next)
 		assign_block(&a, b);
 }

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Coalescing: values that share a home and a slot need no move between them. */
+/* Coalescing: values that share a colour and a slot need no move between them. */
 #include "translate/regalloc/regalloc.h"
 
 /* Joining walks both lists, so this keeps the time linear. */
@@ -61,9 +61,9 @@ static void join(struct allocator *a, u32 first, u32 second)
 	y->leader = x->leader;
 	x->weight = min_t(u32, x->weight + y->weight, S32_MAX);
 	x->allowed &= y->allowed;
-	if (y->wish_rank > x->wish_rank) {
-		x->wish = y->wish;
-		x->wish_rank = y->wish_rank;
+	if (y->hint_rank > x->hint_rank) {
+		x->hint = y->hint;
+		x->hint_rank = y->hint_rank;
 	}
 }
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * Where values are when a block starts. After a branch, they stay as they were.
- * At a merge, each is in its home or else in its slot; whatever else all the
+ * At a merge, each is in its colour or else in its slot; whatever else all the
  * predecessors happen to agree on is kept too.
  *
  * The list of places has the phis first, then the live values, then constants.
@@ -39,12 +39,12 @@ void ra_settle(struct allocator *a)
 	}
 	ra_for_each_register(i, rest, both) {
 		u32 value = a->holder[i];
-		u8 home = ra_bundle(a, value)->home;
+		u8 colour = ra_bundle(a, value)->colour;
 
-		if (home == REJIT_NO_REG)
+		if (colour == REJIT_NO_REG)
 			ra_store(a, value);
-		else if (!(a->occupied & BIT(home)) || ra_is_constant(a, a->holder[home]))
-			ra_relocate(a, value, home);
+		else if (!(a->occupied & BIT(colour)) || ra_is_constant(a, a->holder[colour]))
+			ra_relocate(a, value, colour);
 	}
 }
 
@@ -56,16 +56,16 @@ static struct rejit_place current_place(struct allocator *a, u32 value)
 	return (struct rejit_place){ value, slot, v->reg };
 }
 
-/* A guess from the first predecessor: in its home or slot, and where it is now. */
+/* A guess from the first predecessor: in its colour or slot, and where it is now. */
 static struct rejit_place merged_place(struct allocator *a, u32 value, bool is_phi)
 {
 	struct rejit_place place = current_place(a, value);
-	u8 home = ra_bundle(a, value)->home;
+	u8 colour = ra_bundle(a, value)->colour;
 
 	if (is_phi)
 		place = (struct rejit_place){ value, REJIT_NO_SLOT, REJIT_NO_REG };
-	if (home != REJIT_NO_REG)
-		place.reg = home;
+	if (colour != REJIT_NO_REG)
+		place.reg = colour;
 	else
 		place.slot = ra_slot(a, value);
 	return place;
@@ -112,17 +112,17 @@ static struct rejit_places *describe(struct allocator *a, struct ir_block *b)
 static u32 agree(struct allocator *a, struct ir_block *b)
 {
 	struct rejit_place *place, *end = b->entry->place + b->entry->count;
-	u32 homes = 0, kept = 0;
+	u32 colours = 0, kept = 0;
 
 	for (place = b->entry->place; place < end; place++)
-		homes |= ra_bit(ra_bundle(a, place->value)->home);
+		colours |= ra_bit(ra_bundle(a, place->value)->colour);
 	for (place = b->entry->place; place < end; place++) {
 		const struct ra_value *v = &a->values[place->value];
 
-		if (ra_bundle(a, place->value)->home != REJIT_NO_REG) {
+		if (ra_bundle(a, place->value)->colour != REJIT_NO_REG) {
 			if (!v->in_slot && b->index > a->e.block->index)
 				place->slot = REJIT_NO_SLOT;
-		} else if (b->is_header || place->reg != v->reg || homes & ra_bit(place->reg)) {
+		} else if (b->is_header || place->reg != v->reg || colours & ra_bit(place->reg)) {
 			place->reg = REJIT_NO_REG;
 		}
 		kept |= ra_bit(place->reg);

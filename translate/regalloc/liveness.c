@@ -122,9 +122,9 @@ static void note_operand(struct scan *s, const struct rejit_insn *insn, unsigned
 	weigh(s, v);
 	if (!fixed) {
 		v->allowed &= rejit_class_of(insn->form, index);
-	} else if (fls64(s->weight) >= v->wish_rank) {
-		v->wish = __ffs64(fixed);
-		v->wish_rank = fls64(s->weight);
+	} else if (fls64(s->weight) >= v->hint_rank) {
+		v->hint = __ffs64(fixed);
+		v->hint_rank = fls64(s->weight);
 	}
 }
 
@@ -192,7 +192,7 @@ static void avoid_destroyed(struct scan *s, const struct rejit_insn *insn)
 
 static void scan_inputs(struct scan *s, struct rejit_insn *insn)
 {
-	u32 i, like = 0;
+	u32 i, affinity = 0;
 
 	rejit_for_each_input(i, insn) {
 		u32 value = insn->op[i].value;
@@ -203,11 +203,11 @@ static void scan_inputs(struct scan *s, struct rejit_insn *insn)
 		if (!is_live(s, value)) {
 			open_range(s, value, insn->offset + 1);
 			add(s, value);
-			like = like ?: value;
+			affinity = affinity ?: value;
 		}
 	}
 	rejit_for_each_output(i, insn)
-		s->a->values[insn->op[i].value].like = like;
+		s->a->values[insn->op[i].value].affinity = affinity;
 }
 
 static void scan_block(struct scan *s, struct ir_block *b, u32 end)

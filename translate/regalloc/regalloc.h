@@ -5,12 +5,12 @@
  *
  *  liveness.c  finds where each value is live;
  *  coalesce.c  joins the values that a phi or a tie wants in one place into bundles;
- *  homes.c     gives the bundles that are most worth it a register, their home;
+ *  colour.c    gives the bundles that are most worth it a register, their colour;
  *  allocate.c  gives every operand a register, and the rest what is left over;
  *  edges.c     says where values are when a block starts, and gets them there;
  *  moves.c     moves, spills and reloads them.
  *
- * The plan is only advice. The walk gives correct code whatever the homes are.
+ * The plan is only advice. The walk gives correct code whatever the colours are.
  *
  * A position is a gap between instructions; a block of n has n + 1 gaps. An
  * instruction's offset is the gap before it, where its inputs are live. Its
@@ -40,12 +40,12 @@ struct ra_range {
  * @end: of the last of them
  * @weight: the instructions that keeping the bundle in memory would add
  * @allowed: the registers that suit all its operands and survive all that it spans
- * @like: a value that dies where this is defined, whose register makes a short form
+ * @affinity: a value that dies where this is defined, whose register makes a short form
  * @link: in a queue; while scanning, the index in the live set
  * @slot: the bundle's location in memory, or %REJIT_NO_SLOT
- * @wish: the register that its most frequent fixed operand names
- * @wish_rank: the logarithm of that frequency
- * @home: the bundle's register, or %REJIT_NO_REG
+ * @hint: the register that its most frequent fixed operand names
+ * @hint_rank: the logarithm of that frequency
+ * @colour: the bundle's register, or %REJIT_NO_REG
  * @admitted: there is room for the bundle in registers, in all of its ranges
  * @reg: during the walk, the register that holds this value, or %REJIT_NO_REG
  * @in_slot: during the walk, the slot holds it
@@ -57,12 +57,12 @@ struct ra_value {
 	u32 end;
 	u32 weight;
 	u32 allowed;
-	u32 like;
+	u32 affinity;
 	u32 link;
 	u16 slot;
-	u8 wish;
-	u8 wish_rank;
-	u8 home;
+	u8 hint;
+	u8 hint_rank;
+	u8 colour;
 	bool admitted;
 	u8 reg;
 	bool in_slot;
@@ -87,7 +87,7 @@ struct ra_move {
  * @values: by number
  * @live_in: by block index
  * @nr_positions: in the function
- * @busy: by position, the registers that are some live bundle's home
+ * @busy: by position, the registers that are some live bundle's colour
  * @all: the registers that may be allocated
  * @usable: those of them that cost no further saving in the prologue
  * @position: of the walk
@@ -159,7 +159,7 @@ static inline u32 ra_prefer(u32 set, u32 preferred)
 
 void ra_find_live_ranges(struct allocator *a);
 void ra_form_bundles(struct allocator *a);
-void ra_choose_homes(struct allocator *a);
+void ra_colour_bundles(struct allocator *a);
 
 /* edges.c */
 void ra_enter_block(struct allocator *a);
@@ -176,13 +176,13 @@ void ra_relocate(struct allocator *a, u32 value, u8 to);
 void ra_add_move(struct allocator *a, u16 to, u32 value);
 void ra_emit_moves(struct allocator *a, u32 keep);
 
-/* A copy of a constant that got no home is forgotten in favour of the constant. */
+/* A copy of a constant that got no colour is forgotten in favour of the constant. */
 static inline u32 ra_original(const struct allocator *a, u32 value)
 {
 	const struct rejit_value *v = &a->e.f->values[value];
 
 	if (v->kind == REJIT_COMPUTED && v->def && v->def->form == &rejit_copy_form &&
-	    ra_bundle(a, value)->home == REJIT_NO_REG && ra_is_constant(a, v->def->op[1].value))
+	    ra_bundle(a, value)->colour == REJIT_NO_REG && ra_is_constant(a, v->def->op[1].value))
 		return v->def->op[1].value;
 	return value;
 }

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Choosing homes. Bundles are first admitted, those that save the most for their
+ * Colouring. Bundles are first admitted, those that save the most for their
  * length before the rest, for as long as few enough are live at once. Then they
  * get registers, the longest first, since a short one fits in anywhere.
  */
@@ -16,12 +16,12 @@ struct queues {
 	u32 last[NR_RANKS];
 };
 
-/* By position: the instruction after it, the bundles admitted, and their wishes. */
+/* By position: the instruction after it, the bundles admitted, and their hints. */
 struct plan {
 	struct allocator *a;
 	struct rejit_insn **insns;
 	u8 *pressure;
-	u32 *wished;
+	u32 *hinted;
 	struct queues by_density;
 	struct queues by_length;
 };
@@ -77,7 +77,7 @@ static unsigned int density_rank(const struct ra_value *v)
 	return min(max(rank, 0), NR_RANKS - 1);
 }
 
-/* The registers that operands with no home need for a moment. */
+/* The registers that operands with no colour need for a moment. */
 static unsigned int temporaries(struct plan *p, const struct rejit_insn *insn, bool outputs,
 				const struct ra_value *candidate)
 {
@@ -112,36 +112,36 @@ static bool fits_pressure(struct plan *p, const struct ra_value *v)
 	return true;
 }
 
-static void colour(struct plan *p, u32 value)
+static void colour_bundle(struct plan *p, u32 value)
 {
 	struct allocator *a = p->a;
 	struct ra_value *v = &a->values[value];
-	u32 at, free = v->allowed, wished = 0;
+	u32 at, free = v->allowed, hinted = 0;
 	const struct ra_range *range;
 
 	for_each_position(at, range, v) {
 		free &= ~a->busy[at];
-		wished |= p->wished[at];
+		hinted |= p->hinted[at];
 	}
 	if (!free)
 		return;
-	free = ra_prefer(free, ra_bit(v->wish));
-	free = ra_prefer(free, ~wished);
+	free = ra_prefer(free, ra_bit(v->hint));
+	free = ra_prefer(free, ~hinted);
 	free = ra_prefer(free, a->usable);
-	if (v->like)
-		free = ra_prefer(free, ra_bit(ra_bundle(a, v->like)->home));
+	if (v->affinity)
+		free = ra_prefer(free, ra_bit(ra_bundle(a, v->affinity)->colour));
 
-	v->home = ra_best(a, free);
-	a->usable |= BIT(v->home);
+	v->colour = ra_best(a, free);
+	a->usable |= BIT(v->colour);
 	for_each_position(at, range, v)
-		a->busy[at] |= BIT(v->home);
+		a->busy[at] |= BIT(v->colour);
 }
 
 static void admit(struct plan *p, u32 value)
 {
 	struct allocator *a = p->a;
 	struct ra_value *v = &a->values[value];
-	u32 at, length = length_of(v), wish = v->allowed & ra_bit(v->wish);
+	u32 at, length = length_of(v), hint = v->allowed & ra_bit(v->hint);
 	const struct ra_range *range;
 
 	if (!rejit_work(a->e.c, 2 + length / 2) || !fits_pressure(p, v))
@@ -149,14 +149,14 @@ static void admit(struct plan *p, u32 value)
 
 	/* What spans a call competes for fewer registers than the pressure shows. */
 	if (!(v->allowed & ~a->e.c->target->abi.preserved)) {
-		colour(p, value);
-		if (v->home == REJIT_NO_REG)
+		colour_bundle(p, value);
+		if (v->colour == REJIT_NO_REG)
 			return;
 	}
 	v->admitted = true;
 	for_each_position(at, range, v) {
 		p->pressure[at]++;
-		p->wished[at] |= wish;
+		p->hinted[at] |= hint;
 	}
 }
 
@@ -165,10 +165,10 @@ static unsigned int length_rank(const struct ra_value *v)
 {
 	u32 length = length_of(v);
 
-	return length < 8 ? !!(v->allowed & ra_bit(v->wish)) : fls64(length);
+	return length < 8 ? !!(v->allowed & ra_bit(v->hint)) : fls64(length);
 }
 
-void ra_choose_homes(struct allocator *a)
+void ra_colour_bundles(struct allocator *a)
 {
 	struct rejit_compiler *c = a->e.c;
 	struct plan *p = rejit_new(c, PASS, struct plan, 1);
@@ -181,7 +181,7 @@ void ra_choose_homes(struct allocator *a)
 	p->a = a;
 	p->insns = rejit_new(c, PASS, struct rejit_insn *, a->nr_positions);
 	p->pressure = rejit_new(c, PASS, u8, a->nr_positions);
-	p->wished = rejit_new(c, PASS, u32, a->nr_positions);
+	p->hinted = rejit_new(c, PASS, u32, a->nr_positions);
 	a->busy = rejit_new(c, PASS, u32, a->nr_positions);
 	if (c->error)
 		return;
@@ -195,8 +195,8 @@ void ra_choose_homes(struct allocator *a)
 	}
 	drain(p, &p->by_density, admit);
 	for (value = REJIT_FIRST_VIRTUAL; value < a->e.f->nr_values; value++) {
-		if (a->values[value].admitted && a->values[value].home == REJIT_NO_REG)
+		if (a->values[value].admitted && a->values[value].colour == REJIT_NO_REG)
 			enqueue(a, &p->by_length, length_rank(&a->values[value]), value);
 	}
-	drain(p, &p->by_length, colour);
+	drain(p, &p->by_length, colour_bundle);
 }
