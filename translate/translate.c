@@ -9,65 +9,64 @@
 #include "translate/opt/opt.h"
 #include "translate/regalloc/regalloc.h"
 
+enum pass_flag {
+	ON_MACHINE	= BIT(0),	/* works on machine instructions, not on the IR */
+	OPTIONAL	= BIT(1),	/* runs only with the optimiser */
+	MAY_GROW	= BIT(2),	/* may make code longer, or keep more values live */
+};
+
 struct pass {
 	const char *name;
 	void (*run)(struct ir_function *f);
-	bool optional;
-	bool greedy;
-	bool on_machine;
+	unsigned int flags;
 };
 
-/* The pass NAME is the function rejit_pass_NAME(), in the file NAME.c. */
-#define IR(name)	{ #name, rejit_pass_##name }
-#define OPTIMISE(name)	{ #name, rejit_pass_##name, .optional = true }
-/* These may make code longer, or keep more values live. */
-#define VENTURE(name)	{ #name, rejit_pass_##name, .optional = true, .greedy = true }
-#define MACHINE(name)	{ #name, rejit_pass_##name, .on_machine = true }
-#define IMPROVE(name)	{ #name, rejit_pass_##name, .on_machine = true, .optional = true }
-/* The simplifier runs five times, and each run needs a name by which to ask for it. */
-#define SIMPLIFY(run)	{ #run, rejit_pass_simplify, .optional = true }
+#define IR_PASS(name, flags)		{ #name, rejit_pass_##name, flags }
+#define MACHINE_PASS(name, flags)	{ #name, rejit_pass_##name, ON_MACHINE | (flags) }
+/* The simplifier runs several times, and each run needs a name by which to ask for it. */
+#define SIMPLIFY(run)			{ #run, rejit_pass_simplify, OPTIONAL }
 
 static const struct pass passes[] = {
-	IR(build),
-	IR(ssa),
+	IR_PASS(build, 0),
+	IR_PASS(ssa, 0),
 
 	SIMPLIFY(fold),
-	VENTURE(reuse),
-	IR(packets),
-	VENTURE(intrinsics),
+	IR_PASS(reuse, OPTIONAL | MAY_GROW),
+	IR_PASS(packets, 0),
+	IR_PASS(intrinsics, OPTIONAL | MAY_GROW),
 	SIMPLIFY(refold),
-	VENTURE(promote),
-	VENTURE(thread),
-	OPTIMISE(straighten),
-	VENTURE(forward),
-	OPTIMISE(infer),
+	IR_PASS(promote, OPTIONAL | MAY_GROW),
+	IR_PASS(thread, OPTIONAL | MAY_GROW),
+	IR_PASS(straighten, OPTIONAL),
+	IR_PASS(forward, OPTIONAL | MAY_GROW),
+	IR_PASS(infer, OPTIONAL),
 	SIMPLIFY(simplify),
-	OPTIMISE(merge_loads),
-	OPTIMISE(merge_stores),
-	OPTIMISE(ranges),
-	OPTIMISE(narrow),
+	IR_PASS(merge_loads, OPTIONAL),
+	IR_PASS(merge_stores, OPTIONAL),
+	IR_PASS(ranges, OPTIONAL),
+	IR_PASS(narrow, OPTIONAL),
 	SIMPLIFY(resimplify),
-	OPTIMISE(if_convert),
-	VENTURE(lists),
+	IR_PASS(if_convert, OPTIONAL),
+	IR_PASS(lists, OPTIONAL | MAY_GROW),
 
-	IR(divisions),
-	IR(split),
+	IR_PASS(divisions, 0),
+	IR_PASS(split, 0),
 	SIMPLIFY(polish),
-	OPTIMISE(stores),
-	IR(signature),
-	IR(sweep),
-	VENTURE(hoist),
-	OPTIMISE(sink),
+	IR_PASS(stores, OPTIONAL),
+	IR_PASS(signature, 0),
+	IR_PASS(sweep, 0),
+	IR_PASS(hoist, OPTIONAL | MAY_GROW),
+	IR_PASS(sink, OPTIONAL),
 
-	MACHINE(select),
-	MACHINE(prune),
-	IMPROVE(constants),
-	MACHINE(allocate),
-	MACHINE(check),
-	IMPROVE(tails),
-	MACHINE(lower),
-	MACHINE(place),
-	MACHINE(shorten),
+	MACHINE_PASS(select, 0),
+	MACHINE_PASS(prune, 0),
+	MACHINE_PASS(constants, OPTIONAL),
+	MACHINE_PASS(allocate, 0),
+	MACHINE_PASS(check, 0),
+	MACHINE_PASS(tails, OPTIONAL),
+	MACHINE_PASS(lower, 0),
+	MACHINE_PASS(place, 0),
+	MACHINE_PASS(shorten, 0),
 };
 
 const char *rejit_pass_name(unsigned int index)
@@ -95,8 +94,8 @@ static bool is_wanted(const struct rejit_compiler *c, const struct pass *pass)
 {
 	const struct rejit_options *options = c->options;
 
-	return !pass->optional ||
-	       (options->optimise && (c->may_grow || !pass->greedy) &&
+	return !(pass->flags & OPTIONAL) ||
+	       (options->optimise && (c->may_grow || !(pass->flags & MAY_GROW)) &&
 		!(options->skip && !strcmp(options->skip, pass->name)));
 }
 
@@ -113,8 +112,8 @@ static void compile_function(struct rejit_compiler *c, struct rejit_subprog_info
 		if (is_wanted(c, pass))
 			pass->run(f);
 		if (dumps(c, pass->name))
-			(pass->on_machine ? rejit_print_function : ir_print)(f);
-		if (!pass->on_machine)
+			(pass->flags & ON_MACHINE ? rejit_print_function : ir_print)(f);
+		if (!(pass->flags & ON_MACHINE))
 			ir_verify(f, pass->name);
 		rejit_release(c, REJIT_POOL_PASS);
 	}
