@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * The part of the kernel's library that the compiler uses, and its stand-in
+ * The part of the kernel's library that the compiler uses, and a replacement
  * for user space. No other file of translate/ or arch/ includes a system
  * header.
  */
@@ -130,7 +130,7 @@ static inline u64 ror64(u64 word, unsigned int shift)
 #define BPF_STORE_REL		0x110
 #endif
 
-/* Add to the string in @text, which has room for @size bytes. What does not fit is cut off. */
+/* Add to the string in @text, which has space for @size bytes. What does not fit is cut off. */
 #define rejit_append(text, size, ...) \
 	snprintf((text) + strlen(text), (size) - strlen(text), __VA_ARGS__)
 

@@ -83,7 +83,7 @@ struct rejit_arg {
 	s8 low_bits;
 };
 
-/* Helpers whose meaning the compiler knows, and may expand in line. */
+/* Helpers whose meaning the compiler knows, and may inline. */
 enum rejit_intrinsic {
 	REJIT_OPAQUE,
 	REJIT_MAP_LOOKUP,
@@ -125,7 +125,7 @@ enum rejit_linkage {
  * @address: a function pointer's value; always callable, even for an intrinsic
  * @nr_args: how many arguments it reads or, if @native, has
  * @args: zeroed entries describe the worst case
- * @result: with a BPF prototype, a promise about the u64 that is returned
+ * @result: with a BPF prototype, a guarantee about the u64 that is returned
  * @native: the prototype is C's, with the types in @args and @result, rather
  *	than five u64 arguments and a u64 result
  * @linkage: see &enum rejit_linkage
@@ -203,7 +203,7 @@ struct rejit_trie {
 /**
  * struct rejit_map - the shape of a map that the program uses
  * @address: the constant by which the program names the map
- * @kind: %REJIT_MAP_OTHER unless a lookup may be expanded in line
+ * @kind: %REJIT_MAP_OTHER unless a lookup may be inlined
  * @key_size: in bytes
  * @value_size: in bytes, as a helper reads or writes it
  * @value_align: a power of two that divides every value's address, or 0

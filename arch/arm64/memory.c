@@ -66,7 +66,7 @@ static void access_indexed(struct rejit_emitter *e, enum a64_form row, u32 data,
 		   scale);
 }
 
-/* A lone word near the code, such as a guard, needs no register for its address. */
+/* A lone word near the code, such as an entry check, needs no register for its address. */
 static bool loads_near_word(struct rejit_emitter *e, const struct ir_node *n)
 {
 	const struct ir_node *base = n->arg[0];

@@ -36,8 +36,8 @@ static struct sock_filter random_alu(struct test_case *c)
 	return (struct sock_filter)BPF_STMT(BPF_ALU | op | BPF_K, k);
 }
 
-/* @room is how many instructions a jump may skip. */
-static struct sock_filter random_insn(struct test_case *c, u32 room)
+/* @space is how many instructions a jump may skip. */
+static struct sock_filter random_insn(struct test_case *c, u32 space)
 {
 	static const u8 sizes[] = { BPF_B, BPF_H, BPF_W };
 	static const u8 tests[] = { BPF_JEQ, BPF_JGT, BPF_JGE, BPF_JSET };
@@ -46,7 +46,7 @@ static struct sock_filter random_insn(struct test_case *c, u32 room)
 		BPF_MISC | BPF_TAX, BPF_MISC | BPF_TXA, BPF_LD | BPF_W | BPF_LEN,
 		BPF_LDX | BPF_W | BPF_LEN,
 	};
-	u32 k = random_operand(&c->random), reach = min(room, 6U) + 1;
+	u32 k = random_operand(&c->random), reach = min(space, 6U) + 1;
 
 	switch (below(c, 16)) {
 	case 0 ... 2:
@@ -109,7 +109,7 @@ static bool build_classic(struct test_case *c, u32 number)
 	static const struct sock_filter ending[] = {
 		BPF_STMT(BPF_ALU | BPF_XOR | BPF_X, 0), BPF_STMT(BPF_RET | BPF_A, 0),
 	};
-	u32 room = 2 + below(c, 40), i;
+	u32 space = 2 + below(c, 40), i;
 
 	name_case(c, "classic filter");
 	c->kind = CASE_CLASSIC;
@@ -118,8 +118,8 @@ static bool build_classic(struct test_case *c, u32 number)
 	append_insns(c, classic_prologue.insns, classic_prologue.count);
 	for (i = 0; i < SCRATCH_WORDS; i++)
 		append(c, (struct sock_filter)BPF_STMT(BPF_ST, i));
-	while (room--)
-		append(c, random_insn(c, room));
+	while (space--)
+		append(c, random_insn(c, space));
 	for (i = 0; i < ARRAY_SIZE(ending); i++)
 		append(c, ending[i]);
 	aim_jumps(c);

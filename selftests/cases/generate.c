@@ -47,12 +47,12 @@ const struct pointer *pick_pointer(const struct scope *s, u8 without)
 	return pointer;
 }
 
-/* Room for @size bytes, 16 at most. Places crowd together, so that they overlap. */
+/* Space for @size bytes, 16 at most. Places crowd together, so that they overlap. */
 struct place pick_place(const struct scope *s, u32 size, u32 align, u8 without)
 {
 	const struct pointer *pointer = pick_pointer(s, without);
-	u32 room = pointer->high - pointer->low - size + 1;
-	u32 offset = below(s->c, one_in(s->c, 2) ? min(room, 24U) : room);
+	u32 space = pointer->high - pointer->low - size + 1;
+	u32 offset = below(s->c, one_in(s->c, 2) ? min(space, 24U) : space);
 
 	if (pointer->flags & ON_STACK || without & UNALIGNED || !one_in(s->c, 3))
 		offset &= -align;

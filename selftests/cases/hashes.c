@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Lookups that the compiler may expand in line. See keyed.c and trie.c in model/. */
+/* Lookups that the compiler may inline. See keyed.c and trie.c in model/. */
 #include "cases/suite.h"
 
 #define MEMORY		BPF_REG_6
@@ -49,7 +49,7 @@ static bool build_hashes(struct test_case *c, u32 number)
 
 const struct suite hashes_suite = { "hashes", count_hashes, build_hashes };
 
-/* Mostly the key has its full length, which is all that is searched for in line. */
+/* Mostly the key has its full length, which is all that is searched for inline. */
 static void choose_length(const struct test_case *c, u32 run, u64 *memory)
 {
 	u32 length = 8 * (c->key_size - 4) + (run % 8 ? 0 : 1 - run / 8);

@@ -129,7 +129,7 @@ static const s32 immediates[] = {
 #define NR_OPERANDS	((u32)ARRAY_SIZE(operands))
 
 /*
- * Memory is a cursor and then an array of records, each two operands and room for
+ * Memory is a cursor and then an array of records, each two operands and space for
  * results. A call takes the next record: a loop would keep the verifier busy.
  */
 #define RECORD		BPF_REG_9
@@ -168,7 +168,7 @@ static void emit_next_record(struct test_case *c, u32 nr_records, u32 nr_results
 }
 
 /*
- * Do @op and leave its outcome at @base + @off. A comparison guards a store,
+ * Do @op and leave its outcome at @base + @off. A comparison decides a store,
  * which stays a branch, or else a move, which can become a select.
  */
 static void emit_and_record(struct test_case *c, struct bpf_insn op, u8 base, s16 off, bool select)

@@ -117,7 +117,7 @@ extern struct choices {
 
 /* Returns the cases named, or else @defaults. Both lists end with NULL. */
 const char * const *parse_command(int argc, char **argv, const char * const *defaults);
-/* Prints the plan, which has room for @nr_more results, and a result for each name. */
+/* Prints the plan, which has space for @nr_more results, and a result for each name. */
 void run_suites(const char * const *names, const struct engine *engine, const char *label,
 		u32 nr_more);
 

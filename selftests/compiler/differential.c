@@ -43,7 +43,7 @@ void __wrap_rejit_pass_check(struct ir_function *f)
 		count_rows(b->label, true);
 }
 
-/* Cortex-A53 erratum 835769, judged by the bytes: an access, then a 64-bit multiply-accumulate. */
+/* Cortex-A53 erratum 835769, checked on the bytes: an access, then a 64-bit multiply-accumulate. */
 static void check_errata(struct rejit_compiler *c)
 {
 	const u32 *code = (const u32 *)c->image->code;

@@ -75,7 +75,7 @@ int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 	abort();
 }
 
-/* Make room for @count instructions at @at, or remove -@count, and keep jumps aimed. */
+/* Make space for @count instructions at @at, or remove -@count, and keep jumps aimed. */
 static void resize(struct test_case *c, u32 at, s32 count)
 {
 	u32 from = at + max(-count, 0), i, target;

@@ -4,7 +4,7 @@
  *
  * Compare each row of the helper table with the kernel's source: with the C types of its
  * BPF_CALL_n(), and with what its struct bpf_func_proto lets the verifier pass and expect.
- * A row may claim less than the kernel promises, but never more.
+ * A row may claim less than the kernel guarantees, but never more.
  */
 #include <err.h>
 #include <glob.h>

@@ -110,7 +110,7 @@ static void announce(const struct translation *t)
 {
 	const struct rejit_source *source = t->source;
 
-	test_log("%s, features %#x, opt=%d, %s result, %u guards, %s, %s helpers:",
+	test_log("%s, features %#x, opt=%d, %s result, %u entry checks, %s, %s helpers:",
 		 target.target->name, t->options.features, t->options.optimise,
 		 t->options.wide_result ? "wide" : "narrow", source->nr_guards,
 		 source->detoured ? "detoured" : "called",

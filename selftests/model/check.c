@@ -107,7 +107,7 @@ static enum outcome check_yields(const struct test_case *c, unsigned long entry,
 	outcome = run_code(c, entry + world->chain_offset, args, 1, trial) ?:
 		  compare(c, &scratch, trial);
 	if (outcome != PASSED && trial->verbose)
-		test_log("it should yield to the original when a guard fails");
+		test_log("it should yield to the original when an entry check fails");
 	return outcome;
 }
 

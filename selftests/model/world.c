@@ -96,7 +96,7 @@ static struct table *table_of(u64 map)
 	return &world->state.tables[((struct mock_map *)pointer_to(map))->id];
 }
 
-/* Helpers that the compiler may expand in line leave no trace. */
+/* Helpers that the compiler may inline leave no trace. */
 void *mock_lookup(struct mock_map *map, const u32 *key)
 {
 	struct table *table = table_of(address_of(map));

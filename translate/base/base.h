@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * The state of one translation: its memory, its budget and its verdict.
+ * The state of one translation: its memory, its budget and its first error.
  *
  * The first failure sticks in @error and ends the translation after the current
  * pass. Code that makes nodes or instructions need not check each one: a failed
- * constructor hands out a harmless stand-in that is linked to nothing.
+ * constructor hands out a harmless dummy that is linked to nothing.
  */
 #ifndef REJIT_TRANSLATE_BASE_H
 #define REJIT_TRANSLATE_BASE_H
@@ -36,7 +36,7 @@ enum rejit_pool {
  * @calls_programs: a tail call leaves its frame on the stack
  * @inlined: every caller gets a copy
  * @is_entry: it is called as the program is, with the context
- * @fallback: for a classic filter's first attempt, which gives up unless the
+ * @fallback: for a classic filter's fast path, which gives up unless the
  *	bytes that it wants are in the linear area: the subprogram that takes over
  * @param_size: bytes that it reads of each argument: 0, 4 or 8
  * @result_size: bytes of its result; the rest are zero
@@ -82,7 +82,7 @@ struct rejit_compiler {
 
 	/* Run the passes that may make code longer too. */
 	bool may_grow;
-	/* A generous guess at the bytes that tables, and helpers in line, add on purpose. */
+	/* A generous guess at the bytes that tables, and inlined helpers, add on purpose. */
 	u32 expansions;
 
 	struct rejit_chunk *pools[REJIT_NR_POOLS];
@@ -100,7 +100,7 @@ struct rejit_compiler {
 	u32 *jump_targets;
 	bool has_packet_loads;
 
-	/* The finished functions' instructions, and the stand-in for a failed one. */
+	/* The finished functions' instructions, and the dummy for a failed one. */
 	struct rejit_insn *code;
 	struct rejit_insn *dummy_insn;
 

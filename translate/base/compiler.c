@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* A translation's verdict, and its budget of work. */
+/* A translation's first error, and its budget of work. */
 #include "translate/base/base.h"
 
 /* Real programs take a tenth of this. */

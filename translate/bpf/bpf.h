@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The front end: the only room of the compiler that knows bytecode. */
+/* The front end: the only layer of the compiler that knows bytecode. */
 #ifndef REJIT_BPF_H
 #define REJIT_BPF_H
 

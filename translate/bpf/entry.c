@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* How control enters a function: its parameters, the count of tail calls, and the guards. */
+/* How control enters a function: its parameters, the count of tail calls, and the entry checks. */
 #include "translate/bpf/build.h"
 
 static struct ir_node *parameter(struct ir_function *f, unsigned int word)

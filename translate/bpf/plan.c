@@ -84,16 +84,16 @@ static bool choose_inlining(struct rejit_compiler *c, const struct rejit_subprog
 	return true;
 }
 
-/* A classic filter can be started again at any point, so it gets a second, hopeful copy. */
+/* A classic filter can be started again at any point, so it gets a fast path, a second copy. */
 static void schedule_fast_path(struct rejit_compiler *c)
 {
-	struct rejit_subprog_info *attempt = rejit_new(c, PROGRAM, struct rejit_subprog_info, 1);
+	struct rejit_subprog_info *fast = rejit_new(c, PROGRAM, struct rejit_subprog_info, 1);
 
-	if (!attempt)
+	if (!fast)
 		return;
-	*attempt = c->subprogs[0];
-	attempt->fallback = &c->subprogs[0];
-	c->schedule[c->nr_scheduled++] = attempt;
+	*fast = c->subprogs[0];
+	fast->fallback = &c->subprogs[0];
+	c->schedule[c->nr_scheduled++] = fast;
 }
 
 void rejit_plan(struct rejit_compiler *c)

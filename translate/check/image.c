@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * The final instructions exist on this CPU, and each that reads the flags finds
- * them as they were meant for it. The encoder judges their operands once more.
+ * them as they were meant for it. The encoder checks their operands once more.
  */
 #include "translate/check/check.h"
 

@@ -179,7 +179,7 @@ void rejit_locate(struct rejit_compiler *c)
 				      &image->address);
 
 	if (error)
-		rejit_refuse(c, error, REJIT_NO_INSN, "no room in the arena for %u bytes of code",
+		rejit_refuse(c, error, REJIT_NO_INSN, "no space in the arena for %u bytes of code",
 			     image->size);
 	else if (c->tables)
 		locate_tables(c);

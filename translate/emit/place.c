@@ -55,7 +55,7 @@ static u32 weight_of(const struct ir_block *b, unsigned int which)
 	return which ? b->frequency - taken : taken;
 }
 
-/* Blocks that were branched past are left out. @stack has room for them all. */
+/* Blocks that were branched past are left out. @stack has space for them all. */
 static void collect_edges(struct placer *p, struct ir_block **stack)
 {
 	u32 which, depth = 1;

@@ -102,7 +102,7 @@ extern const u8 ir_properties[IR_NR_OPS];
  * @next: in its block; for a constant, in its hash chain
  * @block: NULL for a leaf
  * @arg: the arguments
- * @own_args: room for the usual two
+ * @own_args: space for the usual two
  * @imm: a constant, an offset (signed) or a number, as the operation says
  * @frame: for %IR_FRAME: which area, and the offset from its top
  * @helper: for %IR_CALL and %IR_PACKET
@@ -171,7 +171,7 @@ struct ir_node {
  * @preds: the predecessors
  * @nr_succs: the length of @succ
  * @nr_preds: the length of @preds
- * @max_preds: the room in @preds, and in each phi
+ * @max_preds: the capacity of @preds, and in each phi
  * @index: position in the order
  * @idom: a dominator: the immediate one, unless the graph is irreducible
  * @skip: a further ancestor, to climb in logarithmic time

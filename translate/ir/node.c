@@ -202,7 +202,7 @@ static void drop_args(struct ir_node *n)
 
 void ir_set_arg(struct ir_node *n, unsigned int index, struct ir_node *value)
 {
-	/* The stand-in for a failed node has no arguments to set. */
+	/* The dummy for a failed node has no arguments to set. */
 	if (index >= n->nr_args)
 		return;
 	drop_use(n->arg[index]);

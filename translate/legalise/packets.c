@@ -3,7 +3,7 @@
  * Legacy packet loads. The helper can serve any of them, but most lie in the skb's
  * linear area. In eBPF each load tests for that by itself.
  *
- * A classic filter is compiled twice. Its first attempt calls no helper: one test
+ * A classic filter is compiled twice. Its fast path calls no helper: one test
  * covers many loads, and if it fails the filter starts again in the second copy,
  * where every load is a call. A filter has no side effects, so that does no harm.
  */
@@ -74,7 +74,7 @@ static void expand_alone(struct ir_function *f, struct ir_node *n, void *data)
 }
 
 /**
- * struct bounds_test - a test in a classic filter's first attempt
+ * struct bounds_test - a test in a classic filter's fast path
  * @earlier: the closest test that dominates it
  * @next: in the list of all tests
  * @load: the first node of the load that it precedes
@@ -177,7 +177,7 @@ static void start_again(struct ir_function *f, struct ir_node *skb)
 
 /*
  * A filter that looks into the payload meets many packets that have too little of
- * it. Those are rejected here, since no second attempt could find the bytes.
+ * it. Those are rejected here, since not even the slow path could find the bytes.
  */
 static struct ir_block *reject_if_short(struct ir_function *f, const struct bounds_test *test,
 					struct ir_block *again, struct ir_block *reject)

@@ -52,7 +52,7 @@ void rejit_lay_out_frame(struct ir_function *f)
 	rejit_limit_frame(f, 0);
 }
 
-/* Refuse the function unless its frame has room for @bytes more. */
+/* Refuse the function unless its frame has space for @bytes more. */
 bool rejit_limit_frame(struct ir_function *f, u32 bytes)
 {
 	if (f->frame.locals + bytes > REJIT_MAX_LOCALS)

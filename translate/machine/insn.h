@@ -37,7 +37,7 @@ union rejit_operand {
  * @offset: in the image; before layout, a position for the allocator
  * @feeds_flags: a later instruction was emitted to read the flags that it sets
  * @aligned: its memory address is proved to be a multiple of four
- * @is_dummy: it is the stand-in for those that could not be made
+ * @is_dummy: it is the dummy for those that could not be made
  * @op: as many operands as the form has
  */
 struct rejit_insn {

@@ -116,7 +116,7 @@ static bool match_inserted(struct ir_node *rest, struct ir_node *part, struct ir
 	u64 hole = ir_ones(rest->type);
 	bool is_field = part->uses == 1 && rejit_match_field(part, field);
 
-	/* The rest is masked to make room, and the part fills no more than that. */
+	/* The rest is masked to make space, and the part fills no more than that. */
 	if (ir_is_imm(rest, IR_AND) && rest->uses == 1) {
 		hole &= ~rest->arg[1]->imm;
 		*into = rest->arg[0];
@@ -134,7 +134,7 @@ static bool match_inserted(struct ir_node *rest, struct ir_node *part, struct ir
 		}
 	}
 
-	/* Or the room is there, and inserting saves the part its own mask. */
+	/* Or the space is there, and inserting saves the part its own mask. */
 	*into = rest;
 	return is_field && !(rest->bits & ir_low_bits(field->width) << field->to) &&
 	       !ir_is_const(rest) && (part->op == IR_AND || part->arg[0] != field->source);

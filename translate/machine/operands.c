@@ -45,7 +45,7 @@ static bool register_fits(const struct rejit_form *form, const union rejit_opera
 	return !overlaps(form, op, index);
 }
 
-/* Whether allocated operands are legal in @form. Displacements are the encoder's to judge. */
+/* Whether allocated operands are legal in @form. Displacements are the encoder's to check. */
 bool rejit_operands_fit(const struct rejit_form *form, const union rejit_operand *op)
 {
 	unsigned int i;

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * Turn a branch whose two ways meet again at once into selects. Only pure operations
- * that cannot trap are ever run ahead of their branch, so no access leaves its guard.
+ * that cannot trap are ever run ahead of their branch, so every access stays behind its branch.
  */
 #include "translate/opt/opt.h"
 

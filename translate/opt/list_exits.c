@@ -65,7 +65,7 @@ bool ir_plan_dispatch(struct ir_function *f, struct ir_dispatch *d)
 	return !f->c->error;
 }
 
-/* @words has room for a power of two. */
+/* @words has space for a power of two. */
 static struct ir_node *load_by_rank(struct ir_function *f, const struct ir_dispatch *d,
 				    const u32 *words, struct ir_node *rank)
 {

@@ -117,7 +117,7 @@ static u32 bucket_size(const struct builder *b, u32 at)
 	return end - at;
 }
 
-/* Large buckets go first, while there is room. */
+/* Large buckets go first, while there is space. */
 static bool place_buckets(struct builder *b)
 {
 	u32 *slots = b->r->words + nr_buckets(b->r), wanted, size, at;

@@ -85,7 +85,7 @@ static struct ir_node *copy_node(const struct threader *t, const struct ir_node 
 	return ir_clone(t->f, n, args);
 }
 
-/* Send the edge that was last judged to the block's successor @which. */
+/* Send the edge that was last folded to the block's successor @which. */
 static void thread_edge(struct threader *t, u32 slot, unsigned int which)
 {
 	struct ir_block *b = t->block, *to = b->succ[which], *detour;

@@ -46,7 +46,7 @@ struct ra_range {
  * @hint: the register that its most frequent fixed operand names
  * @hint_rank: the logarithm of that frequency
  * @colour: the bundle's register, or %REJIT_NO_REG
- * @admitted: there is room for the bundle in registers, in all of its ranges
+ * @admitted: there is space for the bundle in registers, in all of its ranges
  * @reg: during the walk, the register that holds this value, or %REJIT_NO_REG
  * @in_slot: during the walk, the slot holds it
  */

@@ -14,7 +14,7 @@
 #define REJIT_NO_REG		63
 #define REJIT_MAX_OPERANDS	14
 
-/* What only "rejit prove" reads takes no room in the module. */
+/* What only "rejit prove" reads takes no space in the module. */
 #ifdef __KERNEL__
 #define REJIT_PROOF_FIELD(type, name)	struct { } name
 #define REJIT_PROOF_VALUE(...)		{ }
@@ -98,7 +98,7 @@ enum rejit_bank {
 
 /*
  * A named set of registers. @registers, in the general bank, is indexed by number.
- * A @narrow class names the low 32 bits of its members.
+ * A @narrow class names the low 32 bits of its registers.
  */
 struct rejit_class {
 	const char *name;

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The helpers that edit a packet. Each has a path in line for the case in which it would
+ * The helpers that edit a packet. Each has an inline path for the case in which it would
  * only store a few bytes and return 0. All tests come before the first store, and if one
  * fails, the helper is called as it was.
  */

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Helpers that are expanded in line. An expansion may leave the call as it is. */
+/* Helpers that are inlined. An expansion may leave the call as it is. */
 #ifndef REJIT_INTRINSICS_H
 #define REJIT_INTRINSICS_H
 

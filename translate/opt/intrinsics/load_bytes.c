@@ -2,7 +2,7 @@
 /*
  * bpf_skb_load_bytes() and bpf_xdp_load_bytes(), for a few bytes and the stack.
  *
- * The bytes are copied in line: from the linear area, or else from scratch memory
+ * The bytes are copied inline: from the linear area, or else from scratch memory
  * where the helper has put them. The helper never sees the program's buffer, which
  * can thus live in registers, and what the program does not read is never loaded.
  */
