@@ -216,7 +216,8 @@ static u32 select_shift(struct rejit_emitter *e, struct ir_node *n)
 	}
 	if (rejit_match_shift(n, &shift))
 		return rejit_define(e, SHIFT_I, rejit_use(e, shift.source), shift_operand(&shift));
-	return rejit_define(e, by_register[n->op], rejit_use(e, n->arg[0]), rejit_use(e, n->arg[1]));
+	return rejit_define(e, by_register[n->op], rejit_use(e, n->arg[0]),
+			    rejit_use(e, n->arg[1]));
 }
 
 /* The hardware's results for a divisor of 0 or -1 are BPF's. */

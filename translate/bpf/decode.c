@@ -224,7 +224,8 @@ static void check_access(struct rejit_compiler *c, const struct rejit_subprog_in
 		rejit_refuse(c, -EOPNOTSUPP, at, "an 8-byte acquire or release on a 32-bit target");
 }
 
-static void check_constant(struct rejit_compiler *c, const struct rejit_subprog_info *subprog, u32 at)
+static void check_constant(struct rejit_compiler *c, const struct rejit_subprog_info *subprog,
+			   u32 at)
 {
 	const struct bpf_insn *rest = &c->source->insns[at + 1];
 

@@ -25,7 +25,8 @@ static struct rejit_subprog_info *next_callee(struct rejit_compiler *c,
 }
 
 /* List the subprograms that can be called, callees first. One is finished once it has a size. */
-static u32 sort_subprogs(struct rejit_compiler *c, struct visit *path, struct rejit_subprog_info **order)
+static u32 sort_subprogs(struct rejit_compiler *c, struct visit *path,
+			 struct rejit_subprog_info **order)
 {
 	struct visit *top = path;
 	u32 count = 0;

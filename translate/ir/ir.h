@@ -80,7 +80,7 @@ enum ir_property {
 	OP(NOSPEC,	IR_EFFECT)								\
 	OP(PACKET,	IR_EFFECT)			/* skb, offset: negative on failure */	\
 	OP(CALL,	IR_EFFECT)			/* a helper */				\
-	OP(LOCAL_CALL,	IR_EFFECT)			/* a subprogram */				\
+	OP(LOCAL_CALL,	IR_EFFECT)			/* a subprogram */			\
 	OP(JUMP,	IR_EFFECT | IR_ENDS)							\
 	OP(BRANCH,	IR_EFFECT | IR_ENDS)		/* a cond b ? succ[0] : succ[1] */	\
 	OP(RETURN,	IR_EFFECT | IR_ENDS)							\
@@ -494,7 +494,8 @@ enum ir_truth {
 
 void ir_bound(struct ir_node *n, u64 bits, u64 max);
 void ir_deduce(const struct ir_function *f, struct ir_node *n);
-enum ir_truth ir_compare_bounds(enum rejit_cond cond, const struct ir_node *a, const struct ir_node *b);
+enum ir_truth ir_compare_bounds(enum rejit_cond cond, const struct ir_node *a,
+				const struct ir_node *b);
 
 /* evaluate.c: the operations on constants */
 u64 ir_evaluate(enum ir_op op, enum ir_type type, u64 a, u64 b);

@@ -123,7 +123,8 @@ static void deduce_unary(struct ir_node *n, const struct ir_node *a)
 
 	if (n->op == IR_HIGH)
 		max = upper_32_bits(max);
-	else if (n->op == IR_BSWAP || n->op == IR_SWAP16 || (n->op == IR_SEXT && !is_nonnegative(a)))
+	else if (n->op == IR_BSWAP || n->op == IR_SWAP16 ||
+		 (n->op == IR_SEXT && !is_nonnegative(a)))
 		max = U64_MAX;
 	ir_bound(n, ir_evaluate(n->op, n->type, a->bits, 0), max);
 }
@@ -254,7 +255,8 @@ static enum ir_truth compare_signed(enum rejit_cond cond, const struct ir_node *
 }
 
 /* Whether @a @cond @b, if the facts tell. */
-enum ir_truth ir_compare_bounds(enum rejit_cond cond, const struct ir_node *a, const struct ir_node *b)
+enum ir_truth ir_compare_bounds(enum rejit_cond cond, const struct ir_node *a,
+				const struct ir_node *b)
 {
 	bool inverted = rejit_holds_if(cond, REJIT_GREATER);
 	enum ir_truth truth;

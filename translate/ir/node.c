@@ -21,7 +21,8 @@ void ir_seek_end(struct ir_function *f, struct ir_block *b)
 	f->before = NULL;
 }
 
-static struct ir_node *allocate(struct ir_function *f, enum ir_op op, enum ir_type type, u32 capacity)
+static struct ir_node *allocate(struct ir_function *f, enum ir_op op, enum ir_type type,
+				u32 capacity)
 {
 	struct ir_node *n = f->free_nodes;
 

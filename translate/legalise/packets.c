@@ -144,8 +144,8 @@ static u32 split_offset(struct ir_function *f, struct ir_node *offset, struct ir
 }
 
 /* The tests are only listed here: each can be made once all that share it are known. */
-static void read_on_fast_path(struct ir_function *f, struct ir_node *n, struct bounds_test **closest,
-			      struct bounds_test **all)
+static void read_on_fast_path(struct ir_function *f, struct ir_node *n,
+			      struct bounds_test **closest, struct bounds_test **all)
 {
 	struct ir_node *skb = n->arg[0], *index, *before;
 	u32 offset = split_offset(f, n->arg[1], &index), needed = offset + n->size;

@@ -227,12 +227,15 @@ static bool plan_tables(struct list *l)
 {
 	const struct rule *last = &l->rules[l->nr_rules - 1], *rule;
 	/* A test parts the keys in at most two places. */
-	u32 capacity = 2 * (last->start + last->count) + l->nr_rules, counts[MAX_KEYS] = {}, missed, i;
+	u32 capacity = 2 * (last->start + last->count) + l->nr_rules;
+	u32 counts[MAX_KEYS] = {}, missed, i;
 	struct ir_piece *pieces = rejit_new(l->f->c, PASS, struct ir_piece, l->nr_keys * capacity);
 	struct ir_piece piece;
 	struct ir_exit edge;
 
-	l->dispatch = (struct ir_dispatch){ rejit_new(l->f->c, PASS, struct ir_exit, capacity + 1) };
+	l->dispatch = (struct ir_dispatch){
+		.exits = rejit_new(l->f->c, PASS, struct ir_exit, capacity + 1),
+	};
 	for_each_rule(rule, l) {
 		for_each_piece(piece, edge, l, rule) {
 			if (ir_same_exit(edge, rule->otherwise))

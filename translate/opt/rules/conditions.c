@@ -20,7 +20,8 @@ static bool is_nonzero(const struct ir_node *n)
 }
 
 /* Whether @a @cond @b, if their facts or their shape tell. */
-enum ir_truth ir_fold_condition(enum rejit_cond cond, const struct ir_node *a, const struct ir_node *b)
+enum ir_truth ir_fold_condition(enum rejit_cond cond, const struct ir_node *a,
+				const struct ir_node *b)
 {
 	if (rejit_is_equality(cond) && ir_is(b, 0) && is_nonzero(a))
 		return cond == REJIT_NE ? IR_TRUE : IR_FALSE;

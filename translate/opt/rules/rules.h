@@ -33,7 +33,8 @@ struct ir_node *ir_find_rotation(struct ir_function *f, struct ir_node *n);
 bool ir_want_bits(struct ir_node *n, unsigned int index, u64 wanted);
 
 /* conditions.c */
-enum ir_truth ir_fold_condition(enum rejit_cond cond, const struct ir_node *a, const struct ir_node *b);
+enum ir_truth ir_fold_condition(enum rejit_cond cond, const struct ir_node *a,
+				const struct ir_node *b);
 struct ir_node *ir_rule_compare(struct ir_function *f, struct ir_node *n);
 struct ir_node *ir_rule_select(struct ir_function *f, struct ir_node *n);
 
