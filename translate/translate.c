@@ -39,7 +39,6 @@ static const struct pass passes[] = {
 	IR_PASS(thread, OPTIONAL | MAY_GROW),
 	IR_PASS(straighten, OPTIONAL),
 	IR_PASS(forward, OPTIONAL | MAY_GROW),
-	IR_PASS(infer, OPTIONAL),
 	SIMPLIFY(simplify),
 	IR_PASS(merge_loads, OPTIONAL),
 	IR_PASS(merge_stores, OPTIONAL),

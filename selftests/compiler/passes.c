@@ -11,7 +11,7 @@
 
 /* Named here, so that one which drops out of the compiler's list is missed. */
 static const char * const passes[] = {
-	"fold", "intrinsics", "refold", "promote", "thread", "straighten", "forward", "infer",
+	"fold", "intrinsics", "refold", "promote", "thread", "straighten", "forward",
 	"simplify", "merge_loads", "merge_stores", "ranges", "narrow", "resimplify", "if_convert",
 	"polish", "stores", "hoist", "sink", "constants", "tails", "reuse", "lists",
 };
