@@ -54,7 +54,6 @@ static const struct pass passes[] = {
 	IR_PASS(stores, OPTIONAL),
 	IR_PASS(signature, 0),
 	IR_PASS(sweep, 0),
-	IR_PASS(hoist, OPTIONAL | MAY_GROW),
 	IR_PASS(sink, OPTIONAL),
 
 	MACHINE_PASS(select, 0),

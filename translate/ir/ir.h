@@ -394,18 +394,6 @@ static inline struct ir_node *ir_resolve(struct ir_node *n)
 	return n;
 }
 
-/*
- * The most values that a pass moves out of loops into one block. Any more could get no
- * register, and each is live in every block of its loop, which takes time and memory.
- */
-#define REJIT_MAX_HOISTED	32
-
-/* In an irreducible graph, only the entry is known to come before a loop. That is too far. */
-static inline bool ir_can_hoist(const struct ir_function *f)
-{
-	return f->has_loops && !f->irreducible;
-}
-
 /* node.c: allocating and replacing nodes */
 void ir_seek(struct ir_function *f, struct ir_node *before);
 void ir_seek_end(struct ir_function *f, struct ir_block *b);

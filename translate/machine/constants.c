@@ -5,6 +5,9 @@
  */
 #include "translate/machine/machine.h"
 
+/* Any more in one block could get no register, and each is live throughout its loop. */
+#define MAX_HOISTED	32
+
 /* A constant's latest copy. */
 struct copy {
 	struct ir_block *block;
@@ -26,7 +29,7 @@ static void hoist_inputs(struct rejit_emitter *e, struct rejit_insn *insn, struc
 			continue;
 		copy = &copies[constant];
 		if (copy->block != e->block) {
-			if (e->block->mark == REJIT_MAX_HOISTED)
+			if (e->block->mark == MAX_HOISTED)
 				continue;
 			e->block->mark++;
 			copy->block = e->block;
@@ -45,7 +48,8 @@ void rejit_pass_constants(struct ir_function *f)
 	struct copy *copies;
 	struct ir_block *b;
 
-	if (!ir_can_hoist(f))
+	/* In an irreducible graph only the entry is known to precede a loop: too far away. */
+	if (!f->has_loops || f->irreducible)
 		return;
 	copies = rejit_new(f->c, PASS, struct copy, f->nr_values);
 	ir_for_each_block(b, f) {

@@ -15,7 +15,6 @@ void rejit_pass_ranges(struct ir_function *f);
 void rejit_pass_narrow(struct ir_function *f);
 void rejit_pass_if_convert(struct ir_function *f);
 void rejit_pass_lists(struct ir_function *f);
-void rejit_pass_hoist(struct ir_function *f);
 void rejit_pass_sink(struct ir_function *f);
 
 const u64 *ir_find_demanded_bits(struct ir_function *f);
