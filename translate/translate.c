@@ -51,7 +51,6 @@ static const struct pass passes[] = {
 	IR_PASS(divisions, 0),
 	IR_PASS(split, 0),
 	SIMPLIFY(polish),
-	IR_PASS(stores, OPTIONAL),
 	IR_PASS(signature, 0),
 	IR_PASS(sweep, 0),
 	IR_PASS(sink, OPTIONAL),

@@ -13,7 +13,7 @@
 static const char * const passes[] = {
 	"fold", "intrinsics", "refold", "promote", "thread", "straighten", "forward",
 	"simplify", "merge_loads", "merge_stores", "ranges", "narrow", "resimplify", "if_convert",
-	"polish", "stores", "sink", "constants", "tails", "reuse", "lists",
+	"polish", "sink", "constants", "tails", "reuse", "lists",
 };
 
 static const struct {

@@ -6,6 +6,11 @@
  */
 #include "translate/opt/memory/memory.h"
 
+static bool is_inside(const struct ir_area *area, s64 offset, u32 size)
+{
+	return offset < 0 && offset >= -(s64)area->depth && size <= -offset;
+}
+
 static void pin(struct ir_slot *slots, s32 offset, u32 size)
 {
 	for (; size; size--, offset++)
@@ -18,7 +23,7 @@ static bool note_access(struct ir_function *f, struct ir_slot *slots, const stru
 	u8 mask = ir_slot_mask(range.offset, range.size);
 	struct ir_slot *slot;
 
-	if (!ir_is_inside(&f->areas[range.area], range.offset, range.size))
+	if (!is_inside(&f->areas[range.area], range.offset, range.size))
 		return false;
 	slot = ir_slot_at(slots, range.offset);
 	slot->first = slot->first ?: n->block->mark;
@@ -51,8 +56,8 @@ static u64 extent_of(const struct ir_function *f, const struct ir_node *call, u3
  * word @word, or return false if it may do more. The verifier has kept every extent
  * within the frame, even one that is unknown here.
  */
-bool ir_argument_range(const struct ir_function *f, const struct ir_node *call, u32 word,
-		       struct ir_range *range)
+static bool argument_range(const struct ir_function *f, const struct ir_node *call, u32 word,
+			   struct ir_range *range)
 {
 	const struct rejit_helper *helper = call->helper;
 	const struct ir_node *frame = call->arg[word];
@@ -61,7 +66,7 @@ bool ir_argument_range(const struct ir_function *f, const struct ir_node *call, 
 	*range = (struct ir_range){ .area = frame->frame.area, .offset = frame->frame.offset };
 	while (index < helper->nr_args && ir_first_word(f, helper, index) != word)
 		index++;
-	if (index == helper->nr_args || !ir_is_inside(&f->areas[range->area], range->offset, 1))
+	if (index == helper->nr_args || !is_inside(&f->areas[range->area], range->offset, 1))
 		return false;
 	range->size = min_t(u64, extent_of(f, call, index), -range->offset) ?: 1;
 	return helper->args[index].access == REJIT_ACCESS_READ ||
@@ -76,7 +81,7 @@ static bool note_use(struct ir_function *f, struct ir_slot *slots, const struct 
 
 	if (ir_has(n, IR_MEMORY))
 		return !index && note_access(f, slots, n);
-	if (n->op != IR_CALL || !ir_argument_range(f, n, index, &range))
+	if (n->op != IR_CALL || !argument_range(f, n, index, &range))
 		return false;
 	pin(slots, range.offset, range.size);
 	f->c->work += range.size / IR_SLOT_SIZE;

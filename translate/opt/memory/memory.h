@@ -10,7 +10,6 @@ void rejit_pass_promote(struct ir_function *f);
 void rejit_pass_forward(struct ir_function *f);
 void rejit_pass_merge_loads(struct ir_function *f);
 void rejit_pass_merge_stores(struct ir_function *f);
-void rejit_pass_stores(struct ir_function *f);
 
 /**
  * struct ir_range - some adjacent bytes of memory
@@ -106,13 +105,6 @@ static inline u8 ir_slot_mask(s32 offset, unsigned int size)
 	return (BIT(size) - 1) << (offset & (IR_SLOT_SIZE - 1));
 }
 
-static inline bool ir_is_inside(const struct ir_area *area, s64 offset, u32 size)
-{
-	return offset < 0 && offset >= -(s64)area->depth && size <= -offset;
-}
-
-bool ir_argument_range(const struct ir_function *f, const struct ir_node *call, u32 word,
-		       struct ir_range *range);
 struct ir_slot **ir_find_escapes(struct ir_function *f);
 
 #endif /* REJIT_MEMORY_H */
