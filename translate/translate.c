@@ -37,7 +37,6 @@ static const struct pass passes[] = {
 	SIMPLIFY(refold),
 	IR_PASS(promote, OPTIONAL | MAY_GROW),
 	IR_PASS(thread, OPTIONAL | MAY_GROW),
-	IR_PASS(straighten, OPTIONAL),
 	IR_PASS(forward, OPTIONAL | MAY_GROW),
 	SIMPLIFY(simplify),
 	IR_PASS(merge_loads, OPTIONAL),

@@ -11,7 +11,7 @@
 
 /* Named here, so that one which drops out of the compiler's list is missed. */
 static const char * const passes[] = {
-	"fold", "intrinsics", "refold", "promote", "thread", "straighten", "forward",
+	"fold", "intrinsics", "refold", "promote", "thread", "forward",
 	"simplify", "merge_loads", "merge_stores", "ranges", "narrow", "resimplify", "if_convert",
 	"polish", "sink", "constants", "tails", "reuse", "lists",
 };

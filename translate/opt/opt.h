@@ -10,7 +10,6 @@
 
 void rejit_pass_simplify(struct ir_function *f);
 void rejit_pass_thread(struct ir_function *f);
-void rejit_pass_straighten(struct ir_function *f);
 void rejit_pass_ranges(struct ir_function *f);
 void rejit_pass_narrow(struct ir_function *f);
 void rejit_pass_if_convert(struct ir_function *f);

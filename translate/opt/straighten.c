@@ -96,8 +96,3 @@ void ir_straighten_with(struct ir_function *f, int budget)
 	if (f->reshaped)
 		rejit_pass_sweep(f);
 }
-
-void rejit_pass_straighten(struct ir_function *f)
-{
-	ir_straighten_with(f, 0);
-}
