@@ -133,9 +133,9 @@ for tools in arch/*/selftests/*.sh; do
 	isa=$(basename "$tools" .sh)
 	suite ci "$isa" host -- "selftests/compiler/run $isa"
 done
-suite check	codegen		host -- 'selftests/compiler/test --plain promises'
+suite check	codegen		host -- 'selftests/compiler/test --plain codegen'
 suite check	growth		host -- 'selftests/compiler/test --plain growth'
-suite ci	sanitized	host -- 'selftests/compiler/test promises; selftests/compiler/test growth'
+suite ci	sanitized	host -- 'selftests/compiler/test codegen; selftests/compiler/test growth'
 suite ci	encoder		host -- selftests/compiler/encoder
 suite ci	registers	host -- selftests/compiler/registers
 suite ci	checker		host -- 'selftests/compiler/test checker'

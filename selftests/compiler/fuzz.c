@@ -3,7 +3,7 @@
  * libFuzzer's entry points. An input is a header and then any bytes as a program.
  * The compiler may refuse it, but must not crash, leak or find fault with itself.
  */
-#include "compiler/dry.h"
+#include "compiler/compile_only.h"
 
 #define MAX_INSNS	512
 
@@ -52,20 +52,20 @@ int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 {
 	const struct input *input = (const struct input *)data;
 	const struct test_target *target;
-	struct dry_run run;
+	struct compilation run;
 	int error;
 
 	if (!unpack(&the_case, input, size))
 		return -1;
 	target = &test_targets[input->target % nr_test_targets];
-	dry_link(&the_case);
-	dry_prepare(&run, target, input->variant % (2 * target->nr_sets));
+	link_case(&the_case);
+	prepare_compilation(&run, target, input->variant % (2 * target->nr_sets));
 	run.options.dump = getenv("PASS") ?: rejit_pass_name(input->listed_pass);
 	run.options.data = getenv("PASS");
 	run.options.print = print_line;
 	if (run.options.data)
 		case_print(&the_case);
-	error = dry_translate(&run);
+	error = compile_case(&run);
 	nr_inputs++;
 	nr_translated += !error;
 	if (error != -EFAULT)

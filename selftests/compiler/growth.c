@@ -6,7 +6,7 @@
  * proportion to the program. Each shape is tried with that many steps, and a tenth of them.
  * The code of a list of rules hardly grows at all, and its tables show none of its constants.
  */
-#include "compiler/dry.h"
+#include "compiler/compile_only.h"
 #include "translate/emit/emit.h"
 
 /* The module's limit on 32-bit ARM. */
@@ -41,15 +41,15 @@ void __wrap_rejit_end_slice(struct rejit_compiler *c)
 	__real_rejit_end_slice(c);
 }
 
-static int translate(struct dry_run *run, const struct test_target *target, bool optimise)
+static int translate(struct compilation *run, const struct test_target *target, bool optimise)
 {
-	dry_prepare(run, target, 2 * (target->nr_sets - 1) + optimise);
+	prepare_compilation(run, target, 2 * (target->nr_sets - 1) + optimise);
 	run->pooled = true;
 	run->options.insist = false;
 	run->options.max_stack = MAX_STACK;
 	/* Each draft leaves up to a slice uncounted. */
 	work = REJIT_WORK_SLICE;
-	return dry_translate(run);
+	return compile_case(run);
 }
 
 static bool is_within_bounds(const struct rejit_image *best, const struct rejit_image *plain)
@@ -59,12 +59,12 @@ static bool is_within_bounds(const struct rejit_image *best, const struct rejit_
 
 static bool is_no_worse(const struct test_target *target, enum shape shape, u32 slots, u32 steps)
 {
-	struct dry_run plain, best;
+	struct compilation plain, best;
 
 	case_init(&the_case, 0, ISA_V4 | MODEL);
 	the_case.exact = true;
 	build_shape(&the_case, shape, slots, steps);
-	dry_link(&the_case);
+	link_case(&the_case);
 	if (translate(&plain, target, false) || translate(&best, target, true)) {
 		test_log("%s: %s", the_case.name, *plain.refusal.reason ? plain.refusal.reason :
 									  best.refusal.reason);
@@ -78,16 +78,16 @@ static bool is_no_worse(const struct test_target *target, enum shape shape, u32 
 /* The bounds hold when memory is scarce too. The case must still be linked. */
 static bool needs_no_more(const struct test_target *target)
 {
-	struct dry_run plain, best;
+	struct compilation plain, best;
 
 	if (translate(&plain, target, false))
 		return false;
 	for (u32 quarters = 4; quarters <= 8; quarters++) {
-		best = (struct dry_run){ plain.options, .pooled = true };
+		best = (struct compilation){ plain.options, .pooled = true };
 		best.options.optimise = true;
 		best.options.max_memory = plain.image.peak_memory * quarters / 4;
 		best.options.max_stack = plain.image.stack;
-		if (dry_translate(&best) || !is_within_bounds(&best.image, &plain.image)) {
+		if (compile_case(&best) || !is_within_bounds(&best.image, &plain.image)) {
 			test_log("%s: %u bytes within %zu of memory. %s", the_case.name,
 				 best.image.size, best.options.max_memory, best.refusal.reason);
 			return false;
@@ -109,12 +109,12 @@ static bool grows_in_proportion(const struct test_target *target, enum shape sha
 /* Such code has no loop, so no packet runs more of it than there is. */
 static u32 size_of_list(const struct test_target *target, u32 nr_rules, bool prefixes)
 {
-	struct dry_run run;
+	struct compilation run;
 
 	case_init(&the_case, 0x123456789, ISA_V4 | MODEL);
 	the_case.exact = true;
 	build_plain_list(&the_case, nr_rules, prefixes);
-	dry_link(&the_case);
+	link_case(&the_case);
 	if (translate(&run, target, true) || run.image.text_size == run.image.size)
 		return 0;
 	test_log("%s: %u bytes of code and %u of tables, work %llu", the_case.name,

@@ -7,7 +7,7 @@
  */
 #include <sanitizer/allocator_interface.h>
 
-#include "compiler/dry.h"
+#include "compiler/compile_only.h"
 
 #define SHORT_CASE	120
 
@@ -29,13 +29,13 @@ static void link_next_case(void)
 		suite_build(suite, next_seed++, ISA_V4 | MODEL, &the_case);
 	while (the_case.nr_insns > SHORT_CASE * (1 + nr_cases / 16));
 	name_case(&the_case, "%s:%u", suite->name, next_seed - 1);
-	dry_link(&the_case);
+	link_case(&the_case);
 }
 
-static bool ends_with(struct dry_run *run, int expected)
+static bool ends_with(struct compilation *run, int expected)
 {
 	size_t before = __sanitizer_get_current_allocated_bytes();
-	int error = dry_translate(run);
+	int error = compile_case(run);
 	size_t leaked = __sanitizer_get_current_allocated_bytes() - before;
 
 	if (error == expected && !leaked && (!error || *run->refusal.reason))
@@ -46,9 +46,9 @@ static bool ends_with(struct dry_run *run, int expected)
 	return false;
 }
 
-static bool fail_each(const struct dry_run *plain, u32 *total)
+static bool fail_each(const struct compilation *plain, u32 *total)
 {
-	struct dry_run run = *plain;
+	struct compilation run = *plain;
 	u32 count, at;
 
 	if (!ends_with(&run, 0))
@@ -67,12 +67,12 @@ static bool fail_each(const struct dry_run *plain, u32 *total)
 static bool allocations(const struct test_target *target)
 {
 	u32 nr_objects = 0, nr_chunks = 0, i;
-	struct dry_run run;
+	struct compilation run;
 	bool right = true;
 
 	for (i = 0; i < nr_cases && right; i++) {
 		link_next_case();
-		dry_prepare(&run, target, 2 * (next_seed % target->nr_sets) + (i % 5 != 2));
+		prepare_compilation(&run, target, 2 * (next_seed % target->nr_sets) + (i % 5 != 2));
 		right = fail_each(&run, &nr_objects);
 		run.pooled = true;
 		right = right && fail_each(&run, &nr_chunks);
@@ -84,14 +84,14 @@ static bool allocations(const struct test_target *target)
 /* Nothing may depend on where the compiler's own objects lie. */
 static bool determinism(const struct test_target *target)
 {
-	struct dry_run first, second;
+	struct compilation first, second;
 	u32 seed;
 
 	for (seed = 0; seed < 25 * nr_cases; seed++) {
 		suite_build(&random_suite, seed, ISA_V4 | MODEL, &the_case);
 		name_case(&the_case, "random:%u", seed);
-		dry_link(&the_case);
-		dry_prepare(&first, target, 2 * target->nr_sets - 1);
+		link_case(&the_case);
+		prepare_compilation(&first, target, 2 * target->nr_sets - 1);
 		second = first;
 		second.pooled = true;
 		if (!ends_with(&first, 0) || !ends_with(&second, 0))
@@ -107,11 +107,11 @@ static bool determinism(const struct test_target *target)
 /* Exactly what a translation says it needs is enough, and a byte less is not. */
 static bool memory_and_stack(const struct test_target *target)
 {
-	struct dry_run plain, exact, less_memory, less_stack;
+	struct compilation plain, exact, less_memory, less_stack;
 
 	suite_build(&offsets_suite, offsets_suite.count() - 1, ISA_V4 | MODEL, &the_case);
-	dry_link(&the_case);
-	dry_prepare(&plain, target, 1);
+	link_case(&the_case);
+	prepare_compilation(&plain, target, 1);
 	plain.pooled = true;
 	exact = plain;
 	if (!ends_with(&plain, 0) || plain.image.stack < MAX_BPF_STACK)
@@ -128,10 +128,10 @@ static bool memory_and_stack(const struct test_target *target)
 
 static bool full_arena(const struct test_target *target)
 {
-	struct dry_run run;
+	struct compilation run;
 
 	link_next_case();
-	dry_prepare(&run, target, 1);
+	prepare_compilation(&run, target, 1);
 	run.place_error = -ENOSPC;
 	return ends_with(&run, -ENOSPC);
 }
@@ -165,7 +165,7 @@ static bool malformed(const struct test_target *target)
 		{ BPF_JMP | BPF_CALL, .imm = -1 },
 		{ BPF_JMP | BPF_CALL, .src_reg = BPF_PSEUDO_CALL, .imm = 1 },
 	};
-	struct dry_run run;
+	struct compilation run;
 	bool right = true;
 	u32 i;
 
@@ -174,9 +174,9 @@ static bool malformed(const struct test_target *target)
 
 		case_init(&the_case, 0, ISA_V4 | MODEL);
 		EMIT(&the_case, BPF_MOV64_IMM(BPF_REG_0, 0), insns[i], BPF_EXIT_INSN());
-		dry_link(&the_case);
-		dry_prepare(&run, target, 1);
-		error = dry_translate(&run);
+		link_case(&the_case);
+		prepare_compilation(&run, target, 1);
+		error = compile_case(&run);
 		if ((error == -EINVAL || error == -EOPNOTSUPP) && run.refusal.insn == 1)
 			continue;
 		test_log("instruction %u of the list: error %d at %d", i, error, run.refusal.insn);

@@ -6,7 +6,7 @@
  */
 #include <err.h>
 
-#include "compiler/dry.h"
+#include "compiler/compile_only.h"
 #include "translate/emit/emit.h"
 
 /* Named here, so that one which drops out of the compiler's list is missed. */
@@ -54,13 +54,13 @@ void __wrap_rejit_pass_place(struct ir_function *f)
 
 static double cost_without(const char *pass, const struct test_target *target)
 {
-	struct dry_run run;
+	struct compilation run;
 
-	dry_prepare(&run, target, 2 * target->nr_sets - 1);
+	prepare_compilation(&run, target, 2 * target->nr_sets - 1);
 	run.options.skip = pass;
 	run.pooled = true;
 	cost = 0;
-	if (dry_translate(&run))
+	if (compile_case(&run))
 		errx(1, "without %s: %s", pass ?: "none", run.refusal.reason);
 	return cost;
 }
@@ -79,7 +79,7 @@ int main(void)
 			if (!suite_build(corpus[i].suite, number, ISA_V4 | MODEL, &c))
 				continue;
 			c.exact = true;
-			dry_link(&c);
+			link_case(&c);
 			whole = cost_without(NULL, target);
 			for (u32 pass = 0; pass < ARRAY_SIZE(passes); pass++)
 				gains[pass] += cost_without(passes[pass], target) / whole - 1;

@@ -43,7 +43,7 @@ void rejit_pass_if_convert(struct ir_function *f)
 	const struct rejit_abilities *can = &f->c->target->can;
 	struct ir_block *b;
 
-	ir_straighten_with(f, rejit_has(f->c, can->select) ? can->speculate + 1 : 0);
+	ir_simplify_cfg(f, rejit_has(f->c, can->select) ? can->speculate + 1 : 0);
 	ir_for_each_block(b, f)
 		if (b->nr_succs == 2 && rejit_work(f->c, 1))
 			split_test(f, b);

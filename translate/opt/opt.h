@@ -18,7 +18,7 @@ void rejit_pass_sink(struct ir_function *f);
 
 const u64 *ir_find_demanded_bits(struct ir_function *f);
 bool ir_flatten_diamond(struct ir_function *f, struct ir_block *b, int budget);
-void ir_straighten_with(struct ir_function *f, int budget);
+void ir_simplify_cfg(struct ir_function *f, int budget);
 
 /* @bits and all below them, from which a carry can come. */
 static inline u64 ir_with_lower(u64 bits)

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "compiler/dry.h"
+#include "compiler/compile_only.h"
 #include "translate/base/base.h"
 
 #define ARENA_START	0x02000000
@@ -17,7 +17,7 @@ typeof(rejit_release) __real_rejit_release, __wrap_rejit_release;
 
 static struct world the_world;
 static struct linked linked;
-static struct dry_run *running;
+static struct compilation *running;
 static struct object *objects[REJIT_NR_POOLS];
 
 u64 host_return(u64 value)
@@ -88,16 +88,16 @@ static int place(void *data, u32 size, u32 align, u64 *address)
 	return size > ARENA_SIZE ? -ENOSPC : running->place_error;
 }
 
-void dry_link(const struct test_case *c)
+void link_case(const struct test_case *c)
 {
 	world = &the_world;
 	state_init(&world->state, c, 0);
 	case_link(&linked, c);
 }
 
-void dry_prepare(struct dry_run *run, const struct test_target *target, u32 variant)
+void prepare_compilation(struct compilation *run, const struct test_target *target, u32 variant)
 {
-	*run = (struct dry_run){ test_options(target, variant) };
+	*run = (struct compilation){ test_options(target, variant) };
 	run->options.wide_result = linked.wide_result;
 	run->options.arena_start = ARENA_START;
 	run->options.arena_size = ARENA_SIZE;
@@ -113,7 +113,7 @@ static void *copy_of(const void *data, size_t size)
 #define ISOLATE(source, array)	\
 	((source).array = copy_of((source).array, (source).nr_##array * sizeof(*(source).array)))
 
-int dry_translate(struct dry_run *run)
+int compile_case(struct compilation *run)
 {
 	struct rejit_source source = linked.source;
 	void *copies[] = {

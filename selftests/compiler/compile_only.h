@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Translate cases for any target, under the sanitizers, and never run the code. */
-#ifndef SELFTESTS_DRY_H
-#define SELFTESTS_DRY_H
+#ifndef SELFTESTS_COMPILE_ONLY_H
+#define SELFTESTS_COMPILE_ONLY_H
 
 #include "compiler/targets.h"
 #include "model/model.h"
@@ -14,8 +14,8 @@ struct allocations {
 };
 
 /**
- * struct dry_run - one translation
- * @options: the caller may change them between dry_prepare() and dry_translate()
+ * struct compilation - one translation
+ * @options: the caller may change them between prepare_compilation() and compile_case()
  * @pooled: let the compiler use its pools. Otherwise each object is a block of its
  *	own, which the sanitizer guards and which can fail by itself.
  * @allocations: of objects, or of the pools' chunks
@@ -24,7 +24,7 @@ struct allocations {
  * @checksum: of the code
  * @refusal: or why there is none
  */
-struct dry_run {
+struct compilation {
 	struct rejit_options options;
 	bool pooled;
 	struct allocations allocations;
@@ -35,8 +35,8 @@ struct dry_run {
 };
 
 /* The case that the calls below work on. */
-void dry_link(const struct test_case *c);
-void dry_prepare(struct dry_run *run, const struct test_target *target, u32 variant);
-int dry_translate(struct dry_run *run);
+void link_case(const struct test_case *c);
+void prepare_compilation(struct compilation *run, const struct test_target *target, u32 variant);
+int compile_case(struct compilation *run);
 
-#endif /* SELFTESTS_DRY_H */
+#endif /* SELFTESTS_COMPILE_ONLY_H */

@@ -70,7 +70,7 @@ static bool is_live(const struct ir_function *f, const struct ir_block *b)
 }
 
 /* @budget is for ir_flatten_diamond(). */
-void ir_straighten_with(struct ir_function *f, int budget)
+void ir_simplify_cfg(struct ir_function *f, int budget)
 {
 	struct ir_block *b;
 	unsigned int which;

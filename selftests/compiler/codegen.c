@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * What running code on one emulated CPU cannot show: the order of memory accesses,
- * their number and size, and defences against speculation. Each promise is a small
+ * their number and size, and defences against speculation. Each check is a small
  * program and a regular expression, which its listing must match or must not.
  */
 #include <err.h>
@@ -10,7 +10,7 @@
 #include "arch/arm/arm.h"
 #include "arch/arm64/arm64.h"
 #include "arch/s390/s390.h"
-#include "compiler/dry.h"
+#include "compiler/compile_only.h"
 
 /* Before each program, these hold unknown numbers and two pointers that may be the same. */
 #define R0		BPF_REG_0
@@ -37,7 +37,7 @@
 #define NEXT		LINE "\n" LINE
 
 /**
- * struct promise - what some listing must show
+ * struct check - what some listing must show
  * @name: for the report
  * @insns: the program
  * @pattern: must match, or with a leading '!' must not
@@ -49,7 +49,7 @@
  * @far: the code is out of direct reach of the helpers
  * @optimised: it is for optimised code only
  */
-struct promise {
+struct check {
 	const char *name;
 	struct bpf_insn insns[8];
 	const char *pattern;
@@ -78,7 +78,7 @@ struct promise {
 
 #define SERIALISED	NEXT "bcr 14, 0"
 
-static const struct promise promises[] = {
+static const struct check checks[] = {
 	FETCHES(BPF_ADD | BPF_FETCH, "ldaddal ", "laag? " SERIALISED),
 	FETCHES(BPF_AND | BPF_FETCH, "ldclral ", "lang? " SERIALISED),
 	FETCHES(BPF_OR | BPF_FETCH, "ldsetal ", "laog? " SERIALISED),
@@ -124,9 +124,9 @@ static const struct promise promises[] = {
 	  "!load.u32" LINE "\\+64", IR },
 	{ "an address that may be unaligned is not given to LDRD or STRD",
 	  { LOAD(DW, R1, P, 64) }, "!(ldrd" LINE "#64|strd" LINE "#128)", ON_ARM },
-	{ "a guarded load stays behind its guard",
+	{ "a load stays behind its dominating branch",
 	  { SKIP_IF(JGT, R2, 7, 1), LOAD(B, R1, P, 64) }, "!load.u8.*(branch|select)", IR },
-	{ "a guarded store stays behind its guard",
+	{ "a store stays behind its dominating branch",
 	  { SKIP_IF(JGT, R2, 7, 1), STORE(B, P, 64, R1) }, "branch.*store.u8", IR },
 	{ "a load stays in its loop",
 	  { LOAD(B, R1, P, 64), SKIP_IF(JEQ, R1, 0, -2) }, "in loop[^;]*load.u8", IR },
@@ -181,27 +181,27 @@ static void append_line(void *data, u32 insn, const char *line)
 	snprintf(listing + used, sizeof(listing) - used, "%s\n", line);
 }
 
-static void link_program(const struct promise *promise)
+static void link_program(const struct check *check)
 {
 	static struct test_case c;
-	u32 count = ARRAY_SIZE(promise->insns);
+	u32 count = ARRAY_SIZE(check->insns);
 
 	case_init(&c, 0, ISA_V4 | MODEL);
 	c.key_size = 4;
 	c.exact = true;
-	if (promise->nr_rules) {
-		build_plain_list(&c, promise->nr_rules, false);
-		dry_link(&c);
+	if (check->nr_rules) {
+		build_plain_list(&c, check->nr_rules, false);
+		link_case(&c);
 		return;
 	}
 	EMIT(&c, BPF_LDX_MEM(BPF_DW, P, R1, 0), BPF_LDX_MEM(BPF_DW, Q, R1, 8),
 	     BPF_LDX_MEM(BPF_DW, R0, R1, 16), BPF_LDX_MEM(BPF_DW, R2, R1, 24),
 	     BPF_LDX_MEM(BPF_DW, R1, R1, 32));
-	while (!promise->insns[count - 1].code)
+	while (!check->insns[count - 1].code)
 		count--;
-	append_insns(&c, promise->insns, count);
+	append_insns(&c, check->insns, count);
 	EMIT(&c, BPF_STX_MEM(BPF_DW, Q, R1, 128), BPF_EXIT_INSN());
-	dry_link(&c);
+	link_case(&c);
 }
 
 static bool listing_matches(const char *pattern)
@@ -216,18 +216,18 @@ static bool listing_matches(const char *pattern)
 	return matches;
 }
 
-static bool is_kept_in(const struct promise *promise, struct dry_run *run)
+static bool passes_in(const struct check *check, struct compilation *run)
 {
-	bool forbidden = *promise->pattern == '!';
+	bool forbidden = *check->pattern == '!';
 	char *line;
 
 	*listing = '\0';
-	run->options.dump = promise->pass ?: "encode";
+	run->options.dump = check->pass ?: "encode";
 	run->options.print = append_line;
-	if (promise->far)
+	if (check->far)
 		run->options.arena_start += BIT_ULL(40);
-	if (!dry_translate(run) && *listing &&
-	    listing_matches(promise->pattern + forbidden) != forbidden)
+	if (!compile_case(run) && *listing &&
+	    listing_matches(check->pattern + forbidden) != forbidden)
 		return true;
 	test_log("%s -O%d -f%#x: %s", run->options.target->name, run->options.optimise,
 		 run->options.features, run->refusal.reason);
@@ -237,36 +237,36 @@ static bool is_kept_in(const struct promise *promise, struct dry_run *run)
 }
 
 /* In every way to translate that it applies to, of which there must be one. */
-static bool is_kept(const struct promise *promise)
+static bool passes(const struct check *check)
 {
 	const struct test_target *target;
-	u32 variant, nr_kept = 0;
-	struct dry_run run;
+	u32 variant, nr_passed = 0;
+	struct compilation run;
 
-	link_program(promise);
+	link_program(check);
 	for (target = test_targets; target->target; target++) {
-		if (promise->targets && !strstr(promise->targets, target->target->name))
+		if (check->targets && !strstr(check->targets, target->target->name))
 			continue;
 		for (variant = 0; variant < 2 * target->nr_sets; variant++) {
-			dry_prepare(&run, target, variant);
-			if (promise->with & ~run.options.features ||
-			    promise->without & run.options.features ||
-			    (promise->optimised && !run.options.optimise))
+			prepare_compilation(&run, target, variant);
+			if (check->with & ~run.options.features ||
+			    check->without & run.options.features ||
+			    (check->optimised && !run.options.optimise))
 				continue;
-			if (!is_kept_in(promise, &run))
+			if (!passes_in(check, &run))
 				return false;
-			nr_kept++;
+			nr_passed++;
 		}
 	}
-	return nr_kept;
+	return nr_passed;
 }
 
 int main(void)
 {
-	const struct promise *promise;
+	const struct check *check;
 
-	plan(ARRAY_SIZE(promises));
-	for (promise = promises; promise < promises + ARRAY_SIZE(promises); promise++)
-		report(is_kept(promise), promise->targets ?: "all", promise->name);
+	plan(ARRAY_SIZE(checks));
+	for (check = checks; check < checks + ARRAY_SIZE(checks); check++)
+		report(passes(check), check->targets ?: "all", check->name);
 	finish_tests();
 }
