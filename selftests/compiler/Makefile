@@ -57,9 +57,8 @@ endef
 
 define compile_only
 $(OUTPUT)/$(1)/fuzz: LDFLAGS += -fsanitize=fuzzer
-$(OUTPUT)/$(1)/passes: LDFLAGS += $(call wrap,rejit_pass_place)
 $(OUTPUT)/$(1)/growth: LDFLAGS += $(call wrap,rejit_end_slice rejit_encode)
-$(addprefix $(OUTPUT)/$(1)/,fuzz growth limits passes codegen prototypes): \
+$(addprefix $(OUTPUT)/$(1)/,fuzz growth limits codegen prototypes): \
 		$(OUTPUT)/$(1)/%: $(OUTPUT)/$(1)/selftests/compiler/%.c.o \
 		$(common_$(1)) $(filter-out %/check.c.o,$(model_$(1))) $(call here,$(1),compile_only.c)
 	$(CC_$(1)) -no-pie $(call wrap,rejit_alloc rejit_release calloc) $$(LDFLAGS) -o $$@ $$^

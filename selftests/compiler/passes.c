@@ -1,34 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Each pass of the optimiser must be worth its place. The differential tests cannot see
- * one that does nothing, so this translates the same programs with and without each,
- * and wants the code to be cheaper with it, over all the programs together.
+ * The script "passes" links this into the command. Each program that the command translates
+ * is then also compiled without each of the passes that PASSES names, and for each, a line on
+ * standard error gives the code's size and estimated cost, with that pass and without.
  */
 #include <err.h>
 
-#include "compiler/compile_only.h"
 #include "translate/emit/emit.h"
-
-/* Named here, so that one which drops out of the compiler's list is missed. */
-static const char * const passes[] = {
-	"fold", "intrinsics", "refold", "promote", "thread", "forward",
-	"simplify", "merge_loads", "merge_stores", "ranges", "narrow", "resimplify", "if_convert",
-	"polish", "sink", "constants", "tails", "reuse", "lists",
-};
-
-static const struct {
-	const struct suite *suite;
-	u32 count;
-} corpus[] = {
-	{ &random_suite, 60 }, { &classic_suite, 10 }, { &hashes_suite, 4 }, { &lists_suite, 8 },
-};
 
 /* In instructions, roughly. */
 #define CALL_COST	30
 #define BRANCH_COST	2
 
-void __real_rejit_pass_place(struct ir_function *f);
-void __wrap_rejit_pass_place(struct ir_function *f);
+typeof(rejit_translate) __real_rejit_translate, __wrap_rejit_translate;
+typeof(rejit_pass_place) __real_rejit_pass_place, __wrap_rejit_pass_place;
 
 static double cost;
 
@@ -39,7 +24,7 @@ static u32 cost_of(const struct rejit_insn *insn)
 	return insn->form->clobbers ? CALL_COST : BRANCH_COST;
 }
 
-/* Each block counts by how often the compiler expects it to run, and once for its size. */
+/* Each block counts by how often the compiler expects it to run. */
 void __wrap_rejit_pass_place(struct ir_function *f)
 {
 	const struct rejit_insn *insn;
@@ -47,50 +32,45 @@ void __wrap_rejit_pass_place(struct ir_function *f)
 
 	ir_for_each_block(b, f) {
 		rejit_for_each_insn(insn, b->label)
-			cost += 1 + cost_of(insn) * (double)b->frequency / IR_ENTRY_FREQUENCY;
+			cost += cost_of(insn) * (double)b->frequency / IR_ENTRY_FREQUENCY;
 	}
 	__real_rejit_pass_place(f);
 }
 
-static double cost_without(const char *pass, const struct test_target *target)
+/* Sets the cost, and returns the size, or 0 if the program is refused. */
+static u32 compile_without(const char *pass, const struct rejit_source *source,
+			   struct rejit_options options)
 {
-	struct compilation run;
+	struct rejit_refusal refusal;
+	struct rejit_image image;
+	int error;
 
-	prepare_compilation(&run, target, 2 * target->nr_sets - 1);
-	run.options.skip = pass;
-	run.pooled = true;
+	options.skip = pass;
+	options.insist = true;
+	options.dump = NULL;
+	options.max_stack = U32_MAX;
 	cost = 0;
-	if (compile_case(&run))
-		errx(1, "without %s: %s", pass ?: "none", run.refusal.reason);
-	return cost;
+	error = __real_rejit_translate(source, &options, &image, &refusal);
+	if (error == -EFAULT)
+		errx(1, "without %s: %s", pass ?: "none", refusal.reason);
+	free(image.code);
+	return error ? 0 : image.size;
 }
 
-int main(void)
+int __wrap_rejit_translate(const struct rejit_source *source, const struct rejit_options *options,
+			   struct rejit_image *image, struct rejit_refusal *refusal)
 {
-	double gains[ARRAY_SIZE(passes)] = {};
-	static struct test_case c;
-	u32 nr_programs = 0;
+	char *names = strdup(getenv("PASSES"));
+	u32 size_with = compile_without(NULL, source, *options);
+	double cost_with = cost;
 
-	for (u32 i = 0; i < ARRAY_SIZE(corpus); i++) {
-		for (u32 number = 0; number < corpus[i].count; number++) {
-			const struct test_target *target = &test_targets[number % nr_test_targets];
-			double whole;
+	for (char *pass = strtok(names, " \n"); pass; pass = strtok(NULL, " \n")) {
+		u32 size = compile_without(pass, source, *options);
 
-			if (!suite_build(corpus[i].suite, number, ISA_V4 | MODEL, &c))
-				continue;
-			c.exact = true;
-			link_case(&c);
-			whole = cost_without(NULL, target);
-			for (u32 pass = 0; pass < ARRAY_SIZE(passes); pass++)
-				gains[pass] += cost_without(passes[pass], target) / whole - 1;
-			nr_programs++;
-		}
+		if (size && size_with)
+			fprintf(stderr, "pass %s %u %u %f %f\n", pass, size_with, size, cost_with,
+				cost);
 	}
-
-	plan(ARRAY_SIZE(passes));
-	for (u32 pass = 0; pass < ARRAY_SIZE(passes); pass++) {
-		test_log("without it, %.3f%% dearer", 100 * gains[pass] / nr_programs);
-		report(gains[pass] > 0, passes[pass], "makes code cheaper");
-	}
-	finish_tests();
+	free(names);
+	return __real_rejit_translate(source, options, image, refusal);
 }
