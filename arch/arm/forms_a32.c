@@ -216,6 +216,6 @@ static const struct rejit_form forms[ARM_NR_FORMS] = {
 const struct rejit_target rejit_a32 = {
 	.name = "a32",
 	.code_unit = 4,
-	.bytes_per_insn = 4,
+	.bytes_per_insn = 3,
 	ARM_TARGET(forms),
 };

@@ -323,7 +323,7 @@ const struct rejit_target rejit_arm64 = {
 	.name = "arm64",
 	.word_size = 8,
 	.code_unit = 4,
-	.bytes_per_insn = 4,
+	.bytes_per_insn = 3,
 	FEATURES("lse", "pac", "bti", "vhe", "nospec", "sb"),
 	.classes = rejit_arm64_classes,
 	.nr_classes = A64_NR_CLASSES,

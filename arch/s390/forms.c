@@ -415,7 +415,7 @@ const struct rejit_target rejit_s390 = {
 	.word_size = 8,
 	.big_endian = true,
 	.code_unit = 2,
-	.bytes_per_insn = 5,
+	.bytes_per_insn = 4,
 	FEATURES("z196", "misc1", "z13", "misc2", "misc3", "expoline"),
 	.classes = rejit_s390_classes,
 	.nr_classes = S390_NR_CLASSES,
