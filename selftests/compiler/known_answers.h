@@ -20,6 +20,10 @@ static const struct known_answer {
 	{ &tries_suite, EVERY_CASE, ANSWER_UNKNOWN },
 	/* A bucket's chain is a loop. */
 	{ &hashes_suite, EVERY_CASE, ANSWER_BOUNDED },
+	/* The solver runs out of work. */
+	{ &filters_suite, 8, ANSWER_UNKNOWN, "thumb2" },
+	{ &filters_suite, 8, ANSWER_UNKNOWN, "a32" },
+	{ &filters_suite, 15, ANSWER_UNKNOWN, "s390x" },
 	{ }
 };
 
