@@ -43,10 +43,14 @@ struct rule {
 	struct ir_exit otherwise;
 };
 
-/* A block that some rule has taken is marked with one more than the index of that rule's top. */
+/*
+ * A block that some rule has taken is marked with one more than the index of that rule's top.
+ * @tests caches, by block index, what follow() has read of each branch.
+ */
 struct list {
 	struct ir_function *f;
 	struct ir_block **blocks;
+	struct ir_list_test *tests;
 	struct rule *rules;
 	u32 nr_rules;
 	struct key keys[MAX_KEYS];
@@ -105,18 +109,21 @@ static bool can_skip(const struct list *l, const struct ir_block *b)
 static struct ir_exit follow(const struct list *l, const struct rule *rule, struct ir_piece *piece)
 {
 	struct ir_block *top = l->blocks[rule->start], *b = top;
-	struct ir_list_test test = {};
+	bool swapped = form_of(&l->keys[rule->key])->swapped;
 	struct ir_exit edge;
 	u64 into;
 
 	piece->end = IR_NR_KEYS;
 	do {
-		if (!ir_read_test(b->last, form_of(&l->keys[rule->key])->swapped, &test))
+		struct ir_list_test *test = &l->tests[b->index];
+
+		if ((!test->key.root || test->key.swapped != swapped) &&
+		    !ir_read_test(b->last, swapped, test))
 			rejit_bug(l->f->c, b->last->origin, "a rule has lost its test");
-		into = (u32)(piece->first - test.first);
-		edge = (struct ir_exit){ b, into >= test.count };
+		into = (u32)(piece->first - test->first);
+		edge = (struct ir_exit){ b, into >= test->count };
 		piece->end = min(piece->end,
-				 piece->first + (edge.which ? IR_NR_KEYS : test.count) - into);
+				 piece->first + (edge.which ? IR_NR_KEYS : test->count) - into);
 		b = ir_exit_target(edge);
 		l->f->c->work += 2;
 	} while (b->mark == top->mark && b != top);
@@ -338,6 +345,7 @@ void rejit_pass_lists(struct ir_function *f)
 		return;
 	l->f = f;
 	l->blocks = rejit_new(f->c, PASS, struct ir_block *, f->nr_blocks);
+	l->tests = rejit_new(f->c, PASS, struct ir_list_test, f->nr_blocks);
 	l->rules = rejit_new(f->c, PASS, struct rule, f->nr_blocks);
 	ir_for_each_block(b, f)
 		b->mark = 0;
