@@ -121,7 +121,7 @@ static void compile_function(struct rejit_compiler *c, struct rejit_subprog_info
 }
 
 /* What is tried, in this order, until the code is not much worse than the last would give. */
-enum level { LEVEL_FULL, LEVEL_NO_GROWTH, LEVEL_UNOPTIMISED };
+enum opt_level { LEVEL_FULL, LEVEL_NO_GROWTH, LEVEL_UNOPTIMISED };
 
 /* One translation of the program, as far as its layout. */
 struct attempt {
@@ -151,7 +151,7 @@ static void discard(struct rejit_compiler *c)
 }
 
 /* Replace whatever @a holds. The caller has set its source and options. */
-static void compile_program(struct attempt *a, enum level level)
+static void compile_program(struct attempt *a, enum opt_level level)
 {
 	struct rejit_compiler *c = &a->c;
 	u32 i;
@@ -181,7 +181,7 @@ static void compile_program(struct attempt *a, enum level level)
 }
 
 /* Compile without the optimiser: beside @a or, if there is no memory for both, in its place. */
-static struct baseline measure_baseline(struct attempt *a, enum level level)
+static struct baseline measure_baseline(struct attempt *a, enum opt_level level)
 {
 	struct attempt plain = {
 		.c = { .source = a->c.source, .memory = a->c.memory },
@@ -216,7 +216,7 @@ static bool is_within_bounds(const struct rejit_compiler *c, const struct baseli
 }
 
 /* Nearly all code is within the bounds that an estimate of the baseline gives. */
-static bool needs_lower_level(struct attempt *a, enum level level, struct baseline *baseline)
+static bool needs_lower_level(struct attempt *a, enum opt_level level, struct baseline *baseline)
 {
 	const struct rejit_compiler *c = &a->c;
 
@@ -233,7 +233,7 @@ static bool needs_lower_level(struct attempt *a, enum level level, struct baseli
 
 static void compile_at_best_level(struct attempt *a, const struct rejit_options *options)
 {
-	enum level level = options->optimise ? LEVEL_FULL : LEVEL_UNOPTIMISED;
+	enum opt_level level = options->optimise ? LEVEL_FULL : LEVEL_UNOPTIMISED;
 	struct baseline baseline = {};
 
 	a->options = *options;

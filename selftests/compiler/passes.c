@@ -8,8 +8,8 @@
 
 #include "translate/emit/emit.h"
 
-/* In instructions, roughly. */
-#define CALL_COST	30
+/* In instructions, roughly. The usual call is a lookup in a hash map. */
+#define CALL_COST	100
 #define BRANCH_COST	2
 
 typeof(rejit_translate) __real_rejit_translate, __wrap_rejit_translate;
@@ -64,7 +64,7 @@ int __wrap_rejit_translate(const struct rejit_source *source, const struct rejit
 	u32 size_with = compile_without(NULL, source, *options);
 	double cost_with = cost;
 
-	for (char *pass = strtok(names, " \n"); pass; pass = strtok(NULL, " \n")) {
+	for (char *pass = strtok(names, " "); pass; pass = strtok(NULL, " ")) {
 		u32 size = compile_without(pass, source, *options);
 
 		if (size && size_with)
