@@ -109,6 +109,8 @@ struct rejit_class {
 	REJIT_PROOF_FIELD(bool, narrow);
 };
 
+typedef s64 rejit_decode_fn(u32 bits);
+
 /**
  * struct rejit_immediate - a kind of constant operand
  * @name: for the reference
@@ -137,7 +139,7 @@ struct rejit_immediate {
 	const s64 *samples;
 	unsigned int nr_samples;
 
-	REJIT_PROOF_FIELD(typeof(s64 (u32 bits)) *, decode);
+	REJIT_PROOF_FIELD(rejit_decode_fn *, decode);
 };
 
 enum rejit_role {
