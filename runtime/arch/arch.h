@@ -16,7 +16,7 @@
  * struct rejit_patch - some words of a JITed image, or one pointer
  * @is_text: the words are aligned u32s of code; otherwise there is one unsigned long
  * @nr_words: their number
- * @nr_lasting: so many of the first are never taken back. They fill spare room, and
+ * @nr_lasting: so many of the first are never taken back. They fill spare space, and
  *	a preempted task may be about to use them.
  * @words: where they are and what to write. rejit_patch_apply() adds the rest.
  */
@@ -42,7 +42,7 @@ struct rejit_isa_desc {
 	enum rejit_isa isa;
 	const struct rejit_target *target;
 	u32 needs;			/* features that it cannot do without */
-	bool (*shunned)(void);		/* optional: not the default on this CPU */
+	bool (*avoid)(void);		/* optional: not the default on this CPU */
 };
 
 /**
@@ -56,7 +56,7 @@ struct rejit_isa_desc {
  *	NULL if it never does
  * @replacement: the image that freplace has put in the place of the function at @image, or
  *	NULL. Adds at most %REJIT_MEMBER_GUARDS guards, which show in turn that it is still
- *	there, still has its detour, and has no hook. Needs the RCU lock. NULL where
+ *	there, still has its detour, and has no trampoline. Needs the RCU lock. NULL where
  *	extensions are refused.
  * @find_kfunc: fills in the address and the arguments of the kfunc that is called @at, or
  *	returns a negative errno. NULL where the call holds an offset, as for a helper.

@@ -80,7 +80,8 @@ static bool is_timed_may_goto(const struct rejit_importer *im, u32 at)
 }
 
 /* Returns false if the call goes where it seems to. */
-static bool describe_stand_in(const struct rejit_importer *im, u32 at, struct rejit_helper *helper)
+static bool describe_substitute(const struct rejit_importer *im, u32 at,
+				struct rejit_helper *helper)
 {
 	const struct bpf_insn *insn = &im->insns[at];
 	/* The interpreter takes such an ID for an offset, which leads to no function. */
@@ -192,7 +193,7 @@ static int import_call(struct rejit_importer *im, u32 at)
 	struct rejit_helper helper = {
 		.address = (unsigned long)__bpf_call_base + insn->imm, .nr_args = REJIT_MAX_ARGS,
 	};
-	bool described = describe_stand_in(im, at, &helper);
+	bool described = describe_substitute(im, at, &helper);
 	u32 index = 0;
 	int err = 0;
 
@@ -235,13 +236,13 @@ bool rejit_calls_kfuncs(const struct rejit_source *source)
 
 int rejit_import_calls(struct rejit_importer *im)
 {
-	u32 room = 0, i;
+	u32 count = 0, i;
 	int err = 0;
 
-	for (i = 0; i < im->source.nr_insns && room < REJIT_MAX_HELPERS; i++)
-		room += is_outside_call(&im->insns[i]);
-	im->helpers = rejit_zalloc((room + REJIT_NR_LOADERS) * sizeof(*im->helpers));
-	im->names = rejit_zalloc(room * sizeof(*im->names));
+	for (i = 0; i < im->source.nr_insns && count < REJIT_MAX_HELPERS; i++)
+		count += is_outside_call(&im->insns[i]);
+	im->helpers = rejit_zalloc((count + REJIT_NR_LOADERS) * sizeof(*im->helpers));
+	im->names = rejit_zalloc(count * sizeof(*im->names));
 	if (!im->helpers || !im->names)
 		return rejit_no_memory(im->error);
 	im->source.helpers = im->helpers;

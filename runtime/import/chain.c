@@ -2,9 +2,9 @@
 /*
  * Tail calls out of translated code.
  *
- * A chain runs translated from its root up to the first member that is not. There it
+ * A chain runs translated from its root up to the first target that is not. There it
  * resumes in the kernel's engine, as if that had made all the calls so far: with the
- * same count, and past any hook. The kernel's own tail calls never lead back, since the
+ * same count, and past any trampoline. The kernel's own tail calls never lead back, since the
  * interpreter ignores bpf_func and a JIT enters an image behind its detour.
  *
  * A tail call that has to come back always goes to the kernel's engine. So however long
@@ -44,14 +44,14 @@ static noinline u32 resume_interpreter(const void *ctx, u32 count, const struct 
 {
 	struct {
 		struct handover handover;
-		const void *room_for_programs[2];
+		const void *programs[2];
 	} frame;
 	struct bpf_array *array = &frame.handover.array;
 	const void *loop = &count_off[LOOP_START];
 
 	frame.handover.ctx = ctx;
 	frame.handover.count = count;
-	array->map.max_entries = ARRAY_SIZE(frame.room_for_programs);
+	array->map.max_entries = ARRAY_SIZE(frame.programs);
 	OPTIMIZER_HIDE_VAR(array);
 	OPTIMIZER_HIDE_VAR(loop);
 	/* The interpreter reads nothing of a program but its instructions. */

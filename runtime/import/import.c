@@ -144,26 +144,26 @@ static struct rejit_packet_fields packet_fields(enum bpf_prog_type type)
 	}
 }
 
-/* An extension has no members, so this goes one level deep. */
-static int import_members(struct rejit_importer *im)
+/* An extension has none of its own, so this goes one level deep. */
+static int import_extensions(struct rejit_importer *im)
 {
 	int err = 0;
 	u32 i;
 
 	for (i = 0; i < im->ties.nr_members && !err; i++) {
 		const struct bpf_prog *extension = im->ties.members[i];
-		struct rejit_member *member = &im->members[i];
+		struct rejit_extension *joined = &im->extensions[i];
 		struct rejit_source *source;
 
-		if (!member->replaces)
+		if (!joined->replaces)
 			continue;
 		source = rejit_import(extension, extension->bpf_func, im->flags, im->error);
 		if (IS_ERR(source)) {
-			im->error->insn = im->subprogs[member->replaces].start;
+			im->error->insn = im->subprogs[joined->replaces].start;
 			return PTR_ERR(source);
 		}
-		member->source = source;
-		err = rejit_join_member(im, source, member->replaces);
+		joined->source = source;
+		err = rejit_join_extension(im, source, joined->replaces);
 	}
 	return err;
 }
@@ -176,9 +176,9 @@ static int (*const steps[])(struct rejit_importer *im) = {
 	rejit_import_maps,
 	rejit_import_calls,
 	rejit_import_packet_loads,
-	rejit_import_probes,
-	rejit_import_hooks,
-	import_members,
+	rejit_import_faulting_loads,
+	rejit_import_trampolines,
+	import_extensions,
 	rejit_import_intrinsics,
 	rejit_import_chain,
 	rejit_import_scrub,
@@ -218,8 +218,8 @@ void rejit_import_free(struct rejit_source *source)
 	u32 i;
 
 	for (i = 0; i < im->ties.nr_members; i++) {
-		if (im->members[i].source)
-			rejit_import_free(im->members[i].source);
+		if (im->extensions[i].source)
+			rejit_import_free(im->extensions[i].source);
 		bpf_prog_put(im->ties.members[i]);
 	}
 	rejit_free(im->insns);

@@ -15,10 +15,10 @@ void rejit_import_layout(struct rejit_layout *layout);
 /* calls.c: the verifier may then pass pointers of its own, such as a type's description. */
 bool rejit_calls_kfuncs(const struct rejit_source *source);
 
-/* members.c: instruction @at of an imported @source, as the kernel has it. */
+/* join.c: instruction @at of an imported @source, as the kernel has it. */
 const struct bpf_insn *rejit_kernel_insn(const struct rejit_source *source, u32 at);
 
-/* hooks.c */
+/* trampolines.c */
 const struct rejit_ties *rejit_ties_of(const struct rejit_source *source);
 
 #endif /* REJIT_IMPORT_H */

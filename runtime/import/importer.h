@@ -22,7 +22,7 @@ struct rejit_callee_name {
  * @flags: the REJIT_F_* of the request
  * @error: where a step explains its failure
  * @insns: start as a copy of the kernel's. Each keeps its index throughout.
- * @helpers: with room for each callee
+ * @helpers: with space for each callee
  * @names: the name of each of @helpers
  * @maps: those of the program
  * @calls_kfuncs: the program or one of its extensions does
@@ -30,7 +30,7 @@ struct rejit_callee_name {
  * @nr_map_ops: their number
  * @sites: the memory behind @ties.sites
  * @ties: see &struct rejit_ties
- * @members: the extension of each of @ties.members, and the subprogram that it replaces
+ * @extensions: the source of each of @ties.members, and the subprogram that it replaces
  * @find_entry: for &rejit_source.find_entry
  * @call_program: for &rejit_source.call_program
  * @scrub: for &rejit_source.scrub
@@ -52,10 +52,10 @@ struct rejit_importer {
 	u32 nr_map_ops;
 	struct rejit_guard *sites;
 	struct rejit_ties ties;
-	struct rejit_member {
+	struct rejit_extension {
 		struct rejit_source *source;
 		u32 replaces;
-	} members[REJIT_MAX_MEMBERS];
+	} extensions[REJIT_MAX_MEMBERS];
 	struct rejit_helper find_entry;
 	struct rejit_helper call_program;
 	struct rejit_helper scrub;
@@ -73,13 +73,14 @@ int rejit_import_extension(struct rejit_importer *im);
 int rejit_import_maps(struct rejit_importer *im);
 int rejit_import_calls(struct rejit_importer *im);
 int rejit_import_packet_loads(struct rejit_importer *im);
-int rejit_import_probes(struct rejit_importer *im);
-int rejit_import_hooks(struct rejit_importer *im);
+int rejit_import_faulting_loads(struct rejit_importer *im);
+int rejit_import_trampolines(struct rejit_importer *im);
 int rejit_import_intrinsics(struct rejit_importer *im);
 int rejit_import_chain(struct rejit_importer *im);
 int rejit_import_scrub(struct rejit_importer *im);
 
-int rejit_join_member(struct rejit_importer *im, const struct rejit_source *member, u32 replaced);
+int rejit_join_extension(struct rejit_importer *im, const struct rejit_source *added,
+			 u32 replaced);
 u32 rejit_add_helper(struct rejit_importer *im, const struct rejit_helper *helper);
 u32 rejit_add_loader(struct rejit_importer *im, u32 helper, unsigned int size);
 

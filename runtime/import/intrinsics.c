@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* What the compiler must know of this kernel to put its helpers in line, and to make tables. */
+/* What the compiler must know of this kernel to inline its helpers, and to make tables. */
 
 #include <linux/random.h>
 #include <net/xdp.h>
@@ -96,7 +96,7 @@ static u32 module_secret(void)
 	return atomic_read(&secret);
 }
 
-/* Runs after the calls have been described, the members' too. */
+/* Runs after the calls have been described, the extensions' too. */
 int rejit_import_intrinsics(struct rejit_importer *im)
 {
 	enum bpf_prog_type type = rejit_type_run_as(im->prog);

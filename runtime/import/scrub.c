@@ -15,7 +15,7 @@
 #include "runtime/import/importer.h"
 
 /* Under rejit_translate_lock. */
-static enum { SCRUB_UNKNOWN, SCRUB_NEEDLESS, SCRUB_IN_ANNEX } state;
+static enum { SCRUB_UNKNOWN, SCRUB_NEEDLESS, SCRUB_COPIED } state;
 
 static struct bpf_prog *probe_unprivileged(void)
 {
@@ -53,7 +53,7 @@ static int copy_scrub(struct rejit_importer *im)
 				  probe->jited_len))
 		err = rejit_no_memory(im->error);
 	else
-		state = SCRUB_IN_ANNEX;
+		state = SCRUB_COPIED;
 	bpf_prog_free(probe);
 	return err;
 }
@@ -79,6 +79,6 @@ int rejit_import_scrub(struct rejit_importer *im)
 		.nr_args = 1, .args = { { REJIT_U32, REJIT_ACCESS_NONE } }, .result = REJIT_U32,
 		.native = true,
 	};
-	im->source.scrub = state == SCRUB_IN_ANNEX ? &im->scrub : NULL;
+	im->source.scrub = state == SCRUB_COPIED ? &im->scrub : NULL;
 	return 0;
 }

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * The code arena: a list of areas of text, of which the module's own is the first. Others
- * come when those have no room, and go when they are empty. What is not allocated holds traps.
+ * come when those have no space, and go when they are empty. What is not allocated holds traps.
  */
 
 #include <linux/genalloc.h>
@@ -142,16 +142,16 @@ static unsigned long alloc_anywhere(u32 size, u32 skew)
 
 /*
  * Finds an *@address that is @skew past a multiple of %REJIT_SKEW_SPAN, and if
- * @near_annex, in reach of a direct call to that. The %REJIT_CFI_OFFSET bytes before it
+ * @near_shared, in reach of a direct call to that. The %REJIT_CFI_OFFSET bytes before it
  * come with it. Returns -ENOSPC at the arena's limit.
  */
-int rejit_arena_alloc(unsigned long *address, u32 size, u32 skew, bool near_annex)
+int rejit_arena_alloc(unsigned long *address, u32 size, u32 skew, bool near_shared)
 {
 	struct area *area = NULL;
 
 	mutex_lock(&areas_lock);
-	*address = near_annex ? alloc_in(&own_area, size, skew) : alloc_anywhere(size, skew);
-	if (!*address && !near_annex)
+	*address = near_shared ? alloc_in(&own_area, size, skew) : alloc_anywhere(size, skew);
+	if (!*address && !near_shared)
 		area = grow(size);
 	if (!IS_ERR_OR_NULL(area))
 		*address = alloc_in(area, size, skew);

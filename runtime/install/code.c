@@ -7,8 +7,8 @@
 #include "runtime/install/install.h"
 
 /* Enough for nearly every program. */
-#define LEAST_ROOM	1024
-#define ROOM_PER_INSN	8
+#define LEAST_SPACE	1024
+#define SPACE_PER_INSN	8
 
 static_assert(REJIT_NO_INSN == REJIT_INSN_NONE);
 
@@ -42,7 +42,7 @@ int rejit_compile(const struct rejit_source *source, const struct rejit_choice *
 }
 
 /* Notes the size, also if it is too large, so that the next attempt can ask for that. */
-static int place_in_room(void *data, u32 size, u32 align, u64 *address)
+static int place_in_space(void *data, u32 size, u32 align, u64 *address)
 {
 	struct rejit_code *code = data;
 
@@ -67,7 +67,7 @@ static int fill(struct rejit_code *code, const struct rejit_source *source, bool
 		struct rejit_error *error)
 {
 	struct rejit_options options = {
-		.wide_result = wide_result, .place = place_in_room, .data = code,
+		.wide_result = wide_result, .place = place_in_space, .data = code,
 	};
 	u64 start = ktime_get_ns();
 	struct rejit_image image;
@@ -92,7 +92,7 @@ static int fill(struct rejit_code *code, const struct rejit_source *source, bool
 }
 
 /* Like the kernel's JITs, this leaves an attacker to guess where in a page the code starts. */
-static int take_room(struct rejit_code *code, const struct rejit_source *source,
+static int take_space(struct rejit_code *code, const struct rejit_source *source,
 		     struct rejit_error *error)
 {
 	u32 skew = get_random_u32() & (REJIT_SKEW_SPAN - sizeof(u32));
@@ -108,16 +108,16 @@ static int take_room(struct rejit_code *code, const struct rejit_source *source,
 			  source->scrub ? "limited by CONFIG_REJIT_ARENA_KB" : arena.arena_note);
 }
 
-/* The first attempt guesses at the room, and any other asks for what the last one needed. */
+/* The first attempt guesses at the size, and any other asks for what the last one needed. */
 static int build(struct rejit_code *code, const struct rejit_source *source, bool wide_result,
 		 struct rejit_error *error)
 {
 	int err;
 
-	code->size = LEAST_ROOM + min_t(u32, source->nr_insns, REJIT_MAX_INSNS) * ROOM_PER_INSN;
+	code->size = LEAST_SPACE + min_t(u32, source->nr_insns, REJIT_MAX_INSNS) * SPACE_PER_INSN;
 	do {
 		code->room = code->size;
-		err = take_room(code, source, error);
+		err = take_space(code, source, error);
 		if (err)
 			return err;
 		err = fill(code, source, wide_result, error);

@@ -3,9 +3,9 @@
  * How a run of a program gets to its translation.
  *
  * For a JITed eBPF program, the kernel takes bpf_func for the identity of the image:
- * it attaches hooks there, dumps from there, and frees what it finds there. So that
+ * it attaches trampolines there, dumps from there, and frees what it finds there. So that
  * pointer stays as it is, and the image gets a detour: a branch to the translation, just
- * past the site that hooks patch and before the place where tail calls enter.
+ * past the site that trampolines patch and before the place where tail calls enter.
  *
  * Nothing looks at the pointer of an interpreted program or of a classic filter but to
  * call it, or to free the filter. There the pointer itself is replaced.
@@ -30,7 +30,7 @@ int rejit_plan_entry(const struct bpf_prog *prog, const void *entry, struct reji
 	return 0;
 }
 
-/* The code that a run of @prog goes to just now, hooks apart. */
+/* The code that a run of @prog goes to just now, trampolines apart. */
 const void *rejit_destination(const struct bpf_prog *prog)
 {
 	unsigned long target = rejit_is_detoured(prog) ? rejit_detour_of(prog) : 0;

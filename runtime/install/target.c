@@ -64,7 +64,7 @@ static const struct rejit_isa_desc *find_isa(enum rejit_isa isa, u32 mask)
 	if (isa == REJIT_ISA_DEFAULT && desc && can_run(desc, mask))
 		return desc;
 	for_each_isa(desc) {
-		bool preferred = !desc->shunned || !desc->shunned();
+		bool preferred = !desc->avoid || !desc->avoid();
 
 		if ((isa == REJIT_ISA_DEFAULT ? preferred : isa == desc->isa) &&
 		    can_run(desc, mask))

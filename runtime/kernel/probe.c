@@ -156,7 +156,7 @@ static void __init probe_jit(struct rejit_kernel *kernel)
 		    by_id.position_independent != by_offset.position_independent)
 			__set_bit(ids[i], kernel->inlined_helpers);
 	}
-	/* A barrier takes no less room than a move. */
+	/* A barrier takes no less space than a move. */
 	kernel->ignores_nospec = barriers && barriers < nothing;
 	kernel->counting[true] = probe_tail_calls(true);
 	few = length_of_tail_calls(4);

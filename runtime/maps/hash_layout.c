@@ -8,7 +8,7 @@
 
 #include "runtime/maps/maps.h"
 
-/* Limits on the search, with room for the largest locks that debugging makes. */
+/* Limits on the search, with space for the largest locks that debugging makes. */
 #define MAX_TABLE_SIZE		2048
 #define MAX_BUCKET_SIZE		256
 #define MAX_ELEM_HEADER		64
@@ -67,7 +67,7 @@ static int search_table(const struct bpf_map *map, u32 *facts)
 
 int rejit_hash_layout_from_map(struct rejit_hash_layout *layout, const struct bpf_map *model)
 {
-	struct bpf_map *map = rejit_probe_map(model, NR_ENTRIES, sizeof(u64));
+	struct bpf_map *map = rejit_test_map(model, NR_ENTRIES, sizeof(u64));
 	int err;
 
 	if (IS_ERR(map))

@@ -72,11 +72,11 @@ static inline u32 rejit_hash_payload(const struct bpf_map *map)
 	       (rejit_hash_is_percpu(map) ? sizeof(void *) : round_up(map->value_size, 8));
 }
 
-/* hash_probe.c: those that return an int give -EPROTO if what they see contradicts @layout. */
-struct bpf_map *rejit_probe_map(const struct bpf_map *model, u32 max_entries, u32 value_size);
+/* hash_test.c: those that return an int give -EPROTO if what they see contradicts @layout. */
+struct bpf_map *rejit_test_map(const struct bpf_map *model, u32 max_entries, u32 value_size);
 int rejit_hash_read(const struct rejit_hash_layout *layout, const struct bpf_map *map,
 		    struct rejit_hash_table *table);
-int rejit_hash_probe(const struct rejit_hash_layout *layout, const struct bpf_map *model);
+int rejit_hash_test(const struct rejit_hash_layout *layout, const struct bpf_map *model);
 
 /* hash_layout.c */
 int rejit_hash_layout_from_map(struct rejit_hash_layout *layout, const struct bpf_map *model);
@@ -84,7 +84,7 @@ int rejit_hash_layout_from_map(struct rejit_hash_layout *layout, const struct bp
 /* trie.c: likewise */
 void rejit_trie_layout(u32 *facts, unsigned int variant);
 struct rejit_trie rejit_trie_of(const u32 *facts, const struct bpf_map *map);
-int rejit_trie_probe(const u32 *facts, const struct bpf_map *model);
+int rejit_trie_test(const u32 *facts, const struct bpf_map *model);
 
 /* trust.c */
 int rejit_describe_search(const struct bpf_map *map, struct rejit_map *shape);

@@ -18,7 +18,7 @@ struct prefix {
 };
 
 /* @seen has bit 0 set once a search has ended at a node with a value, and bit 1 at one without. */
-struct probe {
+struct test {
 	struct bpf_map *map;
 	struct rejit_trie trie;
 	struct prefix key;
@@ -60,83 +60,83 @@ static bool begins_with(const struct prefix *key, const struct prefix *prefix)
 }
 
 /* The stems share their first four bits, and part within the next two. */
-static void set_key(struct probe *probe, unsigned int stem, u32 length)
+static void set_key(struct test *test, unsigned int stem, u32 length)
 {
 	unsigned int i;
 
-	probe->key.length = length;
-	probe->key.bytes[0] = 0xa1 | stem % NR_STEMS << 2;
-	for (i = 1; i < sizeof(probe->key.bytes); i++)
-		probe->key.bytes[i] = stem % NR_STEMS * 149 + i * 23;
+	test->key.length = length;
+	test->key.bytes[0] = 0xa1 | stem % NR_STEMS << 2;
+	for (i = 1; i < sizeof(test->key.bytes); i++)
+		test->key.bytes[i] = stem % NR_STEMS * 149 + i * 23;
 }
 
 /* Searches as translated code would. Each prefix must be longer than the last, so this ends. */
-static bool search(struct probe *probe, unsigned long *value)
+static bool search(struct test *test, unsigned long *value)
 {
-	const struct rejit_trie *trie = &probe->trie;
+	const struct rejit_trie *trie = &test->trie;
 	unsigned long link = trie->root, node;
 	u32 least = 0, seen = 0, flags;
 	struct prefix prefix;
 
 	for (*value = 0; rejit_peek(&node, link); least = prefix.length + 1) {
 		if (node && (!rejit_peek(&prefix.length, node + trie->node_length) ||
-			     prefix.length < least || prefix.length > probe->nr_bits ||
+			     prefix.length < least || prefix.length > test->nr_bits ||
 			     !rejit_peek(&flags, node + trie->node_flags) || flags > 1 ||
 			     copy_from_kernel_nofault(prefix.bytes,
 						      (void *)node + trie->node_prefix,
-						      probe->nr_bits / 8)))
+						      test->nr_bits / 8)))
 			break;
-		if (!node || !begins_with(&probe->key, &prefix)) {
-			probe->seen |= seen;
+		if (!node || !begins_with(&test->key, &prefix)) {
+			test->seen |= seen;
 			return true;
 		}
 		seen = BIT(flags);
 		if (!flags)
-			*value = node + trie->node_prefix + probe->nr_bits / 8;
-		if (prefix.length == probe->nr_bits)
+			*value = node + trie->node_prefix + test->nr_bits / 8;
+		if (prefix.length == test->nr_bits)
 			return !flags;
 		link = node + trie->node_children +
-		       sizeof(node) * bit_of(&probe->key, prefix.length);
+		       sizeof(node) * bit_of(&test->key, prefix.length);
 	}
 	return false;
 }
 
 /* Like a packet filter, these two run under RCU and stay on one CPU. */
-static int insert(struct probe *probe)
+static int insert(struct test *test)
 {
 	u64 value = 0;
 	int err;
 
 	local_bh_disable();
 	rcu_read_lock();
-	err = probe->map->ops->map_update_elem(probe->map, &probe->key, &value, BPF_ANY);
+	err = test->map->ops->map_update_elem(test->map, &test->key, &value, BPF_ANY);
 	rcu_read_unlock();
 	local_bh_enable();
 	return err;
 }
 
-static bool lookups_agree(struct probe *probe)
+static bool lookups_agree(struct test *test)
 {
 	unsigned long value;
 	bool agree;
 
 	local_bh_disable();
 	rcu_read_lock();
-	agree = search(probe, &value) &&
-		(void *)value == probe->map->ops->map_lookup_elem(probe->map, &probe->key);
+	agree = search(test, &value) &&
+		(void *)value == test->map->ops->map_lookup_elem(test->map, &test->key);
 	rcu_read_unlock();
 	local_bh_enable();
 	return agree;
 }
 
 /* The stems' shortest prefixes have 8 bits or more, so nodes with no value lead to them. */
-static int populate(struct probe *probe)
+static int populate(struct test *test)
 {
 	unsigned int i, tries;
 
 	for (i = 0; i < NR_PREFIXES; i++) {
-		set_key(probe, i, i ? 8 + i * 13 % (probe->nr_bits - 8) : probe->nr_bits);
-		for (tries = 1; insert(probe); tries++) {
+		set_key(test, i, i ? 8 + i * 13 % (test->nr_bits - 8) : test->nr_bits);
+		for (tries = 1; insert(test); tries++) {
 			if (tries == MAX_TRIES)
 				return -ENOMEM;
 			schedule_timeout_uninterruptible(1);
@@ -146,33 +146,33 @@ static int populate(struct probe *probe)
 }
 
 /* Each stem is looked up as it is, and with each one of its bits changed. */
-static int compare(struct probe *probe)
+static int compare(struct test *test)
 {
 	u32 stem, bit;
 
 	for (stem = 0; stem < NR_STEMS; stem++) {
-		for (bit = 0; bit <= probe->nr_bits; bit++) {
-			set_key(probe, stem, probe->nr_bits);
-			if (bit < probe->nr_bits)
-				probe->key.bytes[bit / 8] ^= 0x80 >> bit % 8;
-			if (!lookups_agree(probe))
+		for (bit = 0; bit <= test->nr_bits; bit++) {
+			set_key(test, stem, test->nr_bits);
+			if (bit < test->nr_bits)
+				test->key.bytes[bit / 8] ^= 0x80 >> bit % 8;
+			if (!lookups_agree(test))
 				return -EPROTO;
 		}
 	}
-	return probe->seen == (BIT(0) | BIT(1)) ? 0 : -EPROTO;
+	return test->seen == (BIT(0) | BIT(1)) ? 0 : -EPROTO;
 }
 
 /* The trie is private, and has the size of key of @model. */
-int rejit_trie_probe(const u32 *facts, const struct bpf_map *model)
+int rejit_trie_test(const u32 *facts, const struct bpf_map *model)
 {
-	struct probe probe = { .nr_bits = 8 * (model->key_size - sizeof(u32)) };
+	struct test test = { .nr_bits = 8 * (model->key_size - sizeof(u32)) };
 	int err;
 
-	probe.map = rejit_probe_map(model, NR_PREFIXES, sizeof(u64));
-	if (IS_ERR(probe.map))
-		return PTR_ERR(probe.map);
-	probe.trie = rejit_trie_of(facts, probe.map);
-	err = populate(&probe) ?: compare(&probe);
-	rejit_free_map(probe.map);
+	test.map = rejit_test_map(model, NR_PREFIXES, sizeof(u64));
+	if (IS_ERR(test.map))
+		return PTR_ERR(test.map);
+	test.trie = rejit_trie_of(facts, test.map);
+	err = populate(&test) ?: compare(&test);
+	rejit_free_map(test.map);
 	return err;
 }

@@ -50,7 +50,7 @@ static int get_setting(char *buffer, const struct kernel_param *param)
 
 static const struct kernel_param_ops setting_ops = { .set = set_setting, .get = get_setting };
 module_param_cb(inline_hash, &setting_ops, NULL, 0644);
-MODULE_PARM_DESC(inline_hash, "Hash and LPM lookups in new code: auto or on (in line), or off");
+MODULE_PARM_DESC(inline_hash, "Hash and LPM lookups in new code: auto or on (inlined), or off");
 
 /* Another layout has to be confirmed afresh. */
 static int set_skew(const char *value, const struct kernel_param *param)
@@ -114,7 +114,7 @@ static int try_layout(struct rejit_hash_layout *layout, const struct bpf_map *ma
 
 	for (traits = 0; traits < REJIT_NR_HASH_VARIANTS && err == -EPROTO; traits++) {
 		layout->traits = traits;
-		err = rejit_hash_probe(layout, map);
+		err = rejit_hash_test(layout, map);
 	}
 	return err;
 }
@@ -132,7 +132,7 @@ static int confirm_table(const struct bpf_map *map, struct rejit_hash_table *tab
 	if (!err && !*passed)
 		err = try_layout(&layout, map);
 	if (err == -EPROTO)
-		doubt = "a probe map does not have the expected layout";
+		doubt = "a test map does not have the expected layout";
 	if (err)
 		return err;
 	*passed = 1 + layout.traits;
@@ -163,12 +163,12 @@ static int describe_trie(const struct bpf_map *map, struct rejit_map *shape)
 	for (; variant <= REJIT_NR_TRIE_VARIANTS && err == -EPROTO; variant++) {
 		rejit_trie_layout(facts, variant - 1);
 		apply_skew(facts, REJIT_NR_HASH_FACTS, REJIT_NR_TRIE_FACTS);
-		err = *passed ? 0 : rejit_trie_probe(facts, map);
+		err = *passed ? 0 : rejit_trie_test(facts, map);
 		if (!err)
 			*passed = variant;
 	}
 	if (err == -EPROTO)
-		doubt = "a probe map does not have the expected layout";
+		doubt = "a test map does not have the expected layout";
 	if (err)
 		return err;
 	shape->kind = REJIT_MAP_TRIE;

@@ -192,11 +192,12 @@ static int count_unprivileged_filters(void)
 static bool seccomp_loads(void)
 {
 	struct sock_filter allow = BPF_STMT(BPF_RET, SECCOMP_RET_ALLOW);
+	struct sock_fprog filter = { 1, &allow };
 	int status;
 
 	if (!fork())
 		_exit(set_capabilities(0) || prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) ||
-		      prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &(struct sock_fprog){ 1, &allow }));
+		      prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &filter));
 	return wait(&status) > 0 && !status;
 }
 

@@ -389,7 +389,7 @@ static bool probe_rejects(int prog, int fact, int bytes)
 		return false;
 	status = module_status();
 	return status.inline_hash == REJIT_INLINE_HASH_DOUBTED &&
-	       strstr(status.inline_hash_note, "a probe map");
+	       strstr(status.inline_hash_note, "a test map");
 }
 
 /* STEP=n takes the nearest few words, and one in n * n of the rest. */
@@ -400,7 +400,7 @@ static bool is_sampled(int bytes)
 	return bytes && ((abs(bytes) <= 8 && bytes % 4 == 0) || (bytes + 1) % (step * step) == 0);
 }
 
-/* Keys of 32 bytes are as many as a probe map's buckets. */
+/* Keys of 32 bytes are as many as a test map's buckets. */
 TEST_F_TIMEOUT(kind, every_wrong_offset_is_rejected, 3000)
 {
 	const bool lru = variant->type == BPF_MAP_TYPE_LRU_HASH ||

@@ -194,8 +194,8 @@ static void *tick(void *unused)
 		clock_gettime(CLOCK_MONOTONIC, &before);
 		nanosleep(&period, NULL);
 		clock_gettime(CLOCK_MONOTONIC, &after);
-		late = (after.tv_sec - before.tv_sec) * 1000000000 + after.tv_nsec - before.tv_nsec -
-		       PERIOD_NS;
+		late = (after.tv_sec - before.tv_sec) * 1000000000 + after.tv_nsec -
+		       before.tv_nsec - PERIOD_NS;
 		worst = late > worst ? late : worst;
 	}
 	return (void *)worst;

@@ -5,7 +5,7 @@
 
 /* ldr pc, [pc, #-12]: through the word before this instruction, to A32 or to Thumb. */
 #define A32_DETOUR	0xe51ff00c
-/* In place of the instruction that makes room for this program's own stack. */
+/* In place of the instruction that makes space for this program's own stack. */
 #define ANY_INSN	0
 
 /* What rejit_arm_enter() does in its own way. Tail calls enter just after it. */
@@ -58,7 +58,7 @@ const char *rejit_arch_plan_detour(const struct bpf_prog *prog, unsigned long ta
 		return obstacle;
 	/* The header is one word. */
 	if (offset_in_page(code) < 2 * sizeof(*code))
-		return "its JIT leaves no room for a detour";
+		return "its JIT leaves no space for a detour";
 
 	rejit_patch_add(patch, code - 1, target);
 	patch->nr_lasting = patch->nr_words;

@@ -41,8 +41,8 @@
 #define LANDING_PAD		IS_ENABLED(CONFIG_ARM64_BTI_KERNEL)
 /* The size of a chunk of the kernel's packs of images, which it keeps to itself. */
 #define PACK_CHUNK		64
-/* An image with a site for hooks ends with the address of any far one. */
-#define PLT_TARGET_SIZE		(jit.has_hooks ? sizeof(u64) : 0)
+/* An image with a site for trampolines ends with the address of any far one. */
+#define PLT_TARGET_SIZE		(jit.has_patch_sites ? sizeof(u64) : 0)
 
 /* What rejit_arm64_enter() does in place of the prologue; it tests these bits by number. */
 enum frame_trait {
@@ -69,7 +69,7 @@ static const struct frame {
 
 /**
  * struct jit - the shape of this kernel's images, in words
- * @has_hooks: a function saves its return address in x9, and then has a NOP for a hook
+ * @has_patch_sites: a function saves its return address in x9, and then has a NOP for a trampoline
  * @site: of the detour, after all that
  * @entry: where tail calls enter
  * @traits: of the frame between the two
@@ -77,7 +77,7 @@ static const struct frame {
  * @alignment: of an image's header, in bytes
  */
 static struct jit {
-	bool has_hooks;
+	bool has_patch_sites;
 	u32 site;
 	u32 entry;
 	u32 traits;
@@ -104,9 +104,9 @@ const char *rejit_arch_study(const struct bpf_prog *probe)
 	/* Without packs, this finds traps, or else the header of a whole page. */
 	jit.alignment = rejit_image_size(header_of(image, PACK_CHUNK)) < PAGE_SIZE ? PACK_CHUNK :
 										     PAGE_SIZE;
-	jit.has_hooks = (*code == A64_MOV_X9_LR_BY_ADD || *code == A64_MOV_X9_LR_BY_ORR) &&
+	jit.has_patch_sites = (*code == A64_MOV_X9_LR_BY_ADD || *code == A64_MOV_X9_LR_BY_ORR) &&
 			code[1] == A64_NOP;
-	code += 2 * jit.has_hooks;
+	code += 2 * jit.has_patch_sites;
 	jit.site = code - image;
 	jit.traits = *code == A64_PACIASP ? SIGNS_RETURN : 0;
 	code += *code == A64_PACIASP;
@@ -121,23 +121,23 @@ const char *rejit_arch_study(const struct bpf_prog *probe)
 
 bool rejit_arch_has_hooks(void)
 {
-	return jit.has_hooks;
+	return jit.has_patch_sites;
 }
 
 /* An image, and the padding round it. */
-struct room {
+struct extent {
 	const void *low, *start, *end, *high;
 };
 
 /* Extends the image by 8 bytes, at its end if it can. Returns those, or NULL. */
-static const u32 *take_room(struct room *room)
+static const u32 *take_padding(struct extent *extent)
 {
-	if (room->high - room->end >= (long)sizeof(u64)) {
-		room->end += sizeof(u64);
-		return room->end - sizeof(u64);
+	if (extent->high - extent->end >= (long)sizeof(u64)) {
+		extent->end += sizeof(u64);
+		return extent->end - sizeof(u64);
 	}
-	room->start -= sizeof(u64);
-	return room->start >= room->low ? room->start : NULL;
+	extent->start -= sizeof(u64);
+	return extent->start >= extent->low ? extent->start : NULL;
 }
 
 const char *rejit_arch_plan_detour(const struct bpf_prog *prog, unsigned long target,
@@ -147,7 +147,7 @@ const char *rejit_arch_plan_detour(const struct bpf_prog *prog, unsigned long ta
 	const void *image = prog->bpf_func;
 	const struct bpf_binary_header *header = header_of(image, jit.alignment);
 	const u32 *site = (const u32 *)image + jit.site, *end = image + first->jited_len;
-	struct room room = {
+	struct extent extent = {
 		.low = (const u32 *)header + 1,
 		.start = image - REJIT_CFI_OFFSET,
 		.end = (const void *)end + PLT_TARGET_SIZE,
@@ -159,19 +159,19 @@ const char *rejit_arch_plan_detour(const struct bpf_prog *prog, unsigned long ta
 		return "its JIT emits another prologue";
 	/* The fix-ups of loads that may fault follow the code. */
 	if (first->aux->num_exentries)
-		room.end = max_t(const void *, room.end,
+		extent.end = max_t(const void *, extent.end,
 				 first->aux->extable + first->aux->num_exentries);
-	if (room.start < room.low || room.end > room.high ||
-	    (jit.has_hooks && end[-1] != A64_BR_X10))
+	if (extent.start < extent.low || extent.end > extent.high ||
+	    (jit.has_patch_sites && end[-1] != A64_BR_X10))
 		return "its JIT lays out an image in another way";
 	/* The two stay together if they can, since a load reaches only a megabyte. */
-	if (room.high - room.end < 2 * (long)sizeof(u64) &&
-	    room.start - room.low >= 2 * (long)sizeof(u64))
-		room.high = room.end;
-	veneer = take_room(&room);
-	literal = take_room(&room);
+	if (extent.high - extent.end < 2 * (long)sizeof(u64) &&
+	    extent.start - extent.low >= 2 * (long)sizeof(u64))
+		extent.high = extent.end;
+	veneer = take_padding(&extent);
+	literal = take_padding(&extent);
 	if (!veneer || !literal || abs(literal - veneer) >= SZ_1M / sizeof(u32))
-		return "its JIT leaves no room for a detour";
+		return "its JIT leaves no space for a detour";
 
 	rejit_patch_add(patch, literal, lower_32_bits(target));
 	rejit_patch_add(patch, literal + 1, upper_32_bits(target));

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The images of the stock JIT for s390x. After any site for hooks, six bytes clear the
+ * The images of the stock JIT for s390x. After any site for trampolines, six bytes clear the
  * count of tail calls, or are skipped if there are none. A detour takes their place,
  * and tail calls enter just after them.
  */
@@ -67,7 +67,7 @@ const char *rejit_arch_plan_detour(const struct bpf_prog *prog, unsigned long ta
 	if (detour.halfwords != halfwords)
 		return "its JIT's code is out of the module's reach";
 
-	/* The other two bytes of these words are ones that no hook changes. */
+	/* The other two bytes of these words are ones that no trampoline changes. */
 	memcpy(words, first, sizeof(words));
 	memcpy((void *)words + ((const void *)site - (const void *)first), &detour, sizeof(detour));
 	rejit_patch_add(patch, first, words[0]);
@@ -100,7 +100,7 @@ bool rejit_arch_count_returns(const struct bpf_prog *prog)
 	return false;
 }
 
-/* A hook changes only the condition of the branch that starts the function. */
+/* A trampoline changes only the condition of the branch that starts the function. */
 bool rejit_arch_guard(const void *image, struct rejit_guard *guard)
 {
 	if (!IS_ALIGNED((unsigned long)image, sizeof(u32)))

@@ -10,7 +10,7 @@
 
 /* The stock JITs load as the macro does. 32-bit ARM's interpreter calls the function. */
 #if defined(__get_kernel_nofault) && BITS_PER_LONG == 64
-#define DEFINE_PROBE(type)					\
+#define DEFINE_LOAD(type)					\
 static u64 probe_##type(const void *address)			\
 {								\
 	type value;						\
@@ -24,7 +24,7 @@ fault:								\
 	return 0;						\
 }
 #else
-#define DEFINE_PROBE(type)							\
+#define DEFINE_LOAD(type)							\
 static u64 probe_##type(const void *address)					\
 {										\
 	type value;								\
@@ -33,28 +33,28 @@ static u64 probe_##type(const void *address)					\
 }
 #endif
 
-DEFINE_PROBE(u8)
-DEFINE_PROBE(u16)
-DEFINE_PROBE(u32)
-DEFINE_PROBE(u64)
+DEFINE_LOAD(u8)
+DEFINE_LOAD(u16)
+DEFINE_LOAD(u32)
+DEFINE_LOAD(u64)
 
-#define PROBE(function) ((struct rejit_helper) {					\
+#define LOAD(function) ((struct rejit_helper) {					\
 	.name = #function, .address = (unsigned long)function, .native = true,		\
 	.nr_args = 1, .args = { { REJIT_POINTER, REJIT_ACCESS_NONE } },			\
 })
 
 static_assert(REJIT_PROBE == BPF_PROBE_MEM);
 
-int rejit_import_probes(struct rejit_importer *im)
+int rejit_import_faulting_loads(struct rejit_importer *im)
 {
-	const struct rejit_helper probes[] = {
-		[BPF_B >> 3] = PROBE(probe_u8),		[BPF_H >> 3] = PROBE(probe_u16),
-		[BPF_W >> 3] = PROBE(probe_u32),	[BPF_DW >> 3] = PROBE(probe_u64),
+	const struct rejit_helper loads[] = {
+		[BPF_B >> 3] = LOAD(probe_u8),		[BPF_H >> 3] = LOAD(probe_u16),
+		[BPF_W >> 3] = LOAD(probe_u32),	[BPF_DW >> 3] = LOAD(probe_u64),
 	};
 	struct bpf_insn *insn;
 
 	for (insn = im->insns; insn < im->insns + im->source.nr_insns; insn++)
 		if (rejit_may_fault(insn))
-			insn->imm = rejit_add_helper(im, &probes[BPF_SIZE(insn->code) >> 3]);
+			insn->imm = rejit_add_helper(im, &loads[BPF_SIZE(insn->code) >> 3]);
 	return 0;
 }

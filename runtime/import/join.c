@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * Joins a program and the extensions that have replaced its subprograms, such as libxdp's
- * dispatcher and its members, into one source. Each extension's subprograms go after the
+ * dispatcher and its programs, into one source. Each extension's subprograms go after the
  * program's own, and its main function is called in place of the one that it replaces.
  */
 
@@ -20,14 +20,14 @@ static void *joined(void *array, u32 count, const void *more, u32 nr_more, size_
 	return copy;
 }
 
-#define APPEND(im, member, array) ({							\
-	void *copy = joined((im)->array, (im)->source.nr_##array, (member)->array,	\
-			    (member)->nr_##array, sizeof(*(im)->array));		\
+#define APPEND(im, added, array) ({							\
+	void *copy = joined((im)->array, (im)->source.nr_##array, (added)->array,	\
+			    (added)->nr_##array, sizeof(*(im)->array));		\
 											\
 	if (copy) {									\
 		(im)->array = copy;							\
 		(im)->source.array = copy;						\
-		(im)->source.nr_##array += (member)->nr_##array;			\
+		(im)->source.nr_##array += (added)->nr_##array;			\
 	}										\
 	copy;										\
 })
@@ -47,32 +47,33 @@ static void redirect_call(struct bpf_insn *insn, u32 at, u32 from, u32 to)
 		insn->imm = to - at - 1;
 }
 
-int rejit_join_member(struct rejit_importer *im, const struct rejit_source *member, u32 replaced)
+int rejit_join_extension(struct rejit_importer *im, const struct rejit_source *added,
+			 u32 replaced)
 {
 	struct rejit_source *source = &im->source;
 	u32 start = source->nr_insns, first_helper = source->nr_helpers, i;
 
-	if (source->nr_subprogs + member->nr_subprogs > REJIT_MAX_SUBPROGS ||
-	    source->nr_insns + member->nr_insns > REJIT_MAX_INSNS)
+	if (source->nr_subprogs + added->nr_subprogs > REJIT_MAX_SUBPROGS ||
+	    source->nr_insns + added->nr_insns > REJIT_MAX_INSNS)
 		return rejit_fail(im->error, -E2BIG,
 				  "with its extensions, it has over %u instructions or %u subprograms",
 				  REJIT_MAX_INSNS, REJIT_MAX_SUBPROGS);
-	if (!APPEND(im, member, insns) || !APPEND(im, member, helpers) || !APPEND(im, member, maps))
+	if (!APPEND(im, added, insns) || !APPEND(im, added, helpers) || !APPEND(im, added, maps))
 		return rejit_no_memory(im->error);
 
 	for (i = 0; i < start; i++)
 		redirect_call(&im->insns[i], i, im->subprogs[replaced].start, start);
 	for (; i < source->nr_insns; i++)
 		renumber_helper(&im->insns[i], first_helper);
-	for (i = 0; i < member->nr_subprogs; i++) {
-		im->subprogs[source->nr_subprogs] = member->subprogs[i];
+	for (i = 0; i < added->nr_subprogs; i++) {
+		im->subprogs[source->nr_subprogs] = added->subprogs[i];
 		im->subprogs[source->nr_subprogs++].start += start;
 	}
-	/* These come last: until its other guards have held, a member's image may be gone. */
-	for (i = 0; i < member->nr_guards; i++)
-		im->sites[im->ties.nr_sites++] = member->guards[i];
-	source->nr_guards += member->nr_guards;
-	im->calls_kfuncs |= rejit_calls_kfuncs(member);
+	/* These come last: until its other checks have held, an extension's image may be gone. */
+	for (i = 0; i < added->nr_guards; i++)
+		im->sites[im->ties.nr_sites++] = added->guards[i];
+	source->nr_guards += added->nr_guards;
+	im->calls_kfuncs |= rejit_calls_kfuncs(added);
 	return 0;
 }
 
@@ -83,7 +84,7 @@ const struct bpf_insn *rejit_kernel_insn(const struct rejit_source *source, u32 
 	u32 i;
 
 	for (i = 0; at >= prog->len; i++) {
-		if (!im->members[i].source)
+		if (!im->extensions[i].source)
 			continue;
 		at -= prog->len;
 		prog = im->ties.members[i];

@@ -9,8 +9,8 @@
 #include "runtime/maps/maps.h"
 
 /* Full enough for chains of several elements. As many keys again are missing. */
-#define PROBE_KEYS	24
-#define MAX_PROBE_VALUE	24
+#define TEST_KEYS	24
+#define MAX_TEST_VALUE	24
 
 /*
  * A wrong offset may find the right number in another member. So the tables differ in
@@ -20,7 +20,7 @@ static const struct {
 	u32 max_entries;
 	u32 value_size;
 } shapes[] = {
-	{ 29, 8 }, { 43, MAX_PROBE_VALUE },
+	{ 29, 8 }, { 43, MAX_TEST_VALUE },
 };
 
 static unsigned long end_marker(u32 bucket)
@@ -73,7 +73,7 @@ int rejit_hash_read(const struct rejit_hash_layout *layout, const struct bpf_map
 	return is_bucket(table, 0) && is_bucket(table, table->nr_buckets - 1) ? 0 : -EPROTO;
 }
 
-struct probe {
+struct test {
 	struct bpf_map *map;
 	struct rejit_hash_table table;
 	u32 key[REJIT_MAX_HASH_KEY / sizeof(u32)];
@@ -81,110 +81,110 @@ struct probe {
 };
 
 /* No two keys are equal, even in their first byte. */
-static void set_key(struct probe *probe, unsigned int number)
+static void set_key(struct test *test, unsigned int number)
 {
-	u8 *bytes = (u8 *)probe->key;
+	u8 *bytes = (u8 *)test->key;
 	unsigned int i;
 
-	for (i = 0; i < sizeof(probe->key); i++)
+	for (i = 0; i < sizeof(test->key); i++)
 		bytes[i] = number * 149 + i * 23;
 }
 
-static u32 hash_key(const struct probe *probe)
+static u32 hash_key(const struct test *test)
 {
-	u32 size = probe->map->key_size, seed = probe->table.seed;
+	u32 size = test->map->key_size, seed = test->table.seed;
 
-	return probe->table.by_words ? jhash2(probe->key, size / sizeof(u32), seed) :
-				       jhash(probe->key, size, seed);
+	return test->table.by_words ? jhash2(test->key, size / sizeof(u32), seed) :
+				       jhash(test->key, size, seed);
 }
 
 /* Searches as translated code would, but on to the end of the chain, which must be right too. */
-static bool search(const struct probe *probe, unsigned long *found)
+static bool search(const struct test *test, unsigned long *found)
 {
-	const struct rejit_hash_table *table = &probe->table;
-	u32 hash = hash_key(probe), bucket = hash & (table->nr_buckets - 1), its_hash;
+	const struct rejit_hash_table *table = &test->table;
+	u32 hash = hash_key(test), bucket = hash & (table->nr_buckets - 1), its_hash;
 	unsigned long link = table->buckets + bucket * table->bucket_size;
 	u8 its_key[REJIT_MAX_HASH_KEY];
 	unsigned int length;
 
 	*found = 0;
-	for (length = 0; length <= PROBE_KEYS && rejit_peek(&link, link); length++) {
+	for (length = 0; length <= TEST_KEYS && rejit_peek(&link, link); length++) {
 		if (link & 1)
 			return link == end_marker(bucket);
 		if (!rejit_peek(&its_hash, link + table->elem_hash) ||
 		    copy_from_kernel_nofault(its_key, (const void *)link + table->elem_key,
-					     probe->map->key_size))
+					     test->map->key_size))
 			return false;
-		if (its_hash == hash && !memcmp(its_key, probe->key, probe->map->key_size))
+		if (its_hash == hash && !memcmp(its_key, test->key, test->map->key_size))
 			*found = link;
 	}
 	return false;
 }
 
-static bool has_ref(const struct probe *probe, unsigned long elem, u8 wanted)
+static bool has_ref(const struct test *test, unsigned long elem, u8 wanted)
 {
 	u8 ref;
 
-	return !probe->table.elem_ref ||
-	       (rejit_peek(&ref, elem + probe->table.elem_ref) && ref == wanted);
+	return !test->table.elem_ref ||
+	       (rejit_peek(&ref, elem + test->table.elem_ref) && ref == wanted);
 }
 
-static bool has_value_at(const struct probe *probe, unsigned long elem, const void *value)
+static bool has_value_at(const struct test *test, unsigned long elem, const void *value)
 {
-	unsigned long address = elem + probe->table.elem_value;
+	unsigned long address = elem + test->table.elem_value;
 	void __percpu *pointer;
 
-	if (!rejit_hash_is_percpu(probe->map))
+	if (!rejit_hash_is_percpu(test->map))
 		return value == (const void *)address;
 	return rejit_peek(&pointer, address) && value == this_cpu_ptr(pointer);
 }
 
 /* Compares one search with the kernel's first lookup of the same key. */
-static bool lookups_agree(struct probe *probe)
+static bool lookups_agree(struct test *test)
 {
 	unsigned long elem;
 	const void *value;
 
-	if (!search(probe, &elem) || (elem && !has_ref(probe, elem, 0)))
+	if (!search(test, &elem) || (elem && !has_ref(test, elem, 0)))
 		return false;
-	value = probe->map->ops->map_lookup_elem(probe->map, probe->key);
+	value = test->map->ops->map_lookup_elem(test->map, test->key);
 	if (!elem)
 		return !value;
-	probe->nr_hits++;
-	return has_value_at(probe, elem, value) && has_ref(probe, elem, 1);
+	test->nr_hits++;
+	return has_value_at(test, elem, value) && has_ref(test, elem, 1);
 }
 
 /* Like a packet filter, this runs under RCU and stays on one CPU. */
-static int populate_and_compare(struct probe *probe)
+static int populate_and_compare(struct test *test)
 {
-	u64 value[MAX_PROBE_VALUE / sizeof(u64)] = { };
+	u64 value[MAX_TEST_VALUE / sizeof(u64)] = { };
 	bool agree = true;
 	unsigned int i;
 
 	local_bh_disable();
 	rcu_read_lock();
 	/* An update may find no memory, or evict another. Either only adds a miss. */
-	for (i = 0; i < PROBE_KEYS; i++) {
-		set_key(probe, i);
-		probe->map->ops->map_update_elem(probe->map, probe->key, value, BPF_NOEXIST);
+	for (i = 0; i < TEST_KEYS; i++) {
+		set_key(test, i);
+		test->map->ops->map_update_elem(test->map, test->key, value, BPF_NOEXIST);
 	}
-	for (i = 0; i < 2 * PROBE_KEYS && agree; i++) {
-		set_key(probe, i);
-		agree = lookups_agree(probe);
+	for (i = 0; i < 2 * TEST_KEYS && agree; i++) {
+		set_key(test, i);
+		agree = lookups_agree(test);
 	}
 	rcu_read_unlock();
 	local_bh_enable();
 
 	if (!agree)
 		return -EPROTO;
-	return probe->nr_hits ? 0 : -ENOMEM;
+	return test->nr_hits ? 0 : -ENOMEM;
 }
 
 /*
  * An empty, private map of the type, key size and allocator of @model, for rejit_free_map().
  * It is made by that map's own operations, so it has no ID and nobody else can reach it.
  */
-struct bpf_map *rejit_probe_map(const struct bpf_map *model, u32 max_entries, u32 value_size)
+struct bpf_map *rejit_test_map(const struct bpf_map *model, u32 max_entries, u32 value_size)
 {
 	union bpf_attr attr;
 	struct bpf_map *map;
@@ -201,26 +201,26 @@ struct bpf_map *rejit_probe_map(const struct bpf_map *model, u32 max_entries, u3
 	return map;
 }
 
-static int probe_shape(const struct rejit_hash_layout *layout, const struct bpf_map *model,
+static int test_shape(const struct rejit_hash_layout *layout, const struct bpf_map *model,
 		       unsigned int shape)
 {
-	struct probe probe = { };
+	struct test test = { };
 	int err;
 
-	probe.map = rejit_probe_map(model, shapes[shape].max_entries, shapes[shape].value_size);
-	if (IS_ERR(probe.map))
-		return PTR_ERR(probe.map);
-	err = rejit_hash_read(layout, probe.map, &probe.table) ?: populate_and_compare(&probe);
-	rejit_free_map(probe.map);
+	test.map = rejit_test_map(model, shapes[shape].max_entries, shapes[shape].value_size);
+	if (IS_ERR(test.map))
+		return PTR_ERR(test.map);
+	err = rejit_hash_read(layout, test.map, &test.table) ?: populate_and_compare(&test);
+	rejit_free_map(test.map);
 	return err;
 }
 
-int rejit_hash_probe(const struct rejit_hash_layout *layout, const struct bpf_map *model)
+int rejit_hash_test(const struct rejit_hash_layout *layout, const struct bpf_map *model)
 {
 	unsigned int shape;
 	int err = 0;
 
 	for (shape = 0; shape < ARRAY_SIZE(shapes) && !err; shape++)
-		err = probe_shape(layout, model, shape);
+		err = test_shape(layout, model, shape);
 	return err;
 }

@@ -2,17 +2,17 @@
 /*
  * fentry, fexit and freplace patch the stock image, and nothing announces it.
  *
- * The main function's patch site comes before the detour, so a hook there runs as it
+ * The main function's patch site comes before the detour, so a trampoline there runs as it
  * always does. A subprogram's is never reached from our code, which therefore checks
  * each such site on entry, and yields to the stock image if one has changed.
  *
- * The only hook that may be there already is an extension that is accelerated itself.
- * It becomes a member of the program; see members.c.
+ * The only trampoline that may be there already is an extension that is accelerated itself.
+ * It is joined to the program; see join.c.
  */
 
 #include "runtime/import/importer.h"
 
-/* Each subprogram, a member's too, has one guard, or else is replaced by a member. */
+/* Each subprogram, an extension's too, has one entry check, or else is replaced. */
 #define MAX_SITES	(REJIT_MAX_SUBPROGS + REJIT_MAX_MEMBERS * REJIT_MEMBER_GUARDS)
 
 const struct rejit_ties *rejit_ties_of(const struct rejit_source *source)
@@ -20,7 +20,7 @@ const struct rejit_ties *rejit_ties_of(const struct rejit_source *source)
 	return &container_of(source, struct rejit_importer, source)->ties;
 }
 
-static int add_member(struct rejit_importer *im, u32 index, const void *image)
+static int add_extension(struct rejit_importer *im, u32 index, const void *image)
 {
 	struct rejit_ties *ties = &im->ties;
 	struct bpf_prog *extension = NULL;
@@ -33,19 +33,19 @@ static int add_member(struct rejit_importer *im, u32 index, const void *image)
 	if (!extension)
 		return rejit_reject(im->error, -EBUSY, im->subprogs[index].start,
 				    "an fentry, an fexit or an unaccelerated freplace program is attached to it");
-	im->members[ties->nr_members].replaces = index;
+	im->extensions[ties->nr_members].replaces = index;
 	ties->members[ties->nr_members++] = extension;
-	/* What replaces the main function runs by its own detour, and needs no guards. */
+	/* What replaces the main function runs by its own detour, and needs no checks. */
 	if (!index)
 		ties->nr_sites = 1;
 	return 0;
 }
 
 /*
- * A hook names its target by BTF. Which subprograms it can take is not to be told from
+ * A trampoline names its target by BTF. Which subprograms it can take is not to be told from
  * func_info_aux, which some kernels leave with the numbers from before dead code went.
  */
-int rejit_import_hooks(struct rejit_importer *im)
+int rejit_import_trampolines(struct rejit_importer *im)
 {
 	const struct bpf_prog_aux *aux = im->prog->aux;
 	struct rejit_ties *ties = &im->ties;
@@ -66,7 +66,7 @@ int rejit_import_hooks(struct rejit_importer *im)
 			ties->nr_sites++;
 			continue;
 		}
-		err = add_member(im, index, image);
+		err = add_extension(im, index, image);
 		if (err)
 			return err;
 	}
