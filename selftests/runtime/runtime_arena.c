@@ -13,7 +13,7 @@
 #define WHOLE_NODE	2000
 #define NODE_CODE	(32 << 20)
 #define JIT_LIMIT	"/proc/sys/net/core/bpf_jit_limit"
-#define LOW_JIT_LIMIT	"2097152"
+#define LOW_JIT_LIMIT	"4194304"
 #define MAX_FILTERS	900
 
 #ifdef __arm__
