@@ -155,6 +155,7 @@ needs='command files armhf arm64 s390x'
 suite check	offline		host -- selftests/tool/offline.sh
 suite check	files		host -- selftests/tool/files.sh
 suite check	stored		host -- selftests/tool/stored.sh
+suite check	redaction	host -- selftests/tool/redaction.sh
 needs='command test'
 suite ci	prove		host -- selftests/tool/proofs.sh
 suite ci	package		host -- selftests/tool/package.sh

@@ -17,7 +17,7 @@
 /* Lower halves, and what fills upper ones. None suits a short form of constant. */
 #define ARENA_BASE	0x0a5a5000
 #define ARENA_FILLER	0x5a5a
-#define FAR_BASE	0x1b3b3000
+#define FAR_BASE	0x1b3bb000
 #define FAR_FILLER	0x3b3b
 
 static u64 page_of(u64 address)
@@ -93,6 +93,9 @@ void disguise_addresses(u64 **addresses, size_t count, u64 arena_start, u32 aren
 			continue;
 		if (i < first_near || real - start.real >= NEAR) {
 			far_offset += gap_between(far.real, real);
+			/* Keep clear of multiples of 64 KiB, which have short forms too. */
+			if (gap_between(far.real, real) == LONGEST_GAP)
+				far_offset += (FAR_BASE - far_offset) % LONGEST_GAP;
 			move_to(addresses[i], &far, made_up_top(real, FAR_FILLER) + far_offset);
 		} else if (real < end.real) {
 			*addresses[i] = start.page + (real - page_of(start.real));
