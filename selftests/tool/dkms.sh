@@ -9,7 +9,7 @@
 . "$(dirname "$0")/../vm/guest.sh"
 
 PACKAGES='apt base-files dkms gcc make mawk openssl systemd usr-is-merged iproute2
-	libbpf1 libjson-c5 libpcap0.8'
+	libarchive13 libbpf1 libjson-c5 libpcap0.8'
 
 # The kernel comes from outside the root, so an empty package stands for it.
 make_kernel_package()
