@@ -165,28 +165,23 @@ TEST_F_TIMEOUT(arena, names_the_limit_that_binds, 300)
 	ASSERT_OK(prog_accelerate(prog, 0));
 }
 
-/* How many long socket filters an unprivileged user can have JITed. */
-static int count_unprivileged_filters(void)
+/* Returns a socket to which an unprivileged user has attached a long, JITed filter; or -1. */
+static int unprivileged_filter(void)
 {
 	static struct sock_filter insns[128];
 	struct sock_fprog filter = { ARRAY_SIZE(insns), insns };
-	int sockets[MAX_FILTERS], count = 0, jited = 0;
+	int fd = socket(AF_UNIX, SOCK_DGRAM, 0);
 
 	for (int i = 0; i < ARRAY_SIZE(insns); i++)
 		insns[i] = (struct sock_filter)BPF_STMT(BPF_LD | BPF_W | BPF_ABS, 0);
-	insns[ARRAY_SIZE(insns) - 1] = (struct sock_filter)BPF_STMT(BPF_RET, SECCOMP_RET_ALLOW);
-	while (count < MAX_FILTERS && jited == count) {
-		int fd = socket(AF_UNIX, SOCK_DGRAM, 0);
-
-		sockets[count++] = fd;
-		set_capabilities(0);
-		setsockopt(fd, SOL_SOCKET, SO_ATTACH_FILTER, &filter, sizeof(filter));
-		set_capabilities(~0ULL);
-		jited += !!(prog_info(fd).flags & REJIT_INFO_JITED);
-	}
-	while (count--)
-		close(sockets[count]);
-	return jited;
+	insns[ARRAY_SIZE(insns) - 1] = (struct sock_filter)BPF_STMT(BPF_RET, 0);
+	set_capabilities(0);
+	setsockopt(fd, SOL_SOCKET, SO_ATTACH_FILTER, &filter, sizeof(filter));
+	set_capabilities(~0ULL);
+	if (prog_info(fd).flags & REJIT_INFO_JITED)
+		return fd;
+	close(fd);
+	return -1;
 }
 
 static bool seccomp_loads(void)
@@ -201,21 +196,24 @@ static bool seccomp_loads(void)
 	return wait(&status) > 0 && !status;
 }
 
-/* Closed filters and earlier tests' programs are freed some time later, so counts only rise. */
+/* Users take all that the limit allows, and give back one filter. That space must stay theirs. */
 TEST_F_TIMEOUT(arena, leaves_other_users_their_filters, 600)
 {
-	int prog = load_long(self->map, self->idle_size / 8, calling_insn), before;
+	int prog = load_long(self->map, self->idle_size / 8, calling_insn), last = -1, next;
 
 	NEED(engine_missing(true) ?: long_programs_missing(self->map));
 	ASSERT_EQ(0, setting_change(JIT_LIMIT, LOW_JIT_LIMIT));
-	if (!EVENTUALLY((before = count_unprivileged_filters()) > 0))
+	if (!EVENTUALLY((next = unprivileged_filter()) >= 0))
 		SKIP(return, "other programs use up a low JIT limit");
-	ASSERT_GT(MAX_FILTERS, before);
+	for (; next >= 0; next = unprivileged_filter())
+		ASSERT_GT(MAX_FILTERS, last = next);
+	close(last);
+
 	ASSERT_OK(prog_accelerate(prog, 0));
 	ASSERT_LT(self->idle_size, module_status().arena_size);
-	EXPECT_TRUE(EVENTUALLY(count_unprivileged_filters() >= before));
+	/* The kernel frees that filter some time later. */
 	EXPECT_TRUE(EVENTUALLY(seccomp_loads()));
-	TH_LOG("%d filters", before);
+	EXPECT_TRUE(EVENTUALLY(unprivileged_filter() >= 0));
 	ASSERT_EQ(0, prog_revert(prog));
 	EXPECT_TRUE(EVENTUALLY(count_lines(JIT_LIMIT, LOW_JIT_LIMIT)));
 }
