@@ -53,7 +53,8 @@ may_skip s390-btf 'extensions are translated only on arm64$'
 may_skip '.*' 'freplace is not for the members of an array$'
 may_skip '.*' 'interpreter.from_a_subprogram.* no tail calls in subprograms$'
 may_skip "$ARM32|$BEFORE_5_12" 'jit.from_a_subprogram.* no tail calls in subprograms$'
-may_skip 'arm-6.1|armv6' 'jit.atomics.* wants its JIT for the program'
+may_skip arm-always 'jit.(inlined_loop|helper_loop|each_element|timer).*: Unknown error 524$'
+may_skip 'arm-6.1|armv6|arm-always' 'jit.atomics.* wants its JIT for the program'
 may_skip 'arm-6.1|armv6' 'jit.own_cpu .*: Unknown error 524$'
 may_skip armv6 "arena.jit.* this kernel's JIT fails on long programs$"
 

@@ -11,6 +11,29 @@ FIXTURE(lifetime) { int prog, map; };
 ON_BOTH_ENGINES(lifetime);
 
 /* It has a subprogram, a helper and a map, so that the module has each to allocate for. */
+static int load_lookup(int map)
+{
+	const struct bpf_insn insns[] = {
+		BPF_CALL_REL(1),
+		BPF_EXIT_INSN(),
+		BPF_ST_MEM(BPF_W, BPF_REG_10, -4, 0),
+		BPF_LD_MAP_FD(BPF_REG_1, map),
+		BPF_MOV64_REG(BPF_REG_2, BPF_REG_10),
+		BPF_ALU64_IMM(BPF_ADD, BPF_REG_2, -4),
+		CALL(map_lookup_elem),
+		BPF_JMP_IMM(BPF_JNE, BPF_REG_0, 0, 2),
+		RETURN(0),
+		BPF_LDX_MEM(BPF_W, BPF_REG_0, BPF_REG_0, 0),
+		BPF_EXIT_INSN(),
+	};
+	int prog = prog_load(BPF_PROG_TYPE_SCHED_CLS, insns, ARRAY_SIZE(insns));
+
+	/* 32-bit ARM's JIT has no subprograms, and there may be no interpreter. */
+	if (prog == -ENOTSUPP)
+		prog = prog_load(BPF_PROG_TYPE_SCHED_CLS, insns + 2, ARRAY_SIZE(insns) - 2);
+	return prog;
+}
+
 FIXTURE_SETUP(lifetime)
 {
 	__u32 key = 0, value = ANSWER;
@@ -18,18 +41,7 @@ FIXTURE_SETUP(lifetime)
 	NEED(idle_module_missing() ?: engine_missing(variant->jit));
 	self->map = bpf_map_create(BPF_MAP_TYPE_HASH, NULL, sizeof(key), sizeof(value), 4, NULL);
 	ASSERT_EQ(0, bpf_map_update_elem(self->map, &key, &value, BPF_ANY));
-	self->prog = LOAD(BPF_PROG_TYPE_SCHED_CLS,
-			  BPF_CALL_REL(1),
-			  BPF_EXIT_INSN(),
-			  BPF_ST_MEM(BPF_W, BPF_REG_10, -4, 0),
-			  BPF_LD_MAP_FD(BPF_REG_1, self->map),
-			  BPF_MOV64_REG(BPF_REG_2, BPF_REG_10),
-			  BPF_ALU64_IMM(BPF_ADD, BPF_REG_2, -4),
-			  CALL(map_lookup_elem),
-			  BPF_JMP_IMM(BPF_JNE, BPF_REG_0, 0, 2),
-			  RETURN(0),
-			  BPF_LDX_MEM(BPF_W, BPF_REG_0, BPF_REG_0, 0),
-			  BPF_EXIT_INSN());
+	self->prog = load_lookup(self->map);
 	ASSERT_OK(self->prog);
 }
 
