@@ -93,7 +93,7 @@ suite test	translation	"$EACH" -- "$SAMPLE"
 suite ci	translation	arm64-5.10 -- "$SAMPLE"
 suite full	translation	arm-5.10,armv6,thumb2,s390-jit,s390-7.3,arm-nojit -- "$SAMPLE"
 suite full	translation	arm64-always -- "$SAMPLE"
-# This JIT declines most of the random programs, and then they cannot load.
+# This JIT declines over a third of the random programs, and then they cannot load.
 suite full	translation	arm-always -- "${SAMPLE/random:0+40/random:0+200}"
 suite full	translation	arm64-6.1,arm64-6.18,arm64-7.3,kasan,arm64-hardened -- "$SAMPLE"
 suite full	sweep		arm,s390 -- rejit/translation
@@ -142,7 +142,7 @@ suite ci	checker		host -- 'selftests/compiler/test checker'
 suite ci	semantics	host -- 'selftests/compiler/test semantics'
 suite ci	proofs		host -- 'selftests/compiler/test sample 4 6'
 suite ci	failures	host -- 'selftests/compiler/test limits'
-suite ci	fuzz		host -- 'selftests/compiler/test fuzz 3000'
+suite ci	fuzz		host -- 'selftests/compiler/test fuzz 8000'
 suite ci	prototypes	host -- \
 	'for series in 5.10 6.1 6.12 7.3; do selftests/compiler/test prototypes $series; done'
 suite full	all-failures	host -- 'selftests/compiler/test limits 40'
