@@ -19,9 +19,12 @@ rejit-refusal := this module knows Linux 5.10 to $(REJIT_NEWEST), but not $(reji
 ccflags-y := -std=gnu11 -Wno-declaration-after-statement -I$(rejit-root) -I$(obj)
 ccflags-y += -DREJIT_ARENA_KB=$(CONFIG_REJIT_ARENA_KB)
 ccflags-y += -DREJIT_VERSION='"$(strip $(shell cat $(rejit-root)VERSION))"'
+ccflags-$(CONFIG_REJIT_TEST_HOOKS) += -DCONFIG_REJIT_TEST_HOOKS
 
-rejit-y := $(call rejit-objects,runtime runtime/* runtime/arch/$(SRCARCH) arch/$(SRCARCH))
+rejit-y := $(call rejit-objects,runtime $(addprefix runtime/,base kernel maps install import))
+rejit-y += $(call rejit-objects,runtime/arch/$(SRCARCH) arch/$(SRCARCH))
 rejit-y += $(filter-out %/verify.o,$(call rejit-objects,translate translate/* translate/*/*))
+rejit-$(CONFIG_REJIT_TEST_HOOKS) += $(call rejit-objects,runtime/testing)
 
 ifneq ($(call rejit-objects,arch/$(SRCARCH)),)
 obj-$(CONFIG_REJIT) += rejit.o

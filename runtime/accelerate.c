@@ -8,11 +8,11 @@ static struct rejit_code *build(const struct rejit_source *source,
 {
 	struct rejit_code *code;
 
-	code = rejit_code_build(source, choice, false, error);
+	code = rejit_code_build(source, choice, error);
 	if (PTR_ERR(code) != -ENOSPC)
 		return code;
 	rejit_release_orphans();
-	return rejit_code_build(source, choice, false, error);
+	return rejit_code_build(source, choice, error);
 }
 
 /* An earlier translation stays until the new one is ready. */

@@ -46,7 +46,6 @@ static int do_status(union request *request, const struct rejit_hold *hold)
 
 	status->interface = REJIT_INTERFACE;
 	status->nr_accelerated = rejit_nr_accelerated();
-	status->nr_allocations = rejit_nr_allocations();
 	status->max_insns = REJIT_MAX_INSNS;
 	status->max_stack = REJIT_MAX_STACK;
 	status->max_tail_calls = REJIT_MAX_TAIL_CALLS;

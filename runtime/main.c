@@ -60,7 +60,7 @@ static void __exit rejit_exit(void)
 	rejit_sysctl_exit();
 	/* rejit_filter_put() may have left callbacks behind. */
 	rcu_barrier();
-	WARN_ON(rejit_nr_allocations());
+	rejit_check_leaks();
 }
 
 module_init(rejit_init);

@@ -73,7 +73,7 @@ static int check_blinding(const struct bpf_prog *prog, struct rejit_error *error
 /* Any user can attach a classic filter, and so choose code that runs in the kernel. */
 static int check_filter(const struct rejit_hold *hold, u32 flags, struct rejit_error *error)
 {
-	if (hold->kind == REJIT_HOLD_FILTER && hold->unprivileged && flags & REJIT_F_AUTOMATIC)
+	if (hold->filter && hold->unprivileged && flags & REJIT_F_AUTOMATIC)
 		return rejit_fail(error, -EPERM,
 				  "an unprivileged user's classic filter is accelerated only when named");
 	return 0;

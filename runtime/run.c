@@ -67,7 +67,7 @@ int rejit_run(const struct rejit_hold *hold, struct rejit_run *request)
 	u32 left = max(request->repeat, 1U);
 	struct sk_buff *skb;
 
-	if (hold->kind != REJIT_HOLD_FILTER)
+	if (!hold->filter)
 		return -EOPNOTSUPP;
 	if (request->size > U16_MAX || request->paged > request->size)
 		return -EINVAL;

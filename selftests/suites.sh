@@ -119,8 +119,9 @@ suite full	bench		armv6,kasan -- \
 
 needs='bench command'
 DEMO='. rejit/tap.sh; bench/demo.sh; result $? demo; finish'
+NO_HOOKS='grep -E "fail_nth|skew_hash|rejit_prog_accelerate" /rejit.ko && exit 1'
 
-suite test	demo		arm --icount --tools --no-test-hooks -- "$DEMO"
+suite test	demo		arm --icount --tools --no-test-hooks -- "$NO_HOOKS; $DEMO"
 suite full	demo		arm64,s390 --icount --tools -- "$DEMO"
 
 needs='bench tool'

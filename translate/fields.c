@@ -91,6 +91,7 @@ const struct rejit_input rejit_source_fields[] = {
 	LIST(guards, nr_guards, guard_fields),
 	FIELD(original),
 	FIELD(original_insns),
+	FIELD(wide_result),
 	FIELD(classic),
 	FIELD(packet_fields.offsets[0]),
 	FIELD(packet_fields.offsets[1]),
@@ -132,7 +133,6 @@ const struct rejit_input rejit_source_fields[] = {
 const struct rejit_input rejit_options_fields[] = {
 	FIELD(features),
 	FIELD(optimise),
-	FIELD(wide_result),
 	FIELD(max_stack),
 	FIELD(arena_start),
 	FIELD(arena_size),

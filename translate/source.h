@@ -316,6 +316,7 @@ struct rejit_layout {
  * @nr_guards: their number
  * @original: a function that runs the program without the translation
  * @original_insns: what @original takes for insns
+ * @wide_result: its result is all 64 bits of R0, not just the 32 that Linux reads of a program
  * @classic: converted from classic BPF, so it has no side effects
  * @packet_fields: see &struct rejit_packet_fields
  * @layout: see &struct rejit_layout
@@ -335,7 +336,7 @@ struct rejit_layout {
  *
  * The code is called as ``u32 (*)(void *ctx, const struct bpf_insn *insns)``
  * and leaves all of R0 where a function that returns u64 would if
- * &rejit_options.wide_result is set. Translated programs pass their count of
+ * @wide_result is set. Translated programs pass their count of
  * tail calls to each other in place of insns, so any other caller must pass a
  * real pointer or NULL. To @original they pass the count added to the address of
  * the insns of the program that it is to run.
@@ -353,6 +354,7 @@ struct rejit_source {
 	u32 nr_guards;
 	u64 original;
 	u64 original_insns;
+	bool wide_result;
 	bool classic;
 	struct rejit_packet_fields packet_fields;
 	struct rejit_layout layout;

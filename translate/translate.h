@@ -20,7 +20,6 @@ struct rejit_target;
  * @optimise: false skips the optimiser
  * @insist: keep optimised code even if it is much larger than it would be without
  * @skip: NULL, or the name of one pass of the optimiser to do without
- * @wide_result: return all 64 bits of R0, not just the 32 that Linux reads
  * @max_memory: bytes that the compiler may allocate
  * @max_stack: bytes of stack that the deepest chain of calls may take; a third of that
  *	if other programs run on top of it
@@ -43,7 +42,6 @@ struct rejit_options {
 	bool optimise;
 	bool insist;
 	const char *skip;
-	bool wide_result;
 	size_t max_memory;
 	u32 max_stack;
 	u64 arena_start;

@@ -10,6 +10,7 @@
 #include <linux/sizes.h>
 
 #include "include/uapi/linux/rejit.h"
+#include "runtime/base/test_hooks.h"
 #include "translate/translate.h"
 
 #define REJIT_MAX_MEMORY	SZ_64M
@@ -21,23 +22,15 @@ void *rejit_map_writable(struct page **pages, unsigned int nr_pages);
 void rejit_unmap_writable(void *alias);
 struct page *rejit_hold_page(const void *address);
 void rejit_release_page(struct page *page);
-unsigned int rejit_nr_allocations(void);
 size_t rejit_memory_limit(void);
 
 /* lock.c, besides rejit_yield() */
 extern struct mutex rejit_translate_lock;
 
 /* A program that cannot be freed under us. */
-enum rejit_hold_kind {
-	REJIT_HOLD_PROG,	/* by a reference to it */
-	REJIT_HOLD_FILTER,	/* classic, so by a reference to its sk_filter */
-	REJIT_HOLD_CALLER,	/* by the promise of another module */
-};
-
 struct rejit_hold {
-	enum rejit_hold_kind kind;
 	struct bpf_prog *prog;
-	struct sk_filter *filter;
+	struct sk_filter *filter;	/* of a classic filter, which has no count of its own */
 	u64 socket_inode;
 	u64 cookie;		/* see &rejit_info.cookie */
 	bool unprivileged;	/* whoever opened the socket lacked CAP_SYS_ADMIN */

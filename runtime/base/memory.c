@@ -1,11 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
-/*
- * Every allocation and mapping of the module passes through here, so that a test
- * on a kernel without fault injection can fail each in turn and look for leaks.
- */
+/* Every allocation and mapping of the module passes through here. */
 
 #include <linux/mm.h>
-#include <linux/moduleparam.h>
 #include <linux/vmalloc.h>
 
 #include <probed.h>
@@ -18,25 +14,9 @@
 #define cma_pages(zone)	0UL
 #endif
 
-static atomic_t nr_allocations;
-
-static unsigned int fail_nth;
-module_param(fail_nth, uint, 0600);
-MODULE_PARM_DESC(fail_nth, "For tests: counts allocations down, and fails the one that reaches 0");
-
-static bool must_fail(void)
-{
-	unsigned int left = READ_ONCE(fail_nth);
-
-	if (left)
-		WRITE_ONCE(fail_nth, left - 1);
-	return left == 1;
-}
-
 static void *counted(void *allocation)
 {
-	if (!ZERO_OR_NULL_PTR(allocation))
-		atomic_inc(&nr_allocations);
+	rejit_count_allocation(allocation, 1);
 	return allocation;
 }
 
@@ -71,15 +51,14 @@ void *rejit_zalloc(size_t size)
 {
 	const gfp_t flags = GFP_KERNEL | __GFP_NOWARN | __GFP_ZERO | __GFP_RETRY_MAYFAIL;
 
-	if (must_fail())
+	if (rejit_must_fail())
 		return NULL;
 	return counted(size > SZ_32K ? __vmalloc(size, flags) : kvmalloc(size, flags));
 }
 
 void rejit_free(const void *ptr)
 {
-	if (!ZERO_OR_NULL_PTR(ptr))
-		atomic_dec(&nr_allocations);
+	rejit_count_allocation(ptr, -1);
 	kvfree(ptr);
 }
 
@@ -89,12 +68,12 @@ void rejit_free(const void *ptr)
  */
 void *rejit_map_writable(struct page **pages, unsigned int nr_pages)
 {
-	return must_fail() ? NULL : counted(vmap(pages, nr_pages, VM_MAP, PAGE_KERNEL));
+	return rejit_must_fail() ? NULL : counted(vmap(pages, nr_pages, VM_MAP, PAGE_KERNEL));
 }
 
 void rejit_unmap_writable(void *alias)
 {
-	atomic_dec(&nr_allocations);
+	rejit_count_allocation(alias, -1);
 	vunmap(alias);
 	/* That is lazy, and would leave the writable translations in the TLBs. */
 	vm_unmap_aliases();
@@ -111,11 +90,6 @@ struct page *rejit_hold_page(const void *address)
 
 void rejit_release_page(struct page *page)
 {
-	atomic_dec(&nr_allocations);
+	rejit_count_allocation(page, -1);
 	put_page(page);
-}
-
-unsigned int rejit_nr_allocations(void)
-{
-	return atomic_read(&nr_allocations);
 }

@@ -63,12 +63,10 @@ static int write_image(const struct rejit_image *image)
 	return rejit_text_write(image->address, image->code, image->size);
 }
 
-static int fill(struct rejit_code *code, const struct rejit_source *source, bool wide_result,
+static int fill(struct rejit_code *code, const struct rejit_source *source,
 		struct rejit_error *error)
 {
-	struct rejit_options options = {
-		.wide_result = wide_result, .place = place_in_space, .data = code,
-	};
+	struct rejit_options options = { .place = place_in_space, .data = code };
 	u64 start = ktime_get_ns();
 	struct rejit_image image;
 	int err;
@@ -109,7 +107,7 @@ static int take_space(struct rejit_code *code, const struct rejit_source *source
 }
 
 /* The first attempt guesses at the size, and any other asks for what the last one needed. */
-static int build(struct rejit_code *code, const struct rejit_source *source, bool wide_result,
+static int build(struct rejit_code *code, const struct rejit_source *source,
 		 struct rejit_error *error)
 {
 	int err;
@@ -120,7 +118,7 @@ static int build(struct rejit_code *code, const struct rejit_source *source, boo
 		err = take_space(code, source, error);
 		if (err)
 			return err;
-		err = fill(code, source, wide_result, error);
+		err = fill(code, source, error);
 		if (err)
 			rejit_arena_free(code->address, code->room);
 	} while (err == -EOVERFLOW);
@@ -130,8 +128,7 @@ static int build(struct rejit_code *code, const struct rejit_source *source, boo
 }
 
 struct rejit_code *rejit_code_build(const struct rejit_source *source,
-				    const struct rejit_choice *choice, bool wide_result,
-				    struct rejit_error *error)
+				    const struct rejit_choice *choice, struct rejit_error *error)
 {
 	struct rejit_code *code = rejit_zalloc(sizeof(*code));
 	int err;
@@ -139,7 +136,7 @@ struct rejit_code *rejit_code_build(const struct rejit_source *source,
 	if (!code)
 		return ERR_PTR(rejit_no_memory(error));
 	code->choice = *choice;
-	err = build(code, source, wide_result, error);
+	err = build(code, source, error);
 	if (err)
 		rejit_free(code);
 	return err ? ERR_PTR(err) : code;

@@ -46,7 +46,7 @@ void rejit_describe(const struct rejit_hold *hold, const struct rejit_code *code
 	info->type = prog->type;
 	info->state = prog->jited ? REJIT_STATE_STOCK_JIT : REJIT_STATE_INTERPRETED;
 	info->flags = (prog->jited ? REJIT_INFO_JITED : 0) |
-		      (hold->kind == REJIT_HOLD_FILTER ? REJIT_INFO_CLASSIC : 0);
+		      (hold->filter ? REJIT_INFO_CLASSIC : 0);
 	strscpy(info->name, prog->aux->name, sizeof(info->name));
 	info->socket_inode = hold->socket_inode;
 	info->cookie = hold->cookie;

@@ -68,8 +68,7 @@ int rejit_compile(const struct rejit_source *source, const struct rejit_choice *
 		  struct rejit_options *options, struct rejit_image *image,
 		  struct rejit_error *error);
 struct rejit_code *rejit_code_build(const struct rejit_source *source,
-				    const struct rejit_choice *choice, bool wide_result,
-				    struct rejit_error *error);
+				    const struct rejit_choice *choice, struct rejit_error *error);
 void rejit_code_free(struct rejit_code *code);
 
 /* patch.c: a change to the kernel's read-only memory, which can be taken back. */

@@ -21,7 +21,7 @@ static int hold_prog(struct rejit_hold *hold, int fd, struct rejit_error *error)
 		if (PTR_ERR(prog) == -EBADF)
 			return rejit_fail(error, -EBADF, "descriptor %d is not open", fd);
 		if (!IS_ERR(prog)) {
-			*hold = (struct rejit_hold) { .kind = REJIT_HOLD_PROG, .prog = prog };
+			*hold = (struct rejit_hold) { .prog = prog };
 			return 0;
 		}
 	}
@@ -33,12 +33,10 @@ static bool hold_filter(struct rejit_hold *hold, struct sk_filter *filter)
 {
 	hold->prog = filter->prog;
 	if (bpf_prog_was_classic(filter->prog)) {
-		hold->kind = REJIT_HOLD_FILTER;
 		hold->filter = filter;
 		return refcount_inc_not_zero(&filter->refcnt);
 	}
 	/* The filter's own reference outlasts this RCU section. */
-	hold->kind = REJIT_HOLD_PROG;
 	bpf_prog_inc(filter->prog);
 	return true;
 }
@@ -100,7 +98,7 @@ static int hold_socket(struct rejit_hold *hold, int fd, struct rejit_error *erro
 		err = rejit_fail(error, -ENOTSOCK, "descriptor %d is not a socket", fd);
 	else if (!hold_socket_inode(hold, inode))
 		err = rejit_fail(error, -ENODATA, "the socket has no filter");
-	else if (hold->kind == REJIT_HOLD_FILTER)
+	else if (hold->filter)
 		hold->cookie = filter_cookie(hold->prog);
 	fput(file);
 	return err;
@@ -136,8 +134,8 @@ void rejit_filter_put(struct sk_filter *filter)
 
 void rejit_hold_put(struct rejit_hold *hold)
 {
-	if (hold->kind == REJIT_HOLD_PROG)
-		bpf_prog_put(hold->prog);
-	else if (hold->kind == REJIT_HOLD_FILTER)
+	if (hold->filter)
 		rejit_filter_put(hold->filter);
+	else
+		bpf_prog_put(hold->prog);
 }

@@ -16,8 +16,6 @@ static const char * const setting_names[] = { "auto", "on", "off" };
 /* Guards all that follows. */
 static DEFINE_MUTEX(hash_lock);
 static enum setting setting;
-/* The number of a fact, from 1, plus 256 times the bytes to add to it; for 0, a word. */
-static int skew;
 
 /* From the first map. Until then its facts are 0. */
 static struct rejit_hash_layout found;
@@ -52,29 +50,14 @@ static const struct kernel_param_ops setting_ops = { .set = set_setting, .get = 
 module_param_cb(inline_hash, &setting_ops, NULL, 0644);
 MODULE_PARM_DESC(inline_hash, "Hash and LPM lookups in new code: auto or on (inlined), or off");
 
-/* Another layout has to be confirmed afresh. */
-static int set_skew(const char *value, const struct kernel_param *param)
-{
-	int wanted;
-
-	if (kstrtoint(value, 0, &wanted) || (u8)wanted > REJIT_NR_HASH_FACTS + REJIT_NR_TRIE_FACTS)
-		return -EINVAL;
-	mutex_lock(&hash_lock);
-	skew = wanted;
-	memset(probed, 0, sizeof(probed));
-	memset(probed_tries, 0, sizeof(probed_tries));
-	doubt = NULL;
-	mutex_unlock(&hash_lock);
-	return 0;
-}
-
-static const struct kernel_param_ops skew_ops = { .set = set_skew, .get = param_get_int };
-module_param_cb(skew_hash_layout, &skew_ops, &skew, 0600);
-MODULE_PARM_DESC(skew_hash_layout, "For tests: makes the Nth offset in hash tables or tries wrong");
-
 static enum rejit_inline_hash judge(const char **note)
 {
 	lockdep_assert_held(&hash_lock);
+	if (rejit_skew_has_changed()) {
+		memset(probed, 0, sizeof(probed));
+		memset(probed_tries, 0, sizeof(probed_tries));
+		doubt = NULL;
+	}
 	if (setting == SETTING_OFF) {
 		*note = "the parameter inline_hash is off";
 		return REJIT_INLINE_HASH_OFF;
@@ -95,15 +78,6 @@ void rejit_describe_inline_hash(struct rejit_status *status)
 	status->inline_hash = judge(&note);
 	mutex_unlock(&hash_lock);
 	strscpy(status->inline_hash_note, note, sizeof(status->inline_hash_note));
-}
-
-/* The facts of tries are numbered after those of hash tables. */
-static void apply_skew(u32 *facts, u32 first, u32 count)
-{
-	u32 fact = (u8)skew - 1 - first;
-
-	if (fact < count)
-		facts[fact] += skew >> 8 ?: sizeof(long);
 }
 
 /* Sets @layout's traits to the first under which a probe agrees with the kernel. */
@@ -127,7 +101,7 @@ static int confirm_table(const struct bpf_map *map, struct rejit_hash_table *tab
 	int err = found.facts[REJIT_ELEM_KEY] ? 0 : rejit_hash_layout_from_map(&found, map);
 	struct rejit_hash_layout layout = found;
 
-	apply_skew(layout.facts, 0, REJIT_NR_HASH_FACTS);
+	rejit_apply_skew(layout.facts, 0, REJIT_NR_HASH_FACTS);
 	layout.traits = *passed - 1;
 	if (!err && !*passed)
 		err = try_layout(&layout, map);
@@ -162,7 +136,7 @@ static int describe_trie(const struct bpf_map *map, struct rejit_map *shape)
 
 	for (; variant <= REJIT_NR_TRIE_VARIANTS && err == -EPROTO; variant++) {
 		rejit_trie_layout(facts, variant - 1);
-		apply_skew(facts, REJIT_NR_HASH_FACTS, REJIT_NR_TRIE_FACTS);
+		rejit_apply_skew(facts, REJIT_NR_HASH_FACTS, REJIT_NR_TRIE_FACTS);
 		err = *passed ? 0 : rejit_trie_test(facts, map);
 		if (!err)
 			*passed = variant;

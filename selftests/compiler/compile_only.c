@@ -98,7 +98,6 @@ void link_case(const struct test_case *c)
 void prepare_compilation(struct compilation *run, const struct test_target *target, u32 variant)
 {
 	*run = (struct compilation){ test_options(target, variant) };
-	run->options.wide_result = linked.wide_result;
 	run->options.arena_start = ARENA_START;
 	run->options.arena_size = ARENA_SIZE;
 	run->options.place = place;

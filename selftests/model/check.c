@@ -15,7 +15,7 @@ static struct state *answer(const struct test_case *c, u32 run)
 static void settle(const struct test_case *c, u64 result)
 {
 	world_leave(c);
-	world->state.result = linked.wide_result ? result : (u32)result;
+	world->state.result = linked.source.wide_result ? result : (u32)result;
 }
 
 static bool run_interpreter(const struct test_case *c, u8 garbage)

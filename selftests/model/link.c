@@ -236,7 +236,7 @@ void case_link(struct linked *linked, const struct test_case *c)
 		.classic = c->kind == CASE_CLASSIC,
 		.secret = c->seed >> 32,
 	};
-	linked->wide_result = !once_in(&style, 2);
+	linked->source.wide_result = !once_in(&style, 2);
 	memcpy(linked->insns, c->insns, c->nr_insns * sizeof(*c->insns));
 	for (i = 0; i < c->nr_insns; i++)
 		link_insn(&linked->insns[i], c->kind);

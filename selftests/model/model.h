@@ -109,7 +109,6 @@ struct mock_helper {
 /* A case as the compiler is told of it. */
 struct linked {
 	struct rejit_source source;
-	bool wide_result;
 	struct rejit_subprog subprogs[REJIT_MAX_SUBPROGS];
 	struct rejit_helper helpers[NR_HELPERS];
 	struct rejit_map maps[NR_MAPS];

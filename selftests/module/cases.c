@@ -66,7 +66,7 @@ enum outcome host_translate(const struct linked *linked, const struct test_case 
 
 	snprintf(trial->how, sizeof(trial->how), "-O%u", variant);
 	chosen.flags |= variant ? 0 : REJIT_F_NO_OPT;
-	code = rejit_code_create(&linked->source, &chosen, linked->wide_result, &error);
+	code = rejit_code_create(&linked->source, &chosen, &error);
 	if (IS_ERR(code))
 		return conclude(trial, PTR_ERR(code) == -EFAULT ? CRASHED : REFUSED,
 				"at instruction %d: %s", error.insn, error.reason);

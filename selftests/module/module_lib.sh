@@ -12,6 +12,8 @@ begin()
 	cd "$(dirname "$0")" || exit 1
 	[ "$(id -u)" = 0 ] || skip_all 'the tests need root'
 	[ -d /sys/module/rejit ] || skip_all 'rejit.ko is not loaded'
+	[ -e /sys/module/rejit/parameters/fail_nth ] ||
+		skip_all 'the module is built without CONFIG_REJIT_TEST_HOOKS'
 	[ -e "$module.ko" ] || skip_all "$module.ko was not built, for lack of the kernel's source"
 	tr '\0' '\n' <"$module.ko" | grep -qF "vermagic=$(uname -r) " ||
 		skip_all "$module.ko was built for another kernel"

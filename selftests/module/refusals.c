@@ -27,7 +27,7 @@ long rejit_jit_harden(void)
 /* With @flag the other way round, the program must be refused in these @words. */
 static bool refuses(struct bpf_prog *prog, bool *flag, const char *words)
 {
-	const struct rejit_hold hold = { .kind = REJIT_HOLD_CALLER, .prog = prog };
+	const struct rejit_hold hold = { .prog = prog };
 	struct rejit_error error = { };
 	bool right = !rejit_check_policy(&hold, 0, &error);
 

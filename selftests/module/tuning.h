@@ -3,7 +3,7 @@
 #ifndef SELFTESTS_TUNING_H
 #define SELFTESTS_TUNING_H
 
-#include "runtime/export.h"
+#include "runtime/testing/export.h"
 
 static struct rejit_tuning tuning;
 

@@ -130,11 +130,11 @@ TEST_F_TIMEOUT(lifetime, each_allocation_of_a_dump_may_fail, 120)
 	int size;
 
 	ASSERT_OK(prog_accelerate(self->prog, 0));
-	held = module_status().nr_allocations;
+	held = module_allocations();
 	do {
 		ASSERT_EQ(0, fail_allocation(++nth));
 		size = prog_dump(self->prog, 0, REJIT_DUMP_TEXT, NULL);
-		ASSERT_EQ(held, module_status().nr_allocations);
+		ASSERT_EQ(held, module_allocations());
 	} while (size == -ENOMEM);
 	EXPECT_LT(0, size);
 	EXPECT_LT(5, nth);

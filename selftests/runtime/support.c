@@ -55,10 +55,24 @@ const char *second_cpu_missing(void)
 	return CPU_COUNT(&first_cpus) < 2 ? "there is only one CPU" : NULL;
 }
 
+int module_allocations(void)
+{
+	FILE *file = fopen(PARAMETER("nr_allocations"), "re");
+	int count;
+
+	if (!file || fscanf(file, "%d", &count) != 1)
+		count = -1;
+	if (file)
+		fclose(file);
+	return count;
+}
+
 const char *idle_module_missing(void)
 {
 	const char *missing = rejit_missing();
 
+	if (!missing && module_allocations() < 0)
+		missing = "the module is built without CONFIG_REJIT_TEST_HOOKS";
 	if (missing || module_becomes_idle(RELEASE_MS / 2))
 		return missing;
 	if (!module_status().nr_accelerated)
@@ -103,7 +117,7 @@ __u64 stock_address(int prog)
 static bool is_idle(struct rejit_status status)
 {
 	return status.interface && !status.nr_accelerated && !status.arena_used &&
-	       !status.nr_allocations;
+	       !module_allocations();
 }
 
 bool module_becomes_idle(unsigned int timeout_ms)

@@ -66,6 +66,8 @@ const char *second_cpu_missing(void);
 const char *idle_module_missing(void);
 
 struct rejit_status module_status(void);
+/* The pieces of memory that the module holds, or -1 if it has no test hooks. */
+int module_allocations(void);
 struct rejit_info prog_info(int fd);
 bool prog_id_exists(__u32 id);
 /* Of the code that the kernel's JIT made, or 0. */

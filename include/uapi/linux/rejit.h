@@ -182,7 +182,7 @@ enum rejit_inline_hash {
  * @version: the module's release, NUL-terminated like the next two
  * @target: the name of @isa: "thumb2", "a32", "arm64" or "s390x"
  * @feature_names: the names of @features, with a space between them
- * @nr_allocations: pieces of memory that the module holds; 0 when it is idle
+ * @reserved2: 0
  * @inline_hash: see &enum rejit_inline_hash
  * @inline_hash_note: a NUL-terminated phrase that says why
  * @kernel_note: what the module refuses because of this kernel, and why; or empty
@@ -206,7 +206,7 @@ struct rejit_status {
 	char version[32];
 	char target[REJIT_NAME_LEN];
 	char feature_names[128];
-	__u32 nr_allocations;
+	__u32 reserved2;
 	__u32 inline_hash;
 	char inline_hash_note[96];
 	char kernel_note[160];

@@ -76,7 +76,7 @@ void atomic_bump(struct state *s, struct wide address, u32 size, struct wide amo
 void leave_with(struct state *s, struct wide result)
 {
 	const struct claim *claim = s->side->claim;
-	bool is_wide = claim->options->wide_result || claim->source->subprogs->is_extension;
+	bool is_wide = claim->source->wide_result || claim->source->subprogs->is_extension;
 
 	/* Where the caller relies on an extended result, the code has to extend it itself. */
 	if (!is_wide && !(s->side->reference && target_of(s)->convention.extends))

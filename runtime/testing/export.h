@@ -31,8 +31,7 @@ void rejit_prog_revert(struct bpf_prog *prog);
 
 /* Translates @source into the arena, or returns an ERR_PTR(). */
 struct rejit_code *rejit_code_create(const struct rejit_source *source,
-				     const struct rejit_tuning *tuning, bool wide_result,
-				     struct rejit_error *error);
+				     const struct rejit_tuning *tuning, struct rejit_error *error);
 void *rejit_code_entry(const struct rejit_code *code);
 /* No CPU may be running @code. */
 void rejit_code_destroy(struct rejit_code *code);

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The functions that test modules may call; see export.h. */
 
-#include "runtime/export.h"
+#include "runtime/testing/export.h"
 #include "runtime/runtime.h"
 
 bool rejit_prog_is_accelerated(const struct bpf_prog *prog)
@@ -13,9 +13,7 @@ EXPORT_SYMBOL_REJIT(rejit_prog_is_accelerated);
 int rejit_prog_accelerate(struct bpf_prog *prog, const struct rejit_tuning *tuning,
 			  struct rejit_error *error)
 {
-	struct rejit_hold hold = { .kind = REJIT_HOLD_CALLER, .prog = prog };
-
-	return rejit_accelerate(&hold, tuning, error);
+	return rejit_accelerate(&(struct rejit_hold) { .prog = prog }, tuning, error);
 }
 EXPORT_SYMBOL_REJIT(rejit_prog_accelerate);
 
@@ -26,8 +24,7 @@ void rejit_prog_revert(struct bpf_prog *prog)
 EXPORT_SYMBOL_REJIT(rejit_prog_revert);
 
 struct rejit_code *rejit_code_create(const struct rejit_source *source,
-				     const struct rejit_tuning *tuning, bool wide_result,
-				     struct rejit_error *error)
+				     const struct rejit_tuning *tuning, struct rejit_error *error)
 {
 	struct rejit_choice choice;
 	struct rejit_code *code;
@@ -36,7 +33,7 @@ struct rejit_code *rejit_code_create(const struct rejit_source *source,
 	if (err)
 		return ERR_PTR(err);
 	mutex_lock(&rejit_translate_lock);
-	code = rejit_code_build(source, &choice, wide_result, error);
+	code = rejit_code_build(source, &choice, error);
 	mutex_unlock(&rejit_translate_lock);
 	return code;
 }
