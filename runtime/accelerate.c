@@ -16,14 +16,14 @@ static struct rejit_code *build(const struct rejit_source *source,
 }
 
 /* An earlier translation stays until the new one is ready. */
-static int translate_and_swap(const struct rejit_hold *hold, const struct rejit_choice *choice,
-			      bool again, bool temporary, struct rejit_error *error)
+static int translate_and_install(const struct rejit_ref *ref, const struct rejit_choice *choice,
+				 bool again, bool temporary, struct rejit_error *error)
 {
 	struct rejit_source *source;
 	struct rejit_code *code;
 	int err;
 
-	source = rejit_import(hold->prog, hold->prog->bpf_func, choice->flags, error);
+	source = rejit_import(ref->prog, ref->prog->bpf_func, choice->flags, error);
 	if (IS_ERR(source))
 		return PTR_ERR(source);
 
@@ -31,8 +31,8 @@ static int translate_and_swap(const struct rejit_hold *hold, const struct rejit_
 	err = PTR_ERR_OR_ZERO(code);
 	if (!err) {
 		if (again)
-			rejit_revert(hold->prog);
-		err = rejit_swap(hold, rejit_ties_of(source), code, temporary, error);
+			rejit_revert(ref->prog);
+		err = rejit_install(ref, rejit_deps_of(source), code, temporary, error);
 		if (err)
 			rejit_code_free(code);
 	}
@@ -50,35 +50,35 @@ static bool has_same_code(const struct rejit_info *info, const struct rejit_choi
  * A measurement may have suspended the program, or have accelerated it for the time being.
  * Neither may make this request fail, or be undone by that measurement's end.
  */
-static int accelerate(const struct rejit_hold *hold, const struct rejit_choice *choice,
+static int accelerate(const struct rejit_ref *ref, const struct rejit_choice *choice,
 		      bool temporary, struct rejit_error *error)
 {
 	struct rejit_info info;
 	bool was_temporary;
 	int err;
 
-	rejit_query(hold, &info);
+	rejit_query(ref, &info);
 	was_temporary = info.flags & REJIT_INFO_TEMPORARY;
 	if (info.state == REJIT_STATE_ACCELERATED && !was_temporary)
 		return -EALREADY;
-	err = rejit_check_policy(hold, choice->flags, error);
+	err = rejit_check_policy(ref, choice->flags, error);
 	if (err)
 		return err;
 
 	if (was_temporary && !has_same_code(&info, choice))
-		rejit_revert(hold->prog);
-	err = rejit_resume(hold->prog, !temporary, error);
+		rejit_revert(ref->prog);
+	err = rejit_resume(ref->prog, !temporary, error);
 	if (err)
-		return err == -ENOENT ? translate_and_swap(hold, choice, false, temporary, error) :
+		return err == -ENOENT ? translate_and_install(ref, choice, false, temporary, error) :
 					err;
 
-	rejit_query(hold, &info);
+	rejit_query(ref, &info);
 	if (info.state == REJIT_STATE_HOOKED)
-		return translate_and_swap(hold, choice, true, temporary && was_temporary, error);
+		return translate_and_install(ref, choice, true, temporary && was_temporary, error);
 	return was_temporary ? 0 : -EALREADY;
 }
 
-int rejit_accelerate(const struct rejit_hold *hold, const struct rejit_tuning *tuning,
+int rejit_accelerate(const struct rejit_ref *ref, const struct rejit_tuning *tuning,
 		     struct rejit_error *error)
 {
 	struct rejit_tuning for_compiler = *tuning;
@@ -92,13 +92,13 @@ int rejit_accelerate(const struct rejit_hold *hold, const struct rejit_tuning *t
 	if (mutex_lock_killable(&rejit_translate_lock))
 		return rejit_fail(error, -EINTR, "killed");
 
-	err = accelerate(hold, &choice, tuning->flags & REJIT_F_TEMPORARY, error);
-	if (err == -EALREADY || (err && rejit_is_permanent(hold->prog))) {
+	err = accelerate(ref, &choice, tuning->flags & REJIT_F_TEMPORARY, error);
+	if (err == -EALREADY || (err && rejit_is_permanent(ref->prog))) {
 		err = rejit_fail(error, -EALREADY, "it is already accelerated");
 	} else {
 		if (!err)
 			*error = (struct rejit_error) { .insn = REJIT_INSN_NONE };
-		rejit_remember(hold, error);
+		rejit_remember(ref, error);
 	}
 	mutex_unlock(&rejit_translate_lock);
 	return err;

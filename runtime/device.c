@@ -40,7 +40,7 @@ static int copy_out(void __user *to, size_t user_size, const void *from, size_t 
 	return user_size > size && clear_user(to + size, user_size - size) ? -EFAULT : 0;
 }
 
-static int do_status(union request *request, const struct rejit_hold *hold)
+static int do_status(union request *request, const struct rejit_ref *ref)
 {
 	struct rejit_status *status = &request->status;
 
@@ -58,83 +58,83 @@ static int do_status(union request *request, const struct rejit_hold *hold)
 	return 0;
 }
 
-static int do_accelerate(union request *request, const struct rejit_hold *hold)
+static int do_accelerate(union request *request, const struct rejit_ref *ref)
 {
-	return rejit_accelerate(hold, &request->accelerate.tuning, &request->accelerate.error);
+	return rejit_accelerate(ref, &request->accelerate.tuning, &request->accelerate.error);
 }
 
-static int do_revert(union request *request, const struct rejit_hold *hold)
+static int do_revert(union request *request, const struct rejit_ref *ref)
 {
 	struct rejit_revert *revert = &request->revert;
 
 	if (revert->flags & ~REJIT_REVERT_NO_WAIT)
 		return -EINVAL;
-	revert->count = rejit_retire(revert->subject.kind, hold ? hold->prog : NULL);
+	revert->count = rejit_retire(revert->subject.kind, ref ? ref->prog : NULL);
 	if (!(revert->flags & REJIT_REVERT_NO_WAIT))
 		rejit_free_retired();
-	return hold && !revert->count ? -ENOENT : 0;
+	return ref && !revert->count ? -ENOENT : 0;
 }
 
-static int do_suspend(union request *request, const struct rejit_hold *hold)
+static int do_suspend(union request *request, const struct rejit_ref *ref)
 {
 	struct rejit_error unused;
 
 	if (request->suspend.suspended > 1)
 		return -EINVAL;
-	return request->suspend.suspended ? rejit_suspend(hold->prog) :
-					    rejit_resume(hold->prog, false, &unused);
+	return request->suspend.suspended ? rejit_suspend(ref->prog) :
+					    rejit_resume(ref->prog, false, &unused);
 }
 
-static int do_query(union request *request, const struct rejit_hold *hold)
+static int do_query(union request *request, const struct rejit_ref *ref)
 {
-	rejit_query(hold, &request->query.info);
+	rejit_query(ref, &request->query.info);
 	if (!rejit_may_see_addresses())
 		hide_addresses(&request->query.info, 1);
 	return 0;
 }
 
-static int do_state(union request *request, const struct rejit_hold *hold)
+static int do_state(union request *request, const struct rejit_ref *ref)
 {
-	rejit_query(hold, &request->query.info);
+	rejit_query(ref, &request->query.info);
 	hide_addresses(&request->query.info, 1);
 	return 0;
 }
 
-static int do_maps(union request *request, const struct rejit_hold *hold)
+static int do_maps(union request *request, const struct rejit_ref *ref)
 {
-	return rejit_list_maps(hold->prog, &request->maps);
+	return rejit_list_maps(ref->prog, &request->maps);
 }
 
-static int do_list(union request *request, const struct rejit_hold *hold)
+static int do_list(union request *request, const struct rejit_ref *ref)
 {
 	struct rejit_list *list = &request->list;
 	u8 __user *to = u64_to_user_ptr(list->infos);
-	u32 room = list->count, i;
+	u32 capacity = list->count, i;
 	struct rejit_info *infos;
 	int err = 0;
 
-	if (room && list->info_size < offsetofend(struct rejit_info, refusal))
+	if (capacity && list->info_size < offsetofend(struct rejit_info, refusal))
 		return -EINVAL;
 	infos = rejit_query_all(&list->count);
 	if (!infos)
 		return -ENOMEM;
-	if (room && !rejit_may_see_addresses())
+	if (capacity && !rejit_may_see_addresses())
 		hide_addresses(infos, list->count);
-	for (i = 0; i < min(room, list->count) && !err; i++, to += list->info_size)
+	for (i = 0; i < min(capacity, list->count) && !err; i++, to += list->info_size)
 		err = copy_out(to, list->info_size, &infos[i], sizeof(*infos));
 	rejit_free(infos);
 	return err;
 }
 
-static int do_dump(union request *request, const struct rejit_hold *hold)
+static int do_dump(union request *request, const struct rejit_ref *ref)
 {
 	request->dump.error = (struct rejit_error) { .insn = REJIT_INSN_NONE };
-	return rejit_dump(hold, &request->dump);
+	return rejit_dump(ref, &request->dump);
 }
 
-static int do_run(union request *request, const struct rejit_hold *hold)
+static int do_run(union request *request, const struct rejit_ref *ref)
 {
-	return rejit_run(hold, &request->run);
+	return rejit_run(ref, &request->run);
 }
 
 /* @last is the last member that the structure had when the command was added. */
@@ -144,7 +144,7 @@ static int do_run(union request *request, const struct rejit_hold *hold)
 static const struct command {
 	unsigned int number;
 	size_t min_size;
-	int (*handle)(union request *request, const struct rejit_hold *hold);
+	int (*handle)(union request *request, const struct rejit_ref *ref);
 	bool has_subject;
 	size_t error;		/* the offset of its &struct rejit_error, if it has one */
 } commands[] = {
@@ -173,17 +173,17 @@ static bool names_one_program(const struct command *command, enum rejit_kind kin
 static int handle(const struct command *command, union request *request)
 {
 	struct rejit_error unused;
-	struct rejit_hold hold;
+	struct rejit_ref ref;
 	int err;
 
 	if (!names_one_program(command, request->subject.kind))
 		return command->handle(request, NULL);
-	err = rejit_hold_get(&hold, &request->subject,
-			     command->error ? (void *)request + command->error : &unused);
+	err = rejit_ref_get(&ref, &request->subject,
+			    command->error ? (void *)request + command->error : &unused);
 	if (err)
 		return err;
-	err = command->handle(request, &hold);
-	rejit_hold_put(&hold);
+	err = command->handle(request, &ref);
+	rejit_ref_put(&ref);
 	return err;
 }
 

@@ -42,7 +42,7 @@ static int translate(struct rejit_output *out, const struct rejit_source *source
 		if (!rejit_is_pass(options.dump))
 			return rejit_fail(&request->error, -EINVAL, "no pass has that name");
 	}
-	rejit_set_place(&options, snapshot->address, snapshot->room);
+	rejit_set_place(&options, snapshot->address, snapshot->capacity);
 	err = rejit_compile(source, &snapshot->choice, &options, &image, &request->error);
 	if (err)
 		image = (struct rejit_image) { };
@@ -64,18 +64,18 @@ static int translate(struct rejit_output *out, const struct rejit_source *source
 }
 
 /* A program that is not accelerated is shown as it would be in an empty arena. */
-static int take_snapshot(const struct rejit_hold *hold, struct rejit_dump *request,
+static int take_snapshot(const struct rejit_ref *ref, struct rejit_dump *request,
 			 struct rejit_snapshot *snapshot)
 {
-	int err = rejit_snapshot(hold->prog, snapshot);
+	int err = rejit_snapshot(ref->prog, snapshot);
 
 	if (err != -ENOENT)
 		return err ? rejit_no_memory(&request->error) : 0;
-	snapshot->original = hold->prog->bpf_func;
+	snapshot->original = ref->prog->bpf_func;
 	snapshot->address = (unsigned long)rejit_arena;
-	snapshot->room = REJIT_OWN_TEXT_SIZE;
+	snapshot->capacity = REJIT_OWN_TEXT_SIZE;
 	return rejit_choose_target(&request->tuning, &snapshot->choice, &request->error) ?:
-	       rejit_check_policy(hold, request->tuning.flags, &request->error);
+	       rejit_check_policy(ref, request->tuning.flags, &request->error);
 }
 
 static int show(struct rejit_output *out, const struct rejit_snapshot *snapshot)
@@ -102,10 +102,10 @@ static int show(struct rejit_output *out, const struct rejit_snapshot *snapshot)
 	return err;
 }
 
-int rejit_dump(const struct rejit_hold *hold, struct rejit_dump *request)
+int rejit_dump(const struct rejit_ref *ref, struct rejit_dump *request)
 {
 	struct rejit_error *error = &request->error;
-	struct rejit_output out = { .request = request, .prog = hold->prog };
+	struct rejit_output out = { .request = request, .prog = ref->prog };
 	struct rejit_snapshot snapshot = { };
 	int err;
 
@@ -116,7 +116,7 @@ int rejit_dump(const struct rejit_hold *hold, struct rejit_dump *request)
 		return rejit_fail(error, -EINVAL, "unknown format or pass");
 	if (mutex_lock_killable(&rejit_translate_lock))
 		return rejit_fail(error, -EINTR, "killed");
-	err = take_snapshot(hold, request, &snapshot) ?: show(&out, &snapshot);
+	err = take_snapshot(ref, request, &snapshot) ?: show(&out, &snapshot);
 	mutex_unlock(&rejit_translate_lock);
 	rejit_free(snapshot.code);
 

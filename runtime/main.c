@@ -17,10 +17,10 @@ static void __init study_kernel(void)
 		probe = rejit_probe_identity(BPF_PROG_TYPE_XDP);
 	}
 	if (probe) {
-		rejit_kernel.jit_obstacle = rejit_arch_study(probe) ?: rejit_kernel.jit_obstacle;
+		rejit_kernel.jit_refusal = rejit_arch_study(probe) ?: rejit_kernel.jit_refusal;
 		bpf_prog_free(probe);
 	} else if (IS_ENABLED(CONFIG_BPF_JIT)) {
-		rejit_kernel.jit_obstacle = "its JIT would not compile a probe";
+		rejit_kernel.jit_refusal = "its JIT would not compile a probe";
 	}
 	rejit_describe_probes(note, sizeof(note));
 	if (*note)
@@ -29,13 +29,13 @@ static void __init study_kernel(void)
 
 static int __init rejit_init(void)
 {
-	const char *obstacle = rejit_arch.obstacle ? rejit_arch.obstacle() : NULL;
+	const char *refusal = rejit_arch.refusal ? rejit_arch.refusal() : NULL;
 	int err;
 
 	if (IS_ENABLED(CONFIG_CPU_BIG_ENDIAN) != rejit_arch.isas->target->big_endian)
-		obstacle = "kernels of this byte order are not supported";
-	if (obstacle) {
-		pr_err("%s\n", obstacle);
+		refusal = "kernels of this byte order are not supported";
+	if (refusal) {
+		pr_err("%s\n", refusal);
 		return -ENODEV;
 	}
 
@@ -54,7 +54,7 @@ static int __init rejit_init(void)
 static void __exit rejit_exit(void)
 {
 	rejit_device_exit();
-	rejit_swap_exit();
+	rejit_install_exit();
 	unregister_die_notifier(&rejit_oops_notifier);
 	rejit_arena_exit();
 	rejit_sysctl_exit();

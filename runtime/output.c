@@ -8,7 +8,7 @@
 void rejit_put(struct rejit_output *out, const void *bytes, u32 count)
 {
 	u8 __user *buffer = u64_to_user_ptr(out->request->buffer);
-	u32 room = out->request->size;
+	u32 capacity = out->request->size;
 
 	if (out->length < room &&
 	    copy_to_user(buffer + out->length, bytes, min(count, room - out->length)))

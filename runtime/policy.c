@@ -71,18 +71,18 @@ static int check_blinding(const struct bpf_prog *prog, struct rejit_error *error
 }
 
 /* Any user can attach a classic filter, and so choose code that runs in the kernel. */
-static int check_filter(const struct rejit_hold *hold, u32 flags, struct rejit_error *error)
+static int check_filter(const struct rejit_ref *ref, u32 flags, struct rejit_error *error)
 {
-	if (hold->filter && hold->unprivileged && flags & REJIT_F_AUTOMATIC)
+	if (ref->filter && ref->unprivileged && flags & REJIT_F_AUTOMATIC)
 		return rejit_fail(error, -EPERM,
 				  "an unprivileged user's classic filter is accelerated only when named");
 	return 0;
 }
 
 /* @flags are those of &struct rejit_tuning. */
-int rejit_check_policy(const struct rejit_hold *hold, u32 flags, struct rejit_error *error)
+int rejit_check_policy(const struct rejit_ref *ref, u32 flags, struct rejit_error *error)
 {
-	const struct bpf_prog *prog = hold->prog;
+	const struct bpf_prog *prog = ref->prog;
 	const char *what;
 
 	if (REJIT_UNREVIEWED)
@@ -94,14 +94,14 @@ int rejit_check_policy(const struct rejit_hold *hold, u32 flags, struct rejit_er
 				  prog->type == BPF_PROG_TYPE_EXT ? "target's type" : "type", what);
 	if (prog->aux->offload_requested)
 		return rejit_fail(error, -EOPNOTSUPP, "it is offloaded to a device");
-	if (rejit_is_detoured(prog) && rejit_kernel.jit_obstacle)
+	if (rejit_is_detoured(prog) && rejit_kernel.jit_refusal)
 		return rejit_fail(error, -EPROTO, "this kernel is not as expected: %s",
-				  rejit_kernel.jit_obstacle);
+				  rejit_kernel.jit_refusal);
 	what = rejit_hidden_dependency(prog);
 	if (what)
 		return rejit_fail(error, -EOPNOTSUPP, "it depends on %s", what);
 
-	return check_filter(hold, flags, error) ?: check_blinding(prog, error);
+	return check_filter(ref, flags, error) ?: check_blinding(prog, error);
 }
 
 /* The setting is not exported, but %pK prints zeros wherever it hides addresses. */

@@ -62,12 +62,12 @@ static void run_batch(const struct bpf_prog *prog, struct sk_buff *skb, u32 coun
 	request->verdict = verdict;
 }
 
-int rejit_run(const struct rejit_hold *hold, struct rejit_run *request)
+int rejit_run(const struct rejit_ref *ref, struct rejit_run *request)
 {
 	u32 left = max(request->repeat, 1U);
 	struct sk_buff *skb;
 
-	if (!hold->filter)
+	if (!ref->filter)
 		return -EOPNOTSUPP;
 	if (request->size > U16_MAX || request->paged > request->size)
 		return -EINVAL;
@@ -79,7 +79,7 @@ int rejit_run(const struct rejit_hold *hold, struct rejit_run *request)
 	do {
 		u32 count = min_t(u32, left, BATCH);
 
-		run_batch(hold->prog, skb, count, request);
+		run_batch(ref->prog, skb, count, request);
 		left -= count;
 		cond_resched();
 	} while (left && !signal_pending(current));

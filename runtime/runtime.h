@@ -7,17 +7,17 @@
 
 /* policy.c */
 bool rejit_may_see_addresses(void);
-int rejit_check_policy(const struct rejit_hold *hold, u32 flags, struct rejit_error *error);
+int rejit_check_policy(const struct rejit_ref *ref, u32 flags, struct rejit_error *error);
 
 /* accelerate.c */
-int rejit_accelerate(const struct rejit_hold *hold, const struct rejit_tuning *tuning,
+int rejit_accelerate(const struct rejit_ref *ref, const struct rejit_tuning *tuning,
 		     struct rejit_error *error);
 
 /* dump.c */
-int rejit_dump(const struct rejit_hold *hold, struct rejit_dump *request);
+int rejit_dump(const struct rejit_ref *ref, struct rejit_dump *request);
 
 /* run.c */
-int rejit_run(const struct rejit_hold *hold, struct rejit_run *request);
+int rejit_run(const struct rejit_ref *ref, struct rejit_run *request);
 
 /* used_maps.c */
 int rejit_list_maps(const struct bpf_prog *prog, struct rejit_maps *request);

@@ -10,7 +10,7 @@
 #include "translate/target/target.h"
 
 #define REJIT_PATCH_WORDS	5
-#define REJIT_MEMBER_GUARDS	5
+#define REJIT_EXTENSION_CHECKS	5
 
 /**
  * struct rejit_patch - some words of a JITed image, or one pointer
@@ -49,13 +49,13 @@ struct rejit_isa_desc {
  * struct rejit_arch - the fixed facts of an architecture
  * @isas: its instruction sets, best first, ended by one without a target
  * @optional: the features without which code is still right, and as safe
- * @obstacle: optional. Why this machine cannot be served, or NULL.
+ * @refusal: optional. Why this machine cannot be served, or NULL.
  * @percpu_offset_at: optional; see &struct rejit_layout
  * @trap: a word that faults wherever, and in whatever mode, it is entered
  * @scrubs: whether the stock JIT made this classic filter scrub the branch history;
  *	NULL if it never does
  * @replacement: the image that freplace has put in the place of the function at @image, or
- *	NULL. Adds at most %REJIT_MEMBER_GUARDS guards, which show in turn that it is still
+ *	NULL. Adds at most %REJIT_EXTENSION_CHECKS guards, which show in turn that it is still
  *	there, still has its detour, and has no trampoline. Needs the RCU lock. NULL where
  *	extensions are refused.
  * @find_kfunc: fills in the address and the arguments of the kfunc that is called @at, or
@@ -65,7 +65,7 @@ struct rejit_isa_desc {
 struct rejit_arch {
 	const struct rejit_isa_desc *isas;
 	u32 optional;
-	const char *(*obstacle)(void);
+	const char *(*refusal)(void);
 	unsigned long (*percpu_offset_at)(void);
 	u32 trap;
 	bool (*scrubs)(const void *image, u32 size);
@@ -92,7 +92,7 @@ void rejit_arch_sync_word(const void *address, void *alias);
 const char *rejit_arch_study(const struct bpf_prog *probe);
 
 /* Whether that JIT leaves a site for fentry and freplace in each function. */
-bool rejit_arch_has_hooks(void);
+bool rejit_arch_has_patch_sites(void);
 
 /* Adds to @patch the words that lead the JITed @prog to @target, or says why it cannot. */
 const char *rejit_arch_plan_detour(const struct bpf_prog *prog, unsigned long target,

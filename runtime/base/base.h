@@ -20,15 +20,15 @@
 /* memory.c, besides rejit_zalloc() and rejit_free() */
 void *rejit_map_writable(struct page **pages, unsigned int nr_pages);
 void rejit_unmap_writable(void *alias);
-struct page *rejit_hold_page(const void *address);
-void rejit_release_page(struct page *page);
+struct page *rejit_get_page(const void *address);
+void rejit_put_page(struct page *page);
 size_t rejit_memory_limit(void);
 
 /* lock.c, besides rejit_yield() */
 extern struct mutex rejit_translate_lock;
 
 /* A program that cannot be freed under us. */
-struct rejit_hold {
+struct rejit_ref {
 	struct bpf_prog *prog;
 	struct sk_filter *filter;	/* of a classic filter, which has no count of its own */
 	u64 socket_inode;
@@ -43,12 +43,12 @@ static inline enum bpf_prog_type rejit_type_run_as(const struct bpf_prog *prog)
 }
 
 /* refusal.c */
-__printf(4, 5) int rejit_reject(struct rejit_error *error, int err, u32 insn, const char *fmt, ...);
+__printf(4, 5) int rejit_fail_at(struct rejit_error *error, int err, u32 insn, const char *fmt, ...);
 /* The same, where no one instruction is to blame. */
-#define rejit_fail(error, err, ...)	rejit_reject(error, err, REJIT_INSN_NONE, __VA_ARGS__)
+#define rejit_fail(error, err, ...)	rejit_fail_at(error, err, REJIT_INSN_NONE, __VA_ARGS__)
 int rejit_no_memory(struct rejit_error *error);
 int rejit_scarce_memory(struct rejit_error *error, size_t limit);
-void rejit_remember(const struct rejit_hold *hold, const struct rejit_error *error);
-void rejit_recall(const struct rejit_hold *hold, struct rejit_error *error);
+void rejit_remember(const struct rejit_ref *ref, const struct rejit_error *error);
+void rejit_recall(const struct rejit_ref *ref, struct rejit_error *error);
 
 #endif /* REJIT_RUNTIME_BASE_H */

@@ -80,7 +80,7 @@ void rejit_unmap_writable(void *alias)
 }
 
 /* Keeps the page behind a vmalloc address from being reused, even once that is freed. */
-struct page *rejit_hold_page(const void *address)
+struct page *rejit_get_page(const void *address)
 {
 	struct page *page = vmalloc_to_page(address);
 
@@ -88,7 +88,7 @@ struct page *rejit_hold_page(const void *address)
 	return counted(page);
 }
 
-void rejit_release_page(struct page *page)
+void rejit_put_page(struct page *page)
 {
 	rejit_count_allocation(page, -1);
 	put_page(page);

@@ -19,7 +19,7 @@ static unsigned int oldest_memo;
 static DEFINE_MUTEX(memo_lock);
 
 /* Returns @err, a negative errno. */
-int rejit_reject(struct rejit_error *error, int err, u32 insn, const char *fmt, ...)
+int rejit_fail_at(struct rejit_error *error, int err, u32 insn, const char *fmt, ...)
 {
 	va_list args;
 
@@ -42,11 +42,11 @@ int rejit_scarce_memory(struct rejit_error *error, size_t limit)
 			  limit / SZ_1K);
 }
 
-static struct identity identify(const struct rejit_hold *hold)
+static struct identity identify(const struct rejit_ref *ref)
 {
-	const struct bpf_prog_aux *aux = hold->prog->aux;
+	const struct bpf_prog_aux *aux = ref->prog->aux;
 
-	return (struct identity) { aux->id, aux->id ? aux->load_time : hold->cookie };
+	return (struct identity) { aux->id, aux->id ? aux->load_time : ref->cookie };
 }
 
 static struct memo *find_memo(struct identity identity)
@@ -61,9 +61,9 @@ static struct memo *find_memo(struct identity identity)
 }
 
 /* An @error of 0 forgets the last refusal. */
-void rejit_remember(const struct rejit_hold *hold, const struct rejit_error *error)
+void rejit_remember(const struct rejit_ref *ref, const struct rejit_error *error)
 {
-	struct identity identity = identify(hold);
+	struct identity identity = identify(ref);
 	struct memo *memo;
 
 	mutex_lock(&memo_lock);
@@ -75,12 +75,12 @@ void rejit_remember(const struct rejit_hold *hold, const struct rejit_error *err
 	mutex_unlock(&memo_lock);
 }
 
-void rejit_recall(const struct rejit_hold *hold, struct rejit_error *error)
+void rejit_recall(const struct rejit_ref *ref, struct rejit_error *error)
 {
 	const struct memo *memo;
 
 	mutex_lock(&memo_lock);
-	memo = find_memo(identify(hold));
+	memo = find_memo(identify(ref));
 	*error = memo ? memo->error : (struct rejit_error) { .insn = REJIT_INSN_NONE };
 	mutex_unlock(&memo_lock);
 }

@@ -200,8 +200,8 @@ static int import_call(struct rejit_importer *im, u32 at)
 	if (insn->src_reg == REJIT_PSEUDO_KFUNC_CALL && rejit_arch.find_kfunc)
 		err = rejit_arch.find_kfunc(im->prog, at, &helper);
 	if (err == -EOPNOTSUPP)
-		return rejit_reject(im->error, err, at,
-				    "the JIT's code leaves a kfunc's arguments in doubt");
+		return rejit_fail_at(im->error, err, at,
+				     "the JIT's code leaves a kfunc's arguments in doubt");
 	if (err)
 		return rejit_unexpected(im, at, "its JIT's code does not lead to a kfunc");
 	if (insn->src_reg && insn->src_reg != REJIT_PSEUDO_KFUNC_CALL)
@@ -211,8 +211,8 @@ static int import_call(struct rejit_importer *im, u32 at)
 	while (index < im->source.nr_helpers && !is_same_call(&im->helpers[index], &helper))
 		index++;
 	if (index == REJIT_MAX_HELPERS)
-		return rejit_reject(im->error, -E2BIG, at, "it calls more than %u functions",
-				    REJIT_MAX_HELPERS);
+		return rejit_fail_at(im->error, -E2BIG, at, "it calls more than %u functions",
+				     REJIT_MAX_HELPERS);
 	if (index == im->source.nr_helpers) {
 		im->helpers[im->source.nr_helpers++] = helper;
 		if (!described)

@@ -29,7 +29,7 @@ int rejit_import_extension(struct rejit_importer *im)
 
 	if (prog->type != BPF_PROG_TYPE_EXT)
 		return 0;
-	if (!rejit_arch.replacement || !rejit_arch_has_hooks() || !prog->jited)
+	if (!rejit_arch.replacement || !rejit_arch_has_patch_sites() || !prog->jited)
 		return rejit_fail(im->error, -EOPNOTSUPP,
 				  "its type is ext (freplace), which is translated only from arm64's JIT");
 	if (!prog->aux->func_info_cnt || !takes_one_argument(prog->aux))

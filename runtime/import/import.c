@@ -102,7 +102,7 @@ static int normalise_insns(struct rejit_importer *im)
 			continue;
 		reason = untranslatable(im, insn);
 		if (reason)
-			return rejit_reject(im->error, -EOPNOTSUPP, i, "%s", reason);
+			return rejit_fail_at(im->error, -EOPNOTSUPP, i, "%s", reason);
 
 		if (insn->dst_reg == BPF_REG_AX)
 			insn->dst_reg = REJIT_REG_AX;
@@ -150,8 +150,8 @@ static int import_extensions(struct rejit_importer *im)
 	int err = 0;
 	u32 i;
 
-	for (i = 0; i < im->ties.nr_members && !err; i++) {
-		const struct bpf_prog *extension = im->ties.members[i];
+	for (i = 0; i < im->deps.nr_extensions && !err; i++) {
+		const struct bpf_prog *extension = im->deps.extensions[i];
 		struct rejit_extension *joined = &im->extensions[i];
 		struct rejit_source *source;
 
@@ -217,10 +217,10 @@ void rejit_import_free(struct rejit_source *source)
 	struct rejit_importer *im = container_of(source, struct rejit_importer, source);
 	u32 i;
 
-	for (i = 0; i < im->ties.nr_members; i++) {
+	for (i = 0; i < im->deps.nr_extensions; i++) {
 		if (im->extensions[i].source)
 			rejit_import_free(im->extensions[i].source);
-		bpf_prog_put(im->ties.members[i]);
+		bpf_prog_put(im->deps.extensions[i]);
 	}
 	rejit_free(im->insns);
 	rejit_free(im->helpers);

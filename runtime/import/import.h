@@ -19,6 +19,6 @@ bool rejit_calls_kfuncs(const struct rejit_source *source);
 const struct bpf_insn *rejit_kernel_insn(const struct rejit_source *source, u32 at);
 
 /* trampolines.c */
-const struct rejit_ties *rejit_ties_of(const struct rejit_source *source);
+const struct rejit_deps *rejit_deps_of(const struct rejit_source *source);
 
 #endif /* REJIT_IMPORT_H */

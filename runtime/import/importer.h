@@ -28,9 +28,9 @@ struct rejit_callee_name {
  * @calls_kfuncs: the program or one of its extensions does
  * @map_ops: the operations of those maps and of the maps inside them
  * @nr_map_ops: their number
- * @sites: the memory behind @ties.sites
- * @ties: see &struct rejit_ties
- * @extensions: the source of each of @ties.members, and the subprogram that it replaces
+ * @sites: the memory behind @deps.sites
+ * @deps: see &struct rejit_deps
+ * @extensions: the source of each of @deps.extensions, and the subprogram that it replaces
  * @find_entry: for &rejit_source.find_entry
  * @call_program: for &rejit_source.call_program
  * @scrub: for &rejit_source.scrub
@@ -51,7 +51,7 @@ struct rejit_importer {
 	const struct bpf_map_ops **map_ops;
 	u32 nr_map_ops;
 	struct rejit_guard *sites;
-	struct rejit_ties ties;
+	struct rejit_deps deps;
 	struct rejit_extension {
 		struct rejit_source *source;
 		u32 replaces;
@@ -65,7 +65,7 @@ struct rejit_importer {
 
 /* The program is not as this kernel series is known to leave it. */
 #define rejit_unexpected(im, insn, what) \
-	rejit_reject((im)->error, -EPROTO, insn, "this kernel is not as expected: %s", what)
+	rejit_fail_at((im)->error, -EPROTO, insn, "this kernel is not as expected: %s", what)
 
 /* In the order in which they run. */
 int rejit_import_subprogs(struct rejit_importer *im);

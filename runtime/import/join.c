@@ -71,7 +71,7 @@ int rejit_join_extension(struct rejit_importer *im, const struct rejit_source *a
 	}
 	/* These come last: until its other checks have held, an extension's image may be gone. */
 	for (i = 0; i < added->nr_guards; i++)
-		im->sites[im->ties.nr_sites++] = added->guards[i];
+		im->sites[im->deps.nr_sites++] = added->guards[i];
 	source->nr_guards += added->nr_guards;
 	im->calls_kfuncs |= rejit_calls_kfuncs(added);
 	return 0;
@@ -87,7 +87,7 @@ const struct bpf_insn *rejit_kernel_insn(const struct rejit_source *source, u32 
 		if (!im->extensions[i].source)
 			continue;
 		at -= prog->len;
-		prog = im->ties.members[i];
+		prog = im->deps.extensions[i];
 	}
 	return &prog->insnsi[at];
 }

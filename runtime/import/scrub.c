@@ -47,9 +47,9 @@ static int copy_scrub(struct rejit_importer *im)
 
 	if (!rejit_arch.scrubs(probe->bpf_func, probe->jited_len))
 		state = SCRUB_NEEDLESS;
-	else if (probe->jited_len > REJIT_ANNEX_SIZE)
+	else if (probe->jited_len > REJIT_SHARED_SIZE)
 		err = rejit_unexpected(im, REJIT_INSN_NONE, "its Spectre-BHB sequence is too long");
-	else if (rejit_text_write((unsigned long)rejit_annex, (const u8 *)probe->bpf_func,
+	else if (rejit_text_write((unsigned long)rejit_shared_text, (const u8 *)probe->bpf_func,
 				  probe->jited_len))
 		err = rejit_no_memory(im->error);
 	else
@@ -75,7 +75,7 @@ int rejit_import_scrub(struct rejit_importer *im)
 		return rejit_unexpected(im, REJIT_INSN_NONE, "it guards some filters but not ours");
 
 	im->scrub = (struct rejit_helper) {
-		.name = "scrub_branch_history", .address = (unsigned long)rejit_annex,
+		.name = "scrub_branch_history", .address = (unsigned long)rejit_shared_text,
 		.nr_args = 1, .args = { { REJIT_U32, REJIT_ACCESS_NONE } }, .result = REJIT_U32,
 		.native = true,
 	};

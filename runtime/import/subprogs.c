@@ -79,8 +79,8 @@ static int add_interpreted(struct rejit_importer *im, u32 at, u32 start)
 		return rejit_unexpected(im, at, "there are too many subprograms");
 	depth = interpreted_depth(&im->insns[at]);
 	if (!depth && !IS_ENABLED(CONFIG_KALLSYMS))
-		return rejit_reject(im->error, -EOPNOTSUPP, at,
-				    "without CONFIG_KALLSYMS, an interpreted callee's stack is unknown");
+		return rejit_fail_at(im->error, -EOPNOTSUPP, at,
+				     "without CONFIG_KALLSYMS, an interpreted callee's stack is unknown");
 	if (!depth || depth > MAX_BPF_STACK)
 		return rejit_unexpected(im, at, "a call does not lead into the interpreter");
 

@@ -13,31 +13,31 @@
 #include "runtime/import/importer.h"
 
 /* Each subprogram, an extension's too, has one entry check, or else is replaced. */
-#define MAX_SITES	(REJIT_MAX_SUBPROGS + REJIT_MAX_MEMBERS * REJIT_MEMBER_GUARDS)
+#define MAX_SITES	(REJIT_MAX_SUBPROGS + REJIT_MAX_MEMBERS * REJIT_EXTENSION_CHECKS)
 
-const struct rejit_ties *rejit_ties_of(const struct rejit_source *source)
+const struct rejit_deps *rejit_deps_of(const struct rejit_source *source)
 {
-	return &container_of(source, struct rejit_importer, source)->ties;
+	return &container_of(source, struct rejit_importer, source)->deps;
 }
 
 static int add_extension(struct rejit_importer *im, u32 index, const void *image)
 {
-	struct rejit_ties *ties = &im->ties;
+	struct rejit_deps *deps = &im->deps;
 	struct bpf_prog *extension = NULL;
 
-	if (ties->nr_members == REJIT_MAX_MEMBERS)
+	if (deps->nr_extensions == REJIT_MAX_MEMBERS)
 		return rejit_fail(im->error, -E2BIG, "more than %u of its functions are replaced",
 				  REJIT_MAX_MEMBERS);
 	if (im->prog->type != BPF_PROG_TYPE_EXT)
-		extension = rejit_get_replacement(image, im->sites, &ties->nr_sites);
+		extension = rejit_get_replacement(image, im->sites, &deps->nr_sites);
 	if (!extension)
-		return rejit_reject(im->error, -EBUSY, im->subprogs[index].start,
-				    "an fentry, an fexit or an unaccelerated freplace program is attached to it");
-	im->extensions[ties->nr_members].replaces = index;
-	ties->members[ties->nr_members++] = extension;
+		return rejit_fail_at(im->error, -EBUSY, im->subprogs[index].start,
+				     "an fentry, an fexit or an unaccelerated freplace program is attached to it");
+	im->extensions[deps->nr_extensions].replaces = index;
+	deps->extensions[deps->nr_extensions++] = extension;
 	/* What replaces the main function runs by its own detour, and needs no checks. */
 	if (!index)
-		ties->nr_sites = 1;
+		deps->nr_sites = 1;
 	return 0;
 }
 
@@ -48,22 +48,22 @@ static int add_extension(struct rejit_importer *im, u32 index, const void *image
 int rejit_import_trampolines(struct rejit_importer *im)
 {
 	const struct bpf_prog_aux *aux = im->prog->aux;
-	struct rejit_ties *ties = &im->ties;
+	struct rejit_deps *deps = &im->deps;
 	u32 index;
 	int err;
 
-	if (!rejit_is_detoured(im->prog) || !rejit_arch_has_hooks() || !aux->func_info_cnt)
+	if (!rejit_is_detoured(im->prog) || !rejit_arch_has_patch_sites() || !aux->func_info_cnt)
 		return 0;
 	im->sites = rejit_zalloc(MAX_SITES * sizeof(*im->sites));
 	if (!im->sites)
 		return rejit_no_memory(im->error);
-	ties->sites = im->sites;
+	deps->sites = im->sites;
 
 	for_each_set_bit(index, im->reached, im->source.nr_subprogs) {
 		const void *image = index ? aux->func[index]->bpf_func : im->prog->bpf_func;
 
-		if (rejit_arch_guard(image, &im->sites[ties->nr_sites])) {
-			ties->nr_sites++;
+		if (rejit_arch_guard(image, &im->sites[deps->nr_sites])) {
+			deps->nr_sites++;
 			continue;
 		}
 		err = add_extension(im, index, image);
@@ -71,6 +71,6 @@ int rejit_import_trampolines(struct rejit_importer *im)
 			return err;
 	}
 	im->source.guards = im->sites + 1;
-	im->source.nr_guards = ties->nr_sites - 1;
+	im->source.nr_guards = deps->nr_sites - 1;
 	return 0;
 }

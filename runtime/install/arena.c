@@ -206,7 +206,7 @@ void rejit_describe_arena(struct rejit_status *status)
 
 int rejit_arena_init(void)
 {
-	return rejit_text_write(own_area.text.start, NULL, own_area.text.size + REJIT_ANNEX_SIZE) ?:
+	return rejit_text_write(own_area.text.start, NULL, own_area.text.size + REJIT_SHARED_SIZE) ?:
 	       add_area(&own_area);
 }
 

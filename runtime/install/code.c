@@ -13,11 +13,11 @@
 static_assert(REJIT_NO_INSN == REJIT_INSN_NONE);
 
 /* Which calls can be direct depends on where the code goes, so that is settled first. */
-void rejit_set_place(struct rejit_options *options, unsigned long address, u32 room)
+void rejit_set_place(struct rejit_options *options, unsigned long address, u32 capacity)
 {
 	options->skew = address % REJIT_SKEW_SPAN;
 	options->arena_start = address - options->skew;
-	options->arena_size = options->skew + room;
+	options->arena_size = options->skew + capacity;
 }
 
 /* The caller has set those @options that say where the output goes. */
@@ -38,7 +38,7 @@ int rejit_compile(const struct rejit_source *source, const struct rejit_choice *
 	err = rejit_translate(source, options, image, &refusal);
 	if (refusal.past_max_memory && limit < REJIT_MAX_MEMORY)
 		return rejit_scarce_memory(error, limit);
-	return err ? rejit_reject(error, err, refusal.insn, "%s", refusal.reason) : 0;
+	return err ? rejit_fail_at(error, err, refusal.insn, "%s", refusal.reason) : 0;
 }
 
 /* Notes the size, also if it is too large, so that the next attempt can ask for that. */
@@ -50,7 +50,7 @@ static int place_in_space(void *data, u32 size, u32 align, u64 *address)
 		return -EFAULT;
 	code->size = size;
 	*address = code->address;
-	return size <= code->room ? 0 : -EOVERFLOW;
+	return size <= code->capacity ? 0 : -EOVERFLOW;
 }
 
 static int write_image(const struct rejit_image *image)
@@ -71,7 +71,7 @@ static int fill(struct rejit_code *code, const struct rejit_source *source,
 	struct rejit_image image;
 	int err;
 
-	rejit_set_place(&options, code->address, code->room);
+	rejit_set_place(&options, code->address, code->capacity);
 	err = rejit_compile(source, &code->choice, &options, &image, error);
 	if (err)
 		return err;
@@ -97,12 +97,12 @@ static int take_space(struct rejit_code *code, const struct rejit_source *source
 	struct rejit_status arena;
 	int err;
 
-	err = rejit_arena_alloc(&code->address, code->room, skew, source->scrub);
+	err = rejit_arena_alloc(&code->address, code->capacity, skew, source->scrub);
 	if (err != -ENOSPC)
 		return err ? rejit_no_memory(error) : 0;
 	rejit_describe_arena(&arena);
 	return rejit_fail(error, err, "the code arena has no room for %u bytes (%u of %u in use): %s",
-			  code->room, arena.arena_used, arena.arena_size,
+			  code->capacity, arena.arena_used, arena.arena_size,
 			  source->scrub ? "limited by CONFIG_REJIT_ARENA_KB" : arena.arena_note);
 }
 
@@ -114,16 +114,16 @@ static int build(struct rejit_code *code, const struct rejit_source *source,
 
 	code->size = LEAST_SPACE + min_t(u32, source->nr_insns, REJIT_MAX_INSNS) * SPACE_PER_INSN;
 	do {
-		code->room = code->size;
+		code->capacity = code->size;
 		err = take_space(code, source, error);
 		if (err)
 			return err;
 		err = fill(code, source, error);
 		if (err)
-			rejit_arena_free(code->address, code->room);
+			rejit_arena_free(code->address, code->capacity);
 	} while (err == -EOVERFLOW);
 	if (!err)
-		rejit_arena_trim(code->address, code->room, code->size);
+		rejit_arena_trim(code->address, code->capacity, code->size);
 	return err;
 }
 

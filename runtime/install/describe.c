@@ -16,11 +16,11 @@ static u32 stock_size(const struct bpf_prog *prog)
 void rejit_describe_extensions(const struct bpf_prog *prog, struct rejit_info *info)
 {
 	const struct bpf_prog_aux *aux = prog->aux;
-	struct rejit_guard unused[REJIT_MEMBER_GUARDS];
+	struct rejit_guard unused[REJIT_EXTENSION_CHECKS];
 	u32 found = 0, nr_unused, i;
 	const void *image;
 
-	if (!rejit_arch.replacement || !rejit_is_detoured(prog) || !rejit_arch_has_hooks())
+	if (!rejit_arch.replacement || !rejit_is_detoured(prog) || !rejit_arch_has_patch_sites())
 		return;
 	if (prog->type == BPF_PROG_TYPE_EXT)
 		info->cookie = rejit_cookie(prog->bpf_func, NULL, 0);
@@ -36,20 +36,20 @@ void rejit_describe_extensions(const struct bpf_prog *prog, struct rejit_info *i
 }
 
 /* @code is NULL if the program is not accelerated. */
-void rejit_describe(const struct rejit_hold *hold, const struct rejit_code *code,
+void rejit_describe(const struct rejit_ref *ref, const struct rejit_code *code,
 		    struct rejit_info *info)
 {
-	const struct bpf_prog *prog = hold->prog;
+	const struct bpf_prog *prog = ref->prog;
 
 	memset(info, 0, sizeof(*info));
 	info->id = prog->aux->id;
 	info->type = prog->type;
 	info->state = prog->jited ? REJIT_STATE_STOCK_JIT : REJIT_STATE_INTERPRETED;
 	info->flags = (prog->jited ? REJIT_INFO_JITED : 0) |
-		      (hold->filter ? REJIT_INFO_CLASSIC : 0);
+		      (ref->filter ? REJIT_INFO_CLASSIC : 0);
 	strscpy(info->name, prog->aux->name, sizeof(info->name));
-	info->socket_inode = hold->socket_inode;
-	info->cookie = hold->cookie;
+	info->socket_inode = ref->socket_inode;
+	info->cookie = ref->cookie;
 	info->nr_insns = prog->len;
 	info->stock_size = stock_size(prog);
 	info->refusal.insn = REJIT_INSN_NONE;

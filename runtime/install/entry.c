@@ -17,16 +17,16 @@
 int rejit_plan_entry(const struct bpf_prog *prog, const void *entry, struct rejit_patch *patch,
 		     struct rejit_error *error)
 {
-	const char *obstacle;
+	const char *refusal;
 
 	patch->is_text = rejit_is_detoured(prog);
 	if (!patch->is_text) {
 		rejit_patch_add(patch, &prog->bpf_func, (unsigned long)entry);
 		return 0;
 	}
-	obstacle = rejit_arch_plan_detour(prog, (unsigned long)entry, patch);
-	if (obstacle)
-		return rejit_fail(error, -EPROTO, "this kernel is not as expected: %s", obstacle);
+	refusal = rejit_arch_plan_detour(prog, (unsigned long)entry, patch);
+	if (refusal)
+		return rejit_fail(error, -EPROTO, "this kernel is not as expected: %s", refusal);
 	return 0;
 }
 

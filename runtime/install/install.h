@@ -6,7 +6,7 @@
 #include "runtime/arch/arch.h"
 
 #define REJIT_OWN_TEXT_SIZE	(REJIT_ARENA_KB * 1024)
-#define REJIT_ANNEX_SIZE	256
+#define REJIT_SHARED_SIZE	256
 /* Code starts at a random offset into a span of this size. */
 #define REJIT_SKEW_SPAN		SZ_4K
 /* A quarter of the usual kernel stack; the verifier's own limit is 512. */
@@ -16,14 +16,14 @@
 struct rejit_text {
 	unsigned long start;
 	u32 size;
-	struct bpf_prog *lender;	/* whose image it is, if any */
+	struct bpf_prog *placeholder;	/* whose image it is, if any */
 	struct page **pages;		/* if they are ours */
 };
 
 /* The part of the module's own text that is kept for code. */
 extern const u8 rejit_arena[];
 /* A little more of it, for the one function that all translations may share. */
-extern const u8 rejit_annex[REJIT_ANNEX_SIZE];
+extern const u8 rejit_shared_text[REJIT_SHARED_SIZE];
 
 size_t rejit_text_limit(const char **cause);
 int rejit_text_get(struct rejit_text *text, u32 size);
@@ -33,7 +33,7 @@ int rejit_text_write(unsigned long address, const u8 *code, u32 size);
 /* arena.c */
 int rejit_arena_init(void);
 void rejit_arena_exit(void);
-int rejit_arena_alloc(unsigned long *address, u32 size, u32 skew, bool near_annex);
+int rejit_arena_alloc(unsigned long *address, u32 size, u32 skew, bool near_shared);
 void rejit_arena_trim(unsigned long address, u32 size, u32 new_size);
 void rejit_arena_free(unsigned long address, u32 size);
 bool rejit_arena_has(unsigned long address);
@@ -56,14 +56,14 @@ struct rejit_code {
 	struct rejit_choice choice;
 	unsigned long address;
 	u32 size;
-	u32 room;		/* that it was compiled for; it keeps only @size */
+	u32 capacity;		/* that it was compiled for; it keeps only @size */
 	u32 stack;
 	void *entry;
 	size_t peak_memory;
 	u64 translate_ns;
 };
 
-void rejit_set_place(struct rejit_options *options, unsigned long address, u32 room);
+void rejit_set_place(struct rejit_options *options, unsigned long address, u32 capacity);
 int rejit_compile(const struct rejit_source *source, const struct rejit_choice *choice,
 		  struct rejit_options *options, struct rejit_image *image,
 		  struct rejit_error *error);
@@ -98,28 +98,28 @@ int rejit_plan_entry(const struct bpf_prog *prog, const void *entry, struct reji
 const void *rejit_destination(const struct bpf_prog *prog);
 
 /* describe.c */
-void rejit_describe(const struct rejit_hold *hold, const struct rejit_code *code,
+void rejit_describe(const struct rejit_ref *ref, const struct rejit_code *code,
 		    struct rejit_info *info);
 void rejit_describe_extensions(const struct bpf_prog *prog, struct rejit_info *info);
 
-/* swap.c */
+/* installed.c */
 /**
- * struct rejit_ties - what a translation depends on, besides its program
+ * struct rejit_deps - what a translation depends on, besides its program
  * @sites: the words that hooks change. The code guards all but the first, the main function's.
  * @nr_sites: their number
- * @members: the accelerated extensions that have replaced its functions
- * @nr_members: their number
+ * @extensions: the accelerated extensions that have replaced its functions
+ * @nr_extensions: their number
  */
-struct rejit_ties {
+struct rejit_deps {
 	const struct rejit_guard *sites;
 	u32 nr_sites;
-	struct bpf_prog *members[REJIT_MAX_MEMBERS];
-	u32 nr_members;
+	struct bpf_prog *extensions[REJIT_MAX_MEMBERS];
+	u32 nr_extensions;
 };
 
-void rejit_swap_exit(void);
-int rejit_swap(const struct rejit_hold *hold, const struct rejit_ties *ties,
-	       struct rejit_code *code, bool temporary, struct rejit_error *error);
+void rejit_install_exit(void);
+int rejit_install(const struct rejit_ref *ref, const struct rejit_deps *deps,
+		  struct rejit_code *code, bool temporary, struct rejit_error *error);
 int rejit_suspend(const struct bpf_prog *prog);
 int rejit_resume(const struct bpf_prog *prog, bool make_permanent, struct rejit_error *error);
 unsigned int rejit_retire(enum rejit_kind kind, const struct bpf_prog *prog);
@@ -133,14 +133,14 @@ struct rejit_snapshot {
 	const void *original;
 	unsigned long address;
 	u32 size;
-	u32 room;
+	u32 capacity;
 	u8 *code;		/* to be given to rejit_free() */
 };
 
 bool rejit_is_permanent(const struct bpf_prog *prog);
 unsigned int rejit_nr_accelerated(void);
 struct bpf_prog *rejit_get_replacement(const void *image, struct rejit_guard *guards, u32 *count);
-void rejit_query(const struct rejit_hold *hold, struct rejit_info *info);
+void rejit_query(const struct rejit_ref *ref, struct rejit_info *info);
 struct rejit_info *rejit_query_all(u32 *count);
 int rejit_snapshot(const struct bpf_prog *prog, struct rejit_snapshot *snapshot);
 

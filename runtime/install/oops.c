@@ -6,24 +6,24 @@
 #include <linux/kdebug.h>
 #include <linux/rculist.h>
 
-#include "runtime/install/swap.h"
+#include "runtime/install/installed.h"
 
 static int explain_oops(struct notifier_block *block, unsigned long event, void *data)
 {
-	const struct swap *swap;
+	const struct installed *inst;
 
 	if (event != DIE_OOPS)
 		return NOTIFY_DONE;
 	rcu_read_lock();
-	list_for_each_entry_rcu(swap, &rejit_swaps, node) {
-		const void *start = (const void *)swap->code->address;
+	list_for_each_entry_rcu(inst, &rejit_installed, node) {
+		const void *start = (const void *)inst->code->address;
 
-		if (swap->filter)
+		if (inst->filter)
 			pr_alert("%#x bytes from %pS: the filter of socket %llu\n",
-				 swap->code->size, start, swap->info.socket_inode);
+				 inst->code->size, start, inst->info.socket_inode);
 		else
-			pr_alert("%#x bytes from %pS: program %u %s\n", swap->code->size, start,
-				 swap->info.id, swap->info.name);
+			pr_alert("%#x bytes from %pS: program %u %s\n", inst->code->size, start,
+				 inst->info.id, inst->info.name);
 	}
 	rcu_read_unlock();
 	return NOTIFY_DONE;
@@ -34,12 +34,12 @@ struct notifier_block rejit_oops_notifier = { .notifier_call = explain_oops };
 /* Logs @what in the name of the program whose translation holds @address. */
 void rejit_log_event(unsigned long address, const char *what)
 {
-	const struct swap *swap;
+	const struct installed *inst;
 
 	rcu_read_lock();
-	list_for_each_entry_rcu(swap, &rejit_swaps, node)
-		if (address - swap->code->address < swap->code->size)
-			pr_warn_ratelimited("program %u %s: %s\n", swap->info.id, swap->info.name,
+	list_for_each_entry_rcu(inst, &rejit_installed, node)
+		if (address - inst->code->address < inst->code->size)
+			pr_warn_ratelimited("program %u %s: %s\n", inst->info.id, inst->info.name,
 					    what);
 	rcu_read_unlock();
 }

@@ -116,7 +116,7 @@ int rejit_patch_apply(struct rejit_patch *patch)
 
 	for (word = patch->words; word < patch->words + patch->nr_words; word++) {
 		word->before = load(patch, word->address);
-		word->page = rejit_hold_page(word->address);
+		word->page = rejit_get_page(word->address);
 	}
 	err = edit_words(patch, false);
 	if (err)
@@ -136,5 +136,5 @@ void rejit_patch_release(const struct rejit_patch *patch)
 	unsigned int i;
 
 	for (i = 0; i < patch->nr_words; i++)
-		rejit_release_page(patch->words[i].page);
+		rejit_put_page(patch->words[i].page);
 }

@@ -40,8 +40,8 @@ asm(".pushsection .rejit_arena, \"ax\", %nobits\n"
 	UNWIND_START
 	"rejit_arena: .space " __stringify(REJIT_OWN_TEXT_SIZE) "\n"
 	".size rejit_arena, . - rejit_arena\n"
-	".globl rejit_annex\n"
-	"rejit_annex: .space " __stringify(REJIT_ANNEX_SIZE) "\n"
+	".globl rejit_shared_text\n"
+	"rejit_shared_text: .space " __stringify(REJIT_SHARED_SIZE) "\n"
 	UNWIND_END
 	".popsection\n");
 
@@ -140,13 +140,13 @@ static int borrow_image(struct rejit_text *text, u32 size)
 	size = round_up(max_t(u32, size, LEAST_BORROWED), REJIT_SKEW_SPAN);
 	text->size = size;
 	rejit_jit_borrow(size + IMAGE_OVERHEAD);
-	text->lender = rejit_make_tail_calls((size + REJIT_SKEW_SPAN) /
-					     rejit_kernel.tail_call_size + 1);
-	if (!text->lender)
+	text->placeholder = rejit_make_tail_calls((size + REJIT_SKEW_SPAN) /
+						  rejit_kernel.tail_call_size + 1);
+	if (!text->placeholder)
 		return -ENOMEM;
-	image = (unsigned long)text->lender->bpf_func;
+	image = (unsigned long)text->placeholder->bpf_func;
 	text->start = round_up(image, REJIT_SKEW_SPAN);
-	return text->start + size > image + text->lender->jited_len ? -ENOSPC : 0;
+	return text->start + size > image + text->placeholder->jited_len ? -ENOSPC : 0;
 }
 
 /* Fills in the zeroed @text with at least @size bytes of traps. */
@@ -165,8 +165,8 @@ void rejit_text_put(const struct rejit_text *text)
 {
 	u32 i;
 
-	if (text->lender)
-		bpf_prog_free(text->lender);
+	if (text->placeholder)
+		bpf_prog_free(text->placeholder);
 	if (!rejit_arch.text)
 		rejit_jit_borrow(-(long)(text->size + IMAGE_OVERHEAD));
 	if (!text->pages)

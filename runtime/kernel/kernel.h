@@ -6,10 +6,10 @@
 #include "runtime/base/base.h"
 #include "runtime/kernel/compat.h"
 
-/* hold.c */
-int rejit_hold_get(struct rejit_hold *hold, const struct rejit_subject *subject,
-		   struct rejit_error *error);
-void rejit_hold_put(struct rejit_hold *hold);
+/* ref.c */
+int rejit_ref_get(struct rejit_ref *ref, const struct rejit_subject *subject,
+		  struct rejit_error *error);
+void rejit_ref_put(struct rejit_ref *ref);
 u64 rejit_cookie(const void *address, const void *bytes, size_t size);
 void rejit_filter_put(struct sk_filter *filter);
 
@@ -25,7 +25,7 @@ enum rejit_counting {
 
 /**
  * struct rejit_kernel - what probe.c has found out
- * @jit_obstacle: why no JITed eBPF program can be taken, or NULL
+ * @jit_refusal: why no JITed eBPF program can be taken, or NULL
  * @counting: of the interpreter, and of the JIT
  * @interpreter: its entry with the largest stack, which is not exported
  * @inlined_helpers: those whose IDs the verifier leaves in a call, for the JIT to inline
@@ -34,7 +34,7 @@ enum rejit_counting {
  * @cfi_hash: what kCFI wants in front of a program's code
  */
 extern struct rejit_kernel {
-	const char *jit_obstacle;
+	const char *jit_refusal;
 	enum rejit_counting counting[2];
 	unsigned int (*interpreter)(const void *ctx, const struct bpf_insn *insns);
 	DECLARE_BITMAP(inlined_helpers, REJIT_NR_HELPER_IDS);

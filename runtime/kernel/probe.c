@@ -149,7 +149,7 @@ static void __init probe_jit(struct rejit_kernel *kernel)
 		struct shape by_offset = jited_shape(CALL(round_up(ids[i] + 1, 4)));
 
 		if (!by_id.length || !by_offset.length || !nothing) {
-			kernel->jit_obstacle = "its JIT would not compile a probe";
+			kernel->jit_refusal = "its JIT would not compile a probe";
 			return;
 		}
 		if (by_id.length != by_offset.length ||
@@ -194,8 +194,8 @@ void rejit_describe_probes(char *text, size_t size)
 		strlcat(text, REJIT_UNREVIEWED ?: "", size);
 		return;
 	}
-	if (rejit_kernel.jit_obstacle)
-		rejit_append(text, size, "JITed eBPF is refused: %s", rejit_kernel.jit_obstacle);
+	if (rejit_kernel.jit_refusal)
+		rejit_append(text, size, "JITed eBPF is refused: %s", rejit_kernel.jit_refusal);
 	if (engine)
 		rejit_append(text, size, "%stail calls are refused where its %s would count them",
 			     *text ? "; " : "", engine);

@@ -13,7 +13,7 @@ EXPORT_SYMBOL_REJIT(rejit_prog_is_accelerated);
 int rejit_prog_accelerate(struct bpf_prog *prog, const struct rejit_tuning *tuning,
 			  struct rejit_error *error)
 {
-	return rejit_accelerate(&(struct rejit_hold) { .prog = prog }, tuning, error);
+	return rejit_accelerate(&(struct rejit_ref) { .prog = prog }, tuning, error);
 }
 EXPORT_SYMBOL_REJIT(rejit_prog_accelerate);
 

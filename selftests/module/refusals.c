@@ -7,9 +7,9 @@
 
 #include "runtime/policy.c"
 
-struct rejit_kernel rejit_kernel = { .jit_obstacle = "a failed probe" };
+struct rejit_kernel rejit_kernel = { .jit_refusal = "a failed probe" };
 
-int rejit_reject(struct rejit_error *error, int err, u32 insn, const char *fmt, ...)
+int rejit_fail_at(struct rejit_error *error, int err, u32 insn, const char *fmt, ...)
 {
 	va_list args;
 
@@ -27,12 +27,12 @@ long rejit_jit_harden(void)
 /* With @flag the other way round, the program must be refused in these @words. */
 static bool refuses(struct bpf_prog *prog, bool *flag, const char *words)
 {
-	const struct rejit_hold hold = { .prog = prog };
+	const struct rejit_ref ref = { .prog = prog };
 	struct rejit_error error = { };
-	bool right = !rejit_check_policy(&hold, 0, &error);
+	bool right = !rejit_check_policy(&ref, 0, &error);
 
 	*flag = !*flag;
-	right &= rejit_check_policy(&hold, 0, &error) == -EOPNOTSUPP && strstr(error.reason, words);
+	right &= rejit_check_policy(&ref, 0, &error) == -EOPNOTSUPP && strstr(error.reason, words);
 	*flag = !*flag;
 	pr_info("%s: %s\n", words, right ? "refused" : "FAILED");
 	return right;
@@ -52,7 +52,7 @@ static int __init refusals_init(void)
 	right &= refuses(prog, &prog->aux->jits_use_priv_stack, "private stack");
 #endif
 	prog->jited = true;
-	right &= rejit_check_policy(&(struct rejit_hold){ .prog = prog }, 0, &error) == -EPROTO &&
+	right &= rejit_check_policy(&(struct rejit_ref){ .prog = prog }, 0, &error) == -EPROTO &&
 		 strstr(error.reason, "a failed probe");
 	prog->jited = false;
 	bpf_prog_free(prog);

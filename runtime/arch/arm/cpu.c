@@ -36,7 +36,7 @@ static bool cpu_is_v7(void)
 	       cpuid_feature_extract(CPUID_EXT_ISAR4, ISAR4_BARRIER) > 0;
 }
 
-static const char *obstacle(void)
+static const char *refusal(void)
 {
 	if (!IS_ENABLED(CONFIG_AEABI))
 		return "only EABI kernels are supported";
@@ -58,7 +58,7 @@ const struct rejit_arch rejit_arch = {
 		{ }
 	},
 	.optional = REJIT_ARM_V7 | REJIT_ARM_DIV | REJIT_ARM_PERCPU,
-	.obstacle = obstacle,
+	.refusal = refusal,
 	.trap = ARM_TRAP,
 	.text = text,
 };

@@ -42,7 +42,7 @@ const char *rejit_arch_study(const struct bpf_prog *probe)
 	return NULL;
 }
 
-bool rejit_arch_has_hooks(void)
+bool rejit_arch_has_patch_sites(void)
 {
 	return false;
 }
@@ -52,10 +52,10 @@ const char *rejit_arch_plan_detour(const struct bpf_prog *prog, unsigned long ta
 				   struct rejit_patch *patch)
 {
 	const u32 *code = (const u32 *)prog->bpf_func;
-	const char *obstacle = rejit_arch_study(prog);
+	const char *refusal = rejit_arch_study(prog);
 
-	if (obstacle)
-		return obstacle;
+	if (refusal)
+		return refusal;
 	/* The header is one word. */
 	if (offset_in_page(code) < 2 * sizeof(*code))
 		return "its JIT leaves no space for a detour";

@@ -119,7 +119,7 @@ const char *rejit_arch_study(const struct bpf_prog *probe)
 	return NULL;
 }
 
-bool rejit_arch_has_hooks(void)
+bool rejit_arch_has_patch_sites(void)
 {
 	return jit.has_patch_sites;
 }

@@ -48,7 +48,7 @@ const char *rejit_arch_study(const struct bpf_prog *probe)
 	return is_site((const void *)code + DETOUR_SITE) ? NULL : "its JIT emits another prologue";
 }
 
-bool rejit_arch_has_hooks(void)
+bool rejit_arch_has_patch_sites(void)
 {
 	return has_hooks;
 }

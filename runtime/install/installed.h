@@ -1,12 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The list of accelerated programs. swap.c says what keeps its entries true. */
-#ifndef REJIT_SWAP_H
-#define REJIT_SWAP_H
+/* The list of accelerated programs. installed.c says what keeps its entries true. */
+#ifndef REJIT_INSTALLED_H
+#define REJIT_INSTALLED_H
 
 #include "runtime/install/install.h"
 
 /**
- * struct swap - an accelerated program
+ * struct installed - an accelerated program
  * @node: in the list
  * @retired: in the list of those that wait for a grace period
  * @leaving: it is in that list
@@ -17,12 +17,12 @@
  * @code: the translation
  * @original: its bpf_func from before
  * @info: all that is to be said of it but its state
- * @members: those that its code depends on. Each is older, and takes it along when it leaves.
- * @nr_members: their number
+ * @extensions: those that its code depends on. Each is older, and takes it along when it leaves.
+ * @nr_extensions: their number
  * @nr_sites: the number of @sites
  * @sites: where hooks can patch it
  */
-struct swap {
+struct installed {
 	struct list_head node;
 	struct list_head retired;
 	bool leaving;
@@ -33,22 +33,22 @@ struct swap {
 	struct rejit_code *code;
 	const void *original;
 	struct rejit_info info;
-	const struct swap *members[REJIT_MAX_MEMBERS];
-	u32 nr_members;
+	const struct installed *extensions[REJIT_MAX_MEMBERS];
+	u32 nr_extensions;
 	u32 nr_sites;
 	struct rejit_guard sites[];
 };
 
 /* The oops handler reads the list under RCU; all others take the lock. */
-extern struct list_head rejit_swaps;
-extern struct mutex rejit_swaps_lock;
+extern struct list_head rejit_installed;
+extern struct mutex rejit_installed_lock;
 
-static inline bool rejit_is_suspended(const struct swap *swap)
+static inline bool rejit_is_suspended(const struct installed *inst)
 {
-	return !swap->patch.nr_words;
+	return !inst->patch.nr_words;
 }
 
-struct swap *rejit_find_swap(const struct bpf_prog *prog);
-bool rejit_is_orphan(const struct swap *swap, const void *unused);
+struct installed *rejit_find_installed(const struct bpf_prog *prog);
+bool rejit_is_orphan(const struct installed *inst, const void *unused);
 
-#endif /* REJIT_SWAP_H */
+#endif /* REJIT_INSTALLED_H */

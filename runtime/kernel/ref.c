@@ -11,7 +11,7 @@
 #include "runtime/kernel/kernel.h"
 
 /* The exported way to get a program wants its type, so each is tried. */
-static int hold_prog(struct rejit_hold *hold, int fd, struct rejit_error *error)
+static int get_prog(struct rejit_ref *ref, int fd, struct rejit_error *error)
 {
 	enum bpf_prog_type type;
 
@@ -21,7 +21,7 @@ static int hold_prog(struct rejit_hold *hold, int fd, struct rejit_error *error)
 		if (PTR_ERR(prog) == -EBADF)
 			return rejit_fail(error, -EBADF, "descriptor %d is not open", fd);
 		if (!IS_ERR(prog)) {
-			*hold = (struct rejit_hold) { .prog = prog };
+			*ref = (struct rejit_ref) { .prog = prog };
 			return 0;
 		}
 	}
@@ -29,11 +29,11 @@ static int hold_prog(struct rejit_hold *hold, int fd, struct rejit_error *error)
 }
 
 /* A classic program has no count of its own: it dies with its sk_filter. */
-static bool hold_filter(struct rejit_hold *hold, struct sk_filter *filter)
+static bool get_filter(struct rejit_ref *ref, struct sk_filter *filter)
 {
-	hold->prog = filter->prog;
+	ref->prog = filter->prog;
 	if (bpf_prog_was_classic(filter->prog)) {
-		hold->filter = filter;
+		ref->filter = filter;
 		return refcount_inc_not_zero(&filter->refcnt);
 	}
 	/* The filter's own reference outlasts this RCU section. */
@@ -52,19 +52,19 @@ static bool opened_by_administrator(const struct file *file)
 }
 
 /* An O_PATH descriptor holds only the inode, whose lock keeps the socket from being closed. */
-static bool hold_socket_inode(struct rejit_hold *hold, struct inode *inode)
+static bool get_socket_inode(struct rejit_ref *ref, struct inode *inode)
 {
 	struct socket *sock = SOCKET_I(inode);
 	struct sk_filter *filter;
 	bool held;
 
-	*hold = (struct rejit_hold) { .socket_inode = inode->i_ino };
+	*ref = (struct rejit_ref) { .socket_inode = inode->i_ino };
 	inode_lock_shared(inode);
 	rcu_read_lock();
 	filter = sock->sk ? rcu_dereference(sock->sk->sk_filter) : NULL;
-	held = filter && hold_filter(hold, filter);
+	held = filter && get_filter(ref, filter);
 	rcu_read_unlock();
-	hold->unprivileged = !held || !opened_by_administrator(sock->file);
+	ref->unprivileged = !held || !opened_by_administrator(sock->file);
 	inode_unlock_shared(inode);
 	return held;
 }
@@ -85,7 +85,7 @@ static u64 filter_cookie(const struct bpf_prog *prog)
 	       rejit_cookie(prog->aux, NULL, 0);
 }
 
-static int hold_socket(struct rejit_hold *hold, int fd, struct rejit_error *error)
+static int get_socket(struct rejit_ref *ref, int fd, struct rejit_error *error)
 {
 	struct file *file = fget_raw(fd);
 	struct inode *inode;
@@ -96,22 +96,22 @@ static int hold_socket(struct rejit_hold *hold, int fd, struct rejit_error *erro
 	inode = file_inode(file);
 	if (inode->i_sb->s_magic != SOCKFS_MAGIC || !S_ISSOCK(inode->i_mode))
 		err = rejit_fail(error, -ENOTSOCK, "descriptor %d is not a socket", fd);
-	else if (!hold_socket_inode(hold, inode))
+	else if (!get_socket_inode(ref, inode))
 		err = rejit_fail(error, -ENODATA, "the socket has no filter");
-	else if (hold->filter)
-		hold->cookie = filter_cookie(hold->prog);
+	else if (ref->filter)
+		ref->cookie = filter_cookie(ref->prog);
 	fput(file);
 	return err;
 }
 
-int rejit_hold_get(struct rejit_hold *hold, const struct rejit_subject *subject,
-		   struct rejit_error *error)
+int rejit_ref_get(struct rejit_ref *ref, const struct rejit_subject *subject,
+		  struct rejit_error *error)
 {
 	switch (subject->kind) {
 	case REJIT_KIND_PROG:
-		return hold_prog(hold, subject->fd, error);
+		return get_prog(ref, subject->fd, error);
 	case REJIT_KIND_SOCKET:
-		return hold_socket(hold, subject->fd, error);
+		return get_socket(ref, subject->fd, error);
 	default:
 		return rejit_fail(error, -EINVAL, "the subject is neither a program nor a socket");
 	}
@@ -132,10 +132,10 @@ void rejit_filter_put(struct sk_filter *filter)
 		call_rcu(&filter->rcu, free_filter);
 }
 
-void rejit_hold_put(struct rejit_hold *hold)
+void rejit_ref_put(struct rejit_ref *ref)
 {
-	if (hold->filter)
-		rejit_filter_put(hold->filter);
+	if (ref->filter)
+		rejit_filter_put(ref->filter);
 	else
-		bpf_prog_put(hold->prog);
+		bpf_prog_put(ref->prog);
 }
