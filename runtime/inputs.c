@@ -155,9 +155,9 @@ static void put_record(struct rejit_output *out, const char *prefix,
 		else
 			put_number(out, name, "number", count);
 
-		for (i = 0; field->members && i < count; i++) {
+		for (i = 0; field->fields && i < count; i++) {
 			snprintf(name, sizeof(name), "%s%s[%u].", prefix, field->name, i);
-			put_record(out, name, field->members, elements + i * field->size);
+			put_record(out, name, field->fields, elements + i * field->size);
 		}
 	}
 }

@@ -6,7 +6,10 @@
 #include "translate/fields.h"
 
 #define MEMBER(name)		(((RECORD *)0)->name)
-#define SCALAR(name, kind)	{ #name, kind, offsetof(RECORD, name), sizeof(MEMBER(name)) }
+/* @stored is its name in reports. */
+#define SCALAR_AS(stored, name, kind) \
+	{ stored, kind, offsetof(RECORD, name), sizeof(MEMBER(name)) }
+#define SCALAR(name, kind)	SCALAR_AS(#name, name, kind)
 #define POINTER(name, kind, ...) \
 	{ #name, kind, offsetof(RECORD, name), sizeof(*MEMBER(name)), __VA_ARGS__ }
 
@@ -73,11 +76,11 @@ static const struct rejit_input subprog_fields[] = {
 };
 
 #undef RECORD
-#define RECORD struct rejit_guard
-static const struct rejit_input guard_fields[] = {
+#define RECORD struct rejit_entry_check
+static const struct rejit_input check_fields[] = {
 	FIELD(address),
 	FIELD(value),
-	FIELD(telltale),
+	SCALAR_AS("telltale", marker, REJIT_INPUT_NUMBER),
 	{ }
 };
 
@@ -88,7 +91,8 @@ const struct rejit_input rejit_source_fields[] = {
 	LIST(subprogs, nr_subprogs, subprog_fields),
 	LIST(helpers, nr_helpers, helper_fields),
 	LIST(maps, nr_maps, map_fields),
-	LIST(guards, nr_guards, guard_fields),
+	{ "guards", REJIT_INPUT_RECORDS, offsetof(RECORD, checks), sizeof(*MEMBER(checks)),
+	  offsetof(RECORD, nr_checks), check_fields },
 	FIELD(original),
 	FIELD(original_insns),
 	FIELD(wide_result),

@@ -30,7 +30,7 @@ enum rejit_input_kind {
  * @offset: where it is
  * @size: of the member or, of a pointer, of one element
  * @count: where a pointer's u32 count of elements is
- * @members: the table of each of the records
+ * @fields: the table of each of the records
  */
 struct rejit_input {
 	const char *name;
@@ -38,7 +38,7 @@ struct rejit_input {
 	u16 offset;
 	u16 size;
 	u16 count;
-	const struct rejit_input *members;
+	const struct rejit_input *fields;
 };
 
 extern const struct rejit_input rejit_source_fields[];

@@ -35,8 +35,8 @@
 /* End the whole program or extension, from any subprogram, with R1 for its result. */
 #define REJIT_THROW		(BPF_JMP32 | 0xf0)
 /* The modes of loads that may fault, in place of BPF_MEM and BPF_MEMSX. */
-#define REJIT_PROBE		0x20
-#define REJIT_PROBE_SX		0x40
+#define REJIT_FAULTING		0x20
+#define REJIT_FAULTING_SX		0x40
 /* A speculation barrier. */
 #define REJIT_NOSPEC		(BPF_ST | 0xc0)
 /* In off of a 64-bit register move: add this CPU's per-CPU offset. The sum is never 0. */
@@ -47,7 +47,7 @@
 static inline bool rejit_may_fault(const struct bpf_insn *insn)
 {
 	return BPF_CLASS(insn->code) == BPF_LDX &&
-	       (BPF_MODE(insn->code) == REJIT_PROBE || BPF_MODE(insn->code) == REJIT_PROBE_SX);
+	       (BPF_MODE(insn->code) == REJIT_FAULTING || BPF_MODE(insn->code) == REJIT_FAULTING_SX);
 }
 
 /* Translated programs make at most this many tail calls in a row. */
@@ -247,12 +247,12 @@ struct rejit_subprog {
 
 /*
  * An aligned 32-bit word, read on every entry, that must still hold @value. If
- * @telltale is not 0, it is one bit that any change of the word also flips.
+ * @marker is not 0, it is one bit that any change of the word also flips.
  */
-struct rejit_guard {
+struct rejit_entry_check {
 	u64 address;
 	u32 value;
-	u32 telltale;
+	u32 marker;
 };
 
 /*
@@ -312,8 +312,8 @@ struct rejit_layout {
  * @nr_helpers: their number
  * @maps: the maps that it uses; one that is left out is merely not optimised
  * @nr_maps: their number
- * @guards: if any fails, the code does nothing but jump to @original
- * @nr_guards: their number
+ * @checks: if any fails, the code does nothing but jump to @original
+ * @nr_checks: their number
  * @original: a function that runs the program without the translation
  * @original_insns: what @original takes for insns
  * @wide_result: its result is all 64 bits of R0, not just the 32 that Linux reads of a program
@@ -350,8 +350,8 @@ struct rejit_source {
 	u32 nr_helpers;
 	const struct rejit_map *maps;
 	u32 nr_maps;
-	const struct rejit_guard *guards;
-	u32 nr_guards;
+	const struct rejit_entry_check *checks;
+	u32 nr_checks;
 	u64 original;
 	u64 original_insns;
 	bool wide_result;

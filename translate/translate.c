@@ -220,7 +220,7 @@ static bool needs_lower_level(struct attempt *a, enum opt_level level, struct ba
 {
 	const struct rejit_compiler *c = &a->c;
 
-	if (level == LEVEL_UNOPTIMISED || a->options.insist)
+	if (level == LEVEL_UNOPTIMISED || a->options.unbounded)
 		return false;
 	if (!c->error && !baseline->is_measured) {
 		baseline->size = c->source->nr_insns * c->target->bytes_per_insn;

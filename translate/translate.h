@@ -18,7 +18,7 @@ struct rejit_target;
  * @target: the back end
  * @features: a mask of that back end's feature bits
  * @optimise: false skips the optimiser
- * @insist: keep optimised code even if it is much larger than it would be without
+ * @unbounded: keep optimised code even if it is much larger than it would be without
  * @skip: NULL, or the name of one pass of the optimiser to do without
  * @max_memory: bytes that the compiler may allocate
  * @max_stack: bytes of stack that the deepest chain of calls may take; a third of that
@@ -40,7 +40,7 @@ struct rejit_options {
 	const struct rejit_target *target;
 	u32 features;
 	bool optimise;
-	bool insist;
+	bool unbounded;
 	const char *skip;
 	size_t max_memory;
 	u32 max_stack;

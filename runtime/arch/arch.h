@@ -69,7 +69,7 @@ struct rejit_arch {
 	unsigned long (*percpu_offset_at)(void);
 	u32 trap;
 	bool (*scrubs)(const void *image, u32 size);
-	const void *(*replacement)(const void *image, struct rejit_guard *guards, u32 *count);
+	const void *(*replacement)(const void *image, struct rejit_entry_check *guards, u32 *count);
 	int (*find_kfunc)(const struct bpf_prog *prog, u32 at, struct rejit_helper *helper);
 	pgprot_t (*text)(void);
 };
@@ -108,14 +108,14 @@ u64 rejit_arch_resume(const void *ctx, unsigned long *count, const void *image);
 bool rejit_arch_count_returns(const struct bpf_prog *prog);
 
 /* Describes the JITed function's patch site as it is when idle; false if it is not idle. */
-bool rejit_arch_guard(const void *image, struct rejit_guard *guard);
+bool rejit_arch_guard(const void *image, struct rejit_entry_check *guard);
 
 /* The stock JIT is known to use no expolines: they can be switched off at boot. */
 extern bool rejit_s390_branches_bare;
 
 /* For &struct rejit_arch. */
 bool rejit_arm64_scrubs(const void *image, u32 size);
-const void *rejit_arm64_replacement(const void *image, struct rejit_guard *guards, u32 *count);
+const void *rejit_arm64_replacement(const void *image, struct rejit_entry_check *guards, u32 *count);
 int rejit_s390_find_kfunc(const struct bpf_prog *prog, u32 at, struct rejit_helper *helper);
 
 #endif /* REJIT_ARCH_H */

@@ -43,7 +43,7 @@ DEFINE_LOAD(u64)
 	.nr_args = 1, .args = { { REJIT_POINTER, REJIT_ACCESS_NONE } },			\
 })
 
-static_assert(REJIT_PROBE == BPF_PROBE_MEM);
+static_assert(REJIT_FAULTING == BPF_PROBE_MEM);
 
 int rejit_import_faulting_loads(struct rejit_importer *im)
 {

@@ -50,7 +50,7 @@ struct rejit_importer {
 	bool calls_kfuncs;
 	const struct bpf_map_ops **map_ops;
 	u32 nr_map_ops;
-	struct rejit_guard *sites;
+	struct rejit_entry_check *sites;
 	struct rejit_deps deps;
 	struct rejit_extension {
 		struct rejit_source *source;

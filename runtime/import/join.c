@@ -70,9 +70,9 @@ int rejit_join_extension(struct rejit_importer *im, const struct rejit_source *a
 		im->subprogs[source->nr_subprogs++].start += start;
 	}
 	/* These come last: until its other checks have held, an extension's image may be gone. */
-	for (i = 0; i < added->nr_guards; i++)
-		im->sites[im->deps.nr_sites++] = added->guards[i];
-	source->nr_guards += added->nr_guards;
+	for (i = 0; i < added->nr_checks; i++)
+		im->sites[im->deps.nr_sites++] = added->checks[i];
+	source->nr_checks += added->nr_checks;
 	im->calls_kfuncs |= rejit_calls_kfuncs(added);
 	return 0;
 }

@@ -70,7 +70,7 @@ int rejit_import_trampolines(struct rejit_importer *im)
 		if (err)
 			return err;
 	}
-	im->source.guards = im->sites + 1;
-	im->source.nr_guards = deps->nr_sites - 1;
+	im->source.checks = im->sites + 1;
+	im->source.nr_checks = deps->nr_sites - 1;
 	return 0;
 }

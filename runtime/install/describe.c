@@ -16,7 +16,7 @@ static u32 stock_size(const struct bpf_prog *prog)
 void rejit_describe_extensions(const struct bpf_prog *prog, struct rejit_info *info)
 {
 	const struct bpf_prog_aux *aux = prog->aux;
-	struct rejit_guard unused[REJIT_EXTENSION_CHECKS];
+	struct rejit_entry_check unused[REJIT_EXTENSION_CHECKS];
 	u32 found = 0, nr_unused, i;
 	const void *image;
 

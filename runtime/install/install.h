@@ -111,7 +111,7 @@ void rejit_describe_extensions(const struct bpf_prog *prog, struct rejit_info *i
  * @nr_extensions: their number
  */
 struct rejit_deps {
-	const struct rejit_guard *sites;
+	const struct rejit_entry_check *sites;
 	u32 nr_sites;
 	struct bpf_prog *extensions[REJIT_MAX_MEMBERS];
 	u32 nr_extensions;
@@ -139,7 +139,7 @@ struct rejit_snapshot {
 
 bool rejit_is_permanent(const struct bpf_prog *prog);
 unsigned int rejit_nr_accelerated(void);
-struct bpf_prog *rejit_get_replacement(const void *image, struct rejit_guard *guards, u32 *count);
+struct bpf_prog *rejit_get_replacement(const void *image, struct rejit_entry_check *guards, u32 *count);
 void rejit_query(const struct rejit_ref *ref, struct rejit_info *info);
 struct rejit_info *rejit_query_all(u32 *count);
 int rejit_snapshot(const struct bpf_prog *prog, struct rejit_snapshot *snapshot);

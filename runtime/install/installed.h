@@ -36,7 +36,7 @@ struct installed {
 	const struct installed *extensions[REJIT_MAX_MEMBERS];
 	u32 nr_extensions;
 	u32 nr_sites;
-	struct rejit_guard sites[];
+	struct rejit_entry_check sites[];
 };
 
 /* The oops handler reads the list under RCU; all others take the lock. */

@@ -52,7 +52,7 @@ unsigned int rejit_nr_accelerated(void)
  * or returns NULL. What is attached outlasts this RCU section, and no other image has a
  * detour to the same code, so here the list's pointer to the program is good.
  */
-struct bpf_prog *rejit_get_replacement(const void *image, struct rejit_guard *guards, u32 *count)
+struct bpf_prog *rejit_get_replacement(const void *image, struct rejit_entry_check *guards, u32 *count)
 {
 	struct bpf_prog *prog = NULL;
 	const struct installed *inst;

@@ -52,7 +52,7 @@ static int find_operand(const struct rejit_insn *insn, enum rejit_role role, enu
 		const struct rejit_operand_type *type = &insn->form->operands[i];
 
 		if (type->role == role && type->tie == tie && rejit_is_virtual(insn->op[i].value) &&
-		    hweight64(type->class->members) > 2)
+		    hweight64(type->class->mask) > 2)
 			return i;
 	}
 	return -1;
@@ -61,7 +61,7 @@ static int find_operand(const struct rejit_insn *insn, enum rejit_role role, enu
 static bool move_operand(struct rejit_insn *insn, int index, bool really)
 {
 	if (index >= 0 && really)
-		insn->op[index].reg = other_register(insn->form->operands[index].class->members,
+		insn->op[index].reg = other_register(insn->form->operands[index].class->mask,
 						     insn->op[index].reg);
 	return index >= 0;
 }

@@ -117,7 +117,7 @@ int compile_case(struct compilation *run)
 	struct rejit_source source = linked.source;
 	void *copies[] = {
 		(void *)ISOLATE(source, insns), (void *)ISOLATE(source, subprogs),
-		(void *)ISOLATE(source, helpers), (void *)ISOLATE(source, guards),
+		(void *)ISOLATE(source, helpers), (void *)ISOLATE(source, checks),
 		(void *)ISOLATE(source, maps), NULL,
 	};
 	struct rejit_map *map = (struct rejit_map *)source.maps;

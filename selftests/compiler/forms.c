@@ -50,7 +50,7 @@ static bool is_legal(const struct rejit_operand_type *type, s64 value)
 	u32 bits;
 
 	if (rejit_is_register(type))
-		return value < REJIT_NO_REG && type->class->members >> value & 1;
+		return value < REJIT_NO_REG && type->class->mask >> value & 1;
 	return value >= kind->min && value <= kind->max && !(value & (BIT_ULL(kind->scale) - 1)) &&
 	       (!kind->encode || kind->encode(value, &bits));
 }
@@ -61,7 +61,7 @@ static s64 random_value(const struct rejit_operand_type *type)
 	u64 span, offset = random_operand(&seed);
 
 	if (rejit_is_register(type))
-		return random_below(&seed, fls64(type->class->members));
+		return random_below(&seed, fls64(type->class->mask));
 	if (kind->nr_samples && !random_below(&seed, 4))
 		return kind->samples[random_below(&seed, kind->nr_samples)];
 	if (type->role == REJIT_LABEL)
@@ -241,7 +241,7 @@ static u32 nr_registers(void)
 
 	for (i = 0; i < target->nr_classes; i++)
 		if (target->classes[i].bank == REJIT_BANK_GENERAL)
-			all |= target->classes[i].members;
+			all |= target->classes[i].mask;
 	return fls64(all);
 }
 

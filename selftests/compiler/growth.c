@@ -45,7 +45,7 @@ static int translate(struct compilation *run, const struct test_target *target, 
 {
 	prepare_compilation(run, target, 2 * (target->nr_sets - 1) + optimise);
 	run->pooled = true;
-	run->options.insist = false;
+	run->options.unbounded = false;
 	run->options.max_stack = MAX_STACK;
 	/* Each draft leaves up to a slice uncounted. */
 	work = REJIT_WORK_SLICE;

@@ -46,7 +46,7 @@ static u32 compile_without(const char *pass, const struct rejit_source *source,
 	int error;
 
 	options.skip = pass;
-	options.insist = true;
+	options.unbounded = true;
 	options.dump = NULL;
 	options.max_stack = U32_MAX;
 	cost = 0;

@@ -112,7 +112,7 @@ static void announce(const struct translation *t)
 
 	test_log("%s, features %#x, opt=%d, %s result, %u entry checks, %s, %s helpers:",
 		 target.target->name, t->options.features, t->options.optimise,
-		 source->wide_result ? "wide" : "narrow", source->nr_guards,
+		 source->wide_result ? "wide" : "narrow", source->nr_checks,
 		 source->detoured ? "detoured" : "called",
 		 t->options.arena_start == address_of(near_arena) ? "near" : "far");
 }
@@ -127,7 +127,7 @@ enum outcome host_translate(const struct linked *linked, const struct test_case 
 	snprintf(trial->how, sizeof(trial->how), "-O%d -f%#x", t.options.optimise,
 		 t.options.features);
 	t.random = c->seed;
-	t.options.insist = !c->strains;
+	t.options.unbounded = !c->strains;
 	t.options.arena_start = address_of(c->seed & 1 ? near_arena : far_arena);
 	t.options.arena_size = ARENA_SIZE;
 	t.options.skew = 4 * random_below(&t.random, 1024);

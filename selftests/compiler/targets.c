@@ -28,7 +28,7 @@ struct rejit_options test_options(const struct test_target *t, u32 variant)
 		.target = t->target,
 		.features = t->sets[variant / 2],
 		.optimise = variant & 1,
-		.insist = true,
+		.unbounded = true,
 		.max_memory = 256 << 20,
 		.max_stack = 8192,
 	};

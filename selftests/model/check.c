@@ -120,12 +120,12 @@ static enum outcome check_code(const struct test_case *c, unsigned long entry, s
 	world->programs[TAIL_SELF].func = entry;
 	for (i = 0; i < c->nr_runs && outcome == PASSED; i++)
 		outcome = check_run(c, i, entry, trial);
-	for (i = 0; i < source->nr_guards && outcome == PASSED; i++) {
-		u32 change = BIT(c->seed >> 8 * i & 31) | source->guards[i].telltale;
+	for (i = 0; i < source->nr_checks && outcome == PASSED; i++) {
+		u32 change = BIT(c->seed >> 8 * i & 31) | source->checks[i].marker;
 
-		world->guards[i] ^= change;
+		world->checks[i] ^= change;
 		outcome = check_yields(c, entry, trial);
-		world->guards[i] ^= change;
+		world->checks[i] ^= change;
 	}
 	return outcome;
 }

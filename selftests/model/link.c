@@ -128,13 +128,13 @@ static void describe_original(struct linked *linked, struct style *style)
 	struct rejit_source *source = &linked->source;
 	u32 i;
 
-	source->nr_guards = sometimes(style) ? 1 + once_in(style, 2) : 0;
-	for (i = 0; i < ARRAY_SIZE(world->guards); i++) {
-		world->guards[i] = random_operand(&style->random);
-		linked->guards[i] = (struct rejit_guard){ address_of(&world->guards[i]),
-							  world->guards[i] };
+	source->nr_checks = sometimes(style) ? 1 + once_in(style, 2) : 0;
+	for (i = 0; i < ARRAY_SIZE(world->checks); i++) {
+		world->checks[i] = random_operand(&style->random);
+		linked->checks[i] = (struct rejit_entry_check){ address_of(&world->checks[i]),
+							  world->checks[i] };
 		if (once_in(style, 2))
-			linked->guards[i].telltale = BIT(random_below(&style->random, 32));
+			linked->checks[i].marker = BIT(random_below(&style->random, 32));
 	}
 	source->original = address_of(mock_original);
 	source->original_insns = address_of(linked->insns);
@@ -232,7 +232,7 @@ void case_link(struct linked *linked, const struct test_case *c)
 		.helpers = linked->helpers,
 		.nr_helpers = NR_HELPERS,
 		.maps = linked->maps,
-		.guards = linked->guards,
+		.checks = linked->checks,
 		.classic = c->kind == CASE_CLASSIC,
 		.secret = c->seed >> 32,
 	};

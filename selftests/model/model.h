@@ -87,7 +87,7 @@ struct world {
 	struct mock_keyed keyed;
 	struct mock_trie trie;
 	enum rejit_summing summing;
-	u32 guards[2];
+	u32 checks[2];
 	u32 chain_offset;
 	u64 *kept;
 	bool called_out;
@@ -112,7 +112,7 @@ struct linked {
 	struct rejit_subprog subprogs[REJIT_MAX_SUBPROGS];
 	struct rejit_helper helpers[NR_HELPERS];
 	struct rejit_map maps[NR_MAPS];
-	struct rejit_guard guards[2];
+	struct rejit_entry_check checks[2];
 	struct rejit_helper find_entry, scrub;
 	struct bpf_insn insns[REJIT_MAX_INSNS];
 };

@@ -53,7 +53,7 @@ static const struct rejit_input *table_of(const char *name)
 
 	while (strcmp(row->name, name))
 		row++;
-	return known[nr_known++] = row->members;
+	return known[nr_known++] = row->fields;
 }
 
 static void check_known(const struct rejit_input *row)
@@ -61,9 +61,9 @@ static void check_known(const struct rejit_input *row)
 	for (; row->name; row++) {
 		size_t i = 0;
 
-		while (i < nr_known && known[i] != row->members)
+		while (i < nr_known && known[i] != row->fields)
 			i++;
-		if (row->members && i == nr_known) {
+		if (row->fields && i == nr_known) {
 			printf("%s: add the type of its records to %s\n", row->name, __FILE__);
 			nr_faults++;
 		}
@@ -80,7 +80,7 @@ int main(void)
 	CHECK(struct rejit_subprog, table_of("subprogs"));
 	CHECK(struct rejit_helper, table_of("helpers"));
 	CHECK(struct rejit_map, table_of("maps"));
-	CHECK(struct rejit_guard, table_of("guards"));
+	CHECK(struct rejit_entry_check, table_of("guards"));
 	check_known(rejit_source_fields);
 	for (size_t i = 0; i < nr_known; i++)
 		check_known(known[i]);
@@ -88,7 +88,7 @@ int main(void)
 	/* These belong to whoever runs the compiler. */
 	options->target = NULL;
 	options->skip = NULL;
-	options->insist = false;
+	options->unbounded = false;
 	options->max_memory = 0;
 	options->place = NULL;
 	options->dump = NULL;

@@ -60,12 +60,12 @@ static void show_class(const struct rejit_class *class, json_object *row)
 
 	put_text(row, "name", class->name);
 	put_text(row, "bank", bank_names[class->bank]);
-	put_number(row, "count", hweight64(class->members));
+	put_number(row, "count", hweight64(class->mask));
 	if (class->registers)
-		names = name_registers(class->registers, class->members,
+		names = name_registers(class->registers, class->mask,
 					 put_array(row, "registers"));
 	print_line("%-12s %-9s %5d%s%s", class->name, bank_names[class->bank],
-		   hweight64(class->members), names ? "  " : "", names ?: "");
+		   hweight64(class->mask), names ? "  " : "", names ?: "");
 	free(names);
 }
 

@@ -132,7 +132,7 @@ static void *take_records(struct reader *reader, const char *name, const struct 
 	for (u32 i = 0; i < *count; i++) {
 		char *prefix = xasprintf("%s[%u].", name, i);
 
-		take_record(reader, prefix, field->members, records + i * field->size);
+		take_record(reader, prefix, field->fields, records + i * field->size);
 		free(prefix);
 	}
 	return records;

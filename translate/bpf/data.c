@@ -105,7 +105,7 @@ static void build_faulting_load(struct ir_builder *b, const struct bpf_insn *ins
 
 	address = ir_binary_imm(f, IR_ADD, ir_read(b, insn->src_reg, f->word), (s64)insn->off);
 	value = ir_call(f, &f->c->source->helpers[insn->imm], &address);
-	if (BPF_MODE(insn->code) == REJIT_PROBE_SX)
+	if (BPF_MODE(insn->code) == REJIT_FAULTING_SX)
 		value = ir_extend_sign(f, value, 8 * rejit_access_size(insn));
 	ir_write(b, insn->dst_reg, value);
 }

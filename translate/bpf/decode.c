@@ -133,11 +133,11 @@ static bool is_known_access(const struct rejit_source *source, const struct bpf_
 		return is_writable(insn->dst_reg) && !insn->imm;
 	case BPF_LDX | BPF_MEMSX:
 		return !wide && is_writable(insn->dst_reg) && !insn->imm;
-	case BPF_LDX | REJIT_PROBE:
-	case BPF_LDX | REJIT_PROBE_SX:
+	case BPF_LDX | REJIT_FAULTING:
+	case BPF_LDX | REJIT_FAULTING_SX:
 		return is_writable(insn->dst_reg) && (u32)insn->imm < source->nr_helpers &&
 		       source->helpers[insn->imm].nr_args == 1 &&
-		       !(wide && BPF_MODE(insn->code) == REJIT_PROBE_SX);
+		       !(wide && BPF_MODE(insn->code) == REJIT_FAULTING_SX);
 	case BPF_ST | BPF_MEM:
 		return !insn->src_reg;
 	case BPF_STX | BPF_MEM:

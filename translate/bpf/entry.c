@@ -23,41 +23,41 @@ static void take_arguments(struct ir_builder *b)
 			 ir_binary(f, IR_PAIR, words[2 * i], words[2 * i + 1]));
 }
 
-static struct ir_node *guard_word(struct ir_function *f, const struct rejit_guard *guard)
+static struct ir_node *checked_word(struct ir_function *f, const struct rejit_entry_check *check)
 {
-	return ir_load(f, ir_const(f, f->word, guard->address), 0, 4);
+	return ir_load(f, ir_const(f, f->word, check->address), 0, 4);
 }
 
-/* Test as many of the @count guards as have the first's telltale, and return their number. */
-static u32 test_guards(struct ir_function *f, const struct rejit_guard *guards, u32 count,
-		       struct ir_block *failed)
+/* Test as many of the @count checks as have the first's marker, and return their number. */
+static u32 test_words(struct ir_function *f, const struct rejit_entry_check *checks, u32 count,
+		      struct ir_block *failed)
 {
-	u32 telltale = guards->telltale, idle = guards->value & telltale, i;
-	struct ir_node *word = guard_word(f, guards);
+	u32 marker = checks->marker, idle = checks->value & marker, i;
+	struct ir_node *word = checked_word(f, checks);
 
-	if (!telltale) {
-		ir_leave_if(f, REJIT_NE, word, ir_const(f, IR_I32, guards->value), failed);
+	if (!marker) {
+		ir_leave_if(f, REJIT_NE, word, ir_const(f, IR_I32, checks->value), failed);
 		return 1;
 	}
 	for (i = 1; i < count; i++) {
-		if (guards[i].telltale != telltale || (guards[i].value & telltale) != idle)
+		if (checks[i].marker != marker || (checks[i].value & marker) != idle)
 			break;
-		word = ir_binary(f, idle ? IR_AND : IR_OR, word, guard_word(f, &guards[i]));
+		word = ir_binary(f, idle ? IR_AND : IR_OR, word, checked_word(f, &checks[i]));
 	}
-	ir_leave_if(f, idle ? REJIT_EQ : REJIT_NE, ir_binary_imm(f, IR_AND, word, telltale),
+	ir_leave_if(f, idle ? REJIT_EQ : REJIT_NE, ir_binary_imm(f, IR_AND, word, marker),
 		    ir_const(f, IR_I32, 0), failed);
 	return i;
 }
 
 /* Leave for the original program if anything has been attached to it. */
-static void check_guards(struct ir_function *f, struct ir_node *context, struct ir_node *count)
+static void build_entry_checks(struct ir_function *f, struct ir_node *context, struct ir_node *count)
 {
 	const struct rejit_source *source = f->c->source;
 	struct ir_block *failed = ir_cold_block(f), *rest;
 	u32 i = 0;
 
-	while (i < source->nr_guards)
-		i += test_guards(f, &source->guards[i], source->nr_guards - i, failed);
+	while (i < source->nr_checks)
+		i += test_words(f, &source->checks[i], source->nr_checks - i, failed);
 	rest = f->at;
 	ir_seek_end(f, failed);
 	ir_resume_original(f, context, ir_const(f, f->word, source->original_insns), count);
@@ -79,7 +79,7 @@ void ir_build_entry(struct ir_builder *b)
 {
 	struct ir_function *f = b->f;
 	struct rejit_compiler *c = f->c;
-	bool guarded = c->source->nr_guards && f->subprog == c->schedule[c->nr_scheduled - 1];
+	bool checked = c->source->nr_checks && f->subprog == c->schedule[c->nr_scheduled - 1];
 	struct ir_node *context, *count;
 
 	if (!f->subprog->is_entry) {
@@ -87,10 +87,10 @@ void ir_build_entry(struct ir_builder *b)
 		return;
 	}
 	context = parameter(f, 0);
-	count = guarded || f->subprog->tail_calls ? count_on_entry(f) : NULL;
+	count = checked || f->subprog->tail_calls ? count_on_entry(f) : NULL;
 	ir_write(b, BPF_REG_1, context);
 	if (f->subprog->tail_calls)
 		ir_set(f, IR_VARIABLE_COUNT, count);
-	if (guarded)
-		check_guards(f, context, count);
+	if (checked)
+		build_entry_checks(f, context, count);
 }

@@ -2,7 +2,7 @@
 /* Making, linking and asking about machine instructions. */
 #include "translate/machine/machine.h"
 
-static const struct rejit_class any_register = { .name = "any", .members = U32_MAX };
+static const struct rejit_class any_register = { .name = "any", .mask = U32_MAX };
 static const struct rejit_immediate any_number = { .name = "number", .max = U32_MAX };
 
 static const struct rejit_operand_type tied_pair[] = {

@@ -37,7 +37,7 @@ static bool register_fits(const struct rejit_form *form, const union rejit_opera
 
 	if (reg >= REJIT_NO_REG)
 		return !form->format && op[index].value == REJIT_NO_REG;
-	if (type->class->bank != REJIT_BANK_GENERAL || !(type->class->members & BIT_ULL(reg)))
+	if (type->class->bank != REJIT_BANK_GENERAL || !(type->class->mask & BIT_ULL(reg)))
 		return false;
 	if ((type->tie == REJIT_SAME && reg != op[type->other].reg) ||
 	    (type->tie == REJIT_NEXT && reg != op[type->other].reg + 1U))

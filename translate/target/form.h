@@ -102,7 +102,7 @@ enum rejit_bank {
  */
 struct rejit_class {
 	const char *name;
-	u64 members;
+	u64 mask;
 	enum rejit_bank bank;
 	const struct rejit_register *registers;
 
@@ -247,11 +247,11 @@ static inline bool rejit_is_register(const struct rejit_operand_type *type)
 static inline u32 rejit_class_of(const struct rejit_form *form, unsigned int index)
 {
 	const struct rejit_operand_type *type = &form->operands[index];
-	u64 members = type->class->members;
+	u64 mask = type->class->mask;
 
 	if (type->tie == REJIT_SAME)
-		members &= form->operands[type->other].class->members;
-	return lower_32_bits(members);
+		mask &= form->operands[type->other].class->mask;
+	return lower_32_bits(mask);
 }
 
 /* The same if it is only one, and otherwise 0. */

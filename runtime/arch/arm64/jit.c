@@ -203,26 +203,26 @@ bool rejit_arch_count_returns(const struct bpf_prog *prog)
 	return jit.traits & COUNTS_BY_POINTER;
 }
 
-bool rejit_arch_guard(const void *image, struct rejit_guard *guard)
+bool rejit_arch_guard(const void *image, struct rejit_entry_check *guard)
 {
 	const u32 *site = (const u32 *)image + LANDING_PAD + 1;
 
 	guard->address = (unsigned long)site;
 	guard->value = A64_NOP;
-	guard->telltale = A64_NOT_A_BRANCH;
+	guard->marker = A64_NOT_A_BRANCH;
 	return site[-1] == jit.prologue[LANDING_PAD] && READ_ONCE(*site) == A64_NOP;
 }
 
-static u32 add_guard(struct rejit_guard *guards, u32 *count, const u32 *word, u32 telltale)
+static u32 add_guard(struct rejit_entry_check *guards, u32 *count, const u32 *word, u32 marker)
 {
 	u32 value = READ_ONCE(*word);
 
-	guards[(*count)++] = (struct rejit_guard) { (unsigned long)word, value, telltale };
+	guards[(*count)++] = (struct rejit_entry_check) { (unsigned long)word, value, marker };
 	return value;
 }
 
 /* A branch that cannot reach goes through the PLT at the end of its own image. */
-const void *rejit_arm64_replacement(const void *image, struct rejit_guard *guards, u32 *count)
+const void *rejit_arm64_replacement(const void *image, struct rejit_entry_check *guards, u32 *count)
 {
 	const u32 *code = (const u32 *)image + LANDING_PAD + 1;
 	u32 branch = add_guard(guards, count, code, 0), low;

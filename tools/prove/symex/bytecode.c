@@ -173,7 +173,7 @@ static void run_access(struct state *s, const struct bpf_insn *insn)
 		value = rejit_may_fault(insn) ?
 			call_with(s, &source_of(s)->helpers[insn->imm], args) :
 			load(s, *args, size);
-		s->regs[insn->dst_reg] = mode == BPF_MEMSX || mode == REJIT_PROBE_SX ?
+		s->regs[insn->dst_reg] = mode == BPF_MEMSX || mode == REJIT_FAULTING_SX ?
 					 wide_sext(value, 8 * size) : value;
 	} else if (is_atomic && insn->imm != BPF_STORE_REL) {
 		run_atomic(s, insn, size);
@@ -380,12 +380,12 @@ static void run_entry_checks(struct state *s)
 	const struct rejit_source *source = source_of(s);
 	struct term *changed = constant(0), *word;
 
-	for (u32 i = 0; i < source->nr_guards; i++) {
-		const struct rejit_guard *guard = &source->guards[i];
+	for (u32 i = 0; i < source->nr_checks; i++) {
+		const struct rejit_entry_check *guard = &source->checks[i];
 
 		assume(s, constant(1), ASSUMES_ENTRY_CHECKS);
 		word = term_xor(load(s, wide_const(guard->address), 4).lo, constant(guard->value));
-		word = term_mask(word, guard->telltale ?: U32_MAX);
+		word = term_mask(word, guard->marker ?: U32_MAX);
 		changed = term_or(changed, term_not(term_eq(word, constant(0))));
 	}
 	resume_original(state_fork(s, changed), s->regs[BPF_REG_1],

@@ -37,7 +37,7 @@ static bool decode_register(const struct decoded *insn, u32 index, u64 bits, u32
 	s64 gap = type->tie == REJIT_NEXT;
 
 	for (*reg = REJIT_NO_REG - 1; *reg >= 0; --*reg) {
-		if (!(type->class->members >> *reg & 1) ||
+		if (!(type->class->mask >> *reg & 1) ||
 		    (width && type->class->registers[*reg].encoding != bits))
 			continue;
 		if (!type->tie || *reg == insn->operands[type->other] + gap)
