@@ -273,7 +273,7 @@ static enum exit_status run(const struct command *command, const char *const *wo
 	struct args args = {
 		.words		= words,
 		.nr_words	= nr_words,
-		.members	= given & OPT(MEMBERS) ||
+		.whole_chains	= given & OPT(MEMBERS) ||
 				  (command->takes_chains && !(given & OPT(NO_MEMBERS))),
 		.exact		= given & OPT(EXACT),
 		.level		= values[OPT_OPT],

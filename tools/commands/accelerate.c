@@ -46,7 +46,7 @@ void mention_stock_chain(u32 id, json_object *report)
 
 static bool takes_part_of_chain(const struct job *job)
 {
-	return !job->args->members && !selects_all(job->args);
+	return !job->args->whole_chains && !selects_all(job->args);
 }
 
 static bool accelerate_one(struct job *job, const struct loaded *loaded, json_object *report)

@@ -17,7 +17,7 @@ struct exclusion {
 struct args {
 	const char *const *words;	/* what follows the command's name, less the options */
 	int nr_words;
-	bool members;			/* take whole chains of tail calls */
+	bool whole_chains;			/* take whole chains of tail calls */
 	bool exact;
 	const char *level;		/* of --opt */
 	bool no_opt;
@@ -86,7 +86,7 @@ bool selects_all(const struct args *args);
 enum relatives { NO_RELATIVES, EXTENSIONS_FIRST, TARGETS_FIRST };
 
 /*
- * Visit what PROG names and then, if @args->members, the rest of their chains; each once.
+ * Visit what PROG names and then, if @args->whole_chains, the rest of their chains; each once.
  * Ends the command if that is nothing, unless PROG is "all".
  */
 void visit_selected(const struct args *args, enum relatives relatives, visit_fn *visit, void *data);

@@ -97,13 +97,13 @@ static void show_attachment(json_object *list, const struct attachment *attachme
 {
 	json_object *object = put_object(list, NULL);
 
-	put_text(object, "hook", attachment->hook);
+	put_text(object, "hook", attachment->point);
 	if (!attachment->key) {
-		print_line("%8sattached: %s", "", attachment->hook);
+		print_line("%8sattached: %s", "", attachment->point);
 		return;
 	}
 	put_text(object, attachment->key, attachment->place);
-	print_line("%8sattached: %s, %s %s", "", attachment->hook, attachment->key,
+	print_line("%8sattached: %s, %s %s", "", attachment->point, attachment->key,
 		   attachment->place);
 }
 
@@ -197,18 +197,18 @@ static void read_accelerated(struct table *table)
 {
 	struct rejit_list request = { .info_size = sizeof(struct rejit_info) };
 	struct rejit_info *infos = NULL;
-	u32 room;
+	u32 capacity;
 
 	do {
 		int err;
 
-		room = request.count;
-		infos = xreallocarray(infos, room, sizeof(*infos));
+		capacity = request.count;
+		infos = xreallocarray(infos, capacity, sizeof(*infos));
 		request.infos = (uintptr_t)infos;
 		err = device_request(REJIT_IOC_LIST, &request);
 		if (err)
 			die(EXIT_FAILED, "cannot list the module's programs: %s", strerror(-err));
-	} while (request.count > room);
+	} while (request.count > capacity);
 	table->accelerated = infos;
 	table->nr_accelerated = request.count;
 }
@@ -247,7 +247,7 @@ static void mention_unreachable(const struct table *table)
 
 		if (!attachment->id)
 			print_line("a classic filter at %s, interface %s, is out of reach",
-				   attachment->hook, attachment->place);
+				   attachment->point, attachment->place);
 	}
 }
 

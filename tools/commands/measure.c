@@ -143,7 +143,7 @@ static bool run_round(u64 slice)
 	run_slice(slice);
 	for_each_trial(trial) {
 		trial_end_round(trial);
-		any |= !trial->obstacle.code;
+		any |= !trial->error.code;
 	}
 	job.nr_rounds++;
 	return any && !job.interrupted;
@@ -215,7 +215,7 @@ static const char *report_ratio(const struct trial *trial, const struct estimate
 
 static const char *report_lack(const struct trial *trial)
 {
-	if (trial->obstacle.code == ESRCH)
+	if (trial->error.code == ESRCH)
 		return "gone";
 	if (job.nr_rounds < MIN_SAMPLES && packets_of(trial) >= 2 * MIN_PACKETS * job.nr_rounds &&
 	    packets_of(trial)) {
@@ -234,21 +234,21 @@ static bool report_trial(struct trial *trial)
 	bool enough = trial->nr_samples >= MIN_SAMPLES;
 	struct estimate estimate = {};
 
-	if (trial->obstacle.code && trial->obstacle.code != ESRCH) {
+	if (trial->error.code && trial->error.code != ESRCH) {
 		put_text(trial->report, "result", "refused");
-		report_refusal(trial->report, trial->label, &trial->obstacle);
+		report_refusal(trial->report, trial->label, &trial->error);
 		return false;
 	}
 	if (enough)
 		estimate = estimate_ratio(trial->samples, trial->nr_samples);
 	print_line("%s: %llu packets%s%s", trial->label, packets_of(trial),
-		   trial->obstacle.code ? ", until " : "",
-		   trial->obstacle.code ? trial->obstacle.reason : "");
+		   trial->error.code ? ", until " : "",
+		   trial->error.code ? trial->error.reason : "");
 	put_number(trial->report, "packets", packets_of(trial));
 	report_engines(trial, &estimate);
 	put_text(trial->report, "result",
 		 enough ? report_ratio(trial, &estimate) : report_lack(trial));
-	if (!job.args->members && !selects_all(job.args))
+	if (!job.args->whole_chains && !selects_all(job.args))
 		mention_stock_chain(trial->program.id, trial->report);
 	return true;
 }

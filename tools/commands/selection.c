@@ -300,13 +300,13 @@ void visit_selected(const struct args *args, enum relatives relatives, visit_fn 
 {
 	struct walk walk = { args, args->words[1], visit, data, relatives };
 
-	if (args->members || relatives != NO_RELATIVES)
+	if (args->whole_chains || relatives != NO_RELATIVES)
 		read_tail_calls();
 	find_selector(args)->walk(&walk);
 	if (!walk.nr_ids && !walk.nr_inodes && !selects_all(args))
 		die(EXIT_BAD_INPUT, "no loaded program has the %s %s; see \"rejit list\"",
 		    args->words[0], args->words[1]);
-	if (args->members)
+	if (args->whole_chains)
 		walk_chains(&walk);
 	free(walk.extensions);
 	free(walk.inodes);

@@ -59,7 +59,7 @@ struct watcher {
 	ino_t module;
 	u32 periods;
 	u64 arena_free;		/* bytes that the arena has free or may still grow by */
-	bool more_room;		/* than in the round before */
+	bool more_space;		/* than in the round before */
 	u32 taken_id;
 	u32 seen_id;
 	struct pending_program *pending;
@@ -88,7 +88,7 @@ static bool is_due(const struct watcher *watcher, const struct attempt *attempt)
 	case 0:
 		return false;
 	case ENOSPC:
-		return watcher->more_room;
+		return watcher->more_space;
 	case ENOMEM:
 		return this_round(watcher) >= attempt->backoff.due;
 	default:
@@ -302,7 +302,7 @@ static void take_filter(struct watcher *watcher, struct watched_socket *socket)
 	loaded_close(&loaded);
 }
 
-static bool waits_for_room(const struct watcher *watcher)
+static bool waits_for_space(const struct watcher *watcher)
 {
 	bool waits = false;
 
@@ -314,21 +314,21 @@ static bool waits_for_room(const struct watcher *watcher)
 }
 
 /* Room may have come before the first look, so that one counts as finding more. */
-static void look_for_room(struct watcher *watcher)
+static void look_for_space(struct watcher *watcher)
 {
 	struct rejit_status status = {};
 	u64 arena_free;
 
-	if (waits_for_room(watcher))
+	if (waits_for_space(watcher))
 		device_request(REJIT_IOC_STATUS, &status);
 	arena_free = status.max_arena_size - min_t(u64, status.arena_used, status.max_arena_size);
-	watcher->more_room = arena_free > watcher->arena_free;
+	watcher->more_space = arena_free > watcher->arena_free;
 	watcher->arena_free = arena_free;
 }
 
 static void do_round(struct watcher *watcher)
 {
-	look_for_room(watcher);
+	look_for_space(watcher);
 	retry_programs(watcher);
 	list_sockets(watcher);
 	for (u32 i = 0; i < watcher->nr_sockets; i++) {

@@ -27,25 +27,25 @@
 static struct attachment *found;
 static u32 nr_found;
 
-static void add(u32 id, const char *hook, const char *key, const char *place)
+static void add(u32 id, const char *point, const char *key, const char *place)
 {
 	for (u32 i = 0; i < nr_found; i++) {
-		if (found[i].id == id && !strcmp(found[i].hook, hook) &&
+		if (found[i].id == id && !strcmp(found[i].point, point) &&
 		    !strcmp(found[i].place, place))
 			return;
 	}
 	append(found, nr_found) =
-		(struct attachment){ id, xasprintf("%s", hook), key, xasprintf("%s", place) };
+		(struct attachment){ id, xasprintf("%s", point), key, xasprintf("%s", place) };
 }
 
-static void add_interface(u32 id, const char *hook, u32 ifindex)
+static void add_interface(u32 id, const char *point, u32 ifindex)
 {
 	char name[IF_NAMESIZE];
 
-	add(id, hook, "interface", if_indextoname(ifindex, name) ?: "any");
+	add(id, point, "interface", if_indextoname(ifindex, name) ?: "any");
 }
 
-static void add_queried(int target, enum bpf_attach_type type, const char *hook, const char *key,
+static void add_queried(int target, enum bpf_attach_type type, const char *point, const char *key,
 			const char *place)
 {
 	u32 ids[MAX_PROGRAMS], count = MAX_PROGRAMS, flags;
@@ -55,7 +55,7 @@ static void add_queried(int target, enum bpf_attach_type type, const char *hook,
 	if (bpf_prog_query(target, type, 0, &flags, ids, &count))
 		return;
 	for (u32 i = 0; i < count; i++)
-		add(ids[i], hook ?: libbpf_bpf_attach_type_str(type) ?: unnamed, key, place);
+		add(ids[i], point ?: libbpf_bpf_attach_type_str(type) ?: unnamed, key, place);
 }
 
 static void see_interface(const struct nlmsghdr *message, void *data)
@@ -71,7 +71,7 @@ static void see_interface(const struct nlmsghdr *message, void *data)
 		{ IFLA_XDP_DRV_PROG_ID, "xdp" },
 		{ IFLA_XDP_SKB_PROG_ID, "xdpgeneric" },
 		{ IFLA_XDP_HW_PROG_ID, "xdpoffload" },
-	}, hooks[] = {
+	}, points[] = {
 		{ ATTACH_TCX_INGRESS, "tcx ingress" },
 		{ ATTACH_TCX_EGRESS, "tcx egress" },
 		{ ATTACH_NETKIT_PRIMARY, "netkit primary" },
@@ -82,29 +82,29 @@ static void see_interface(const struct nlmsghdr *message, void *data)
 		if (attribute_number(xdp, modes[i].type))
 			add(attribute_number(xdp, modes[i].type), modes[i].name, "interface", name);
 	}
-	for (size_t i = 0; i < ARRAY_SIZE(hooks); i++)
-		add_queried(link->ifi_index, hooks[i].type, hooks[i].name, "interface", name);
+	for (size_t i = 0; i < ARRAY_SIZE(points); i++)
+		add_queried(link->ifi_index, points[i].type, points[i].name, "interface", name);
 }
 
 /* Where a dump of tc's filters looks. */
 struct tc_parent {
 	u32 ifindex;
-	const char *hook;
+	const char *point;
 };
 
 static void see_actions(struct attributes actions, const struct tc_parent *parent)
 {
-	char *hook = xasprintf("%s action", parent->hook);
+	char *point = xasprintf("%s action", parent->point);
 
 	for (u16 order = 0; order <= TCA_ACT_MAX_PRIO; order++) {
 		struct attributes action = find_attribute(actions, order);
 		struct attributes options = find_attribute(action, TCA_ACT_OPTIONS);
 
 		if (!strcmp(attribute_text(action, TCA_ACT_KIND), "bpf"))
-			add_interface(attribute_number(options, TCA_ACT_BPF_ID), hook,
+			add_interface(attribute_number(options, TCA_ACT_BPF_ID), point,
 				      parent->ifindex);
 	}
-	free(hook);
+	free(point);
 }
 
 static void see_filter(const struct nlmsghdr *message, void *data)
@@ -124,19 +124,19 @@ static void see_filter(const struct nlmsghdr *message, void *data)
 	const struct tc_parent *parent = data;
 
 	if (options.size && !strcmp(kind, "bpf"))
-		add_interface(attribute_number(options, TCA_BPF_ID), parent->hook, parent->ifindex);
+		add_interface(attribute_number(options, TCA_BPF_ID), parent->point, parent->ifindex);
 	for (size_t i = 0; i < ARRAY_SIZE(classifiers); i++) {
 		if (!strcmp(kind, classifiers[i].kind))
 			see_actions(find_attribute(options, classifiers[i].actions), parent);
 	}
 }
 
-static void list_filters(u32 ifindex, u32 handle, const char *hook)
+static void list_filters(u32 ifindex, u32 handle, const char *point)
 {
 	struct tcmsg request = { .tcm_ifindex = ifindex, .tcm_parent = handle };
 
 	netlink_dump(RTM_GETTFILTER, &request, sizeof(request), see_filter,
-		     &(struct tc_parent){ ifindex, hook });
+		     &(struct tc_parent){ ifindex, point });
 }
 
 static void see_class(const struct nlmsghdr *message, void *data)

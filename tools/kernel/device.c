@@ -139,15 +139,15 @@ struct rejit_object *device_maps(struct rejit_subject subject, u32 prog_array, u
 void *device_dump(struct rejit_dump *request, enum rejit_dump_format format)
 {
 	char *buffer = NULL;
-	u32 room;
+	u32 capacity;
 
 	request->format = format;
 	request->size = FIRST_GUESS;
 	do {
 		int err;
 
-		room = request->size;
-		buffer = xreallocarray(buffer, (size_t)room + 1, 1);
+		capacity = request->size;
+		buffer = xreallocarray(buffer, (size_t)capacity + 1, 1);
 		request->buffer = (uintptr_t)buffer;
 		err = device_request(REJIT_IOC_DUMP, request);
 		if (err || request->size > LARGEST_DUMP) {
@@ -155,7 +155,7 @@ void *device_dump(struct rejit_dump *request, enum rejit_dump_format format)
 			free(buffer);
 			return NULL;
 		}
-	} while (request->size > room);
+	} while (request->size > capacity);
 	buffer[request->size] = '\0';
 	return buffer;
 }

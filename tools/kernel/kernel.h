@@ -160,23 +160,23 @@ int socket_open(struct loaded *loaded, const struct socket_place *place, struct 
 /* Visit the classic filters of this network namespace's packet sockets. */
 void visit_packet_filters(visit_fn *visit, void *data);
 
-/* bookmark.c: finding a program or a filter again, without keeping it alive meanwhile */
+/* handle.c: finding a program or a filter again, without keeping it alive meanwhile */
 
-struct bookmark {
+struct handle {
 	u32 id;				/* 0 for a classic filter, which has the other two */
 	struct socket_place place;
 	u64 cookie;
 };
 
-struct bookmark bookmark_of(const struct loaded *loaded, const struct rejit_info *info);
+struct handle handle_of(const struct loaded *loaded, const struct rejit_info *info);
 /* Return false if it has gone. */
-bool bookmark_open(struct bookmark *bookmark, struct loaded *loaded, struct rejit_info *info);
+bool handle_open(struct handle *handle, struct loaded *loaded, struct rejit_info *info);
 
 /* attachments.c */
 
 struct attachment {
 	u32 id;			/* of the program; 0 for a classic filter */
-	const char *hook;
+	const char *point;
 	const char *key;	/* what @place is: "interface", "cgroup"...; or NULL */
 	const char *place;
 };

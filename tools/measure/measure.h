@@ -37,13 +37,13 @@ struct estimate estimate_ratio(struct sample *samples, u32 count);
 /* trial.c */
 
 struct trial {
-	struct bookmark program;
+	struct handle program;
 	char *label;
 	json_object *report;		/* the caller's */
 	struct rejit_tuning tuning;	/* of the translation that is measured */
 	bool jited;
 	bool is_extension;
-	struct rejit_error obstacle;	/* what has ended it early; ESRCH if not a refusal */
+	struct rejit_error error;	/* what has ended it early; ESRCH if not a refusal */
 	struct tally totals[NR_SIDES];
 	struct sample *samples;
 	u32 nr_samples;
@@ -55,7 +55,7 @@ struct trial {
 	struct sample sample;
 };
 
-/* Accelerate @loaded for the time being, unless it is already. On failure, see @trial->obstacle. */
+/* Accelerate @loaded for the time being, unless it is already. On failure, see @trial->error. */
 void trial_begin(struct trial *trial, const struct loaded *loaded,
 		 const struct rejit_tuning *tuning);
 void trial_switch(struct trial *trial, enum side side);

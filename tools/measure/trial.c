@@ -10,8 +10,8 @@
 
 static void give_up(struct trial *trial, int code, const char *reason)
 {
-	trial->obstacle = (struct rejit_error){ .code = code, .insn = REJIT_INSN_NONE };
-	snprintf(trial->obstacle.reason, sizeof(trial->obstacle.reason), "%s", reason);
+	trial->error = (struct rejit_error){ .code = code, .insn = REJIT_INSN_NONE };
+	snprintf(trial->error.reason, sizeof(trial->error.reason), "%s", reason);
 }
 
 static struct rejit_tuning tuning_of(const struct rejit_info *info)
@@ -29,9 +29,9 @@ static bool open_program(struct trial *trial, struct loaded *loaded, struct reji
 {
 	struct rejit_tuning tuning;
 
-	if (trial->obstacle.code)
+	if (trial->error.code)
 		return false;
-	if (!bookmark_open(&trial->program, loaded, info)) {
+	if (!handle_open(&trial->program, loaded, info)) {
 		give_up(trial, ESRCH, "it was unloaded or replaced");
 		return false;
 	}
@@ -52,7 +52,7 @@ void trial_begin(struct trial *trial, const struct loaded *loaded,
 	int err = device_query(loaded->subject, &info);
 
 	*trial = (struct trial){
-		.program = bookmark_of(loaded, &info),
+		.program = handle_of(loaded, &info),
 		.label = xasprintf("%s", loaded->label),
 		.jited = info.flags & REJIT_INFO_JITED,
 		.is_extension = info.type == BPF_PROG_TYPE_EXT,
@@ -60,11 +60,11 @@ void trial_begin(struct trial *trial, const struct loaded *loaded,
 	};
 	temporary.flags |= REJIT_F_TEMPORARY;
 	if (err)
-		refusal_complete(&trial->obstacle, err);
+		refusal_complete(&trial->error, err);
 	else if (info.state == REJIT_STATE_HOOKED)
 		give_up(trial, EBUSY, "fentry or freplace has come or gone, so stock code may run");
-	else if (device_accelerate(loaded->subject, &temporary, &trial->obstacle) == -EALREADY)
-		trial->obstacle.code = 0;
+	else if (device_accelerate(loaded->subject, &temporary, &trial->error) == -EALREADY)
+		trial->error.code = 0;
 	device_query(loaded->subject, &info);
 	trial->tuning = tuning_of(&info);
 }
@@ -82,7 +82,7 @@ void trial_switch(struct trial *trial, enum side side)
 	if (err == -ENOENT)
 		give_up(trial, ESRCH, "it was reverted");
 	else
-		refusal_complete(&trial->obstacle, err);
+		refusal_complete(&trial->error, err);
 	trial->side = side;
 }
 
@@ -139,7 +139,7 @@ static bool resume(struct trial *trial)
 	struct loaded loaded;
 	int err;
 
-	if (!bookmark_open(&trial->program, &loaded, &info))
+	if (!handle_open(&trial->program, &loaded, &info))
 		return true;
 	err = device_suspend(loaded.subject, false);
 	loaded_close(&loaded);
