@@ -68,9 +68,10 @@ static int accelerate(const struct rejit_ref *ref, const struct rejit_choice *ch
 	if (was_temporary && !has_same_code(&info, choice))
 		rejit_revert(ref->prog);
 	err = rejit_resume(ref->prog, !temporary, error);
+	if (err == -ENOENT)
+		return translate_and_install(ref, choice, false, temporary, error);
 	if (err)
-		return err == -ENOENT ? translate_and_install(ref, choice, false, temporary, error) :
-					err;
+		return err;
 
 	rejit_query(ref, &info);
 	if (info.state == REJIT_STATE_HOOKED)

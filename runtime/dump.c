@@ -49,7 +49,7 @@ static int translate(struct rejit_output *out, const struct rejit_source *source
 	else if (snapshot->code &&
 		 (image.size != snapshot->size || memcmp(image.code, snapshot->code, image.size)))
 		err = rejit_fail(&request->error, -ESTALE,
-				 "its maps, its hooks or inline_hash have changed since it was accelerated");
+				 "its maps, its trampolines or inline_hash have changed since it was accelerated");
 
 	if (request->format == REJIT_DUMP_CODE)
 		rejit_put(out, image.code, image.size);

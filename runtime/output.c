@@ -10,8 +10,8 @@ void rejit_put(struct rejit_output *out, const void *bytes, u32 count)
 	u8 __user *buffer = u64_to_user_ptr(out->request->buffer);
 	u32 capacity = out->request->size;
 
-	if (out->length < room &&
-	    copy_to_user(buffer + out->length, bytes, min(count, room - out->length)))
+	if (out->length < capacity &&
+	    copy_to_user(buffer + out->length, bytes, min(count, capacity - out->length)))
 		out->faulted = true;
 	/* Frozen maps can be of any size, and the count must not wrap. */
 	out->length += min(count, U32_MAX - out->length);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Which programs may be swapped at all, whatever their instructions are, and who sees what. */
+/* Which programs may be translated at all, whatever their instructions are, and who sees what. */
 
 #include <linux/security.h>
 

@@ -46,8 +46,10 @@
 
 static inline bool rejit_may_fault(const struct bpf_insn *insn)
 {
+	u8 mode = BPF_MODE(insn->code);
+
 	return BPF_CLASS(insn->code) == BPF_LDX &&
-	       (BPF_MODE(insn->code) == REJIT_FAULTING || BPF_MODE(insn->code) == REJIT_FAULTING_SX);
+	       (mode == REJIT_FAULTING || mode == REJIT_FAULTING_SX);
 }
 
 /* Translated programs make at most this many tail calls in a row. */

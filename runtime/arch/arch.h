@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * What each folder here provides: cpu.c knows the CPU and its caches, jit.c the stock
+ * What each directory here provides: cpu.c knows the CPU and its caches, jit.c the stock
  * JIT's images, and frame.S that JIT's stack frame.
  */
 #ifndef REJIT_ARCH_H
@@ -55,7 +55,7 @@ struct rejit_isa_desc {
  * @scrubs: whether the stock JIT made this classic filter scrub the branch history;
  *	NULL if it never does
  * @replacement: the image that freplace has put in the place of the function at @image, or
- *	NULL. Adds at most %REJIT_EXTENSION_CHECKS guards, which show in turn that it is still
+ *	NULL. Adds at most %REJIT_EXTENSION_CHECKS checks, which show in turn that it is still
  *	there, still has its detour, and has no trampoline. Needs the RCU lock. NULL where
  *	extensions are refused.
  * @find_kfunc: fills in the address and the arguments of the kfunc that is called @at, or
@@ -69,7 +69,7 @@ struct rejit_arch {
 	unsigned long (*percpu_offset_at)(void);
 	u32 trap;
 	bool (*scrubs)(const void *image, u32 size);
-	const void *(*replacement)(const void *image, struct rejit_entry_check *guards, u32 *count);
+	const void *(*replacement)(const void *image, struct rejit_entry_check *checks, u32 *count);
 	int (*find_kfunc)(const struct bpf_prog *prog, u32 at, struct rejit_helper *helper);
 	pgprot_t (*text)(void);
 };
@@ -108,14 +108,15 @@ u64 rejit_arch_resume(const void *ctx, unsigned long *count, const void *image);
 bool rejit_arch_count_returns(const struct bpf_prog *prog);
 
 /* Describes the JITed function's patch site as it is when idle; false if it is not idle. */
-bool rejit_arch_guard(const void *image, struct rejit_entry_check *guard);
+bool rejit_arch_check_site(const void *image, struct rejit_entry_check *check);
 
 /* The stock JIT is known to use no expolines: they can be switched off at boot. */
 extern bool rejit_s390_branches_bare;
 
 /* For &struct rejit_arch. */
 bool rejit_arm64_scrubs(const void *image, u32 size);
-const void *rejit_arm64_replacement(const void *image, struct rejit_entry_check *guards, u32 *count);
+const void *rejit_arm64_replacement(const void *image, struct rejit_entry_check *checks,
+				    u32 *count);
 int rejit_s390_find_kfunc(const struct bpf_prog *prog, u32 at, struct rejit_helper *helper);
 
 #endif /* REJIT_ARCH_H */

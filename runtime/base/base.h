@@ -43,7 +43,8 @@ static inline enum bpf_prog_type rejit_type_run_as(const struct bpf_prog *prog)
 }
 
 /* refusal.c */
-__printf(4, 5) int rejit_fail_at(struct rejit_error *error, int err, u32 insn, const char *fmt, ...);
+__printf(4, 5)
+int rejit_fail_at(struct rejit_error *error, int err, u32 insn, const char *fmt, ...);
 /* The same, where no one instruction is to blame. */
 #define rejit_fail(error, err, ...)	rejit_fail_at(error, err, REJIT_INSN_NONE, __VA_ARGS__)
 int rejit_no_memory(struct rejit_error *error);

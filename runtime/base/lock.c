@@ -7,7 +7,7 @@
 
 /*
  * One translation at a time: that bounds the module's memory, and only the holder
- * swaps a program. Reverting does not wait for this lock.
+ * installs one. Reverting does not wait for this lock.
  */
 DEFINE_MUTEX(rejit_translate_lock);
 

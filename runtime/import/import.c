@@ -184,7 +184,7 @@ static int (*const steps[])(struct rejit_importer *im) = {
 	rejit_import_scrub,
 };
 
-/* @original is the program's bpf_func when it is not swapped. */
+/* @original is the program's bpf_func when it is not accelerated. */
 struct rejit_source *rejit_import(const struct bpf_prog *prog, const void *original, u32 flags,
 				  struct rejit_error *error)
 {

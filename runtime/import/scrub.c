@@ -40,7 +40,7 @@ static int copy_scrub(struct rejit_importer *im)
 
 	if (!IS_ENABLED(CONFIG_BPF_JIT))
 		return rejit_fail(im->error, -EOPNOTSUPP,
-				  "only the kernel's JIT knows how to guard a filter against Spectre-BHB");
+				  "only the kernel's JIT knows how to check a filter against Spectre-BHB");
 	probe = probe_unprivileged();
 	if (!probe)
 		return rejit_no_memory(im->error);
@@ -72,7 +72,7 @@ int rejit_import_scrub(struct rejit_importer *im)
 	if (err)
 		return err;
 	if (state == SCRUB_NEEDLESS && prog->jited)
-		return rejit_unexpected(im, REJIT_INSN_NONE, "it guards some filters but not ours");
+		return rejit_unexpected(im, REJIT_INSN_NONE, "it scrubs some filters but not ours");
 
 	im->scrub = (struct rejit_helper) {
 		.name = "scrub_branch_history", .address = (unsigned long)rejit_shared_text,

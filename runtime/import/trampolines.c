@@ -62,7 +62,7 @@ int rejit_import_trampolines(struct rejit_importer *im)
 	for_each_set_bit(index, im->reached, im->source.nr_subprogs) {
 		const void *image = index ? aux->func[index]->bpf_func : im->prog->bpf_func;
 
-		if (rejit_arch_guard(image, &im->sites[deps->nr_sites])) {
+		if (rejit_arch_check_site(image, &im->sites[deps->nr_sites])) {
 			deps->nr_sites++;
 			continue;
 		}

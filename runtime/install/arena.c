@@ -206,8 +206,9 @@ void rejit_describe_arena(struct rejit_status *status)
 
 int rejit_arena_init(void)
 {
-	return rejit_text_write(own_area.text.start, NULL, own_area.text.size + REJIT_SHARED_SIZE) ?:
-	       add_area(&own_area);
+	u32 size = own_area.text.size + REJIT_SHARED_SIZE;
+
+	return rejit_text_write(own_area.text.start, NULL, size) ?: add_area(&own_area);
 }
 
 void rejit_arena_exit(void)

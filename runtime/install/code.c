@@ -101,7 +101,8 @@ static int take_space(struct rejit_code *code, const struct rejit_source *source
 	if (err != -ENOSPC)
 		return err ? rejit_no_memory(error) : 0;
 	rejit_describe_arena(&arena);
-	return rejit_fail(error, err, "the code arena has no room for %u bytes (%u of %u in use): %s",
+	return rejit_fail(error, err,
+			  "the code arena has no space for %u bytes (%u of %u in use): %s",
 			  code->capacity, arena.arena_used, arena.arena_size,
 			  source->scrub ? "limited by CONFIG_REJIT_ARENA_KB" : arena.arena_note);
 }

@@ -105,7 +105,8 @@ void rejit_describe_extensions(const struct bpf_prog *prog, struct rejit_info *i
 /* installed.c */
 /**
  * struct rejit_deps - what a translation depends on, besides its program
- * @sites: the words that hooks change. The code guards all but the first, the main function's.
+ * @sites: the words that trampolines change. The code checks all but the first, which is
+ *	the main function's.
  * @nr_sites: their number
  * @extensions: the accelerated extensions that have replaced its functions
  * @nr_extensions: their number
@@ -139,7 +140,8 @@ struct rejit_snapshot {
 
 bool rejit_is_permanent(const struct bpf_prog *prog);
 unsigned int rejit_nr_accelerated(void);
-struct bpf_prog *rejit_get_replacement(const void *image, struct rejit_entry_check *guards, u32 *count);
+struct bpf_prog *rejit_get_replacement(const void *image, struct rejit_entry_check *checks,
+				       u32 *count);
 void rejit_query(const struct rejit_ref *ref, struct rejit_info *info);
 struct rejit_info *rejit_query_all(u32 *count);
 int rejit_snapshot(const struct bpf_prog *prog, struct rejit_snapshot *snapshot);

@@ -11,7 +11,7 @@
  *
  * A classic filter is held, since freeing a JITed one finds its image through bpf_func.
  *
- * Nor are a program's members held. Its code guards that each function still leads to the
+ * Nor are a program's extensions held. Its code checks that each function still leads to the
  * same image, and that this still has a detour. A later extension could have its image in
  * the same place, so whatever depends on that place is reverted before it gets a detour.
  */
@@ -73,7 +73,8 @@ static bool loses_extension(const struct installed *inst)
 }
 
 /* The caller holds @prog. */
-static int apply_patch(struct installed *inst, const struct bpf_prog *prog, struct rejit_error *error)
+static int apply_patch(struct installed *inst, const struct bpf_prog *prog,
+		       struct rejit_error *error)
 {
 	struct rejit_patch patch = { };
 	int err = rejit_plan_entry(prog, inst->code->entry, &patch, error);
@@ -143,11 +144,15 @@ static bool has_image(const struct installed *inst, const void *image)
 	return inst->original == image;
 }
 
-static int link_extensions(struct installed *inst, const struct rejit_deps *deps, struct rejit_error *error)
+static int link_extensions(struct installed *inst, const struct rejit_deps *deps,
+			   struct rejit_error *error)
 {
-	for (; inst->nr_extensions < deps->nr_extensions; inst->nr_extensions++) {
-		inst->extensions[inst->nr_extensions] = rejit_find_installed(deps->extensions[inst->nr_extensions]);
-		if (!inst->extensions[inst->nr_extensions])
+	u32 i;
+
+	inst->nr_extensions = deps->nr_extensions;
+	for (i = 0; i < deps->nr_extensions; i++) {
+		inst->extensions[i] = rejit_find_installed(deps->extensions[i]);
+		if (!inst->extensions[i])
 			return rejit_fail(error, -EBUSY, "one of its extensions has been reverted");
 	}
 	return 0;

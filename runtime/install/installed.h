@@ -20,7 +20,7 @@
  * @extensions: those that its code depends on. Each is older, and takes it along when it leaves.
  * @nr_extensions: their number
  * @nr_sites: the number of @sites
- * @sites: where hooks can patch it
+ * @sites: where trampolines can patch it
  */
 struct installed {
 	struct list_head node;

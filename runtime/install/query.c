@@ -20,7 +20,7 @@ bool rejit_is_permanent(const struct bpf_prog *prog)
 	return permanent;
 }
 
-/* It does no harm that the program may have gone: the code has its own guards. */
+/* It does no harm that the program may have gone: the code has its own entry checks. */
 static bool sites_have_changed(const struct installed *inst)
 {
 	u32 word, i;
@@ -52,7 +52,8 @@ unsigned int rejit_nr_accelerated(void)
  * or returns NULL. What is attached outlasts this RCU section, and no other image has a
  * detour to the same code, so here the list's pointer to the program is good.
  */
-struct bpf_prog *rejit_get_replacement(const void *image, struct rejit_entry_check *guards, u32 *count)
+struct bpf_prog *rejit_get_replacement(const void *image, struct rejit_entry_check *checks,
+				       u32 *count)
 {
 	struct bpf_prog *prog = NULL;
 	const struct installed *inst;
@@ -61,7 +62,7 @@ struct bpf_prog *rejit_get_replacement(const void *image, struct rejit_entry_che
 		return NULL;
 	mutex_lock(&rejit_installed_lock);
 	rcu_read_lock();
-	image = rejit_arch.replacement(image, guards, count);
+	image = rejit_arch.replacement(image, checks, count);
 	list_for_each_entry(inst, &rejit_installed, node)
 		if (inst->original == image && inst->info.type == BPF_PROG_TYPE_EXT &&
 		    rejit_arch_follow_detour(image) == (unsigned long)inst->code->entry)

@@ -169,7 +169,7 @@ TEST_F_TIMEOUT(limits, full_arena, 1200)
 		err = prog_accelerate(prog, REJIT_F_NO_OPT);
 		ASSERT_EQ(expected, verdict_of(prog));
 	}
-	ASSERT_REFUSED(prog, REJIT_F_NO_OPT, ENOSPC, "arena has no room");
+	ASSERT_REFUSED(prog, REJIT_F_NO_OPT, ENOSPC, "arena has no space");
 	EXPECT_TRUE(prog_is_translated(first));
 	EXPECT_GE(4 << 20, module_status().arena_size);
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* For "rejit measure": a chain whose gain is all its member's. */
+/* For "rejit measure": a chain whose gain is all its target's. */
 #include <linux/bpf.h>
 #include <linux/pkt_cls.h>
 #include <bpf/bpf_helpers.h>

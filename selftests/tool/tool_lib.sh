@@ -29,7 +29,7 @@ clean_up()
 }
 trap clean_up EXIT
 
-# Make $pins, a folder in bpffs, or skip all the tests.
+# Make $pins, a directory in bpffs, or skip all the tests.
 need_module()
 {
 	command -v rejit >/dev/null || skip_all "the rejit command is not on PATH"

@@ -2,7 +2,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=dash disable=SC2317
 #
-# rejit report. KEEP, if it is set, names a folder that gets the reports and the code.
+# rejit report. KEEP, if it is set, names a directory that gets the reports and the code.
 
 # shellcheck source=selftests/tool/tool_lib.sh
 . "$(dirname "$0")/tool_lib.sh"

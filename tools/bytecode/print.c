@@ -102,7 +102,8 @@ static void print_address(char *out, const struct bpf_insn *insn, int base)
 {
 	u8 mode = BPF_MODE(insn->code);
 
-	append(out, "(%c%d *)(r%d %c %d)", mode == BPF_MEMSX || mode == REJIT_FAULTING_SX ? 's' : 'u',
+	append(out, "(%c%d *)(r%d %c %d)",
+	       mode == BPF_MEMSX || mode == REJIT_FAULTING_SX ? 's' : 'u',
 		access_bits(insn), base, insn->off < 0 ? '-' : '+', abs(insn->off));
 }
 

@@ -183,7 +183,7 @@ void visit_filter(struct compilation *c);
 /* Visit @program, which is as a report has it. */
 void visit_reported(struct compilation *c, const char *path, json_object *program,
 		    const char *note);
-/* As rejit_translate(). The options' hook for printing gets @c for its data. */
+/* As rejit_translate(). The options' callback for printing gets @c for its data. */
 int compile(struct compilation *c, struct rejit_image *image, struct rejit_refusal *refusal);
 /* In @document, and in two lines that begin with @prefix. */
 void describe_machine(const struct compilation *c, json_object *document, const char *prefix);

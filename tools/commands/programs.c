@@ -7,7 +7,7 @@
 #define ARENA_SIZE	(4 << 20)
 
 static const char caveat[] =
-	"the kernel's rewrites (context fields, guards, masks) are absent; addresses are made up";
+	"the kernel's rewrites (context fields, checks, masks) are absent; addresses are made up";
 
 static int place(void *data, u32 size, u32 align, u64 *address)
 {

@@ -313,7 +313,7 @@ static bool waits_for_space(const struct watcher *watcher)
 	return waits;
 }
 
-/* Room may have come before the first look, so that one counts as finding more. */
+/* Space may have come before the first look, so that one counts as finding more. */
 static void look_for_space(struct watcher *watcher)
 {
 	struct rejit_status status = {};

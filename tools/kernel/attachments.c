@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Where programs are attached. A program does not know, so each kind of hook is asked what
+ * Where programs are attached. A program does not know, so each kind of attach point is asked what
  * it runs. Interfaces are those of this network namespace.
  */
 #include <ftw.h>
@@ -20,7 +20,7 @@
 #define ATTACH_NETKIT_PEER	55
 /* Past all that Linux 7.3 has. */
 #define NR_ATTACH_TYPES		64
-/* The most that any hook takes. */
+/* The most that any attach point takes. */
 #define MAX_PROGRAMS		64
 
 /* Static, since nftw() passes nothing on. */
@@ -124,7 +124,8 @@ static void see_filter(const struct nlmsghdr *message, void *data)
 	const struct tc_parent *parent = data;
 
 	if (options.size && !strcmp(kind, "bpf"))
-		add_interface(attribute_number(options, TCA_BPF_ID), parent->point, parent->ifindex);
+		add_interface(attribute_number(options, TCA_BPF_ID), parent->point,
+			      parent->ifindex);
 	for (size_t i = 0; i < ARRAY_SIZE(classifiers); i++) {
 		if (!strcmp(kind, classifiers[i].kind))
 			see_actions(find_attribute(options, classifiers[i].actions), parent);

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Which extensions have replaced functions of which programs: libxdp's members and their
+ * Which extensions have replaced functions of which programs: libxdp's programs and their
  * dispatchers. Links would tell, but to open one delays its owner's detaching. So the
  * module, which sees where the functions lead, is asked.
  */

@@ -6,7 +6,7 @@
 #define REG_SKB		BPF_REG_6
 #define REG_INDEX	BPF_REG_7
 
-/* Most of Linux's extensions read a field of the skb, and a load takes the place of the others too. */
+/* Most of Linux's extensions read a field of the skb, and a load stands for the others too. */
 static struct bpf_insn extension(u32 number)
 {
 	if (number == SKF_AD_ALU_XOR_X)

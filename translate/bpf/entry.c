@@ -50,7 +50,8 @@ static u32 test_words(struct ir_function *f, const struct rejit_entry_check *che
 }
 
 /* Leave for the original program if anything has been attached to it. */
-static void build_entry_checks(struct ir_function *f, struct ir_node *context, struct ir_node *count)
+static void build_entry_checks(struct ir_function *f, struct ir_node *context,
+			       struct ir_node *count)
 {
 	const struct rejit_source *source = f->c->source;
 	struct ir_block *failed = ir_cold_block(f), *rest;

@@ -93,7 +93,7 @@ enum rejit_state {
 	REJIT_STATE_INTERPRETED	= 0,
 	REJIT_STATE_STOCK_JIT	= 1,
 	REJIT_STATE_ACCELERATED	= 2,
-	REJIT_STATE_HOOKED	= 3,	/* accelerated, but a hook has come or gone since */
+	REJIT_STATE_HOOKED	= 3,	/* accelerated, but a trampoline has come or gone since */
 };
 
 #define REJIT_INFO_JITED	(1U << 0)	/* the stock engine is the kernel's JIT */

@@ -84,7 +84,7 @@ bool rejit_arch_count_returns(const struct bpf_prog *prog)
 	return false;
 }
 
-bool rejit_arch_guard(const void *image, struct rejit_entry_check *guard)
+bool rejit_arch_check_site(const void *image, struct rejit_entry_check *check)
 {
 	return false;
 }

@@ -203,42 +203,42 @@ bool rejit_arch_count_returns(const struct bpf_prog *prog)
 	return jit.traits & COUNTS_BY_POINTER;
 }
 
-bool rejit_arch_guard(const void *image, struct rejit_entry_check *guard)
+bool rejit_arch_check_site(const void *image, struct rejit_entry_check *check)
 {
 	const u32 *site = (const u32 *)image + LANDING_PAD + 1;
 
-	guard->address = (unsigned long)site;
-	guard->value = A64_NOP;
-	guard->marker = A64_NOT_A_BRANCH;
+	check->address = (unsigned long)site;
+	check->value = A64_NOP;
+	check->marker = A64_NOT_A_BRANCH;
 	return site[-1] == jit.prologue[LANDING_PAD] && READ_ONCE(*site) == A64_NOP;
 }
 
-static u32 add_guard(struct rejit_entry_check *guards, u32 *count, const u32 *word, u32 marker)
+static u32 add_check(struct rejit_entry_check *checks, u32 *count, const u32 *word, u32 marker)
 {
 	u32 value = READ_ONCE(*word);
 
-	guards[(*count)++] = (struct rejit_entry_check) { (unsigned long)word, value, marker };
+	checks[(*count)++] = (struct rejit_entry_check) { (unsigned long)word, value, marker };
 	return value;
 }
 
 /* A branch that cannot reach goes through the PLT at the end of its own image. */
-const void *rejit_arm64_replacement(const void *image, struct rejit_entry_check *guards, u32 *count)
+const void *rejit_arm64_replacement(const void *image, struct rejit_entry_check *checks, u32 *count)
 {
 	const u32 *code = (const u32 *)image + LANDING_PAD + 1;
-	u32 branch = add_guard(guards, count, code, 0), low;
+	u32 branch = add_check(checks, count, code, 0), low;
 
 	if ((branch & ~B_DISTANCE) != A64_B)
 		return NULL;
 	code += sign_extend32(branch, 25);
 	if (code[0] == A64_LDR_X10_AHEAD && code[1] == A64_BR_X10) {
-		low = add_guard(guards, count, code + 2, 0);
-		code = (const u32 *)(low | (u64)add_guard(guards, count, code + 3, 0) << 32);
+		low = add_check(checks, count, code + 2, 0);
+		code = (const u32 *)(low | (u64)add_check(checks, count, code + 3, 0) << 32);
 	}
 	/* Just as it is detached, that PLT leads to a few instructions of the kernel's. */
 	if (code[LANDING_PAD] != jit.prologue[LANDING_PAD])
 		return NULL;
-	add_guard(guards, count, code + jit.site, A64_NOT_A_DETOUR);
-	rejit_arch_guard(code, &guards[(*count)++]);
+	add_check(checks, count, code + jit.site, A64_NOT_A_DETOUR);
+	rejit_arch_check_site(code, &checks[(*count)++]);
 	return code;
 }
 

@@ -101,12 +101,12 @@ bool rejit_arch_count_returns(const struct bpf_prog *prog)
 }
 
 /* A trampoline changes only the condition of the branch that starts the function. */
-bool rejit_arch_guard(const void *image, struct rejit_entry_check *guard)
+bool rejit_arch_check_site(const void *image, struct rejit_entry_check *check)
 {
 	if (!IS_ALIGNED((unsigned long)image, sizeof(u32)))
 		return false;
-	guard->address = (unsigned long)image;
-	guard->value = READ_ONCE(*(const u32 *)image);
-	guard->marker = S390_BRCL_IF_OVERFLOW;
-	return guard->value >> 16 == S390_BRCL_NEVER;
+	check->address = (unsigned long)image;
+	check->value = READ_ONCE(*(const u32 *)image);
+	check->marker = S390_BRCL_IF_OVERFLOW;
+	return check->value >> 16 == S390_BRCL_NEVER;
 }

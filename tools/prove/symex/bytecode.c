@@ -381,11 +381,11 @@ static void run_entry_checks(struct state *s)
 	struct term *changed = constant(0), *word;
 
 	for (u32 i = 0; i < source->nr_checks; i++) {
-		const struct rejit_entry_check *guard = &source->checks[i];
+		const struct rejit_entry_check *check = &source->checks[i];
 
 		assume(s, constant(1), ASSUMES_ENTRY_CHECKS);
-		word = term_xor(load(s, wide_const(guard->address), 4).lo, constant(guard->value));
-		word = term_mask(word, guard->marker ?: U32_MAX);
+		word = term_xor(load(s, wide_const(check->address), 4).lo, constant(check->value));
+		word = term_mask(word, check->marker ?: U32_MAX);
 		changed = term_or(changed, term_not(term_eq(word, constant(0))));
 	}
 	resume_original(state_fork(s, changed), s->regs[BPF_REG_1],
