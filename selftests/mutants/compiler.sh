@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash disable=SC2013
 #
-# plant NAME FILE OLD NEW TEST [EVIDENCE]
+# mutant NAME FILE OLD NEW TEST [EVIDENCE]
 #
 # The first OLD in FILE becomes NEW. TEST is a script of selftests/compiler with its
 # arguments, or "suite NAME [PROGRAMS]", and is always a part of what "make test" runs.
@@ -11,150 +11,150 @@
 # the prover may run out of time instead.
 
 # The tables
-plant 'a wrong class: sp in a Thumb-2 operation' arch/arm/classes.c \
+mutant 'a wrong class: sp in a Thumb-2 operation' arch/arm/classes.c \
 	'GENERAL(rGPR,		rGPR)' 'GENERAL(rGPR,		GPRnopc)' 'encoder thumb2' \
 	'Error: r13 not allowed|^not ok .* thumb2'
-plant 'a wrong class: r0 as an s390 address' arch/s390/classes.c \
+mutant 'a wrong class: r0 as an s390 address' arch/s390/classes.c \
 	'(GR64 & ~REG(R0))' 'GR64' 'run s390 random'
-plant 'a wrong opcode bit' arch/arm/forms_a32.c '0xe6bf0fb0' '0xe6ff0fb0' 'encoder a32' \
+mutant 'a wrong opcode bit' arch/arm/forms_a32.c '0xe6bf0fb0' '0xe6ff0fb0' 'encoder a32' \
 	'^not ok .* a32 REV'
-plant 'an opcode that means something else' arch/arm/forms_a32.c '0xe6bf0fb0' '0xe6ff0fb0' \
+mutant 'an opcode that means something else' arch/arm/forms_a32.c '0xe6bf0fb0' '0xe6ff0fb0' \
 	'test semantics a32' '^not ok .* REV'
-plant 'an offset one too wide' arch/arm/classes.c \
+mutant 'an offset one too wide' arch/arm/classes.c \
 	'RANGE(a_offset12, -4095, 4095' 'RANGE(a_offset12, -4095, 4096' 'encoder a32' \
 	'Error: bad immediate value for offset'
-plant 'a branch reach one bit too long' arch/arm64/classes.c \
+mutant 'a branch reach one bit too long' arch/arm64/classes.c \
 	'REACH(b19,	 18' 'REACH(b19,	 19' 'encoder arm64' \
 	'Error: .*out of range|^not ok .* arm64 (BCC|CBZ)'
-plant 'a short branch that is not lengthened' arch/arm/classes.c \
+mutant 'a short branch that is not lengthened' arch/arm/classes.c \
 	'REACH(t_b8,	  7' 'REACH(t_b8,	  8' 'run thumb2 reach/5'
-plant 'a narrow form that does not admit to setting the flags' arch/arm/forms_thumb2.c \
+mutant 'a narrow form that does not admit to setting the flags' arch/arm/forms_thumb2.c \
 	'0x2000, OPS(OUT(tGPR), IMM(u8)), SETS_FLAGS,' '0x2000, OPS(OUT(tGPR), IMM(u8)),' \
 	'encoder thumb2' \
 	'^not ok .* thumb2 N_MOV'
-plant 'a row that loses its feature on s390x' arch/s390/forms.c \
+mutant 'a row that loses its feature on s390x' arch/s390/forms.c \
 	'COND(cond)), USES_FLAGS, Z13,' 'COND(cond)), USES_FLAGS,' 'encoder s390' \
 	'Error: Unrecognized opcode: .loc'
-plant 'a row that loses its feature on arm64' arch/arm64/forms.c \
+mutant 'a row that loses its feature on arm64' arch/arm64/forms.c \
 	', .needs = REJIT_ARM64_SB)' ')' 'encoder arm64' 'does not support .sb'
-plant 'a row that loses its feature on ARM' arch/arm/forms_a32.c \
+mutant 'a row that loses its feature on ARM' arch/arm/forms_a32.c \
 	'0xf57ff05b, EFFECT, V7,' '0xf57ff05b, EFFECT,' 'encoder a32' 'does not support .dmb'
-plant 'a helper argument that is too narrow' translate/helpers/helpers.c \
+mutant 'a helper argument that is too narrow' translate/helpers/helpers.c \
 	'PTR, KEY, VAL_IN, WIDE)' 'PTR, KEY, VAL_IN, INT)' 'test prototypes' \
 	'bpf_map_update_elem, argument 4'
-plant 'a helper that is not known to write' translate/helpers/helpers.c \
+mutant 'a helper that is not known to write' translate/helpers/helpers.c \
 	'PTR, INT, OUT, INT, INT)' 'PTR, INT, IN, INT, INT)' 'test prototypes' \
 	'bpf_skb_load_bytes_relative, argument 3'
-plant 'a helper result that is too narrow' translate/helpers/helpers.c \
+mutant 'a helper result that is too narrow' translate/helpers/helpers.c \
 	'HELPER(ktime_get_ns,			U64)' 'HELPER(ktime_get_ns, U32)' 'test prototypes' \
 	'bpf_ktime_get_ns: .* result'
 
 # The meaning of instructions
-plant 'an unmasked shift count' translate/bpf/data.c \
+mutant 'an unmasked shift count' translate/bpf/data.c \
 	'ir_read(b, insn->src_reg, IR_I32), mask)' 'ir_read(b, insn->src_reg, IR_I32), 255)' \
 	'run thumb2 faults'
-plant 'a dropped zero extension' translate/machine/insn.c \
+mutant 'a dropped zero extension' translate/machine/insn.c \
 	'form->traits & REJIT_ZEROES_UPPER;' 'true;' 'run s390 faults'
-plant 'a 64-bit immediate with its sign extended' translate/bpf/data.c \
+mutant 'a 64-bit immediate with its sign extended' translate/bpf/data.c \
 	'<< 32 | (u32)insn->imm' '<< 32 | insn->imm' 'run arm64 faults'
-plant 'a lost carry' translate/legalise/split.c 'a + b > U32_MAX' 'a + b > 2ULL * U32_MAX - 1' \
+mutant 'a lost carry' translate/legalise/split.c 'a + b > U32_MAX' 'a + b > 2ULL * U32_MAX - 1' \
 	'run thumb2 constants'
-plant 'a signed comparison of low halves' translate/legalise/split.c \
+mutant 'a signed comparison of low halves' translate/legalise/split.c \
 	'compare_instead(n, low_cond,' 'compare_instead(n, cond,' 'run thumb2 operands'
-plant 'a trap on MIN / -1' translate/legalise/divisions.c \
+mutant 'a trap on MIN / -1' translate/legalise/divisions.c \
 	'bool is_signed = ir_is_signed_division(n);' 'bool is_signed = false;' 'run s390 faults'
-plant 'one tail call too many' translate/bpf/tail_calls.c \
+mutant 'one tail call too many' translate/bpf/tail_calls.c \
 	'*limit = ir_const(f, f->word, REJIT_MAX_TAIL_CALLS' \
 	'*limit = ir_const(f, f->word, 1 + REJIT_MAX_TAIL_CALLS' 'run thumb2 interface'
-plant 'a packet load one byte past the end' translate/legalise/packets.c \
+mutant 'a packet load one byte past the end' translate/legalise/packets.c \
 	'IR_ADD, index, size), outside' 'IR_ADD, index, size - 1), outside' 'run thumb2 classic'
-plant 'an array lookup one past the end' translate/opt/intrinsics/lookup.c \
+mutant 'an array lookup one past the end' translate/opt/intrinsics/lookup.c \
 	'REJIT_GEU, index, ir_const(f, IR_I32, map->max_entries)' \
 	'REJIT_GTU, index, ir_const(f, IR_I32, map->max_entries)' 'run thumb2 random:0+1000'
-plant 'a hash lookup that compares one word' translate/opt/intrinsics/lookup.c \
+mutant 'a hash lookup that compares one word' translate/opt/intrinsics/lookup.c \
 	'ir_leave_if(f, REJIT_NE, word,' 'if (!i) ir_leave_if(f, REJIT_NE, word,' \
 	'run thumb2 hashes/3'
-TOO_HARD=1 plant 'a hash lookup that ignores the tail of its key' translate/opt/intrinsics/lookup.c \
+TOO_HARD=1 mutant 'a hash lookup that ignores the tail of its key' translate/opt/intrinsics/lookup.c \
 	'ir_leave_if(f, REJIT_NE, word,' 'if (i < 9) ir_leave_if(f, REJIT_NE, word,' \
 	'run thumb2 hashes/3'
-SAME_RESULT=1 plant 'a checksum buffer that loses its alignment' translate/opt/intrinsics/checksum.c \
+SAME_RESULT=1 mutant 'a checksum buffer that loses its alignment' translate/opt/intrinsics/checksum.c \
 	'buffer->frame.offset & 3 : 0' '0 : 0' 'run thumb2 edits:0+200'
 
 # The optimiser
-plant 'a bad fold: a signed remainder' translate/ir/evaluate.c \
+mutant 'a bad fold: a signed remainder' translate/ir/evaluate.c \
 	'return a - signed_quotient(as_signed(type, a), as_signed(type, b)) * b;' \
 	'return a - quotient(a, b) * b;' 'run thumb2 constants'
-plant 'a bad fold: a reciprocal that is not exact' translate/legalise/reciprocal.c \
+mutant 'a bad fold: a reciprocal that is not exact' translate/legalise/reciprocal.c \
 	'd - rest <= BIT_ULL(slack)' 'd - rest <= 2 * BIT_ULL(slack)' 'run thumb2 immediates'
-plant 'a bound that is one too low' translate/ir/known_bits.c \
+mutant 'a bound that is one too low' translate/ir/known_bits.c \
 	'min(max, b->imm - 1)' 'min(max, b->imm - 2)' 'run thumb2 bounds'
-plant 'a sign bit that is not demanded' translate/opt/demanded_bits.c \
+mutant 'a sign bit that is not demanded' translate/opt/demanded_bits.c \
 	'wanted | BIT_ULL(31) : wanted' 'wanted : wanted' 'run thumb2 random:0+1000'
-plant 'a short load in the wrong byte order' translate/opt/narrow.c \
+mutant 'a short load in the wrong byte order' translate/opt/narrow.c \
 	'n->size - size - skip : skip' 'skip : skip' 'run s390 random'
-plant 'a stack slot that a helper reads is promoted' translate/opt/memory/escape.c \
+mutant 'a stack slot that a helper reads is promoted' translate/opt/memory/escape.c \
 	'extent_of(f, call, index), -' 'extent_of(f, call, index) / 2, -' 'run thumb2 random:0+1000'
-plant 'a store is forwarded past an aliasing one' translate/opt/memory/forward.c \
+mutant 'a store is forwarded past an aliasing one' translate/opt/memory/forward.c \
 	'range.base ? 0 :' 'range.base ? 0xff :' 'run thumb2 random:0+1000'
 
 for pass in $(sed -En 's/^\t(SIMPLIFY\((\w+)|\w+\((\w+), OPTIONAL).*/\2\3/p' "$TOP/translate/translate.c"); do
-	plant "the pass $pass does nothing" translate/translate.c \
+	mutant "the pass $pass does nothing" translate/translate.c \
 		'return !(pass->flags & OPTIONAL) ||' \
 		"return strcmp(pass->name, \"$pass\") == 0 ? false : !(pass->flags & OPTIONAL) ||" \
 		passes "^not ok [0-9]+ $pass "
 done
 
 # Broken IR, which the verifier must catch before any code is made
-plant 'a value of the wrong type' translate/ir/make.c \
+mutant 'a value of the wrong type' translate/ir/make.c \
 	'value = ir_convert(f, ir_type_of_size(size), value);' \
 	'value = ir_convert(f, IR_I32, value);' 'test limits' 'after .*, not true: an access is of'
-plant 'a node that sinks past a path that uses it' translate/opt/sink.c \
+mutant 'a node that sinks past a path that uses it' translate/opt/sink.c \
 	'if (common != (*known)->block)' 'if (false)' 'test limits' \
 	'after sink, not true: a definition dominates'
-plant 'a node that sinks below its user' translate/opt/sink.c \
+mutant 'a node that sinks below its user' translate/opt/sink.c \
 	'anchor->mark < (*known)->mark' 'anchor->mark > (*known)->mark' 'test limits' \
 	'after sink, not true: a value is defined before'
-plant 'an edge that only one end knows of' translate/ir/graph.c \
+mutant 'an edge that only one end knows of' translate/ir/graph.c \
 	'from->slot[which] = to->nr_preds;' 'from->slot[which] = 0;' 'test limits' \
 	'not true: (an edge is known|each predecessor)'
 
 # Frames and alignment
-plant 'an unaligned LDRD' arch/arm/peephole.c '|| !insn->aligned ' '' 'test codegen' \
+mutant 'an unaligned LDRD' arch/arm/peephole.c '|| !insn->aligned ' '' 'test codegen' \
 	'^not ok .* may be unaligned'
-plant 'no room for the parameters that a helper ignores' translate/machine/frame.c \
+mutant 'no room for the parameters that a helper ignores' translate/machine/frame.c \
 	'if (call->helper->native)' 'if (true)' 'run thumb2 interface'
-SAME_RESULT=1 plant 'a misaligned stack' arch/arm64/abi.c \
+SAME_RESULT=1 mutant 'a misaligned stack' arch/arm64/abi.c \
 	'round_up(frame->locals, PAIR_SIZE)' 'round_up(frame->locals, 8)' 'run arm64 random'
-plant 'a checker that ignores inputs' translate/check/check.c \
+mutant 'a checker that ignores inputs' translate/check/check.c \
 	': holds(k, op->reg, op->value)' ': true' 'test checker thumb2' \
 	'^not ok .* thumb2'
-plant 'a leak after a failure' translate/translate.c \
+mutant 'a leak after a failure' translate/translate.c \
 	'pool < REJIT_NR_POOLS' 'pool < REJIT_NR_POOLS && !c->error' 'test limits' \
 	'^not ok|LeakSanitizer'
 
 # What no single CPU can notice
-plant 'a missing barrier on arm64' arch/arm64/atomic.c \
+mutant 'a missing barrier on arm64' arch/arm64/atomic.c \
 	'if (row != UPDATE_W)' 'if (row == CMPXCHG_W)' 'test codegen' \
 	'^not ok .* arm64 .* fully ordered'
-plant 'a missing barrier on s390' arch/s390/memory.c \
+mutant 'a missing barrier on s390' arch/s390/memory.c \
 	'rejit_emit_form(e, rejit_row(e, SERIALISE), NULL, 0);' '(void)0;' 'test codegen' \
 	'^not ok .* s390x .* fully ordered'
-plant 'a missing barrier on ARM' arch/arm/memory.c \
+mutant 'a missing barrier on ARM' arch/arm/memory.c \
 	'if (n->op != IR_UPDATE)' 'if (n->op == IR_FETCH)' 'test codegen' \
 	'^not ok .* a32 .* fully ordered'
-plant 'a dropped speculation barrier' translate/bpf/data.c \
+mutant 'a dropped speculation barrier' translate/bpf/data.c \
 	'ir_node(b->f, IR_NOSPEC, IR_VOID, 0, NULL);' '(void)0;' 'test codegen' \
 	'^not ok .* NOSPEC'
-plant 'a missing Spectre mask on an array index' translate/opt/intrinsics/lookup.c \
+mutant 'a missing Spectre mask on an array index' translate/opt/intrinsics/lookup.c \
 	'if (map->index_mask)' 'if (false)' 'test codegen' \
 	'^not ok .* masks its index'
-plant 'a hash search that does not start again' translate/opt/intrinsics/lookup.c \
+mutant 'a hash search that does not start again' translate/opt/intrinsics/lookup.c \
 	'low, 1), strayed, missed);' 'low, 1), missed, missed);' 'test codegen' \
 	'^not ok .* strayed'
-plant 'a far call without its expoline' arch/s390/abi.c \
+mutant 'a far call without its expoline' arch/s390/abi.c \
 	'if (!rejit_has(e->c, REJIT_S390_EXPOLINE)) {' 'if (true) {' 'test codegen' \
 	'^not ok .* no indirect call is bare'
-plant 'a multiply-accumulate just after a store' arch/arm64/errata.c \
+mutant 'a multiply-accumulate just after a store' arch/arm64/errata.c \
 	'row == MADD_X || ' '' 'test codegen' '^not ok .* erratum 835769'
-SAME_RESULT=1 plant "ARM's frame pointer is allocated" translate/machine/operands.c \
+SAME_RESULT=1 mutant "ARM's frame pointer is allocated" translate/machine/operands.c \
 	'set & ~abi->reserved : set' 'set : set' 'run a32 random'
