@@ -30,7 +30,7 @@ suite ci	ceilings	host -- bench/ceilings
 needs='runtime tool command'
 ALL_RUNTIME='STEP=8 kselftests runtime_ "limits|libxdp"'
 SHORT_RUNTIME='kselftests "runtime_(classic|ioctl|spectre|tail_calls|types)"'
-EXTENSIONS='rejit watch >/dev/null & rejit/runtime_members_soak'
+EXTENSIONS='rejit watch >/dev/null & rejit/runtime_extensions_soak'
 
 suite ci	runtime		arm64 --tools --cpus 2 -- "$ALL_RUNTIME"
 suite test	short-runtime	arm64 --cpus 2 -- "$SHORT_RUNTIME"

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # The module's dealings with the kernel. The scripts use ../tool/tool_lib.sh.
 
-TEST_GEN_PROGS_EXTENDED := runtime_soak runtime_members_soak runtime_unload
+TEST_GEN_PROGS_EXTENDED := runtime_soak runtime_extensions_soak runtime_unload
 TEST_GEN_PROGS := $(filter-out $(TEST_GEN_PROGS_EXTENDED),$(basename $(wildcard runtime_*.c)))
 TEST_GEN_PROGS += $(basename $(wildcard silicon_*.c))
 TEST_PROGS := runtime_tools.sh runtime_libxdp.sh

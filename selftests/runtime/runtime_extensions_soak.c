@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * usage: rejit watch & runtime_members_soak LOADS
+ * usage: rejit watch & runtime_extensions_soak LOADS
  *
  * One CPU runs a dispatcher without a pause. The other loads and unloads a member of it,
  * sometimes at once and sometimes after watch has joined the two.
