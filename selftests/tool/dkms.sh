@@ -83,7 +83,6 @@ rm -rf "$share/package" "$share/rejit/.git" "$share/rejit/build/host/tools/deb"
 clang-19 --target=bpfel -O2 -g -idirafter "$SYSROOT/usr/include/$TRIPLET" \
 	-c "$TOP/selftests/tool/firewall.bpf.c" -o "$share/firewall.o"
 cp "$TOP"/selftests/{tool/{dkms_boot.sh,dkms_guest.sh,tool_lib.sh},lib/tap.sh} "$share"
-cp "$("$TOP/scripts/kernel-source")/tools/testing/selftests/kselftest/ktap_helpers.sh" "$share"
 ln -s "$root/root.tar" "$share"
 
 "$TOP/selftests/vm/run" arm64 --bare --share "$share" --memory 3072 --cpus "$(nproc)" \
