@@ -293,17 +293,17 @@ TEST_F(ioctl, arena_is_refused)
 	ASSERT_REFUSED(prog, 0, EOPNOTSUPP, "a BPF arena");
 }
 
-/* Uses what each architecture has an optional instruction for. */
+/* Uses what each architecture has an optional instruction for. ARM's JIT has no atomics. */
 static int load_demanding(void)
 {
 	int map = bpf_map_create(BPF_MAP_TYPE_ARRAY, NULL, 4, 8, 1, NULL);
-	int op = sizeof(long) == 4 ? BPF_ADD : BPF_ADD | BPF_FETCH;
 
 	return LOAD(BPF_PROG_TYPE_SCHED_CLS,
 		    BPF_LD_MAP_VALUE(BPF_REG_2, map, 0),
 		    BPF_LDX_MEM(BPF_W, BPF_REG_0, BPF_REG_1, offsetof(struct __sk_buff, len)),
 		    BPF_LDX_MEM(BPF_W, BPF_REG_3, BPF_REG_2, 4),
-		    BPF_ATOMIC_OP(BPF_W, op, BPF_REG_2, BPF_REG_0, 0),
+		    sizeof(long) == 4 ? BPF_STX_MEM(BPF_W, BPF_REG_2, BPF_REG_0, 0) :
+		    BPF_ATOMIC_OP(BPF_W, BPF_ADD | BPF_FETCH, BPF_REG_2, BPF_REG_0, 0),
 		    BPF_ALU32_REG(BPF_DIV, BPF_REG_0, BPF_REG_3),
 		    BPF_EXIT_INSN());
 }
