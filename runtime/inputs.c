@@ -118,10 +118,13 @@ static void put_insns(struct rejit_output *out, const char *name, const struct r
 static void put_scalar(struct rejit_output *out, const char *name, const struct rejit_input *field,
 		       const void *at)
 {
-	const char *kind = field->kind == REJIT_INPUT_ADDRESS ? "address" :
-			   field->kind == REJIT_INPUT_SEED ? "seed" : "number";
+	static const char * const kinds[] = {
+		[REJIT_INPUT_NUMBER] = "number", [REJIT_INPUT_FLAG] = "number",
+		[REJIT_INPUT_ADDRESS] = "address", [REJIT_INPUT_SEED] = "seed",
+		[REJIT_INPUT_KERNEL_CODE] = "word",
+	};
 
-	put_number(out, name, kind,
+	put_number(out, name, kinds[field->kind],
 		   field->size == sizeof(u64) ? *(const u64 *)at :
 		   field->size == sizeof(u32) ? *(const u32 *)at :
 		   field->size == sizeof(u16) ? *(const u16 *)at : *(const u8 *)at);

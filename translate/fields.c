@@ -79,7 +79,7 @@ static const struct rejit_input subprog_fields[] = {
 #define RECORD struct rejit_entry_check
 static const struct rejit_input check_fields[] = {
 	FIELD(address),
-	FIELD(value),
+	SCALAR_AS("value", value, REJIT_INPUT_KERNEL_CODE),
 	SCALAR_AS("telltale", marker, REJIT_INPUT_NUMBER),
 	{ }
 };

@@ -13,6 +13,7 @@ enum rejit_input_kind {
 	REJIT_INPUT_FLAG,
 	REJIT_INPUT_ADDRESS,
 	REJIT_INPUT_SEED,
+	REJIT_INPUT_KERNEL_CODE,	/* a word of it, which may hold part of an address */
 	/* The rest are pointers. */
 	REJIT_INPUT_TEXT,
 	REJIT_INPUT_FROZEN,

@@ -10,7 +10,7 @@
 /* s390x's lowcore has a fixed place, which shows in the choice of code. */
 #define PUBLIC_ADDRESS	"layout.percpu_offset_at"
 
-enum kind { NUMBER, TEXT, ADDRESS, SEED, FROZEN, CODE, SYMBOL, UNKNOWN, NR_KINDS };
+enum kind { NUMBER, TEXT, ADDRESS, WORD, SEED, FROZEN, CODE, SYMBOL, UNKNOWN, NR_KINDS };
 
 static const struct {
 	const char *name;
@@ -19,6 +19,7 @@ static const struct {
 	[NUMBER]	= { "number" },
 	[TEXT]		= { "text" },
 	[ADDRESS]	= { "address", "kernel addresses" },
+	[WORD]		= { "word" },
 	[SEED]		= { "seed", "hash seeds" },
 	[FROZEN]	= { "frozen", "frozen data" },
 	[CODE]		= { "code", "machine code" },
@@ -73,7 +74,7 @@ static void disguise(struct line *lines, size_t count)
 			addresses[nr_addresses++] = &line->number;
 		if (line->kind == SEED)
 			line->number = MADE_UP_SEED;
-		if (!fnmatch("guards*.value", line->name, 0))
+		if (line->kind == WORD)
 			line->number = made_up_word(line->number, min(line + 1, last));
 	}
 	disguise_addresses(addresses, nr_addresses, arena_start, arena_size);
@@ -86,7 +87,7 @@ static void put_line(json_object *inputs, const struct line *line)
 	char address[sizeof("0x") + 2 * sizeof(u64)];
 
 	snprintf(address, sizeof(address), "%#llx", line->number);
-	if (line->kind == NUMBER || line->kind == SEED)
+	if (line->kind == NUMBER || line->kind == WORD || line->kind == SEED)
 		put_number(inputs, line->name, line->number);
 	else
 		put_text(inputs, line->name, line->kind == ADDRESS ? address : line->text);
