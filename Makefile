@@ -19,7 +19,7 @@
 # make demo [TARGET=arm|arm64|s390]
 # make test [SUITES=...]
 #                      the quick suites, on each architecture; or those named
-# make test-full       every suite, on every guest
+# make test-full       every suite, in all of its guests
 # make lint [CHECKS=...]
 # make bench [TARGET=...] [WORKLOAD=...] [QUICK=1] [DUMP=1|all|PASS]
 # make figures         measure again, and update the manual and its chart

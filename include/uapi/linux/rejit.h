@@ -121,14 +121,14 @@ enum rejit_state {
  * @isa: the instruction set used
  * @features: the CPU features used
  * @tuning_flags: the REJIT_F_* given
- * @nr_guards: fentry and freplace sites that the code checks on entry
+ * @nr_guards: the number of the code's entry checks
  * @refusal: the last refusal to accelerate it, if that is still remembered
  * @cookie: tells a socket's classic filter from the one that replaces it, and an
  *	extension from all others that are loaded
  * @extensions: the cookies of those that have replaced its functions, and then zeros.
  *	Only a query gives these, and an extension's @cookie.
  * @run_count: how often it has run while the kernel kept run-time statistics; only
- *	%REJIT_IOC_QUERY gives this and the next
+ *	a query gives this and the next
  * @run_ns: how long those runs took
  */
 struct rejit_info {
