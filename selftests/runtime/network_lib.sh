@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-# shellcheck shell=dash disable=SC2034,SC2317
+# shellcheck shell=dash disable=SC2034
 #
 # A veth pair in a private network, with a friend and a pest at its far end.
 

@@ -1,6 +1,6 @@
 #!/bin/sh
 # SPDX-License-Identifier: GPL-2.0
-# shellcheck shell=dash disable=SC2317
+# shellcheck shell=dash
 #
 # Filters that a distribution's own tools attach to a veth pair, in a private
 # network: they filter as before once accelerated, and the tools go on working.

@@ -1,6 +1,5 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# shellcheck disable=SC2317
 #
 # rejit translate on objects, filters and reports as people have them. Each must give the
 # very code that the clean one does.

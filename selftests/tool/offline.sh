@@ -1,6 +1,5 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# shellcheck disable=SC2317
 #
 # All of the command that needs no kernel: translate, classes, the help and the errors.
 

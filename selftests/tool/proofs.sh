@@ -31,7 +31,6 @@ with_code()
 }
 
 # prove ARGUMENT...: with a limit that is the same on every host.
-# shellcheck disable=SC2317 # expect calls it
 prove()
 {
 	rejit prove --work 30 "$@"

@@ -1,6 +1,5 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# shellcheck disable=SC2317 # called through check
 #
 # Made-up addresses give the same instructions as real ones. That holds as a rule, not for
 # every address, so this takes those of the stored reports and not a running kernel's.

@@ -6,7 +6,6 @@
 # shellcheck source=selftests/tool/host_lib.sh
 . selftests/tool/host_lib.sh
 
-# shellcheck disable=SC2317 # called through check
 fetch()
 {
 	selftests/vm/make "$1" selftests PARTS=tool archive="$work/$1.share" &&

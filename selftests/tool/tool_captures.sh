@@ -1,6 +1,6 @@
 #!/bin/sh
 # SPDX-License-Identifier: GPL-2.0
-# shellcheck shell=dash disable=SC2094,SC2317
+# shellcheck shell=dash disable=SC2094
 #
 # rejit compare on captures as people have them. The verdicts show that each packet was
 # read aright: of 30, the firewall drops 10, and the expression passes another 10.

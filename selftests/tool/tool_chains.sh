@@ -1,6 +1,6 @@
 #!/bin/sh
 # SPDX-License-Identifier: GPL-2.0
-# shellcheck shell=dash disable=SC2317
+# shellcheck shell=dash
 #
 # Which programs of a chain of tail calls each command takes.
 
@@ -13,7 +13,7 @@ LEAF=chain_leaf_with_a_long_name
 # engines ROOT MIDDLE LEAF: each is "stock" or "translated". Another chain must stay stock.
 engines()
 {
-	runs chain_root 3 "$1" && runs chain_middle 3 "$2" && runs $LEAF 3 "$3" &&
+	runs chain_root 3 "$1" && runs chain_middle 3 "$2" && runs "$LEAF" 3 "$3" &&
 		runs other/chain_root 3 stock
 }
 

@@ -1,6 +1,6 @@
 #!/bin/sh
 # SPDX-License-Identifier: GPL-2.0
-# shellcheck shell=dash disable=SC2094,SC2317
+# shellcheck shell=dash disable=SC2094
 #
 # rejit compare: what it finds, what it leaves alone, and the filters that it is given.
 

@@ -1,6 +1,6 @@
 #!/bin/sh
 # SPDX-License-Identifier: GPL-2.0
-# shellcheck shell=dash disable=SC2317
+# shellcheck shell=dash
 #
 # Commands beside a running rejit measure, and how often a command waits for a grace period.
 
@@ -39,7 +39,7 @@ beside_measure()
 
 revert_ends_measure()
 {
-	start_measure "$1" && rejit revert pinned "$firewall" && wait $measurer &&
+	start_measure "$1" && rejit revert pinned "$firewall" && wait "$measurer" &&
 		grep 'until it was reverted' "$work/measured"
 }
 
@@ -51,12 +51,12 @@ watch_once()
 
 kill_measure()
 {
-	start_measure stock && kill -STOP $measurer &&
+	start_measure stock && kill -STOP "$measurer" &&
 		until is_on stock; do
-			kill -CONT $measurer && sleep 0.1 && kill -STOP $measurer
+			kill -CONT "$measurer" && sleep 0.1 && kill -STOP "$measurer"
 		done
-	kill -KILL $measurer
-	wait $measurer
+	kill -KILL "$measurer"
+	wait "$measurer"
 	rejit list pinned "$firewall"
 }
 

@@ -13,7 +13,6 @@ eventually kernel_is_ours || skip_all "other programs are loaded"
 cd "$work" || exit
 
 # watch runs until it is stopped.
-# shellcheck disable=SC2317 # called through eval
 rejit()
 {
 	if [ "$1" != watch ]; then

@@ -1,6 +1,6 @@
 #!/bin/sh
 # SPDX-License-Identifier: GPL-2.0
-# shellcheck shell=dash disable=SC2317
+# shellcheck shell=dash
 #
 # rejit measure, on datagrams in a network of its own. Its figures are checked only with
 # ICOUNT set, where a nanosecond must be one instruction: a real clock gives no known answer.

@@ -1,6 +1,6 @@
 #!/bin/sh
 # SPDX-License-Identifier: GPL-2.0
-# shellcheck shell=dash disable=SC2317
+# shellcheck shell=dash
 #
 # rejit report. KEEP, if it is set, names a directory that gets the reports and the code.
 
