@@ -13,13 +13,18 @@
 #define WHOLE_NODE	2000
 #define NODE_CODE	(32 << 20)
 #define JIT_LIMIT	"/proc/sys/net/core/bpf_jit_limit"
-#define LOW_JIT_LIMIT	"4194304"
 #define MAX_FILTERS	900
 
+/*
+ * An arena that borrows takes up to a quarter of the limit. ARM's does not, and there few filters
+ * must do: freeing each flushes much of the TLB page by page, which holds up the tests that follow.
+ */
 #ifdef __arm__
 #define BORROWS_IMAGES	false
+#define USERS_ROOM	(256 << 10)
 #else
 #define BORROWS_IMAGES	true
+#define USERS_ROOM	(4 << 20)
 #endif
 
 struct tenant {
@@ -200,9 +205,11 @@ static bool seccomp_loads(void)
 TEST_F_TIMEOUT(arena, leaves_other_users_their_filters, 600)
 {
 	int prog = load_long(self->map, self->idle_size / 8, calling_insn), last = -1, next;
+	char limit[16];
 
 	NEED(engine_missing(true) ?: long_programs_missing(self->map));
-	ASSERT_EQ(0, setting_change(JIT_LIMIT, LOW_JIT_LIMIT));
+	snprintf(limit, sizeof(limit), "%d", read_stock_code(prog, NULL, 0) + USERS_ROOM);
+	ASSERT_EQ(0, setting_change(JIT_LIMIT, limit));
 	if (!EVENTUALLY((next = unprivileged_filter()) >= 0))
 		SKIP(return, "other programs use up a low JIT limit");
 	for (; next >= 0; next = unprivileged_filter())
@@ -215,7 +222,7 @@ TEST_F_TIMEOUT(arena, leaves_other_users_their_filters, 600)
 	EXPECT_TRUE(EVENTUALLY(seccomp_loads()));
 	EXPECT_TRUE(EVENTUALLY(unprivileged_filter() >= 0));
 	ASSERT_EQ(0, prog_revert(prog));
-	EXPECT_TRUE(EVENTUALLY(count_lines(JIT_LIMIT, LOW_JIT_LIMIT)));
+	EXPECT_TRUE(EVENTUALLY(count_lines(JIT_LIMIT, limit)));
 }
 
 TEST_HARNESS_MAIN
