@@ -72,6 +72,7 @@ static const struct rejit_input subprog_fields[] = {
 	FIELD(start),
 	FIELD(stack_depth),
 	FIELD(is_extension),
+	FIELD(is_callback),
 	{ }
 };
 
@@ -116,6 +117,7 @@ const struct rejit_input rejit_source_fields[] = {
 	OPTIONAL(find_entry, helper_fields),
 	OPTIONAL(call_program, helper_fields),
 	FIELD(count_returns),
+	FIELD(count_in_result),
 	FIELD(counts_empty_slots),
 	FIELD(detoured),
 	OPTIONAL(scrub, helper_fields),

@@ -239,12 +239,15 @@ struct rejit_map {
 /*
  * Subprograms are listed in order; the first is the main program, at 0. An extension is
  * the main function of a program that has replaced another's function. Its result has 64
- * bits, and a call to it starts a count of tail calls of its own.
+ * bits, and a call to it starts a count of tail calls of its own. A callback gets an entry of
+ * its own as well, which is called as ``u64 (*)(const u64 args[5])``. Only the first word of
+ * each counts: all are pointers or indices, and 32-bit kernels extend pointers with their sign.
  */
 struct rejit_subprog {
 	u32 start;
 	u32 stack_depth;
 	bool is_extension;
+	bool is_callback;
 };
 
 /*
@@ -330,6 +333,7 @@ struct rejit_layout {
  * @call_program: for a tail call that has to come back, a native ``u64 (ctx, program,
  *	unsigned long *count)`` that runs the rest of the chain; or NULL to refuse those
  * @count_returns: a subprogram's tail calls still count once it has returned
+ * @count_in_result: the upper half of a @wide_result is the count of tail calls so far
  * @counts_empty_slots: a tail call that finds no program counts towards the limit
  * @detoured: the code is entered from the middle of the kernel's, with anything
  *	at all for insns. Tail calls then enter at &rejit_image.chain_offset.
@@ -366,6 +370,7 @@ struct rejit_source {
 	const struct rejit_helper *find_entry;
 	const struct rejit_helper *call_program;
 	bool count_returns;
+	bool count_in_result;
 	bool counts_empty_slots;
 	bool detoured;
 	u32 secret;

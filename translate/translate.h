@@ -31,10 +31,11 @@ struct rejit_target;
  * @place: called at most once, when the size is known, to choose an address
  *	that is @skew past a multiple of @align. Its negative errno fails the translation.
  *	The caller gives the space back if the translation fails afterwards.
+ * @locate: if not NULL, is then told the entry of each callback, by its subprogram's index
  * @dump: NULL, or the name of the pass after which to print the program
  * @print: receives each line of that, without a newline, and the index of the
  *	BPF instruction that it comes from or %REJIT_NO_INSN
- * @data: passed to @place and @print
+ * @data: passed to @place, @locate and @print
  */
 struct rejit_options {
 	const struct rejit_target *target;
@@ -49,6 +50,7 @@ struct rejit_options {
 	u64 dividers[2];
 	u32 skew;
 	int (*place)(void *data, u32 size, u32 align, u64 *address);
+	void (*locate)(void *data, u32 index, u64 entry);
 	const char *dump;
 	void (*print)(void *data, u32 insn, const char *line);
 	void *data;

@@ -35,8 +35,9 @@ enum rejit_pool {
  * @is_extension: see &struct rejit_subprog
  * @calls_programs: a tail call leaves its frame on the stack
  * @inlined: every caller gets a copy
- * @is_entry: it is called as the program is, with the context
- * @fallback: for a classic filter's fast path, which gives up unless the
+ * @is_entry: it is called as the program is, with the context; or as a callback
+ * @callback: if this is the copy that is a callback's entry, its subprogram's index; else 0
+ * @slow_path: for a classic filter's fast path, which gives up unless the
  *	bytes that it wants are in the linear area: the subprogram that takes over
  * @param_size: bytes that it reads of each argument: 0, 4 or 8
  * @result_size: bytes of its result; the rest are zero
@@ -57,7 +58,8 @@ struct rejit_subprog_info {
 	bool calls_programs;
 	bool inlined;
 	bool is_entry;
-	struct rejit_subprog_info *fallback;
+	u32 callback;
+	struct rejit_subprog_info *slow_path;
 	u8 param_size[REJIT_MAX_ARGS];
 	u8 result_size;
 	u32 stack;

@@ -74,6 +74,18 @@ static void leave_instance(struct ir_builder *b)
 	b->instance = instance->caller;
 }
 
+static void return_from_function(struct ir_function *f, struct ir_node *result)
+{
+	struct ir_node *count;
+
+	if (f->c->source->count_in_result && f->subprog->tail_calls) {
+		count = ir_convert(f, IR_I64, ir_get(f, f->word, IR_VARIABLE_COUNT));
+		result = ir_binary(f, IR_OR, ir_binary_imm(f, IR_AND, result, U32_MAX),
+				   ir_binary_imm(f, IR_SHL, count, 32));
+	}
+	ir_return(f, result);
+}
+
 /* Return R0 from @instance, which is the current one or one of its callers. */
 static void return_from(struct ir_builder *b, const struct ir_instance *instance)
 {
@@ -81,7 +93,7 @@ static void return_from(struct ir_builder *b, const struct ir_instance *instance
 		b->unsaved &= BIT(BPF_REG_0);
 		jump_to(b, instance->after);
 	} else {
-		ir_return(b->f, ir_read(b, BPF_REG_0, IR_I64));
+		return_from_function(b->f, ir_read(b, BPF_REG_0, IR_I64));
 		ir_seek_end(b->f, NULL);
 	}
 }
@@ -191,7 +203,7 @@ static void build_packet_load(struct ir_builder *b, const struct bpf_insn *insn)
 		ir_set(f, ir_variable_of(b, BPF_REG_0), zero);
 		ir_jump(f, b->instance->after);
 	} else {
-		ir_return(f, zero);
+		return_from_function(f, zero);
 	}
 	ir_seek_end(f, rest);
 	ir_write(b, BPF_REG_0, ir_convert(f, IR_I32, load));

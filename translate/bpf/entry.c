@@ -23,6 +23,16 @@ static void take_arguments(struct ir_builder *b)
 			 ir_binary(f, IR_PAIR, words[2 * i], words[2 * i + 1]));
 }
 
+static void load_arguments(struct ir_builder *b)
+{
+	struct ir_node *array = parameter(b->f, 0);
+	unsigned int i;
+
+	for (i = 0; i < REJIT_MAX_ARGS; i++)
+		ir_write(b, BPF_REG_1 + i,
+			 ir_load(b->f, array, i * sizeof(u64), b->f->c->target->word_size));
+}
+
 static struct ir_node *checked_word(struct ir_function *f, const struct rejit_entry_check *check)
 {
 	return ir_load(f, ir_const(f, f->word, check->address), 0, 4);
@@ -85,6 +95,10 @@ void ir_build_entry(struct ir_builder *b)
 
 	if (!f->subprog->is_entry) {
 		take_arguments(b);
+		return;
+	}
+	if (f->subprog->callback) {
+		load_arguments(b);
 		return;
 	}
 	context = parameter(f, 0);

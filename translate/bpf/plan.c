@@ -24,25 +24,28 @@ static struct rejit_subprog_info *next_callee(struct rejit_compiler *c,
 	return NULL;
 }
 
-/* List the subprograms that can be called, callees first. One is finished once it has a size. */
+/*
+ * Add to the @count that are scheduled the @entry and what it can call, callees first. Returns
+ * the new count. A subprogram is finished once it has a size.
+ */
 static u32 sort_subprogs(struct rejit_compiler *c, struct visit *path,
-			 struct rejit_subprog_info **order)
+			 struct rejit_subprog_info *entry, u32 count)
 {
 	struct visit *top = path;
-	u32 count = 0;
 
-	*top = (struct visit){ c->subprogs, 0 };
-	c->subprogs->nr_calls = 1;
+	*top = (struct visit){ entry, entry->start };
+	entry->nr_calls = 1;
+	entry->is_entry = true;
 	while (rejit_work(c, 1)) {
 		struct rejit_subprog_info *callee = next_callee(c, top->subprog, &top->at);
 
 		if (!callee) {
 			top->subprog->size = top->subprog->end - top->subprog->start;
-			order[count++] = top->subprog;
+			c->schedule[count++] = top->subprog;
 			if (top == path)
 				break;
 			top--;
-		} else if (!callee->nr_calls++) {
+		} else if (callee != c->subprogs && !callee->nr_calls++) {
 			*++top = (struct visit){ callee, callee->start };
 		} else if (!callee->size) {
 			rejit_refuse(c, -EINVAL, top->at - 1, "a subprogram calls itself");
@@ -93,25 +96,48 @@ static void schedule_fast_path(struct rejit_compiler *c)
 	if (!fast)
 		return;
 	*fast = c->subprogs[0];
-	fast->fallback = &c->subprogs[0];
+	fast->slow_path = &c->subprogs[0];
 	c->schedule[c->nr_scheduled++] = fast;
+}
+
+/* A callback may also be called directly, so its entry is a copy. */
+static u32 sort_callbacks(struct rejit_compiler *c, struct visit *path)
+{
+	u32 count = 0, i;
+
+	for (i = 1; i < c->source->nr_subprogs; i++) {
+		struct rejit_subprog_info *entry;
+
+		if (!c->source->subprogs[i].is_callback)
+			continue;
+		entry = rejit_new(c, PROGRAM, struct rejit_subprog_info, 1);
+		if (!entry)
+			break;
+		*entry = c->subprogs[i];
+		entry->size = 0;
+		entry->callback = i;
+		count = sort_subprogs(c, path, entry, count);
+	}
+	return count;
 }
 
 void rejit_plan(struct rejit_compiler *c)
 {
 	const struct rejit_source *source = c->source;
-	struct visit *path = rejit_new(c, PASS, struct visit, source->nr_subprogs);
+	struct visit *path = rejit_new(c, PASS, struct visit, source->nr_subprogs + 1);
 	u32 budget = max_t(u32, source->nr_insns / 2, LEAST_BUDGET), count, i;
 
-	c->schedule = rejit_new(c, PROGRAM, struct rejit_subprog_info *, source->nr_subprogs + 1);
+	c->schedule = rejit_new(c, PROGRAM, struct rejit_subprog_info *, 2 * source->nr_subprogs);
 	if (c->error)
 		return;
-	count = sort_subprogs(c, path, c->schedule);
-	c->subprogs->is_entry = true;
+	count = sort_subprogs(c, path, c->subprogs, sort_callbacks(c, path));
 	for (i = 0; i < count; i++) {
 		struct rejit_subprog_info *subprog = c->schedule[i];
 
 		add_callees(c, subprog);
+		if (subprog->callback && (subprog->tail_calls || subprog->throws))
+			rejit_refuse(c, -EOPNOTSUPP, subprog->start,
+				     "a callback throws or tail-calls");
 		subprog->inlined = !subprog->is_entry && choose_inlining(c, subprog, &budget);
 		if (!subprog->inlined)
 			c->schedule[c->nr_scheduled++] = subprog;

@@ -137,6 +137,20 @@ static bool lengthen_branches(struct rejit_emitter *e)
 	return changed;
 }
 
+/* A callback runs on top of whatever has called its helper, which may be another callback. */
+static void add_up_stack(struct rejit_compiler *c)
+{
+	u32 stack = c->schedule[c->nr_scheduled - 1]->stack, i;
+
+	for (i = 0; i < c->nr_scheduled; i++)
+		stack += c->schedule[i]->callback ? c->schedule[i]->stack : 0;
+	if (stack > c->options->max_stack)
+		rejit_refuse(c, -E2BIG, REJIT_NO_INSN,
+			     "needs %u bytes of stack with its callbacks; the limit is %u", stack,
+			     c->options->max_stack);
+	c->image->stack = stack;
+}
+
 void rejit_lay_out(struct rejit_compiler *c)
 {
 	struct rejit_emitter e = { .c = c, .origin = REJIT_NO_INSN };
@@ -150,7 +164,7 @@ void rejit_lay_out(struct rejit_compiler *c)
 	while (lengthen_branches(&e));
 	image->size = c->tables ? round_up(image->text_size, 4) + c->tables_size : image->text_size;
 	image->chain_offset = chained->offset;
-	image->stack = c->schedule[c->nr_scheduled - 1]->stack;
+	add_up_stack(c);
 }
 
 static void locate_tables(struct rejit_compiler *c)
@@ -177,6 +191,7 @@ void rejit_locate(struct rejit_compiler *c)
 	int error = c->options->place(c->options->data, image->size,
 				      max_t(u32, IMAGE_ALIGN, c->target->branch_boundary),
 				      &image->address);
+	u32 i;
 
 	if (error)
 		rejit_refuse(c, error, REJIT_NO_INSN, "no space in the arena for %u bytes of code",
@@ -184,4 +199,8 @@ void rejit_locate(struct rejit_compiler *c)
 	else if (c->tables)
 		locate_tables(c);
 	image->entry = image->address + c->target->entry_bias;
+	for (i = 0; i < c->nr_scheduled && c->options->locate && !c->error; i++)
+		if (c->schedule[i]->callback)
+			c->options->locate(c->options->data, c->schedule[i]->callback,
+					   image->entry + c->schedule[i]->label->offset);
 }

@@ -371,7 +371,7 @@ static inline bool ir_fits_u32(const struct ir_node *n)
 /* Whether @n is the program's context, as it was passed. */
 static inline bool ir_is_context(const struct ir_function *f, const struct ir_node *n)
 {
-	return n->op == IR_PARAM && !n->imm && f->subprog->is_entry;
+	return n->op == IR_PARAM && !n->imm && f->subprog->is_entry && !f->subprog->callback;
 }
 
 /* The map that @n is the address of, if it is a constant and the map is described. */

@@ -299,7 +299,7 @@ struct ir_node *ir_percpu_offset(struct ir_function *f)
  */
 void ir_return(struct ir_function *f, struct ir_node *result)
 {
-	bool whole = !f->subprog->is_entry || f->subprog->is_extension ||
+	bool whole = !f->subprog->is_entry || f->subprog->is_extension || f->subprog->callback ||
 		     f->c->source->wide_result;
 	struct ir_node *low;
 

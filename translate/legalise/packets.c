@@ -172,7 +172,7 @@ static void read_on_fast_path(struct ir_function *f, struct ir_node *n,
 
 static void start_again(struct ir_function *f, struct ir_node *skb)
 {
-	ir_make(f, IR_LOCAL_TAIL, IR_VOID, skb)->subprog = f->subprog->fallback;
+	ir_make(f, IR_LOCAL_TAIL, IR_VOID, skb)->subprog = f->subprog->slow_path;
 }
 
 /*
@@ -237,7 +237,7 @@ static void build_fast_path(struct ir_function *f)
 
 void rejit_pass_packets(struct ir_function *f)
 {
-	if (f->subprog->fallback)
+	if (f->subprog->slow_path)
 		build_fast_path(f);
 	if (f->c->has_packet_loads)
 		ir_expand_each(f, IR_PACKET, expand_alone, NULL);
