@@ -6,6 +6,8 @@ rejit-objects = $(patsubst $(rejit-root)%,%.o,$(basename $(rejit-sources)))
 
 ifneq ($(KBUILD_EXTMOD),)
 CONFIG_REJIT := m
+CONFIG_REJIT_FALLBACK_JIT ?= y
+override CONFIG_REJIT_FALLBACK_JIT := $(if $(CONFIG_ARM),$(CONFIG_REJIT_FALLBACK_JIT))
 endif
 CONFIG_REJIT_ARENA_KB ?= 256
 
@@ -19,11 +21,14 @@ rejit-refusal := this module knows Linux 5.10 to $(REJIT_NEWEST), but not $(reji
 ccflags-y := -std=gnu11 -Wno-declaration-after-statement -I$(rejit-root) -I$(obj)
 ccflags-y += -DREJIT_ARENA_KB=$(CONFIG_REJIT_ARENA_KB)
 ccflags-y += -DREJIT_VERSION='"$(strip $(shell cat $(rejit-root)VERSION))"'
+asflags-y := -I$(rejit-root)
+ccflags-$(CONFIG_REJIT_FALLBACK_JIT) += -DCONFIG_REJIT_FALLBACK_JIT
 ccflags-$(CONFIG_REJIT_TEST_HOOKS) += -DCONFIG_REJIT_TEST_HOOKS
 
 rejit-y := $(call rejit-objects,runtime $(addprefix runtime/,base kernel maps install import))
 rejit-y += $(call rejit-objects,runtime/arch/$(SRCARCH) arch/$(SRCARCH))
 rejit-y += $(filter-out %/verify.o,$(call rejit-objects,translate translate/* translate/*/*))
+rejit-$(CONFIG_REJIT_FALLBACK_JIT) += $(call rejit-objects,runtime/fallback)
 rejit-$(CONFIG_REJIT_TEST_HOOKS) += $(call rejit-objects,runtime/testing)
 
 ifneq ($(call rejit-objects,arch/$(SRCARCH)),)

@@ -85,7 +85,7 @@ module_sources := $(wildcard Kbuild VERSION) \
 		  $(shell find $(wildcard arch include runtime translate) -type f)
 # Kbuild heeds CC and LD only from the command line.
 module_options := ARCH CROSS_COMPILE LLVM KCFLAGS KCPPFLAGS KAFLAGS REJIT_NEWEST \
-		  CONFIG_REJIT_ARENA_KB CONFIG_REJIT_TEST_HOOKS \
+		  CONFIG_REJIT_ARENA_KB CONFIG_REJIT_FALLBACK_JIT CONFIG_REJIT_TEST_HOOKS \
 		  $(foreach tool,CC LD,$(if $(filter command,$(origin $(tool))),$(tool)))
 kbuild	= $(MAKE) -C $(KDIR) M=$(out)/module ARCH=$(ARCH)
 

@@ -59,7 +59,8 @@ static int accelerate(const struct rejit_ref *ref, const struct rejit_choice *ch
 
 	rejit_query(ref, &info);
 	was_temporary = info.flags & REJIT_INFO_TEMPORARY;
-	if (info.state == REJIT_STATE_ACCELERATED && !was_temporary)
+	if (rejit_is_fallback(ref->prog) ||
+	    (info.state == REJIT_STATE_ACCELERATED && !was_temporary))
 		return -EALREADY;
 	err = rejit_check_policy(ref, choice->flags, error);
 	if (err)

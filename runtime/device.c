@@ -54,6 +54,7 @@ static int do_status(union request *request, const struct rejit_ref *ref)
 	rejit_describe_arena(status);
 	rejit_describe_target(status);
 	rejit_describe_inline_hash(status);
+	rejit_describe_fallback(status);
 	rejit_describe_probes(status->kernel_note, sizeof(status->kernel_note));
 	return 0;
 }
@@ -69,6 +70,8 @@ static int do_revert(union request *request, const struct rejit_ref *ref)
 
 	if (revert->flags & ~REJIT_REVERT_NO_WAIT)
 		return -EINVAL;
+	if (ref && rejit_is_fallback(ref->prog))
+		return -EOPNOTSUPP;
 	revert->count = rejit_retire(revert->subject.kind, ref ? ref->prog : NULL);
 	if (!(revert->flags & REJIT_REVERT_NO_WAIT))
 		rejit_free_retired();
@@ -85,9 +88,16 @@ static int do_suspend(union request *request, const struct rejit_ref *ref)
 					    rejit_resume(ref->prog, false, &unused);
 }
 
+static void query(const struct rejit_ref *ref, struct rejit_info *info)
+{
+	rejit_query(ref, info);
+	if (rejit_is_fallback(ref->prog))
+		rejit_fallback_query(ref->prog, info);
+}
+
 static int do_query(union request *request, const struct rejit_ref *ref)
 {
-	rejit_query(ref, &request->query.info);
+	query(ref, &request->query.info);
 	if (!rejit_may_see_addresses())
 		hide_addresses(&request->query.info, 1);
 	return 0;
@@ -95,7 +105,7 @@ static int do_query(union request *request, const struct rejit_ref *ref)
 
 static int do_state(union request *request, const struct rejit_ref *ref)
 {
-	rejit_query(ref, &request->query.info);
+	query(ref, &request->query.info);
 	hide_addresses(&request->query.info, 1);
 	return 0;
 }

@@ -28,7 +28,8 @@ static int translate(struct rejit_output *out, const struct rejit_source *source
 		     const struct rejit_snapshot *snapshot)
 {
 	struct rejit_options options = {
-		.dividers = { rejit_divider(false), rejit_divider(true) },
+		.dividers = { snapshot->dividers[false] ?: rejit_divider(false),
+			      snapshot->dividers[true] ?: rejit_divider(true) },
 		.place = place_again,
 		.print = print_line,
 		.data = out,
@@ -67,7 +68,8 @@ static int translate(struct rejit_output *out, const struct rejit_source *source
 static int take_snapshot(const struct rejit_ref *ref, struct rejit_dump *request,
 			 struct rejit_snapshot *snapshot)
 {
-	int err = rejit_snapshot(ref->prog, snapshot);
+	int err = rejit_is_fallback(ref->prog) ? rejit_fallback_snapshot(ref->prog, snapshot) :
+						  rejit_snapshot(ref->prog, snapshot);
 
 	if (err != -ENOENT)
 		return err ? rejit_no_memory(&request->error) : 0;
@@ -90,8 +92,11 @@ static int show(struct rejit_output *out, const struct rejit_snapshot *snapshot)
 		return 0;
 	}
 
-	source = rejit_import(out->prog, snapshot->original, snapshot->choice.flags,
-			      &request->error);
+	if (rejit_is_fallback(out->prog))
+		source = rejit_fallback_source(out->prog, &request->error);
+	else
+		source = rejit_import(out->prog, snapshot->original, snapshot->choice.flags,
+				      &request->error);
 	if (IS_ERR(source))
 		return PTR_ERR(source);
 	if (request->format == REJIT_DUMP_INSNS)

@@ -44,15 +44,18 @@ static int __init rejit_init(void)
 	if (err)
 		return err;
 	err = rejit_device_init();
-	if (err)
+	if (err) {
 		rejit_arena_exit();
-	else
-		register_die_notifier(&rejit_oops_notifier);
-	return err;
+		return err;
+	}
+	register_die_notifier(&rejit_oops_notifier);
+	rejit_fallback_init();
+	return 0;
 }
 
 static void __exit rejit_exit(void)
 {
+	rejit_fallback_exit();
 	rejit_device_exit();
 	rejit_install_exit();
 	unregister_die_notifier(&rejit_oops_notifier);

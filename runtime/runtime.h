@@ -3,11 +3,7 @@
 #ifndef REJIT_RUNTIME_H
 #define REJIT_RUNTIME_H
 
-#include "runtime/import/import.h"
-
-/* policy.c */
-bool rejit_may_see_addresses(void);
-int rejit_check_policy(const struct rejit_ref *ref, u32 flags, struct rejit_error *error);
+#include "runtime/fallback/fallback.h"
 
 /* accelerate.c */
 int rejit_accelerate(const struct rejit_ref *ref, const struct rejit_tuning *tuning,

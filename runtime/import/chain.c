@@ -91,6 +91,24 @@ static unsigned long find_function(const struct bpf_prog *prog)
 	return rejit_arena_has(entry) ? entry : 0;
 }
 
+void rejit_import_link(struct rejit_source *source, u64 find_entry, u64 call_program)
+{
+	struct rejit_importer *im = container_of(source, struct rejit_importer, source);
+
+	im->find_entry.address = find_entry;
+	im->call_program.address = call_program;
+}
+
+static bool makes_tail_calls(const struct rejit_source *source)
+{
+	u32 i;
+
+	for (i = 0; i < source->nr_insns; i++)
+		if (source->insns[i].code == REJIT_TAIL_CALL)
+			return true;
+	return false;
+}
+
 /* An array holds programs of one engine only. */
 int rejit_import_chain(struct rejit_importer *im)
 {
@@ -112,7 +130,10 @@ int rejit_import_chain(struct rejit_importer *im)
 	source->original_insns = (unsigned long)prog->insnsi;
 	source->detoured = rejit_is_detoured(prog);
 	source->call_program = source->detoured ? &im->call_program : NULL;
-	source->count_returns = source->detoured && rejit_arch_count_returns(prog);
+	source->count_in_result = im->standalone && makes_tail_calls(source);
+	source->wide_result = source->count_in_result;
+	source->count_returns = im->standalone ||
+				(source->detoured && rejit_arch_count_returns(prog));
 	source->counts_empty_slots = rejit_kernel.counting[prog->jited] == REJIT_COUNTS_TRIES;
 	return 0;
 }

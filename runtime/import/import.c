@@ -184,20 +184,22 @@ static int (*const steps[])(struct rejit_importer *im) = {
 	rejit_import_scrub,
 };
 
-/* @original is the program's bpf_func when it is not accelerated. */
-struct rejit_source *rejit_import(const struct bpf_prog *prog, const void *original, u32 flags,
-				  struct rejit_error *error)
+static struct rejit_source *import(const struct bpf_prog *prog, const void *original, void *memory,
+				   u32 flags, struct rejit_error *error)
 {
 	struct rejit_importer *im = rejit_zalloc(sizeof(*im));
 	unsigned int i;
 	int err = 0;
 
-	if (!im)
+	if (!im) {
+		rejit_free(memory);
 		return ERR_PTR(rejit_no_memory(error));
+	}
 	im->prog = prog;
 	im->flags = flags;
 	im->error = error;
 	im->original = original;
+	im->standalone = memory;
 	im->source.packet_fields = packet_fields(prog->type);
 	rejit_import_layout(&im->source.layout);
 
@@ -210,6 +212,23 @@ struct rejit_source *rejit_import(const struct bpf_prog *prog, const void *origi
 		return ERR_PTR(err);
 	}
 	return &im->source;
+}
+
+/* @original is the program's bpf_func when it is not accelerated. */
+struct rejit_source *rejit_import(const struct bpf_prog *prog, const void *original, u32 flags,
+				  struct rejit_error *error)
+{
+	return import(prog, original, NULL, flags, error);
+}
+
+/*
+ * For a program that has no stock code: its callbacks are translated too, and it tells a caller
+ * how many tail calls it has made. @memory holds @prog, and is freed with the result.
+ */
+struct rejit_source *rejit_import_standalone(const struct bpf_prog *prog, void *memory, u32 flags,
+					     struct rejit_error *error)
+{
+	return import(prog, NULL, memory, flags, error);
 }
 
 void rejit_import_free(struct rejit_source *source)
@@ -228,5 +247,6 @@ void rejit_import_free(struct rejit_source *source)
 	rejit_free(im->maps);
 	rejit_free(im->map_ops);
 	rejit_free(im->sites);
+	rejit_free(im->standalone);
 	rejit_free(im);
 }

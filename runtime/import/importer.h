@@ -19,6 +19,7 @@ struct rejit_callee_name {
  * @source: the result
  * @prog: where it comes from
  * @original: its bpf_func when it is not accelerated
+ * @standalone: if the program has no stock code to fall back on, the memory that it is in
  * @flags: the REJIT_F_* of the request
  * @error: where a step explains its failure
  * @insns: start as a copy of the kernel's. Each keeps its index throughout.
@@ -35,12 +36,13 @@ struct rejit_callee_name {
  * @call_program: for &rejit_source.call_program
  * @scrub: for &rejit_source.scrub
  * @subprogs: in order
- * @reached: the subprograms that direct calls reach from the main one
+ * @reached: the subprograms that direct calls reach from the main one, or from a callback
  */
 struct rejit_importer {
 	struct rejit_source source;
 	const struct bpf_prog *prog;
 	const void *original;
+	void *standalone;
 	u32 flags;
 	struct rejit_error *error;
 	struct bpf_insn *insns;

@@ -133,7 +133,7 @@ static int import_jited_call(struct rejit_importer *im, u32 at)
 	return 0;
 }
 
-/* Callbacks stay in stock code: a timer may keep the pointer for longer than our code lives. */
+/* A timer may keep the pointer for longer than the arena's code lives, so it is the kernel's. */
 static int import_callback(struct rejit_importer *im, u32 at)
 {
 	struct bpf_insn *insn = &im->insns[at];
@@ -144,6 +144,7 @@ static int import_callback(struct rejit_importer *im, u32 at)
 	    at + 1 + insn->imm != im->subprogs[index].start)
 		return rejit_unexpected(im, at, "a callback is not a subprogram");
 	address = (unsigned long)im->prog->aux->func[index]->bpf_func;
+	im->subprogs[index].is_callback = im->standalone;
 	insn[0].src_reg = 0;
 	insn[0].imm = lower_32_bits(address);
 	insn[1].imm = upper_32_bits(address);
@@ -178,10 +179,12 @@ static int import_jited(struct rejit_importer *im)
 
 static void mark_reached(struct rejit_importer *im)
 {
-	DECLARE_BITMAP(pending, REJIT_MAX_SUBPROGS) = { 1 };
+	DECLARE_BITMAP(pending, REJIT_MAX_SUBPROGS);
 	u32 index, i;
 
-	__set_bit(0, im->reached);
+	for (index = 0; index < im->source.nr_subprogs; index++)
+		__assign_bit(index, im->reached, !index || im->subprogs[index].is_callback);
+	bitmap_copy(pending, im->reached, REJIT_MAX_SUBPROGS);
 	while ((index = find_first_bit(pending, REJIT_MAX_SUBPROGS)) < REJIT_MAX_SUBPROGS) {
 		__clear_bit(index, pending);
 		for (i = im->subprogs[index].start; i < subprog_end(im, index); i++) {

@@ -119,6 +119,7 @@ struct rejit_deps {
 };
 
 void rejit_install_exit(void);
+void rejit_wait_for_runners(void);
 int rejit_install(const struct rejit_ref *ref, const struct rejit_deps *deps,
 		  struct rejit_code *code, bool temporary, struct rejit_error *error);
 int rejit_suspend(const struct bpf_prog *prog);
@@ -132,6 +133,7 @@ void rejit_release_orphans(void);
 struct rejit_snapshot {
 	struct rejit_choice choice;
 	const void *original;
+	u64 dividers[2];	/* if they are not the module's */
 	unsigned long address;
 	u32 size;
 	u32 capacity;

@@ -54,7 +54,7 @@ static bool is_freed(const struct installed *inst)
 	return page_ref_count(inst->page) == (held_twice ? 2 : 1);
 }
 
-static void wait_for_runners(void)
+void rejit_wait_for_runners(void)
 {
 	synchronize_rcu();
 	/* Some stream parsers run outside RCU. Where they can be preempted, BPF selects this. */
@@ -129,7 +129,7 @@ void rejit_free_retired(void)
 	mutex_unlock(&rejit_installed_lock);
 
 	if (!list_empty(&batch))
-		wait_for_runners();
+		rejit_wait_for_runners();
 	list_for_each_entry_safe(inst, next, &batch, retired) {
 		rejit_code_free(inst->code);
 		if (inst->filter)

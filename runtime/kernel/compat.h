@@ -113,6 +113,23 @@ static inline bool rejit_map_has_writers(const struct bpf_map *map)
 #endif
 }
 
+/* Whether it is a program array, and the first program that used it was interpreted. */
+static inline bool rejit_holds_interpreted(const struct bpf_map *map)
+{
+	if (map->map_type != BPF_MAP_TYPE_PROG_ARRAY)
+		return false;
+#if REJIT_HAS(MAP_OWNER_POINTER)
+	return READ_ONCE(map->owner) && !map->owner->jited;
+#elif REJIT_HAS(MAP_OWNER)
+	return map->owner.type && !map->owner.jited;
+#elif REJIT_HAS(ARRAY_OWNER)
+	return container_of(map, struct bpf_array, map)->aux->owner.type &&
+	       !container_of(map, struct bpf_array, map)->aux->owner.jited;
+#else
+	return false;
+#endif
+}
+
 /* What the bpf() system call does for a new map whose values have no special field. */
 static inline void rejit_finish_map(struct bpf_map *map, const struct bpf_map_ops *ops)
 {

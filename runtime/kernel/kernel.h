@@ -52,10 +52,12 @@ static inline bool rejit_jit_inlines(const struct bpf_insn *call)
 
 void rejit_probe_kernel(void);
 struct bpf_prog *rejit_probe_identity(enum bpf_prog_type type);
+struct bpf_prog *rejit_alloc_tail_calls(u32 count);
 struct bpf_prog *rejit_make_tail_calls(u32 count);
 void rejit_describe_probes(char *text, size_t size);
 
 /* sysctl.c */
+long rejit_jit_enable(void);
 long rejit_jit_harden(void);
 long rejit_jit_limit(void);
 void rejit_jit_borrow(long bytes);

@@ -15,10 +15,12 @@
 struct rejit_kernel rejit_kernel __ro_after_init;
 
 /* The choice of engine holds whatever net.core.bpf_jit_enable says. Returns NULL on failure. */
-static struct bpf_prog *finish(struct bpf_prog *prog, u32 count, enum bpf_prog_type type, bool jit)
+static struct bpf_prog *allocate(u32 count, enum bpf_prog_type type, bool jit)
 {
-	int err = 0;
+	struct bpf_prog *prog = bpf_prog_alloc(bpf_prog_size(count), __GFP_NOWARN);
 
+	if (!prog)
+		return NULL;
 	prog->len = count;
 	prog->type = type;
 	prog->jit_requested = jit;
@@ -26,6 +28,15 @@ static struct bpf_prog *finish(struct bpf_prog *prog, u32 count, enum bpf_prog_t
 	prog->blinding_requested = false;
 #endif
 	prog->aux->stack_depth = jit ? 0 : MAX_BPF_STACK;
+	return prog;
+}
+
+/* Hands @prog to its engine. Returns NULL, having freed it, if that will not take it. */
+static struct bpf_prog *finish(struct bpf_prog *prog)
+{
+	bool jit = prog->jit_requested;
+	int err = 0;
+
 	prog = bpf_prog_select_runtime(prog, &err);
 	if (!err && prog->jited == jit)
 		return prog;
@@ -36,26 +47,31 @@ static struct bpf_prog *finish(struct bpf_prog *prog, u32 count, enum bpf_prog_t
 static struct bpf_prog *make(const struct bpf_insn *insns, u32 count, enum bpf_prog_type type,
 			     bool jit)
 {
-	struct bpf_prog *prog = bpf_prog_alloc(bpf_prog_size(count), __GFP_NOWARN);
+	struct bpf_prog *prog = allocate(count, type, jit);
 
 	if (!prog)
 		return NULL;
 	memcpy(prog->insnsi, insns, count * sizeof(*insns));
-	return finish(prog, count, type, jit);
+	return finish(prog);
 }
 
-/* A JITed program of @count tail calls, which must never be run; for bpf_prog_free(). */
-struct bpf_prog *rejit_make_tail_calls(u32 count)
+/* A program of @count tail calls, for the JIT to compile. It must never be run. */
+struct bpf_prog *rejit_alloc_tail_calls(u32 count)
 {
-	struct bpf_prog *prog = bpf_prog_alloc(bpf_prog_size(count + 1), __GFP_NOWARN);
+	struct bpf_prog *prog = allocate(count + 1, BPF_PROG_TYPE_XDP, true);
 	u32 i;
 
-	if (!prog)
-		return NULL;
-	for (i = 0; i < count; i++)
-		prog->insnsi[i] = TAIL_CALL;
-	prog->insnsi[count] = BPF_EXIT_INSN();
-	return finish(prog, count + 1, BPF_PROG_TYPE_XDP, true);
+	for (i = 0; prog && i <= count; i++)
+		prog->insnsi[i] = i < count ? TAIL_CALL : BPF_EXIT_INSN();
+	return prog;
+}
+
+/* Such a program once it is compiled, for bpf_prog_free(). */
+struct bpf_prog *rejit_make_tail_calls(u32 count)
+{
+	struct bpf_prog *prog = rejit_alloc_tail_calls(count);
+
+	return prog ? finish(prog) : NULL;
 }
 
 /* A JITed program that returns its argument, for bpf_prog_free(). A classic filter has no type. */

@@ -16,13 +16,14 @@
 
 #include "runtime/kernel/kernel.h"
 
+#define ENABLE	"sys/net/core/bpf_jit_enable"
 #define HARDEN	"sys/net/core/bpf_jit_harden"
 #define LIMIT	"sys/net/core/bpf_jit_limit"
 
 static atomic_long_t borrowed;
 /* Only the worker writes these. The limit is the administrator's, without what it has added. */
 static struct vfsmount *proc;
-static long harden, limit = LONG_MAX, added;
+static long enable = IS_ENABLED(CONFIG_BPF_JIT_ALWAYS_ON), harden, limit = LONG_MAX, added;
 
 /* Writes @value, unless that is 0. Returns the setting, or a negative errno. */
 static long access_setting(const char *path, long value)
@@ -51,6 +52,7 @@ static void update_settings(struct work_struct *unused)
 {
 	long now = access_setting(LIMIT, 0), wanted = atomic_long_read(&borrowed);
 
+	WRITE_ONCE(enable, access_setting(ENABLE, 0));
 	WRITE_ONCE(harden, access_setting(HARDEN, 0));
 	if (now < 0)
 		return;
@@ -83,7 +85,13 @@ static void update(unsigned long delay)
 	mutex_unlock(&lock);
 }
 
-/* Or a negative errno. */
+/* These two may return a negative errno. */
+long rejit_jit_enable(void)
+{
+	update(0);
+	return READ_ONCE(enable);
+}
+
 long rejit_jit_harden(void)
 {
 	update(0);

@@ -24,7 +24,7 @@ include ../common.mk
 
 MODULE_CROSS_COMPILE ?= $(CROSS_COMPILE)
 
-interface := $(addprefix $(REJIT)/,translate/source.h runtime/testing/export.h runtime/policy.c \
+interface := $(addprefix $(REJIT)/,translate/source.h runtime/testing/export.h runtime/import/policy.c \
 			include/uapi/linux/rejit.h)
 own := Kbuild cases.c kernel_suite.c refusals.c tuning.h $(wildcard $(REJIT)/tools/bytecode/*.c)
 shared := $(filter-out %/command.c %/conformance.c,$(wildcard ../cases/* ../model/*))

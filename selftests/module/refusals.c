@@ -5,7 +5,7 @@
  */
 #define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
 
-#include "runtime/policy.c"
+#include "runtime/import/policy.c"
 
 struct rejit_kernel rejit_kernel = { .jit_refusal = "a failed probe" };
 

@@ -22,7 +22,7 @@ mutant 'the instruction set that is asked for is ignored' runtime/install/target
 mutant 'masked features are used all the same' runtime/install/code.c \
 	'options->features = choice->features' 'options->features = choice->features | 3' \
 	'suite short-runtime:arm ioctl' 'not ok .*masked_features_are_not_used'
-mutant 'hardening is ignored while the JIT is off' runtime/policy.c ' || harden > 1 ||' ' ||' \
+mutant 'hardening is ignored while the JIT is off' runtime/import/policy.c ' || harden > 1 ||' ' ||' \
 	'suite runtime:arm64 hardening' 'not ok .*interpreter.blinding_for_all'
 mutant 'code always starts a page' runtime/install/code.c 'get_random_u32() &' '0 &' \
 	'suite runtime:arm64 hardening' 'not ok .*code_starts_at_random'
@@ -38,7 +38,7 @@ mutant "the interpreter's count starts again" runtime/import/chain.c \
 mutant 'a translation takes whatever memory there is' runtime/base/memory.c \
 	'available / 3' 'available' \
 	'suite limits:arm' 'not ok .*scarce_memory'
-mutant 'an offloaded program is taken' runtime/policy.c \
+mutant 'an offloaded program is taken' runtime/import/policy.c \
 	'if (prog->aux->offload_requested)' 'if (false)' 'suite refusals' 'offloaded: FAILED'
 mutant "an extension's successor is taken for it" runtime/arch/arm64/jit.c \
 	'add_check(checks, count, code + jit.site, A64_NOT_A_DETOUR);' '' \

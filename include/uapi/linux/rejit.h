@@ -94,6 +94,7 @@ enum rejit_state {
 	REJIT_STATE_STOCK_JIT	= 1,
 	REJIT_STATE_ACCELERATED	= 2,
 	REJIT_STATE_HOOKED	= 3,	/* accelerated, but a trampoline has come or gone since */
+	REJIT_STATE_FALLBACK	= 4,	/* compiled at load time, so it has no other engine */
 };
 
 #define REJIT_INFO_JITED	(1U << 0)	/* the stock engine is the kernel's JIT */
@@ -164,6 +165,14 @@ enum rejit_inline_hash {
 	REJIT_INLINE_HASH_DOUBTED	= 3,	/* a map contradicts the layout */
 };
 
+/* Whether the module compiles at load time what the kernel's JIT declines. */
+enum rejit_fallback {
+	REJIT_FALLBACK_ABSENT	= 0,	/* this build of it has no fallback JIT */
+	REJIT_FALLBACK_OFF	= 1,	/* by the module's parameter */
+	REJIT_FALLBACK_ON	= 2,
+	REJIT_FALLBACK_BLOCKED	= 3,	/* it is switched on, but something is missing */
+};
+
 /**
  * struct rejit_status - the module and its limits; all fields are results
  * @interface: the module's %REJIT_INTERFACE
@@ -188,6 +197,8 @@ enum rejit_inline_hash {
  * @kernel_note: what the module refuses because of this kernel, and why; or empty
  * @max_arena_size: bytes that the arena may grow to
  * @arena_note: a NUL-terminated phrase that names the limit which sets that size
+ * @fallback_jit: see &enum rejit_fallback
+ * @fallback_note: what the fallback JIT lacks here, even while it is off; or empty
  */
 struct rejit_status {
 	__u32 interface;
@@ -212,6 +223,8 @@ struct rejit_status {
 	char kernel_note[160];
 	__aligned_u64 max_arena_size;
 	char arena_note[96];
+	__u32 fallback_jit;
+	char fallback_note[100];
 };
 
 /**
@@ -231,7 +244,7 @@ struct rejit_accelerate {
 
 /**
  * struct rejit_revert - switch back, and wait until no CPU runs our code
- * @subject: the program; ENOENT if it is not accelerated
+ * @subject: the program; ENOENT if it is not accelerated, EOPNOTSUPP if it has no other engine
  * @flags: REJIT_REVERT_*
  * @count: set to the number of programs reverted
  */

@@ -3,7 +3,7 @@
 
 #include <linux/security.h>
 
-#include "runtime/runtime.h"
+#include "runtime/import/import.h"
 
 /*
  * Networking programs never sleep, and are called through bpf_func each time.
@@ -56,7 +56,7 @@ static bool anyone_may_load(const struct bpf_prog *prog)
 }
 
 /* Only a JITed program shows whether the setting, if it is 1, applied to its loader. */
-static int check_blinding(const struct bpf_prog *prog, struct rejit_error *error)
+static int check_blinding(const struct bpf_prog *prog, bool privileged, struct rejit_error *error)
 {
 	int harden = rejit_jit_harden();
 
@@ -64,25 +64,15 @@ static int check_blinding(const struct bpf_prog *prog, struct rejit_error *error
 		return rejit_fail(error, harden == -ENOMEM ? harden : -EOPNOTSUPP,
 				  "net.core.bpf_jit_harden cannot be read: error %d", -harden);
 	if (rejit_wants_blinding(prog) || harden > 1 ||
-	    (harden && !prog->jited && anyone_may_load(prog)))
+	    (harden && !privileged && !prog->jited && anyone_may_load(prog)))
 		return rejit_fail(error, -EOPNOTSUPP,
 				  "net.core.bpf_jit_harden asks for constant blinding, which optimising undoes");
 	return 0;
 }
 
-/* Any user can attach a classic filter, and so choose code that runs in the kernel. */
-static int check_filter(const struct rejit_ref *ref, u32 flags, struct rejit_error *error)
+/* If @privileged, its loader is known to be. */
+int rejit_check_program(const struct bpf_prog *prog, bool privileged, struct rejit_error *error)
 {
-	if (ref->filter && ref->unprivileged && flags & REJIT_F_AUTOMATIC)
-		return rejit_fail(error, -EPERM,
-				  "an unprivileged user's classic filter is accelerated only when named");
-	return 0;
-}
-
-/* @flags are those of &struct rejit_tuning. */
-int rejit_check_policy(const struct rejit_ref *ref, u32 flags, struct rejit_error *error)
-{
-	const struct bpf_prog *prog = ref->prog;
 	const char *what;
 
 	if (REJIT_UNREVIEWED)
@@ -101,7 +91,17 @@ int rejit_check_policy(const struct rejit_ref *ref, u32 flags, struct rejit_erro
 	if (what)
 		return rejit_fail(error, -EOPNOTSUPP, "it depends on %s", what);
 
-	return check_filter(ref, flags, error) ?: check_blinding(prog, error);
+	return check_blinding(prog, privileged, error);
+}
+
+/* @flags are those of &struct rejit_tuning. */
+int rejit_check_policy(const struct rejit_ref *ref, u32 flags, struct rejit_error *error)
+{
+	/* Any user can attach a classic filter, and so choose code that runs in the kernel. */
+	if (ref->filter && ref->unprivileged && flags & REJIT_F_AUTOMATIC)
+		return rejit_fail(error, -EPERM,
+				  "an unprivileged user's classic filter is accelerated only when named");
+	return rejit_check_program(ref->prog, false, error);
 }
 
 /* The setting is not exported, but %pK prints zeros wherever it hides addresses. */
