@@ -30,8 +30,10 @@ bool report_acceleration(const struct loaded *loaded, const struct rejit_error *
 	device_query(loaded->subject, &info);
 	put_text(report, "result", already ? "unchanged" : "accelerated");
 	put_number(report, "native_bytes", info.size);
-	print_line("%s: %saccelerated, %u instructions in %u bytes", loaded->label,
-		   already ? "already " : "", info.nr_insns, info.size);
+	print_line("%s: %s%s, %u instructions in %u bytes", loaded->label,
+		   already ? "already " : "",
+		   info.state == REJIT_STATE_FALLBACK ? "compiled at load time" : "accelerated",
+		   info.nr_insns, info.size);
 	return true;
 }
 
@@ -66,9 +68,14 @@ static bool revert_one(struct job *job, const struct loaded *loaded, json_object
 	u32 count, nr_left = 0;
 	int err = device_start_revert(loaded->subject, &count);
 
-	if (err)
+	if (err && err != -EOPNOTSUPP)
 		die(EXIT_FAILED, "cannot revert %s: %s", loaded->label, strerror(-err));
 	put_identity(report, loaded);
+	if (err) {
+		put_text(report, "result", "refused");
+		report_refusal(report, loaded->label, &no_other_engine);
+		return false;
+	}
 	put_text(report, "result", count ? "reverted" : "unchanged");
 	print_line("%s: %s", loaded->label, count ? "reverted" : "was not accelerated");
 	if (takes_part_of_chain(job))

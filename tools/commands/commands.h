@@ -165,6 +165,7 @@ const char *isa_name(enum rejit_isa isa);
  * @source: NULL if the module refused the program before it compiled anything
  * @origins: for the listing
  * @reported: NULL unless it comes from a module
+ * @callback_entries: by subprogram, where compile() has put those that have an entry
  */
 struct compilation {
 	const struct args *args;
@@ -177,6 +178,7 @@ struct compilation {
 	const struct rejit_source *source;
 	const struct origin *origins;
 	const struct reported *reported;
+	u64 callback_entries[REJIT_MAX_SUBPROGS];
 };
 
 void visit_filter(struct compilation *c);

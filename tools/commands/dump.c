@@ -106,10 +106,10 @@ static void dump_one(const struct loaded *loaded, void *data)
 	if (args->output && json_object_array_length(job->reports) > 1)
 		die(EXIT_USAGE, "--output takes one program, and more than one matches");
 	device_query(loaded->subject, &info);
-	if (is_accelerated(&info))
+	if (is_translated(&info))
 		warn_of_idle_options(args, loaded);
 	put_identity(report, loaded);
-	put_bool(report, "running", is_accelerated(&info));
+	put_bool(report, "running", is_translated(&info));
 
 	snprintf(request.pass, sizeof(request.pass), "%s", args->pass ?: "");
 	text = device_dump(&request, REJIT_DUMP_TEXT);
@@ -119,7 +119,7 @@ static void dump_one(const struct loaded *loaded, void *data)
 		return;
 	}
 	print_line("%s, as it %s:", loaded->label,
-		   is_accelerated(&info) ? "runs" : "would run if accelerated");
+		   is_translated(&info) ? "runs" : "would run if accelerated");
 	memset(request.pass, 0, sizeof(request.pass));
 	print_listing(loaded, &info, &request, text, put_array(report, "lines"));
 	free(text);

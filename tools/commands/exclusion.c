@@ -41,7 +41,8 @@ void keep_stock(const struct loaded *loaded, json_object *report)
 	int err = device_start_revert(loaded->subject, &count);
 
 	if (err && err != -ENXIO && err != -ENODATA)
-		complain("cannot revert %s: %s", loaded->label, strerror(-err));
+		complain("cannot revert %s: %s", loaded->label,
+			 err == -EOPNOTSUPP ? no_other_engine.reason : strerror(-err));
 	put_identity(report, loaded);
 	put_text(report, "result", "excluded");
 	put_bool(report, "reverted", count);

@@ -12,6 +12,7 @@ static const char *const state_names[][2] = {
 	[REJIT_STATE_STOCK_JIT]		= { "stock JIT", "stock_jit" },
 	[REJIT_STATE_ACCELERATED]	= { "accelerated", "accelerated" },
 	[REJIT_STATE_HOOKED]		= { "hooked", "hooked" },
+	[REJIT_STATE_FALLBACK]		= { "fallback JIT", "fallback_jit" },
 };
 
 static const char *type_name(const struct rejit_info *info)
@@ -69,7 +70,7 @@ void put_description(json_object *row, const struct loaded *loaded, const struct
 		put_number(row, "socket_inode", info->socket_inode);
 	if (info->refusal.code)
 		put_refusal(row, &info->refusal);
-	if (!is_accelerated(info))
+	if (!is_translated(info))
 		return;
 	put_number(row, "native_bytes", info->size);
 	put_number(row, "stack_bytes", info->stack);
@@ -173,6 +174,7 @@ static void add_row(struct table *table, const struct loaded *loaded, const stru
 
 static void list_loaded(const struct loaded *loaded, void *data)
 {
+	struct rejit_query query = { loaded->subject };
 	struct table *table = data;
 	struct rejit_info info;
 	int err = device_query(loaded->subject, &info);
@@ -189,6 +191,9 @@ static void list_loaded(const struct loaded *loaded, void *data)
 		if (known->id == info.id && (info.id || known->cookie == info.cookie))
 			info.address = known->address;
 	}
+	/* The module keeps no list of these. */
+	if (info.state == REJIT_STATE_FALLBACK && !device_request(REJIT_IOC_QUERY, &query))
+		info.address = query.info.address;
 	add_row(table, loaded, &info);
 }
 

@@ -17,11 +17,17 @@ static int place(void *data, u32 size, u32 align, u64 *address)
 	return size > c->options.arena_size ? -ENOSPC : 0;
 }
 
+static void locate(void *data, u32 index, u64 entry)
+{
+	((struct compilation *)data)->callback_entries[index] = entry;
+}
+
 int compile(struct compilation *c, struct rejit_image *image, struct rejit_refusal *refusal)
 {
 	c->options.target = c->target->backend;
 	c->options.max_memory = MAX_MEMORY;
 	c->options.place = place;
+	c->options.locate = locate;
 	c->options.data = c;
 	return rejit_translate(c->source, &c->options, image, refusal);
 }

@@ -52,6 +52,48 @@ static const char *why_other_code(const struct compilation *c)
 	return NULL;
 }
 
+/* A callback is a function of five arguments: it has no context, and counts no tail calls. */
+static struct proof prove_callback(const struct job *job, struct rejit_image image, u32 index)
+{
+	const struct compilation *c = &job->compilation;
+	struct rejit_source source = *c->source;
+
+	source.packet_fields = (struct rejit_packet_fields){};
+	source.nr_checks = 0;
+	source.detoured = false;
+	source.count_in_result = false;
+	source.wide_result = true;
+	image.entry = c->callback_entries[index];
+	image.chain_offset = 0;
+	return prove(&(struct claim){ &source, &c->options, &image, index }, job->limit);
+}
+
+/* The weakest answer holds for the program as a whole. */
+static struct proof prove_each_entry(const struct job *job, const struct rejit_image *image)
+{
+	const struct compilation *c = &job->compilation;
+	struct proof whole = prove(&(struct claim){ c->source, &c->options, image }, job->limit);
+
+	for (u32 i = 1; i < c->source->nr_subprogs && whole.answer != ANSWER_COUNTEREXAMPLE; i++) {
+		struct proof part;
+
+		if (!c->source->subprogs[i].is_callback)
+			continue;
+		part = prove_callback(job, *image, i);
+		part.assumptions |= whole.assumptions;
+		part.seconds += whole.seconds;
+		part.nr_queries += whole.nr_queries;
+		if (part.answer > whole.answer ||
+		    (part.answer == whole.answer && part.iterations < whole.iterations))
+			swap(whole, part);
+		whole.assumptions |= part.assumptions;
+		whole.seconds = max(whole.seconds, part.seconds);
+		whole.nr_queries = max(whole.nr_queries, part.nr_queries);
+		free(part.inputs);
+	}
+	return whole;
+}
+
 static struct proof attempt(struct job *job)
 {
 	struct compilation *c = &job->compilation;
@@ -71,7 +113,7 @@ static struct proof attempt(struct job *job)
 		if (image.size != ours.size || memcmp(image.code, ours.code, ours.size))
 			image.stack = c->options.max_stack;
 	}
-	proof = prove(&(struct claim){ c->source, &c->options, &image }, job->limit);
+	proof = prove_each_entry(job, &image);
 	free(ours.code);
 	return proof;
 }

@@ -49,7 +49,7 @@ static void report_one(const struct loaded *loaded, void *data)
 		die(request.error.code == EPERM ? EXIT_NO_MODULE : EXIT_FAILED,
 		    "cannot report on %s: %s", loaded->label, request.error.reason);
 	device_query(loaded->subject, &info);
-	if (is_accelerated(&info))
+	if (is_translated(&info))
 		warn_of_idle_options(job->args, loaded);
 	put_identity(summary, loaded);
 	put_identity(program, loaded);

@@ -321,7 +321,7 @@ u32 count_rest_of_chain(u32 id, bool accelerated, json_object *report, const cha
 
 	for (u32 i = 0; i < length; i++) {
 		if (chain[i] == id || !query_id(chain[i], &info) ||
-		    is_accelerated(&info) != accelerated)
+		    is_accelerated(&info) != accelerated || info.state == REJIT_STATE_FALLBACK)
 			continue;
 		put_number(ids, NULL, chain[i]);
 		count++;

@@ -11,6 +11,13 @@ static const char *const inline_hash_names[][2] = {
 	[REJIT_INLINE_HASH_DOUBTED]	= { "in doubt", "doubted" },
 };
 
+static const char *const fallback_names[][2] = {
+	[REJIT_FALLBACK_ABSENT]		= { "not in this module", "absent" },
+	[REJIT_FALLBACK_OFF]		= { "off", "off" },
+	[REJIT_FALLBACK_ON]		= { "on", "on" },
+	[REJIT_FALLBACK_BLOCKED]	= { "switched on", "blocked" },
+};
+
 static struct utsname kernel_name(void)
 {
 	struct utsname kernel;
@@ -33,7 +40,7 @@ void put_status(json_object *document)
 {
 	const struct rejit_status *status = device_status();
 	char *names = strdupa(status->feature_names), *name;
-	json_object *features, *hash, *arena, *limits;
+	json_object *features, *hash, *fallback, *arena, *limits;
 
 	put_kernel(put_object(document, "kernel"), status);
 	put_text(document, "version", status->version);
@@ -47,6 +54,10 @@ void put_status(json_object *document)
 	hash = put_object(document, "inline_hash");
 	put_text(hash, "state", STATE_KEY(inline_hash_names, status->inline_hash));
 	put_text(hash, "note", status->inline_hash_note);
+
+	fallback = put_object(document, "fallback_jit");
+	put_text(fallback, "state", STATE_KEY(fallback_names, status->fallback_jit));
+	put_text(fallback, "missing", *status->fallback_note ? status->fallback_note : NULL);
 
 	arena = put_object(document, "arena");
 	put_number(arena, "bytes", status->arena_size);
@@ -74,6 +85,9 @@ enum exit_status cmd_status(const struct args *args)
 	print_line("features:     %s", *status->feature_names ? status->feature_names : "none");
 	print_line("inline hash:  %s (%s)", STATE_NAME(inline_hash_names, status->inline_hash),
 		   status->inline_hash_note);
+	print_line("fallback JIT: %s%s%s", STATE_NAME(fallback_names, status->fallback_jit),
+		   *status->fallback_note ? "; it cannot work here, since " : "",
+		   status->fallback_note);
 	print_line("accelerated:  %u", status->nr_accelerated);
 	print_line("arena:        %u of %u bytes used", status->arena_used, status->arena_size);
 	print_line("limits:       %u instructions in a program", status->max_insns);

@@ -10,14 +10,18 @@ static void accelerate(struct instance *copy, const struct rejit_tuning *tuning)
 	instance_accelerate(copy, tuning);
 	for (u32 i = 0; i < copy->nr_programs; i++) {
 		const struct private_program *program = &copy->programs[i];
+		struct rejit_info info;
+		bool is_fallback;
 		char *reason;
 
 		if (!program->refusal.code)
 			continue;
-		reason = refusal_text(&program->refusal);
+		is_fallback = !device_query(program->subject, &info) &&
+			      info.state == REJIT_STATE_FALLBACK;
+		reason = refusal_text(is_fallback ? &no_other_engine : &program->refusal);
 		if (!i)
 			die(EXIT_FAILED, "%s: refused: %s", program->name, reason);
-		complain("warning: %s stays on the stock engine: %s", program->name, reason);
+		complain("warning: %s is the same in each copy: %s", program->name, reason);
 		free(reason);
 	}
 }

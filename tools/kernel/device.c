@@ -12,6 +12,11 @@
 
 bool device_may_vanish;
 
+const struct rejit_error no_other_engine = {
+	EOPNOTSUPP, REJIT_INSN_NONE,
+	"the fallback JIT compiled it at load time, so there is no other engine",
+};
+
 static noreturn void die_unreachable(int err)
 {
 	switch (err) {

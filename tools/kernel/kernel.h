@@ -64,6 +64,15 @@ static inline bool is_accelerated(const struct rejit_info *info)
 	return info->state == REJIT_STATE_ACCELERATED || info->state == REJIT_STATE_HOOKED;
 }
 
+/* Whether it runs rejit's code, even if there is no other. */
+static inline bool is_translated(const struct rejit_info *info)
+{
+	return is_accelerated(info) || info->state == REJIT_STATE_FALLBACK;
+}
+
+/* Why such a program cannot be reverted, measured or compared. */
+extern const struct rejit_error no_other_engine;
+
 /* loaded.c: programs, and what BPF tells of them */
 
 /* An open program or socket. Only sockets have a @pid, and only programs an @info or a @tag. */

@@ -9,6 +9,7 @@
 struct node {
 	u32 id;
 	bool runs_stock;	/* false for an array */
+	bool is_accelerated;	/* so not by the fallback JIT, whose code stock code enters too */
 	bool is_target;
 	bool marked;
 };
@@ -71,7 +72,8 @@ static void read_program(u32 program)
 
 	if (subject.fd < 0)
 		return;
-	nodes[program].runs_stock = device_query(subject, &info) || !is_accelerated(&info);
+	nodes[program].runs_stock = device_query(subject, &info) || !is_translated(&info);
+	nodes[program].is_accelerated = is_accelerated(&info);
 	maps = device_maps(subject, 0, &count);
 	for (u32 i = 0; i < count; i++) {
 		if (maps[i].type == BPF_MAP_TYPE_PROG_ARRAY) {
@@ -178,14 +180,15 @@ u32 *behind_stock_code(const u32 *attached, u32 nr_attached, u32 *count)
 
 	mark_only(attached, nr_attached);
 	for (u32 i = 0; i < nr_programs; i++)
-		nodes[i].marked |= !nodes[i].is_target;
+		nodes[i].marked |= !nodes[i].is_target ||
+				   (!nodes[i].runs_stock && !nodes[i].is_accelerated);
 	propagate(TO_TARGETS, false);
 
 	*count = 0;
 	for (u32 i = 0; i < nr_suspects; i++) {
 		const struct node *suspect = find_program(suspects[i]);
 
-		if (!suspect->runs_stock && !suspect->marked)
+		if (suspect->is_accelerated && !suspect->marked)
 			suspects[(*count)++] = suspect->id;
 	}
 	return suspects;

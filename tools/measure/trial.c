@@ -61,6 +61,8 @@ void trial_begin(struct trial *trial, const struct loaded *loaded,
 	temporary.flags |= REJIT_F_TEMPORARY;
 	if (err)
 		refusal_complete(&trial->error, err);
+	else if (info.state == REJIT_STATE_FALLBACK)
+		trial->error = no_other_engine;
 	else if (info.state == REJIT_STATE_HOOKED)
 		give_up(trial, EBUSY, "fentry or freplace has come or gone, so stock code may run");
 	else if (device_accelerate(loaded->subject, &temporary, &trial->error) == -EALREADY)

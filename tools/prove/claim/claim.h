@@ -6,11 +6,15 @@
 #include "translate/target/target.h"
 #include "translate/translate.h"
 
-/* @source is one that the compiler accepts. @image may hold any bytes at all. */
+/*
+ * @source is one that the compiler accepts. @image may hold any bytes at all. Its entry is the
+ * program's or, unless @callback is 0, that of the subprogram with this index.
+ */
 struct claim {
 	const struct rejit_source *source;
 	const struct rejit_options *options;
 	const struct rejit_image *image;
+	u32 callback;
 };
 
 /*

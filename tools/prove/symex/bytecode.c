@@ -191,6 +191,8 @@ static void return_from(struct activation *a, struct state *s, struct wide resul
 	for (u32 reg = 0; reg < REJIT_NR_BPF_REGS; reg++)
 		s->regs[reg] = reg == BPF_REG_0 ? result : wide_const(0);
 	stack_forget(s, S32_MIN, -FRAME_SIZE * a->depth);
+	if (!a->depth && source_of(s)->count_in_result)
+		result.hi = s->regs[REG_COUNT].lo;
 	if (a->depth)
 		states_add(&a->returned, s);
 	else
@@ -395,20 +397,24 @@ static void run_entry_checks(struct state *s)
 void run_bytecode(struct side *side)
 {
 	const struct rejit_source *source = side->claim->source;
+	u32 callback = side->claim->callback;
 	struct graph graph;
 	struct activation main = { &graph, .step = step,
-				   .is_last = !source->subprogs->is_extension };
+				   .is_last = !callback && !source->subprogs->is_extension };
 	struct state *s;
 
 	side->stack_below = FRAME_SIZE * min_t(u32, source->nr_subprogs, MAX_FRAMES);
 	s = state_new(side);
 	side->stack_top = symbol_word(s, IN_FRAME, SYM_FRAME, 0);
 	s->regs[BPF_REG_1] = symbol_word(s, IN_WORD, SYM_CONTEXT, 0);
+	for (u32 reg = callback ? BPF_REG_5 : BPF_REG_0; reg >= BPF_REG_1; reg--)
+		s->regs[reg] = load(s, plus(s->regs[BPF_REG_1], 8 * (reg - BPF_REG_1)),
+				    word_size(s));
 	s->regs[BPF_REG_10] = side->stack_top;
 	s->regs[REG_COUNT] = count_on_entry(s);
 	run_entry_checks(s);
 	graph_init(&graph, source->nr_insns, (void *)source, successors);
-	enter_at(&main, s, 0);
+	enter_at(&main, s, source->subprogs[callback].start);
 	run_activation(&main);
 	side->end = states_merge(&side->ended);
 }
