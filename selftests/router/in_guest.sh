@@ -39,7 +39,12 @@ test_service()
 {
 	check "the service is off by default" /etc/init.d/rejit start
 	check "and starts nothing" test ! -e /run/service.pid
-	configure "s/enabled '0'/enabled '1'/; s/version '1'/version '2'/"
+	expect "nor the fallback JIT" 0 '^fallback JIT: off' rejit status
+	configure "s/fallback_jit '0'/fallback_jit '1'/"
+	/etc/init.d/rejit start
+	expect "one setting switches that on" 0 '^fallback JIT: on$' rejit status
+	echo 0 | tee /sys/module/rejit/parameters/fallback_jit >/proc/sys/net/core/bpf_jit_enable
+	configure "/fallback_jit/d; s/enabled '0'/enabled '1'/; s/version '1'/version '2'/"
 	expect "a newer configuration is refused" 1 'has version 2' /etc/init.d/rejit start
 	configure "s/version '2'/version '1'/; s/# list .*/list exclude 'timed_gains'/"
 	echo "list exclude '$(fixture tag "$pins/chain_middle")'" >>/etc/config/rejit
