@@ -49,7 +49,7 @@ CFLAGS += -I$(KSRC)/tools/testing/selftests -iquote $(KSRC)/tools/include
 
 filter_headers := $(wildcard filters/*.h)
 products := rejit-bench xdpfilt_alw_all.o $(CLASSIC:=.cbpf) $(KERNEL_PROGRAMS:=.bpf.o) \
-	    $(PROGRAMS:=.bpf.o) $(FILTERS:=-v1.bpf.o) $(FILTERS:=-v3.bpf.o)
+	    $(PROGRAMS:=.bpf.o) $(FILTERS:=-v1.bpf.o) $(FILTERS:=-v3.bpf.o) callback.bpf.o
 
 install: clock.sh demo.sh libxdp.sh $(addprefix $(OUTPUT)/,$(products))
 	@install -pD -t $(INSTALL_PATH) $^
@@ -73,6 +73,9 @@ $(OUTPUT)/%.bpf.o: programs/%.c $(filter_headers) | $(OUTPUT)
 
 $(OUTPUT)/%.bpf.o: $(PROGS)/%.c | $(OUTPUT)
 	$(BPF_CC) -w -I$(PROGS)/.. -mcpu=v3 -c -o $@ $<
+
+$(OUTPUT)/callback.bpf.o: ../selftests/tool/callback.bpf.c | $(OUTPUT)
+	$(BPF_CC) -Wall -Werror -c -o $@ $<
 
 $(OUTPUT)/bpf_flow.bpf.o: BPF_CC += -include whole-frame.h
 $(OUTPUT)/bpf_flow.bpf.o: whole-frame.h

@@ -1,7 +1,8 @@
 #!/bin/sh
 # SPDX-License-Identifier: GPL-2.0
 #
-# The guest's side of "make demo": accelerate Debian's xdp-filter under traffic.
+# The guest's side of "make demo": accelerate Debian's xdp-filter under traffic, and on
+# 32-bit ARM load a program that the kernel refuses.
 # It leaves its interfaces behind, and needs a guest with --tools and --icount.
 
 set -eu
@@ -10,6 +11,7 @@ cd "$(dirname "$0")"
 PROGRAM=xdpfilt_alw_all
 SERVER=192.0.2.1 FRIEND=192.0.2.2 PEST=192.0.2.66
 PINGS=100
+FALLBACK_JIT=/sys/module/rejit/parameters/fallback_jit PIN=/sys/fs/bpf/callback
 RECEIVED=/sys/class/net/veth0/statistics/rx_packets
 EXPECTED="friend $PINGS/$PINGS, pest 0/$PINGS, port 80 open, port 8080 blocked"
 
@@ -112,3 +114,20 @@ jq -r '.workloads[0] | .rejit as $ours
 		else "this kernel has none" end;
 	row("interpreter   "; .interpreter), row("in-tree JIT   "; .jit),
 	"rejit         \($ours)"' /tmp/cost
+
+[ -e $FALLBACK_JIT ] || exit 0
+heading "A program with a callback, which this kernel refuses"
+show sysctl -w net.core.bpf_jit_enable=1
+if show bpftool prog load callback.bpf.o $PIN 2>/tmp/log; then
+	fail "the kernel has loaded it"
+fi
+grep 'callbacks are not allowed' /tmp/log
+
+heading "With rejit's fallback JIT, it loads"
+echo "\$ echo 1 >$FALLBACK_JIT"
+echo 1 >$FALLBACK_JIT
+show bpftool prog load callback.bpf.o $PIN
+show rejit list pinned $PIN
+head -c 64 /dev/zero >/tmp/frame
+show bpftool prog run pinned $PIN data_in /tmp/frame | tee /tmp/log
+grep -q 'Return value: 2,' /tmp/log || fail "it does not pass the packet"

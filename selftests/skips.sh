@@ -36,6 +36,8 @@ may_skip "$NO_BTF" 'this kernel has no BTF$'
 may_skip 'limits:(arm|arm64|s390)' 'it takes PREEMPT_RT and ICOUNT$'
 may_skip arm-always '(l4lb|noinline): the JIT declines it, and there is no interpreter$'
 
+may_skip fallback:arm-always 'shares_an_interpreted_array.* this kernel has no interpreter$'
+
 # What kernels can do
 may_skip "$BEFORE_6_4" 'padding: this kernel lets no program read unwritten stack( # SKIP)?$'
 may_skip "$BEFORE_5_12" 'this kernel has no atomic but addition$'

@@ -81,14 +81,22 @@ suite full	soak		arm64 --cpus 2 "${HOURS[@]}" -- \
 suite full	soak		s390-jit,kasan --cpus 2 "${HOURS[@]}" -- \
 	"$QUICK_RCU; rejit/runtime_soak \$MODULE 200 3"
 
+# On arm64, the first tests the stock JIT, and so shows that its model is right.
+FALLBACK='kselftests "fallback_|tool_fallback"'
+suite ci	fallback	arm --cpus 2 -- "$FALLBACK; rejit/fallback_soak \$MODULE 100"
+suite full	fallback	arm-6.1,arm-always,thumb2 --cpus 2 -- "$FALLBACK"
+suite ci	fallback	arm64 -- 'kselftests fallback_results'
+suite full	fallback	arm-nojit -- 'kselftests tool_fallback'
+suite full	fallback-soak	arm,arm-6.1,arm-always,thumb2 --cpus 2 -- 'rejit/fallback_soak $MODULE 1000'
+
 # The command, in a guest
 
 needs='tool command'
 # The last test locks the kernel down for good.
-suite ci	tool		arm64 --tools -- 'kselftests tool_ && rejit/tool_lockdown.sh'
+suite ci	tool		arm64 --tools -- 'kselftests tool_ fallback && rejit/tool_lockdown.sh'
 suite ci	chains		arm -- 'kselftests tool_chains'
 suite test	short-tool	arm64 --tools -- 'kselftests "tool_(control|manual)"'
-suite full	tool		arm,s390 --tools -- 'kselftests tool_'
+suite full	tool		arm,s390 --tools -- 'kselftests tool_ fallback'
 suite ci	measure		arm --tools --icount -- 'ICOUNT=1 kselftests tool_measure'
 suite full	measure		arm64,arm-5.10 --tools --icount -- 'ICOUNT=1 kselftests tool_measure'
 
@@ -96,6 +104,7 @@ suite full	measure		arm64,arm-5.10 --tools --icount -- 'ICOUNT=1 kselftests tool
 
 needs=translation
 SAMPLE='rejit/translation faults conformance operands/5 loaded/5 classic:0+30 random:0+40 lists:0+8'
+FALLBACK_SAMPLE='rejit/translation faults random:0+60'
 
 suite test	translation	"$EACH" -- "$SAMPLE"
 suite ci	translation	arm64-5.10 -- "$SAMPLE"
@@ -104,6 +113,8 @@ suite full	translation	arm64-always -- "$SAMPLE"
 # This JIT declines over a third of the random programs, and then they cannot load.
 suite full	translation	arm-always -- "${SAMPLE/random:0+40/random:0+200}"
 suite full	translation	arm64-6.1,arm64-6.18,arm64-7.3,kasan,arm64-hardened -- "$SAMPLE"
+suite ci	fallback-translation arm --param fallback_jit=1 -- "$FALLBACK_SAMPLE"
+suite full	fallback-translation arm-6.1,arm-always,thumb2 --param fallback_jit=1 -- "$FALLBACK_SAMPLE"
 suite full	sweep		arm,s390 -- rejit/translation
 suite full	sweep		arm64 --cpu max,pauth-impdef=on,sve=off,sme=off -- rejit/translation
 
@@ -186,6 +197,7 @@ suite full	fresh-root	host -- 'selftests/vm/fresh-root bookworm'
 suite full	fresh-root-13	host -- 'selftests/vm/fresh-root trixie'
 suite full	progs-arm	host -- 'selftests/progs/survey arm'
 suite full	progs-arm64	host -- 'selftests/progs/survey arm64'
+suite full	progs-fallback	host -- selftests/progs/fallback
 suite full	progs-s390	host -- 'selftests/progs/survey s390-btf'
 suite full	mutants		host -- 'selftests/mutants/mutate compiler'
 suite full	mutants-product	host -- 'selftests/mutants/mutate product'

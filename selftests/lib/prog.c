@@ -109,7 +109,8 @@ bool prog_is_translated(int fd)
 	struct rejit_query query = { .subject = prog_subject(fd) };
 
 	return !rejit_ioctl(REJIT_IOC_QUERY, &query) &&
-	       query.info.state == REJIT_STATE_ACCELERATED && leads_to_translation(&query.info);
+	       (query.info.state == REJIT_STATE_FALLBACK ||
+		(query.info.state == REJIT_STATE_ACCELERATED && leads_to_translation(&query.info)));
 }
 
 /* What the module has just done must be what @tuning asked for. */

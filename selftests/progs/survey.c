@@ -4,6 +4,7 @@
  *
  * Load the networking programs of BPF objects, hand each to rejit, and list those
  * that it refuses. Programs that this kernel does not load are only counted.
+ * If LIST is set, only load them, and print each one's name, a tab, and "loads" or why it does not.
  * If THEN is set, the programs stay loaded, and that shell command runs at the end.
  */
 #include <errno.h>
@@ -23,6 +24,25 @@
 
 static unsigned int nr_unloadable, nr_translated, nr_refused;
 static const char *command;
+static bool lists;
+static char cause[200];
+
+/* Keeps the verifier's reason, which is the line before its figures, or else the first warning. */
+static int note_cause(enum libbpf_print_level level, const char *format, va_list args)
+{
+	char *text, *end, *line;
+
+	if (level != LIBBPF_WARN || vasprintf(&text, format, args) < 0)
+		return 0;
+	end = strstr(text, "\nprocessed ");
+	if (end)
+		*end = '\0';
+	line = end ? (strrchr(text, '\n') ?: text) + 1 : text;
+	if (end || !*cause)
+		snprintf(cause, sizeof(cause), "%.*s", (int)strcspn(line, "\n"), line);
+	free(text);
+	return 0;
+}
 
 static bool starts_with(const char *text, const char *prefix)
 {
@@ -59,10 +79,10 @@ static bool is_networking(struct bpf_program *prog)
 
 static void translate(const char *path, struct bpf_program *prog)
 {
-	int err = prog_accelerate(bpf_program__fd(prog), 0);
+	int fd = bpf_program__fd(prog), err = prog_is_translated(fd) ? 0 : prog_accelerate(fd, 0);
 
 	/* This keeps the program loaded for the command. */
-	if (command && dup(bpf_program__fd(prog)) < 0)
+	if (command && dup(fd) < 0)
 		ksft_exit_fail_perror("dup");
 	if (!err) {
 		nr_translated++;
@@ -74,19 +94,20 @@ static void translate(const char *path, struct bpf_program *prog)
 }
 
 /*
- * Try the networking program with that index, or all of them if @only is negative.
- * Returns how many of them there are if the object does not load, or else 0.
+ * Try the networking program with that index, or all of them if @only is negative. If they do
+ * not load together, try each alone, unless the object needs BTF that the kernel lacks.
  */
-static int try_object(const char *path, int only)
+static void try_object(const char *path, int only)
 {
 	struct bpf_object *object = bpf_object__open(path);
 	struct bpf_program *prog;
 	struct bpf_map *map;
-	int count = 0;
+	int count = 0, err;
+	bool singly;
 
 	if (!object) {
 		ksft_print_msg("libbpf cannot read %s\n", path);
-		return 0;
+		return;
 	}
 	bpf_object__for_each_program(prog, object) {
 		bool networking = is_networking(prog);
@@ -96,34 +117,40 @@ static int try_object(const char *path, int only)
 	}
 	bpf_object__for_each_map(map, object)
 		bpf_map__set_pin_path(map, NULL);
-	if (count && !bpf_object__load(object)) {
-		bpf_object__for_each_program(prog, object)
-			if (bpf_program__autoload(prog))
-				translate(path, prog);
-		count = 0;
+	*cause = '\0';
+	err = count ? bpf_object__load(object) : 0;
+	singly = err && err != -ESRCH && only < 0 && count > 1;
+	bpf_object__for_each_program(prog, object) {
+		if (!bpf_program__autoload(prog) || singly)
+			continue;
+		nr_unloadable += !!err;
+		if (lists)
+			printf("%s %s\t%s\n", path, bpf_program__name(prog), err ? cause : "loads");
+		else if (!err)
+			translate(path, prog);
 	}
 	bpf_object__close(object);
-	return count;
+	while (singly && count--)
+		try_object(path, count);
 }
 
 int main(int argc, char **argv)
 {
 	const char *missing = rejit_missing();
-	int count, i;
 
 	ksft_print_header();
 	if (missing)
 		ksft_exit_skip("%s\n", missing);
 	ksft_set_plan(2);
-	libbpf_set_print(NULL);
+	libbpf_set_print(note_cause);
 	kernel_jit_set(true);
 	command = getenv("THEN");
+	lists = getenv("LIST");
 
-	while (*++argv) {
-		count = try_object(*argv, -1);
-		for (i = 0; i < count; i++)
-			nr_unloadable += count == 1 || try_object(*argv, i);
-	}
+	while (*++argv)
+		try_object(*argv, -1);
+	if (lists)
+		return 0;
 	if (command && system(command))
 		ksft_exit_fail_msg("%s failed\n", command);
 	ksft_print_msg("%u translated, %u refused, %u not loaded by this kernel\n", nr_translated,

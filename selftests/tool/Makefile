@@ -1,7 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0
 
 TEST_PROGS := tool_control.sh tool_compare.sh tool_captures.sh tool_list.sh tool_manual.sh \
-	      tool_measure.sh tool_report.sh tool_watch.sh tool_chains.sh tool_concurrent.sh
+	      tool_measure.sh tool_report.sh tool_watch.sh tool_chains.sh tool_concurrent.sh \
+	      tool_fallback.sh
 # It locks the kernel down until the next boot.
 TEST_PROGS_EXTENDED := tool_lockdown.sh
 TEST_GEN_PROGS_EXTENDED := tool_fixture tool_capture

@@ -27,7 +27,7 @@ enum {
 
 static u32 possible = OPTIMISED;
 static bool has_interpreter;
-static u32 nr_jit_loads, nr_jited;
+static u32 nr_jit_loads, nr_jited, nr_fallback;
 static struct state got, expected;
 
 struct subject {
@@ -120,6 +120,7 @@ static int load_copy(struct instance *copy, const struct test_case *c, bool jit)
 		rejit_ioctl(REJIT_IOC_QUERY, &query);
 	}
 	nr_jit_loads += jit && (!err || err == -ENOTSUPP);
+	nr_fallback += query.info.state == REJIT_STATE_FALLBACK;
 	nr_jited += jit && query.info.flags & REJIT_INFO_JITED;
 	return err;
 }
@@ -159,6 +160,9 @@ static enum outcome check_variant(struct subject *s, u32 variant)
 		return conclude(s->trial, CRASHED, "its second copy does not load: %s",
 				strerror(-err));
 	fd = instance_subject(copy).fd;
+	/* The fallback JIT has compiled it, with the default settings. */
+	if (prog_is_translated(fd))
+		return compare_runs(s, copy);
 	err = prog_accelerate_with(fd, &tuning);
 	if (err)
 		return conclude(s->trial, err == -EFAULT ? CRASHED : REFUSED, "%s: %s",
@@ -252,21 +256,28 @@ int main(int argc, char **argv)
 	if (stay_on_this_cpu())
 		ksft_exit_fail_perror("sched_setaffinity");
 	has_interpreter = !kernel_jit_set(false);
+	if (!kernel_jit_set(true))
+		possible |= JITED;
 	rejit_ioctl(REJIT_IOC_STATUS, &status);
 	if (status.optional_features)
 		possible |= MASKED;
 	if (status.isas & ~BIT(status.isa) & BIT(REJIT_ISA_A32))
 		possible |= OTHER_ISA;
+	kernel_jit_set(false);
 	engine.abilities = kernel_abilities();
-	if (!kernel_jit_set(true))
-		possible |= JITED;
-	run_suites(names, &engine, status.target, !!(possible & JITED));
+	run_suites(names, &engine, status.target,
+		   !!(possible & JITED) + (status.fallback_jit == REJIT_FALLBACK_ON));
 
 	if (possible & JITED) {
 		test_log("%u of %u programs that were loaded with the JIT on were JITed", nr_jited,
 			 nr_jit_loads);
 		report(100 * nr_jited >= JITED_PERCENT * nr_jit_loads, status.target,
 		       "the JIT takes its share");
+	}
+	if (status.fallback_jit == REJIT_FALLBACK_ON) {
+		test_log("the fallback JIT compiled %u of those", nr_fallback);
+		report(nr_fallback && nr_jited == nr_jit_loads, status.target,
+		       "the fallback JIT takes the rest");
 	}
 	finish_tests();
 }
