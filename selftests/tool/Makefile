@@ -12,6 +12,8 @@ TEST_FILES = tool_lib.sh
 
 include ../common.mk
 
+$(OUTPUT)/tool_flat_firewall.o: firewall.bpf.c
+
 $(OUTPUT)/tool_%.so: %.c
 	$(CC) $(CFLAGS) -shared -fPIC -o $@ $<
 

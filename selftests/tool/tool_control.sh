@@ -80,12 +80,12 @@ test_states()
 
 test_refusal()
 {
-	expect "a refusal" 1 'tool_tracer\): refused: .*(raw_tracepoint|tracing)' \
-		rejit accelerate name tool_tracer
-	expect "list gives the reason" 0 '^ +refused: ' rejit list name tool_tracer
+	expect "a refusal" 1 'tool_devices\): refused: .*cgroup_device' \
+		rejit accelerate name tool_devices
+	expect "list gives the reason" 0 '^ +refused: ' rejit list name tool_devices
 	expect "and so does --json" 0 '"refusal":\{"reason":"[^"]+","errno":"E' \
-		rejit list name tool_tracer --json
-	expect "dump of what would be refused" 1 'refused' rejit dump name tool_tracer
+		rejit list name tool_devices --json
+	expect "dump of what would be refused" 1 'refused' rejit dump name tool_devices
 }
 
 test_dump()
@@ -177,12 +177,12 @@ test_unreadable()
 {
 	local id
 
-	id=$(field id name tool_tracer)
-	expect "a program that the kernel will not describe is listed" 0 "^ *$id .*tool_tracer$" \
-		preloaded UNDESCRIBED=tool_tracer rejit list
+	id=$(field id name tool_devices)
+	expect "a program that the kernel will not describe is listed" 0 "^ *$id .*tool_devices$" \
+		preloaded UNDESCRIBED=tool_devices rejit list
 	also "and so are the others" 'xdp_firewall$'
 	expect "it does not stop accelerate" 0 'xdp_firewall\): accelerated' \
-		preloaded UNDESCRIBED=tool_tracer rejit accelerate all
+		preloaded UNDESCRIBED=tool_devices rejit accelerate all
 	rejit revert all >/dev/null
 	expect "nor does one that cannot be opened" 0 'xdp_firewall\): accelerated' \
 		preloaded DENIED="$id" rejit accelerate all
@@ -214,7 +214,7 @@ test_all()
 	pid=$(fixture hold packet)
 	children="$children $pid"
 	check "list borrows no socket, and opens no map" fixture no-borrowing rejit list
-	expect "all goes on after a refusal" 0 'tool_tracer.*refused' rejit accelerate all
+	expect "all goes on after a refusal" 0 'tool_devices.*refused' rejit accelerate all
 	also "and takes packet sockets" "^socket $pid:9 .*: accelerated"
 	check "to those loaded later" runs xdp_firewall 2 translated
 	expect "revert all" 0 '^reverted 5 programs$' rejit revert all
@@ -239,8 +239,10 @@ test_exclusions()
 }
 
 kernel_is_ours && ours=1 || ours=''
-for object in tracer firewall chain; do
-	fixture pin "$here/tool_$object.o" "$pins" || ktap_exit_fail_msg "cannot load $object"
+for object in devices firewall chain; do
+	fixture pin "$here/tool_$object.o" "$pins" ||
+		{ [ $object = firewall ] && fixture pin "$here/tool_flat_$object.o" "$pins"; } ||
+		ktap_exit_fail_msg "cannot load $object"
 done
 
 test_selection
