@@ -210,7 +210,8 @@ TEST_F_TIMEOUT(arena, leaves_other_users_their_filters, 600)
 	NEED(engine_missing(true) ?: long_programs_missing(self->map));
 	snprintf(limit, sizeof(limit), "%d", read_stock_code(prog, NULL, 0) + USERS_ROOM);
 	ASSERT_EQ(0, setting_change(JIT_LIMIT, limit));
-	if (!EVENTUALLY((next = unprivileged_filter()) >= 0))
+	EVENTUALLY((next = unprivileged_filter()) >= 0);
+	if (next < 0)
 		SKIP(return, "other programs use up a low JIT limit");
 	for (; next >= 0; next = unprivileged_filter())
 		ASSERT_GT(MAX_FILTERS, last = next);
