@@ -1,6 +1,6 @@
 #!/bin/sh
 # SPDX-License-Identifier: GPL-2.0
-# shellcheck shell=dash disable=SC2317
+# shellcheck shell=dash
 #
 # libxdp links its programs by freplace, and xdpdump traces them by fentry and fexit.
 # Neither may notice rejit. LOADS is how often each loader runs beside each rival.
@@ -10,19 +10,26 @@
 
 : "${LOADS:=2}"
 
+# The dump of so long a packet fills xdpdump's output buffer, and so gets written.
+ping_is_dumped()
+{
+	answered -s 1000 -I "$FRIEND" &&
+		grep -q '@entry: packet size' "$work/seen" &&
+		grep -q '@exit.PASS.: packet' "$work/seen"
+}
+
 xdpdump_captures()
 {
-	timeout 60 xdpdump -i veth0 --rx-capture entry,exit >"$work/seen" 2>&1 &
-	local xdpdump=$!
+	xdpdump -i veth0 --rx-capture entry,exit --perf-wakeup 1 --hex >"$work/seen" 2>&1 &
+	local xdpdump=$! status
 
-	eventually grep -Eq 'listening|ERROR' "$work/seen"
-	answered -I $FRIEND
-	# It prints when it ends, but only what it has been woken for.
-	sleep 2
-	kill -INT $xdpdump
-	wait $xdpdump
-	cat "$work/seen"
-	grep -q '@entry: packet size' "$work/seen" && grep -q '@exit.PASS.: packet' "$work/seen"
+	# It says that it listens before it does, so only a captured packet shows that.
+	eventually ping_is_dumped
+	status=$?
+	kill "$xdpdump"
+	wait "$xdpdump"
+	grep -v 0x "$work/seen"
+	return "$status"
 }
 
 # It would settle for a direct attachment if its dispatcher failed.
@@ -49,12 +56,12 @@ load_by_length()
 
 both_filter()
 {
-	drops_pest && unanswered -s 1000 -I $FRIEND
+	drops_pest && unanswered -s 1000 -I "$FRIEND"
 }
 
 only_the_last_filters()
 {
-	drops_pest && answered -s 1000 -I $FRIEND
+	drops_pest && answered -s 1000 -I "$FRIEND"
 }
 
 report_reproduces()
@@ -67,13 +74,13 @@ report_reproduces()
 
 measure_pings()
 {
-	nsenter -n -t "$peer" ping -q -i 0.01 $OURS >/dev/null &
+	nsenter -n -t "$peer" ping -q -i 0.01 "$OURS" >/dev/null &
 	local ping=$! status
 
-	rejit measure name $FILTER --seconds 3 --json
+	rejit measure name "$FILTER" --seconds 3 --json
 	status=$?
-	kill $ping
-	return $status
+	kill "$ping"
+	return "$status"
 }
 
 by_xdp_filter()
