@@ -35,6 +35,7 @@ static struct pattern {
 
 static u32 nr_added_patterns;
 u32 nr_patterns;
+struct terms terms;
 
 void patterns_reset(void)
 {
@@ -76,6 +77,58 @@ u32 pattern_input(u32 number, u32 salt, enum input input, const u32 *args)
 		if (pattern->choices[i].key == key)
 			return pattern->choices[i].value;
 	return make_up(pattern->seed, input, key);
+}
+
+u32 compute(enum term_op op, const u32 *args)
+{
+	u32 a = args[0], b = args[1];
+	u64 divisor;
+
+	switch (op) {
+	case T_ADD:
+		return a + b;
+	case T_SUB:
+		return a - b;
+	case T_MUL:
+		return a * b;
+	case T_MULH:
+		return (u64)a * b >> 32;
+	case T_DIV:
+		return b ? a / b : 0;
+	case T_DIV_LOW:
+	case T_DIV_HIGH:
+		divisor = (u64)args[3] << 32 | args[2];
+		return divisor ? ((u64)b << 32 | a) / divisor >> (op == T_DIV_HIGH ? 32 : 0) : 0;
+	case T_AND:
+		return a & b;
+	case T_SHL:
+		return b < 32 ? a << b : 0;
+	case T_LSHR:
+		return b < 32 ? a >> b : 0;
+	case T_EQ:
+		return a == b;
+	case T_LTU:
+		return a < b;
+	default:
+		return a ? b : args[2];
+	}
+}
+
+u32 evaluate(const struct term *t, u32 pattern)
+{
+	u32 args[4] = {}, bits = t->value;
+
+	for (u32 i = 0; i < t->nr_args; i++) {
+		u32 value = value_in(t->args[i], pattern);
+
+		if (t->op == T_BITS)
+			bits ^= rol32(value, t->parts[i].rotation) & t->parts[i].mask;
+		else
+			args[i] = value;
+	}
+	if (t->op == T_INPUT)
+		return pattern_input(pattern, 0, t->value, args);
+	return t->op == T_BITS ? bits : compute(t->op, args);
 }
 
 /* If two inputs turn out to have the same arguments, the first choice is the one that is found. */

@@ -209,9 +209,6 @@ struct term *term_node(enum term_op op, u32 value, u32 nr_args, struct term *con
 struct term *choice_node(struct term *condition, struct term *then, struct term *otherwise);
 /* Record what is always true of @t. Returns @t, or the constant that it must be. */
 struct term *term_bound(struct term *t, u32 bits, u32 min, u32 max);
-u32 compute(enum term_op op, const u32 *args);
-/* From the values that its arguments have there. */
-u32 evaluate(const struct term *t, u32 pattern);
 
 /* patterns.c: sets of values for all inputs, in which every term is kept evaluated */
 
@@ -223,6 +220,9 @@ extern u32 nr_patterns;
 void patterns_reset(void);
 /* With a @salt, undefined values and the places of the stacks are different. */
 u32 pattern_input(u32 pattern, u32 salt, enum input input, const u32 *args);
+u32 compute(enum term_op op, const u32 *args);
+/* From the values that its arguments have there. */
+u32 evaluate(const struct term *t, u32 pattern);
 /* Returns a new pattern, in which each input among @cone has its @solution. */
 u32 pattern_add(struct term *const *cone, u32 count);
 /* The same, after changing at random as many of those values as leave @goal true. */
