@@ -74,7 +74,7 @@ static int check_loader(const struct bpf_prog *prog, struct rejit_error *error)
 /* Any user can make this happen, so only what privileged ones cause is logged without a limit. */
 static void log_decline(const char *name, const struct rejit_error *error)
 {
-	char at[24] = "";
+	char at[32] = "";
 
 	if (error->insn != REJIT_INSN_NONE)
 		snprintf(at, sizeof(at), " (instruction %u)", error->insn);
