@@ -14,7 +14,7 @@ include ../common.mk
 
 $(OUTPUT)/tool_flat_firewall.o: firewall.bpf.c
 
-$(OUTPUT)/tool_%.so: %.c
+$(OUTPUT)/tool_%.so: %.c $(REJIT)/include/uapi/linux/rejit.h
 	$(CC) $(CFLAGS) -shared -fPIC -o $@ $<
 
 # What these pages tell the reader to type, and the uses of the command on the other pages.
