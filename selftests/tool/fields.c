@@ -91,6 +91,7 @@ int main(void)
 	options->unbounded = false;
 	options->max_memory = 0;
 	options->place = NULL;
+	options->locate = NULL;
 	options->dump = NULL;
 	options->print = NULL;
 	options->data = NULL;

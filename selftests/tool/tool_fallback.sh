@@ -44,6 +44,7 @@ also "has its address" 'code at address 0x'
 expect "dump" 0 'as it runs' rejit dump name count_zeros
 also "has its callback's source" '^; callback.bpf.c:[0-9]+: .*zeros'
 check "report" reproduces count_zeros
+[ -z "${KEEP-}" ] || cp "$work/report" "$KEEP/callback.exact"
 expect "accelerate" 0 'already compiled at load time' rejit accelerate name count_zeros
 expect "revert" 1 'no other engine' rejit revert name count_zeros
 expect "measure" 1 'no other engine' rejit measure name count_zeros --seconds 0.1
