@@ -11,6 +11,7 @@
 #include <linux/mm.h>
 #include <linux/moduleparam.h>
 #include <linux/stringify.h>
+#include <linux/swap.h>
 #include <linux/vmalloc.h>
 
 #include "runtime/install/install.h"
