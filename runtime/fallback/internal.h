@@ -12,17 +12,20 @@
  * @kprobe: on the kernel's function
  * @original: that function, as a pointer to call. The module's own calls are not diverted.
  * @nr_callers: the tasks that were diverted, and have not yet left the module's function
+ * @never_runs: the probe's handler never lets the kernel's function run
  */
 struct rejit_diversion {
 	struct kprobe kprobe;
 	void *original;
 	atomic_t nr_callers;
+	bool never_runs;
 };
 
 /* divert.c */
 int rejit_diversion_start(struct rejit_diversion *diversion, const char *function,
 			  kprobe_pre_handler_t handler);
 void rejit_diversion_stop(struct rejit_diversion *diversion);
+int rejit_let_run(const struct kprobe *kprobe, struct pt_regs *regs);
 int rejit_divert(struct rejit_diversion *diversion, struct pt_regs *regs, void *to);
 int rejit_return_at_once(struct pt_regs *regs, unsigned long result);
 void rejit_diversion_leave(struct rejit_diversion *diversion);

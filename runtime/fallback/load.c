@@ -38,7 +38,7 @@ struct verification {
 
 static LIST_HEAD(verifications);
 static DEFINE_RAW_SPINLOCK(verifications_lock);
-static struct rejit_diversion verifier_diversion, tail_calls_diversion;
+static struct rejit_diversion verifier_diversion, tail_calls_diversion = { .never_runs = true };
 
 static struct verification *current_verification(void)
 {
@@ -175,7 +175,7 @@ static int on_jit(struct kprobe *kprobe, struct pt_regs *regs)
 	const struct bpf_prog *prog = (void *)(has_env ? regs->ARM_r1 : regs->ARM_r0);
 
 	if (!prog->jit_requested || bpf_prog_was_classic(prog))
-		return 0;
+		return rejit_let_run(kprobe, regs);
 	return rejit_divert(&rejit_jit_diversion, regs,
 			    has_env ? (void *)jit : (void *)jit_without_env);
 }
@@ -183,16 +183,15 @@ static int on_jit(struct kprobe *kprobe, struct pt_regs *regs)
 /*
  * The verifier asks this of every program that makes a tail call. If the answer is yes, it no
  * longer reserves the whole stack for the targets, which the stock JIT's shared frame relies on.
- * So only a program with subprograms gets a yes.
+ * So only a program with subprograms gets a yes. The kernel's own answer is always no.
  */
 static int on_tail_call_query(struct kprobe *kprobe, struct pt_regs *regs)
 {
 	struct verification *verification = current_verification();
 
-	if (!verification)
-		return 0;
-	verification->allowed_tail_calls = true;
-	return rejit_return_at_once(regs, true);
+	if (verification)
+		verification->allowed_tail_calls = true;
+	return rejit_return_at_once(regs, !!verification);
 }
 
 /* Both before verification and after it, for either engine. */
@@ -257,7 +256,7 @@ static int on_verifier(struct kprobe *kprobe, struct pt_regs *regs)
 	const struct bpf_prog *prog = *(struct bpf_prog **)regs->ARM_r0;
 
 	if (!prog->jit_requested || !has_privilege())
-		return 0;
+		return rejit_let_run(kprobe, regs);
 	return rejit_divert(&verifier_diversion, regs, verify);
 }
 
