@@ -149,19 +149,27 @@ TEST_F(policy, a_stock_root_gets_the_frame_that_it_would_have)
 	EXPECT_EQ(0, memcmp(prologues[false], prologues[true], sizeof(*prologues)));
 }
 
-TEST_F(policy, a_program_that_shares_an_interpreted_array_stays_interpreted)
+static int outcome_with_array(int array)
 {
-	int array = bpf_map_create(BPF_MAP_TYPE_PROG_ARRAY, NULL, 4, 4, 1, NULL);
+	return outcome(LOAD(BPF_PROG_TYPE_XDP, BPF_MOV64_IMM(BPF_REG_0, 1),
+			    BPF_STX_MEM(BPF_DW, BPF_REG_10, BPF_REG_0, -8),
+			    BPF_ATOMIC_OP(BPF_DW, BPF_ADD, BPF_REG_10, BPF_REG_0, -8),
+			    TAIL_CALL(array, 0), RETURN(XDP_PASS)));
+}
+
+/* Most kernels then interpret it, and some refuse it. */
+TEST_F(policy, a_program_that_shares_an_interpreted_array_is_left_to_the_kernel)
+{
+	int array = bpf_map_create(BPF_MAP_TYPE_PROG_ARRAY, NULL, 4, 4, 1, NULL), with;
 
 	NEED(engine_missing(false));
-	for (int jit = false; jit <= true; jit++) {
-		kernel_jit_set(jit);
-		EXPECT_EQ(REJIT_STATE_INTERPRETED,
-			  outcome(LOAD(BPF_PROG_TYPE_XDP, BPF_MOV64_IMM(BPF_REG_0, 1),
-				       BPF_STX_MEM(BPF_DW, BPF_REG_10, BPF_REG_0, -8),
-				       BPF_ATOMIC_OP(BPF_DW, BPF_ADD, BPF_REG_10, BPF_REG_0, -8),
-				       TAIL_CALL(array, 0), RETURN(XDP_PASS))));
-	}
+	kernel_jit_set(false);
+	ASSERT_EQ(REJIT_STATE_INTERPRETED, outcome_with_array(array));
+	kernel_jit_set(true);
+	with = outcome_with_array(array);
+	EXPECT_TRUE(is_logged("it uses a program array that holds interpreted programs"));
+	ASSERT_EQ(0, setting_change(FALLBACK, "0"));
+	EXPECT_EQ(outcome_with_array(array), with);
 }
 
 /* One that is declined after the verifier was told yes must not reach the interpreter. */

@@ -125,6 +125,7 @@ TEST_F(results, a_timer_expires_again_and_again)
 	ASSERT_EQ(0, object_load(object));
 	prog = object_prog(object, "start_timer");
 	ASSERT_TRUE(is_compiled(prog));
+	NEED(timers_missing(prog));
 	ASSERT_EQ(XDP_PASS, verdict_of(prog));
 	EXPECT_TRUE(EVENTUALLY(expiries_of(object) >= 3));
 	bpf_object__close(object);
@@ -223,7 +224,8 @@ TEST_F_TIMEOUT(results, mixed_chains_end_at_the_limit, 3600)
 
 		srandom(seed);
 		for (__u32 slot = 0; slot < 2 * NR_LINKS; slot++) {
-			int link = random() % 16 ? random() % NR_LINKS : EMPTY;
+			/* Other JITs differ on whether an empty slot counts. */
+			int link = random() % 16 || !HAS_FALLBACK ? random() % NR_LINKS : EMPTY;
 
 			chain.slots[slot] = link;
 			ASSERT_EQ(0, set_slot(object, slot, link == EMPTY ? NULL : &links[link]));

@@ -45,6 +45,12 @@ static inline int access_globals(struct bpf_object *object, void *data, size_t s
 	return err || !write ? err : bpf_map_update_elem(fd, &(__u32){ 0 }, value, BPF_ANY);
 }
 
+/* NULL, or the reason for a SKIP. Newer kernels allocate timers with kmalloc_nolock(). */
+static inline const char *timers_missing(int start_timer)
+{
+	return verdict_of(start_timer) == XDP_TX ? "this kernel cannot allocate a timer" : NULL;
+}
+
 static inline __u64 expiries_of(struct bpf_object *timers)
 {
 	__u64 count = 0;

@@ -5,6 +5,7 @@
 
 #define CLOCK_MONOTONIC	1
 #define PERIOD_NS	2000000
+#define ENOMEM		12
 #define KEY		5
 
 struct entry {
@@ -38,7 +39,8 @@ int start_timer(struct xdp_md *ctx)
 	if (!entry)
 		return XDP_ABORTED;
 	entry->key = KEY;
-	bpf_timer_init(&entry->timer, &timers, CLOCK_MONOTONIC);
+	if (bpf_timer_init(&entry->timer, &timers, CLOCK_MONOTONIC) == -ENOMEM)
+		return XDP_TX;
 	if (bpf_timer_set_callback(&entry->timer, expire) ||
 	    bpf_timer_start(&entry->timer, PERIOD_NS, 0))
 		return XDP_DROP;
