@@ -56,6 +56,7 @@ install: clock.sh demo.sh libxdp.sh $(addprefix $(OUTPUT)/,$(products))
 
 $(OUTPUT)/rejit-bench: $(wildcard *.[ch] ../selftests/lib/*.[ch] ../include/uapi/linux/*.h) \
 		       $(wildcard ../tools/instance/*.[ch] ../tools/measure/median.[ch]) \
+		       programs/deployed.h \
 		       $(FILTERS:%=$(OUTPUT)/%.native.o)
 	$(CC) $(CFLAGS) -static -s -o $@ $(filter-out %.h,$^) -lbpf -lelf -lz -lm
 
@@ -68,7 +69,7 @@ $(OUTPUT)/%-v1.bpf.o: filters/%.c $(filter_headers) | $(OUTPUT)
 $(OUTPUT)/%-v3.bpf.o: filters/%.c $(filter_headers) | $(OUTPUT)
 	$(BPF_CC) -Wall -Werror -fno-strict-aliasing -mcpu=v3 -c -o $@ $<
 
-$(OUTPUT)/%.bpf.o: programs/%.c $(filter_headers) | $(OUTPUT)
+$(OUTPUT)/%.bpf.o: programs/%.c $(filter_headers) $(wildcard programs/*.h) | $(OUTPUT)
 	$(BPF_CC) -Wall -Werror -fno-strict-aliasing -mcpu=v3 -c -o $@ $<
 
 $(OUTPUT)/%.bpf.o: $(PROGS)/%.c | $(OUTPUT)

@@ -19,6 +19,7 @@ enum group {
 	GROUP_CLASSIC,
 	GROUP_LISTS,
 	GROUP_HELPERS,
+	GROUP_DEPLOYED,
 	NR_GROUPS,
 };
 
@@ -51,7 +52,7 @@ struct workload {
 	const char *program;
 	struct native_filter native;
 	void (*configure)(struct bpf_object *object);
-	void (*fill)(const struct instance *instance);
+	void (*fill)(struct instance *instance);
 	void (*build)(struct packet *packet);
 	__u32 verdict;
 	bool rewrites;
@@ -127,6 +128,17 @@ static inline bool is_rejit(enum engine engine)
 {
 	return engine == ENGINE_REJIT || engine == ENGINE_CALLS;
 }
+
+/* workloads.c; these write to the map @name, or exit. */
+void set_entry(const struct instance *instance, const char *name, const void *key,
+	       const void *value, size_t size);
+void set_word(const struct instance *instance, const char *name, __u32 index, __u32 value);
+void set_tail_calls(const struct instance *instance, const char *name, const char *format);
+
+/* deployed.c */
+void fill_pipeline(struct instance *instance);
+void fill_balancer(struct instance *instance);
+void fill_firewall(struct instance *instance);
 
 /* runner.c; these exit on errors that are no fault of rejit's. */
 __u64 now(void);

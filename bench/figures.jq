@@ -2,10 +2,10 @@
 # The documents' figures. The input is an array of the benchmark's reports, one a
 # target, each with the output of bench/profile under "mca".
 
-def groups: "helper-free", "classic", "lists", "helpers", "real";
+def groups: "helper-free", "classic", "lists", "helpers", "real", "deployed";
 def group_title: { "helper-free": "Helper-free filters", real: "Real programs",
 		   classic: "Classic filters", lists: "Rule lists",
-		   helpers: "LPM, NAT and tunnels" }[.];
+		   helpers: "LPM, NAT and tunnels", deployed: "Deployed shapes" }[.];
 
 def series: [
 	{ group: "helper-free", colour: "#0072b2" },

@@ -178,8 +178,8 @@ bool runner_load(struct runner *runner, const struct workload *workload, enum en
 	case ENGINE_REJIT:
 		return load_accelerated(runner);
 	case ENGINE_CALLS:
-		return (workload->group == GROUP_REAL || workload->group == GROUP_HELPERS) &&
-		       load_accelerated(runner);
+		return (workload->group == GROUP_REAL || workload->group == GROUP_HELPERS ||
+			workload->group == GROUP_DEPLOYED) && load_accelerated(runner);
 	default:
 		return workload->native.run;
 	}

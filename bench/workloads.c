@@ -23,8 +23,8 @@ struct service {
 	__u8 padding[3];
 };
 
-static void set(const struct instance *instance, const char *name, const void *key,
-		const void *value, size_t size)
+void set_entry(const struct instance *instance, const char *name, const void *key,
+	       const void *value, size_t size)
 {
 	const struct private_map *map = instance_map(instance, name);
 	int error = map ? map_set(map, key, value, size) : -ENOENT;
@@ -33,9 +33,21 @@ static void set(const struct instance *instance, const char *name, const void *k
 		errx(1, "updating map %s: %s", name, strerror(-error));
 }
 
-static void set_word(const struct instance *instance, const char *name, __u32 index, __u32 value)
+void set_word(const struct instance *instance, const char *name, __u32 index, __u32 value)
 {
-	set(instance, name, &index, &value, sizeof(value));
+	set_entry(instance, name, &index, &value, sizeof(value));
+}
+
+/* Each program whose name matches @format goes into the slot that its name gives. */
+void set_tail_calls(const struct instance *instance, const char *name, const char *format)
+{
+	struct bpf_program *program;
+	__u32 slot;
+
+	bpf_object__for_each_program(program, instance->object) {
+		if (sscanf(bpf_program__name(program), format, &slot) == 1)
+			set_word(instance, name, slot, bpf_program__fd(program));
+	}
 }
 
 /*
@@ -62,7 +74,7 @@ static void configure_xdp_filter(struct bpf_object *object)
 }
 
 /* No rule matches the packet, so that the filter looks at all of them. */
-static void fill_xdp_filter(const struct instance *instance)
+static void fill_xdp_filter(struct instance *instance)
 {
 	__u64 any_direction_and_protocol = 0xf;
 
@@ -71,13 +83,13 @@ static void fill_xdp_filter(const struct instance *instance)
 		__be32 address = htonl(0xcb007100 + i);
 		__u32 port = htons(6000 + i);
 
-		set(instance, "filter_ethernet", mac, &any_direction_and_protocol, sizeof(__u64));
-		set(instance, "filter_ipv4", &address, &any_direction_and_protocol, sizeof(__u64));
-		set(instance, "filter_ports", &port, &any_direction_and_protocol, sizeof(__u64));
+		set_entry(instance, "filter_ethernet", mac, &any_direction_and_protocol, 8);
+		set_entry(instance, "filter_ipv4", &address, &any_direction_and_protocol, 8);
+		set_entry(instance, "filter_ports", &port, &any_direction_and_protocol, 8);
 	}
 }
 
-static void fill_tunnel(const struct instance *instance)
+static void fill_tunnel(struct instance *instance)
 {
 	struct service service = { { htonl(SERVER_IP) }, htons(HTTPS_PORT), AF_INET, IPPROTO_TCP };
 	struct {
@@ -86,29 +98,29 @@ static void fill_tunnel(const struct instance *instance)
 		__u8 mac[ETH_ALEN];
 	} tunnel = { { htonl(SERVER_IP) }, { htonl(NEXT_HOP_IP) }, AF_INET, { 2, 0, 0, 0, 0, 3 } };
 
-	set(instance, "vip2tnl", &service, &tunnel, sizeof(tunnel));
+	set_entry(instance, "vip2tnl", &service, &tunnel, sizeof(tunnel));
 }
 
 /* Both slots of service 0 lead to server 1. */
-static void fill_balancer(const struct instance *instance, const struct service *service)
+static void fill_service(const struct instance *instance, const struct service *service)
 {
-	set(instance, "vip_map", service, "", 0);
+	set_entry(instance, "vip_map", service, "", 0);
 	set_word(instance, "ch_rings", 0, 1);
 	set_word(instance, "ch_rings", 1, 1);
 	set_word(instance, "reals", 1, htonl(NEXT_HOP_IP));
 }
 
-static void fill_l4lb(const struct instance *instance)
+static void fill_l4lb(struct instance *instance)
 {
 	struct service service = { .port = htons(HTTPS_PORT), .protocol = IPPROTO_TCP };
 
 	inet_pton(AF_INET6, SERVER_IPV6, service.address);
-	fill_balancer(instance, &service);
+	fill_service(instance, &service);
 }
 
-static void fill_noinline(const struct instance *instance)
+static void fill_noinline(struct instance *instance)
 {
-	fill_balancer(instance, &(struct service){ .protocol = IPPROTO_TCP });
+	fill_service(instance, &(struct service){ .protocol = IPPROTO_TCP });
 }
 
 static void configure_redirect(struct bpf_object *object)
@@ -126,20 +138,13 @@ static void configure_redirect(struct bpf_object *object)
 	memcpy(constants, &listen, sizeof(listen));
 }
 
-/* The tail-call target for slot N is called flow_dissector_N. */
-static void fill_dissector(const struct instance *instance)
+static void fill_dissector(struct instance *instance)
 {
-	struct bpf_program *program;
-	__u32 slot;
-
-	bpf_object__for_each_program(program, instance->object) {
-		if (sscanf(bpf_program__name(program), "flow_dissector_%u", &slot) == 1)
-			set_word(instance, "jmp_table", slot, bpf_program__fd(program));
-	}
+	set_tail_calls(instance, "jmp_table", "flow_dissector_%u");
 }
 
 /* Scattered prefixes, and last the client's. Those of IPv6 are within 2001:db8::/32. */
-static void fill_blocklist(const struct instance *instance)
+static void fill_blocklist(struct instance *instance)
 {
 	unsigned short state[3] = { 1, 2, 3 };
 	const __u32 verdict = XDP_DROP;
@@ -150,8 +155,8 @@ static void fill_blocklist(const struct instance *instance)
 		__u32 key6[5] = { length + 32, htonl(0x20010db8),
 				  htonl(i < NR_PREFIXES ? bits : 0x0017000a) };
 
-		set(instance, "prefixes4", key4, &verdict, sizeof(verdict));
-		set(instance, "prefixes6", key6, &verdict, sizeof(verdict));
+		set_entry(instance, "prefixes4", key4, &verdict, sizeof(verdict));
+		set_entry(instance, "prefixes6", key6, &verdict, sizeof(verdict));
 	}
 }
 
@@ -220,5 +225,12 @@ const struct workload workloads[] = {
 	  .build = packet_https, .verdict = TC_ACT_PIPE, .rewrites = true },
 	{ "encap", GROUP_HELPERS, "encap.bpf.o",
 	  .build = packet_https, .verdict = XDP_TX, .rewrites = true },
+
+	{ "pipeline", GROUP_DEPLOYED, "pipeline.bpf.o", "pipeline",
+	  .fill = fill_pipeline, .build = packet_https, .verdict = TC_ACT_REDIRECT },
+	{ "balancer", GROUP_DEPLOYED, "balancer.bpf.o",
+	  .fill = fill_balancer, .build = packet_https, .verdict = XDP_TX, .rewrites = true },
+	{ "firewall", GROUP_DEPLOYED, "firewall.bpf.o",
+	  .fill = fill_firewall, .build = packet_https, .verdict = XDP_DROP },
 	{ }
 };
