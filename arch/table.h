@@ -39,6 +39,8 @@
 #define LAYOUT(id, bytes, ...) \
 	static const struct rejit_format format_##id = { #id, bytes, { __VA_ARGS__ } }
 
+#define TIMING(id, ...)	static const struct rejit_timing timing_##id = { __VA_ARGS__ }
+
 /* Forms */
 #define OUT(c)		{ .role = REJIT_OUT, .class = CLASS(c) }
 #define EARLY(c)	{ .role = REJIT_EARLY, .class = CLASS(c) }
@@ -64,6 +66,8 @@
 	[id] = { .name = #id, __VA_ARGS__ }
 
 #define MEANS(text)	.meaning = REJIT_PROOF_VALUE(text)
+#define TAKES(id)	.timing = &timing_##id
+#define AT_OFFSET(size)	TAKES(memory), .access_size = (size)
 #define SHORTER(id)	.shorter = &forms[id]
 #define LONGER(id)	.longer = &forms[id]
 

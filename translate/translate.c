@@ -62,6 +62,8 @@ static const struct pass passes[] = {
 	MACHINE_PASS(tails, OPTIONAL),
 	MACHINE_PASS(lower, 0),
 	MACHINE_PASS(place, 0),
+	MACHINE_PASS(peephole, OPTIONAL),
+	MACHINE_PASS(schedule, OPTIONAL),
 	MACHINE_PASS(shorten, 0),
 };
 

@@ -5,6 +5,7 @@
  */
 #include "arch/arm/meanings.h"
 #include "arch/arm/tables.h"
+#include "arch/arm/timings.h"
 
 #define IMM12		BITS({ 0, 12 })
 #define IMM16		BITS({ 0, 12 }, { 16, 4 })
@@ -45,50 +46,55 @@ LAYOUT(bx,	4, AT(0));
 /* Families of rows that differ only in mnemonic, opcode and operation. */
 #define ALU_I(id, name, bits, does, ...)						\
 	FORM(id, name " %0, %1, #%2", alu_i, bits,					\
-	     OPS(OUT(rGPR), IN(GPRnopc), IMM(a_modified)), MEANS(does("%2")), __VA_ARGS__)
+	     OPS(OUT(rGPR), IN(GPRnopc), IMM(a_modified)),				\
+	     TAKES(alu), MEANS(does("%2")), __VA_ARGS__)
 #define ALU_R(id, name, bits, does, ...)						\
 	FORM(id, name " %0, %1, %2%3", alu_r, bits,					\
-	     OPS(OUT(rGPR), IN(rGPR), IN(rGPR), IMM(shift)), MEANS(does(SHIFTED2)), __VA_ARGS__)
+	     OPS(OUT(rGPR), IN(rGPR), IN(rGPR), IMM(shift)),				\
+	     TAKES(shifted), MEANS(does(SHIFTED2)), __VA_ARGS__)
 #define TEST_I(id, name, bits, does)							\
 	FORM(id, name " %0, #%1", cmp_i, bits, OPS(IN(rGPR), IMM(a_modified)), SETS_FLAGS,\
-	     MEANS(does("%1")))
+	     TAKES(alu), MEANS(does("%1")))
 #define TEST_R(id, name, bits, does)							\
 	FORM(id, name " %0, %1%2", cmp_r, bits, OPS(IN(rGPR), IN(rGPR), IMM(shift)),	\
-	     SETS_FLAGS, MEANS(does(SHIFTED1)))
+	     SETS_FLAGS, TAKES(shifted), MEANS(does(SHIFTED1)))
 #define UNARY(id, name, bits, meaning)							\
-	FORM(id, name " %0, %1", mov_r, bits, OPS(OUT(rGPR), IN(rGPR)), MEANS(meaning))
-#define BINARY(id, name, layout, bits, meaning, ...)					\
+	FORM(id, name " %0, %1", mov_r, bits, OPS(OUT(rGPR), IN(rGPR)), TAKES(alu), MEANS(meaning))
+#define BINARY(id, name, layout, bits, time, meaning, ...)				\
 	FORM(id, name " %0, %1, %2", layout, bits,					\
-	     OPS(OUT(rGPR), IN(rGPR), IN(rGPR)), MEANS(meaning), __VA_ARGS__)
+	     OPS(OUT(rGPR), IN(rGPR), IN(rGPR)), TAKES(time), MEANS(meaning), __VA_ARGS__)
 #define TERNARY(id, name, bits, meaning, ...)						\
 	FORM(id, name " %0, %1, %2, %3", mul, bits,					\
-	     OPS(OUT(rGPR), IN(rGPR), IN(rGPR), IN(rGPR)), MEANS(meaning), __VA_ARGS__)
-#define MEM_I(id, name, layout, bits, role, offset, does, ...)				\
+	     OPS(OUT(rGPR), IN(rGPR), IN(rGPR), IN(rGPR)),				\
+	     TAKES(multiply), MEANS(meaning), __VA_ARGS__)
+#define MEM_I(id, name, layout, bits, size, role, offset, does, ...)			\
 	FORM(id, name " %0, [%1, #%2]", layout, bits,					\
-	     OPS(role(rGPR), IN(GPRnopc), IMM(offset)), MEANS(does("%2")), __VA_ARGS__)
+	     OPS(role(rGPR), IN(GPRnopc), IMM(offset)),					\
+	     AT_OFFSET(size), MEANS(does("%2")), __VA_ARGS__)
 #define MEM_R(id, name, bits, role, index, does, ...)					\
 	FORM(id, name " %0, [%1, %2%3]", alu_r, bits,					\
-	     OPS(role(rGPR), IN(GPRnopc), IN(rGPR), IMM(index)), MEANS(does(SHIFTED2)),	\
-	     __VA_ARGS__)
+	     OPS(role(rGPR), IN(GPRnopc), IN(rGPR), IMM(index)),			\
+	     TAKES(memory), MEANS(does(SHIFTED2)), __VA_ARGS__)
 
 static const struct rejit_form forms[ARM_NR_FORMS] = {
 	FORM(MOV_I, "mov %0, #%1",  mov_i, 0xe3a00000, OPS(OUT(rGPR), IMM(a_modified)),
-	     MEANS(SET("%1"))),
+	     TAKES(alu), MEANS(SET("%1"))),
 	FORM(MOV_R, "mov %0, %1",   mov_r, 0xe1a00000, OPS(OUT(rGPR), IN(GPRnopc)),
-	     MEANS(SET("%1"))),
+	     TAKES(alu), MEANS(SET("%1"))),
 	FORM(MVN_I, "mvn %0, #%1",  mov_i, 0xe3e00000, OPS(OUT(rGPR), IMM(a_modified)),
-	     MEANS(SET("~%1"))),
+	     TAKES(alu), MEANS(SET("~%1"))),
 	FORM(MVN_R, "mvn %0, %1%2", mov_r, 0xe1e00000, OPS(OUT(rGPR), IN(rGPR), IMM(shift)),
-	     MEANS(SET("~" SHIFTED1))),
+	     TAKES(shifted), MEANS(SET("~" SHIFTED1))),
 	FORM(MOVW,  "movw %0, #%1", movw,  0xe3000000, OPS(OUT(rGPR), IMM(u16)), V7,
-	     MEANS(SET("%1"))),
+	     TAKES(alu), MEANS(SET("%1"))),
 	FORM(MOVT,  "movt %0, #%2", movt,  0xe3400000, OPS(OUT(rGPR), TIED(rGPR, 0), IMM(u16)), V7,
-	     MEANS(DO_MOVT)),
+	     TAKES(alu), MEANS(DO_MOVT)),
 	FORM(MOVCC_I, "mov%3 %0, #%2", movcc_i, 0x03a00000,
 	     OPS(OUT(rGPR), TIED(rGPR, 0), IMM(a_modified), COND(cond)), USES_FLAGS,
-	     MEANS(DO_MOVCC)),
+	     TAKES(alu), MEANS(DO_MOVCC)),
 	FORM(MOVCC_R, "mov%3 %0, %2", movcc_r, 0x01a00000,
-	     OPS(OUT(rGPR), TIED(rGPR, 0), IN(rGPR), COND(cond)), USES_FLAGS, MEANS(DO_MOVCC)),
+	     OPS(OUT(rGPR), TIED(rGPR, 0), IN(rGPR), COND(cond)), USES_FLAGS,
+	     TAKES(alu), MEANS(DO_MOVCC)),
 
 	ALU_I(AND_I,  "and",  0xe2000000, DO_AND),
 	ALU_R(AND_R,  "and",  0xe0000000, DO_AND),
@@ -121,17 +127,17 @@ static const struct rejit_form forms[ARM_NR_FORMS] = {
 	TEST_I(TST_I, "tst",  0xe3100000, DO_TST),
 	TEST_R(TST_R, "tst",  0xe1100000, DO_TST),
 	FORM(CMPCC_I, "cmp%2 %0, #%1", cmp_i, 0x03500000,
-	     OPS(IN(rGPR), IMM(a_modified), COND(cond)), CHAINS_FLAGS, MEANS(DO_CMPCC)),
+	     OPS(IN(rGPR), IMM(a_modified), COND(cond)), CHAINS_FLAGS, TAKES(alu), MEANS(DO_CMPCC)),
 	FORM(CMPCC_R, "cmp%2 %0, %1", cmpcc_r, 0x01500000,
-	     OPS(IN(rGPR), IN(rGPR), COND(cond)), CHAINS_FLAGS, MEANS(DO_CMPCC)),
+	     OPS(IN(rGPR), IN(rGPR), COND(cond)), CHAINS_FLAGS, TAKES(alu), MEANS(DO_CMPCC)),
 
 	FORM(SHIFT_I, "mov %0, %1%2", mov_r, 0xe1a00000, OPS(OUT(rGPR), IN(rGPR), IMM(shift)),
-	     MEANS(SET(SHIFTED1))),
-	BINARY(LSL_R, "lsl",   shift, 0xe1a00010, DO_LSL),
-	BINARY(LSR_R, "lsr",   shift, 0xe1a00030, DO_LSR),
-	BINARY(ASR_R, "asr",   shift, 0xe1a00050, DO_ASR),
-	BINARY(UXTAB, "uxtab", alu_r, 0xe6e00070, DO_UXTA(8)),
-	BINARY(UXTAH, "uxtah", alu_r, 0xe6f00070, DO_UXTA(16)),
+	     TAKES(alu), MEANS(SET(SHIFTED1))),
+	BINARY(LSL_R, "lsl",   shift, 0xe1a00010, alu, DO_LSL),
+	BINARY(LSR_R, "lsr",   shift, 0xe1a00030, alu, DO_LSR),
+	BINARY(ASR_R, "asr",   shift, 0xe1a00050, alu, DO_ASR),
+	BINARY(UXTAB, "uxtab", alu_r, 0xe6e00070, alu, DO_UXTA(8)),
+	BINARY(UXTAH, "uxtah", alu_r, 0xe6f00070, alu, DO_UXTA(16)),
 	UNARY(UXTB,   "uxtb",  0xe6ef0070, DO_UXT(8)),
 	UNARY(UXTH,   "uxth",  0xe6ff0070, DO_UXT(16)),
 	UNARY(SXTB,   "sxtb",  0xe6af0070, DO_SXT(8)),
@@ -139,30 +145,30 @@ static const struct rejit_form forms[ARM_NR_FORMS] = {
 	UNARY(REV,    "rev",   0xe6bf0f30, DO_REV),
 	UNARY(REV16,  "rev16", 0xe6bf0fb0, DO_REV16),
 	FORM(UBFX, "ubfx %0, %1, %2", bfx, 0xe7e00050, OPS(OUT(rGPR), IN(rGPR), IMM(extract)), V7,
-	     MEANS(DO_UBFX)),
+	     TAKES(alu), MEANS(DO_UBFX)),
 	FORM(SBFX, "sbfx %0, %1, %2", bfx, 0xe7a00050, OPS(OUT(rGPR), IN(rGPR), IMM(extract)), V7,
-	     MEANS(DO_SBFX)),
+	     TAKES(alu), MEANS(DO_SBFX)),
 	FORM(BFI,  "bfi %0, %2, %3",  bfi, 0xe7c00010,
-	     OPS(OUT(rGPR), TIED(rGPR, 0), IN(rGPR), IMM(insert)), V7, MEANS(DO_BFI)),
+	     OPS(OUT(rGPR), TIED(rGPR, 0), IN(rGPR), IMM(insert)), V7, TAKES(alu), MEANS(DO_BFI)),
 	FORM(BFC,  "bfc %0, %2",      bfc, 0xe7c0001f,
-	     OPS(OUT(rGPR), TIED(rGPR, 0), IMM(insert)), V7, MEANS(DO_BFC)),
+	     OPS(OUT(rGPR), TIED(rGPR, 0), IMM(insert)), V7, TAKES(alu), MEANS(DO_BFC)),
 
-	BINARY(MUL,  "mul",  mul, 0xe0000090, DO_MUL),
-	BINARY(UDIV, "udiv", mul, 0xe730f010, DO_UDIV, .needs = REJIT_ARM_DIV),
-	BINARY(SDIV, "sdiv", mul, 0xe710f010, DO_SDIV, .needs = REJIT_ARM_DIV),
+	BINARY(MUL,  "mul",  mul, 0xe0000090, multiply, DO_MUL),
+	BINARY(UDIV, "udiv", mul, 0xe730f010, multiply, DO_UDIV, .needs = REJIT_ARM_DIV),
+	BINARY(SDIV, "sdiv", mul, 0xe710f010, multiply, DO_SDIV, .needs = REJIT_ARM_DIV),
 	TERNARY(MLA, "mla",  0xe0200090, DO_MLA),
 	TERNARY(MLS, "mls",  0xe0600090, DO_MLS, V7),
 	FORM(UMULL, "umull %0, %1, %2, %3", long, 0xe0800090,
-	     OPS(OUT(rGPR), OUT(rGPR), IN(rGPR), IN(rGPR)), MEANS(DO_UMULL)),
+	     OPS(OUT(rGPR), OUT(rGPR), IN(rGPR), IN(rGPR)), TAKES(multiply), MEANS(DO_UMULL)),
 
-	MEM_I(LDR_I,   "ldr",   word_i, 0xe5100000, OUT, a_offset12, DO_LDR,   LOADS),
-	MEM_I(LDRB_I,  "ldrb",  word_i, 0xe5500000, OUT, a_offset12, DO_LDRB,  LOADS),
-	MEM_I(LDRH_I,  "ldrh",  half_i, 0xe15000b0, OUT, a_offset8,  DO_LDRH,  LOADS),
-	MEM_I(LDRSB_I, "ldrsb", half_i, 0xe15000d0, OUT, a_offset8,  DO_LDRSB, LOADS),
-	MEM_I(LDRSH_I, "ldrsh", half_i, 0xe15000f0, OUT, a_offset8,  DO_LDRSH, LOADS),
-	MEM_I(STR_I,   "str",   word_i, 0xe5000000, IN,  a_offset12, DO_STR,   EFFECT),
-	MEM_I(STRB_I,  "strb",  word_i, 0xe5400000, IN,  a_offset12, DO_STRB,  EFFECT),
-	MEM_I(STRH_I,  "strh",  half_i, 0xe14000b0, IN,  a_offset8,  DO_STRH,  EFFECT),
+	MEM_I(LDR_I,   "ldr",   word_i, 0xe5100000, 4, OUT, a_offset12, DO_LDR,   LOADS),
+	MEM_I(LDRB_I,  "ldrb",  word_i, 0xe5500000, 1, OUT, a_offset12, DO_LDRB,  LOADS),
+	MEM_I(LDRH_I,  "ldrh",  half_i, 0xe15000b0, 2, OUT, a_offset8,  DO_LDRH,  LOADS),
+	MEM_I(LDRSB_I, "ldrsb", half_i, 0xe15000d0, 1, OUT, a_offset8,  DO_LDRSB, LOADS),
+	MEM_I(LDRSH_I, "ldrsh", half_i, 0xe15000f0, 2, OUT, a_offset8,  DO_LDRSH, LOADS),
+	MEM_I(STR_I,   "str",   word_i, 0xe5000000, 4, IN,  a_offset12, DO_STR,   EFFECT),
+	MEM_I(STRB_I,  "strb",  word_i, 0xe5400000, 1, IN,  a_offset12, DO_STRB,  EFFECT),
+	MEM_I(STRH_I,  "strh",  half_i, 0xe14000b0, 2, IN,  a_offset8,  DO_STRH,  EFFECT),
 	MEM_R(LDR_R,   "ldr",   0xe7900000, OUT, a_index,  DO_LDR,   LOADS),
 	MEM_R(LDRB_R,  "ldrb",  0xe7d00000, OUT, a_index,  DO_LDRB,  LOADS),
 	MEM_R(LDRH_R,  "ldrh",  0xe19000b0, OUT, no_shift, DO_LDRH,  LOADS),
@@ -173,10 +179,10 @@ static const struct rejit_form forms[ARM_NR_FORMS] = {
 	MEM_R(STRH_R,  "strh",  0xe18000b0, IN,  no_shift, DO_STRH,  EFFECT),
 	FORM(LDRD,   "ldrd %0, %1, [%2, #%3]", dual, 0xe14000d0,
 	     OPS(OUT(GPRPair), OUT_NEXT(rGPR, 0), IN(GPRnopc), IMM(a_offset8)), LOADS,
-	     MEANS(DO_LDRD)),
+	     AT_OFFSET(8), MEANS(DO_LDRD)),
 	FORM(STRD,   "strd %0, %1, [%2, #%3]", dual, 0xe14000f0,
 	     OPS(IN(GPRPair), IN_NEXT(rGPR, 0), IN(GPRnopc), IMM(a_offset8)), EFFECT,
-	     MEANS(DO_STRD)),
+	     AT_OFFSET(8), MEANS(DO_STRD)),
 	FORM(LDREX,  "ldrex %0, [%1]", alu_r, 0xe1900f9f, OPS(OUT(rGPR), IN(GPRnopc)), EFFECT,
 	     MEANS(DO_LDREX)),
 	FORM(STREX,  "strex %0, %1, [%2]", strex, 0xe1800f90,

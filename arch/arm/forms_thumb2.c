@@ -6,6 +6,7 @@
  */
 #include "arch/arm/meanings.h"
 #include "arch/arm/tables.h"
+#include "arch/arm/timings.h"
 
 #define LOW(shift)	BITS({ shift, 3 })
 #define IMM12		BITS({ 0, 8 }, { 12, 3 }, { 26, 1 })
@@ -74,32 +75,34 @@ LAYOUT(n_cbz,	  2, BITS({ 11, 1 }), LOW(0), BITS({ 3, 5 }, { 9, 1 }));
 /* Families of rows that differ only in mnemonic, opcode and operation. */
 #define ALU_I(id, name, bits, does, ...)						\
 	FORM(id, name " %0, %1, #%2", alu_i, bits,					\
-	     OPS(OUT(rGPR), IN(rGPR), IMM(t_modified)), MEANS(does("%2")), __VA_ARGS__)
+	     OPS(OUT(rGPR), IN(rGPR), IMM(t_modified)), TAKES(alu), MEANS(does("%2")), __VA_ARGS__)
 #define ALU_R(id, name, bits, does, ...)						\
 	FORM(id, name " %0, %1, %2%3", alu_r, bits,					\
-	     OPS(OUT(rGPR), IN(rGPR), IN(rGPR), IMM(shift)), MEANS(does(SHIFTED2)), __VA_ARGS__)
+	     OPS(OUT(rGPR), IN(rGPR), IN(rGPR), IMM(shift)),				\
+	     TAKES(shifted), MEANS(does(SHIFTED2)), __VA_ARGS__)
 #define TEST_I(id, name, bits, does, ...)						\
 	FORM(id, name " %0, #%1", cmp_i, bits, OPS(IN(rGPR), IMM(t_modified)),		\
-	     SETS_FLAGS, MEANS(does("%1")), __VA_ARGS__)
+	     SETS_FLAGS, TAKES(alu), MEANS(does("%1")), __VA_ARGS__)
 #define TEST_R(id, name, bits, does, ...)						\
 	FORM(id, name " %0, %1%2", cmp_r, bits, OPS(IN(rGPR), IN(rGPR), IMM(shift)),	\
-	     SETS_FLAGS, MEANS(does(SHIFTED1)), __VA_ARGS__)
+	     SETS_FLAGS, TAKES(shifted), MEANS(does(SHIFTED1)), __VA_ARGS__)
 #define UNARY(id, name, bits, meaning, ...)						\
-	FORM(id, name " %0, %1", mov_r, bits, OPS(OUT(rGPR), IN(rGPR)), MEANS(meaning),	\
-	     __VA_ARGS__)
-#define BINARY(id, name, bits, meaning, ...)						\
+	FORM(id, name " %0, %1", mov_r, bits, OPS(OUT(rGPR), IN(rGPR)),			\
+	     TAKES(alu), MEANS(meaning), __VA_ARGS__)
+#define BINARY(id, name, bits, time, meaning, ...)					\
 	FORM(id, name " %0, %1, %2", rrrr, bits, OPS(OUT(rGPR), IN(rGPR), IN(rGPR)),	\
-	     MEANS(meaning), __VA_ARGS__)
+	     TAKES(time), MEANS(meaning), __VA_ARGS__)
 #define TERNARY(id, name, bits, meaning)						\
 	FORM(id, name " %0, %1, %2, %3", rrrr, bits,					\
-	     OPS(OUT(rGPR), IN(rGPR), IN(rGPR), IN(rGPR)), MEANS(meaning))
-#define MEM_I(id, name, bits, role, does, ...)						\
+	     OPS(OUT(rGPR), IN(rGPR), IN(rGPR), IN(rGPR)), TAKES(multiply), MEANS(meaning))
+#define MEM_I(id, name, bits, size, role, does, ...)					\
 	FORM(id, name " %0, [%1, #%2]", mem_i, bits,					\
-	     OPS(role(rGPR), IN(GPRnopc), IMM(t_offset)), MEANS(does("%2")), __VA_ARGS__)
+	     OPS(role(rGPR), IN(GPRnopc), IMM(t_offset)),				\
+	     AT_OFFSET(size), MEANS(does("%2")), __VA_ARGS__)
 #define MEM_R(id, name, bits, role, does, ...)						\
 	FORM(id, name " %0, [%1, %2%3]", mem_r, bits,					\
-	     OPS(role(rGPR), IN(GPRnopc), IN(rGPR), IMM(t_index)), MEANS(does(SHIFTED2)),\
-	     __VA_ARGS__)
+	     OPS(role(rGPR), IN(GPRnopc), IN(rGPR), IMM(t_index)),			\
+	     TAKES(memory), MEANS(does(SHIFTED2)), __VA_ARGS__)
 #define N_ALU(id, name, bits, meaning, ...)						\
 	FORM(id, name " %0, %2", n_tied, bits,						\
 	     OPS(OUT(tGPR), TIED(tGPR, 0), IN(tGPR), IMM(no_shift)), MEANS(meaning), __VA_ARGS__)
@@ -117,22 +120,23 @@ LAYOUT(n_cbz,	  2, BITS({ 11, 1 }), LOW(0), BITS({ 3, 5 }, { 9, 1 }));
 
 static const struct rejit_form forms[ARM_NR_FORMS] = {
 	FORM(MOV_I,   "mov.w %0, #%1",	mov_i, 0xf04f0000, OPS(OUT(rGPR), IMM(t_modified)),
-	     SHORTER(N_MOV_I), MEANS(SET("%1"))),
+	     SHORTER(N_MOV_I), TAKES(alu), MEANS(SET("%1"))),
 	FORM(MOV_R,   "mov %0, %1",	n_mov, 0x4600,	   OPS(OUT(rGPR), IN(GPRnopc)),
-	     MEANS(SET("%1"))),
+	     TAKES(alu), MEANS(SET("%1"))),
 	FORM(MVN_I,   "mvn.w %0, #%1",	mov_i, 0xf06f0000, OPS(OUT(rGPR), IMM(t_modified)),
-	     MEANS(SET("~%1"))),
+	     TAKES(alu), MEANS(SET("~%1"))),
 	FORM(MVN_R,   "mvn.w %0, %1%2",	mov_r, 0xea6f0000, OPS(OUT(rGPR), IN(rGPR), IMM(shift)),
-	     SHORTER(N_MVN), MEANS(SET("~" SHIFTED1))),
+	     SHORTER(N_MVN), TAKES(shifted), MEANS(SET("~" SHIFTED1))),
 	FORM(MOVW,    "movw %0, #%1",	movw,  0xf2400000, OPS(OUT(rGPR), IMM(u16)),
-	     MEANS(SET("%1"))),
+	     TAKES(alu), MEANS(SET("%1"))),
 	FORM(MOVT,    "movt %0, #%2",	movt,  0xf2c00000, OPS(OUT(rGPR), TIED(rGPR, 0), IMM(u16)),
-	     MEANS(DO_MOVT)),
+	     TAKES(alu), MEANS(DO_MOVT)),
 	FORM(MOVCC_I, "it %3; mov%3.w %0, #%2", it_mov_i, 0xbf08f04f0000,
 	     OPS(OUT(rGPR), TIED(rGPR, 0), IMM(t_modified), COND(cond)), USES_FLAGS,
-	     SHORTER(N_MOVCC_I), MEANS(DO_MOVCC)),
+	     SHORTER(N_MOVCC_I), TAKES(alu), MEANS(DO_MOVCC)),
 	FORM(MOVCC_R, "it %3; mov%3 %0, %2", it_n_mov, 0xbf084600,
-	     OPS(OUT(rGPR), TIED(rGPR, 0), IN(rGPR), COND(cond)), USES_FLAGS, MEANS(DO_MOVCC)),
+	     OPS(OUT(rGPR), TIED(rGPR, 0), IN(rGPR), COND(cond)), USES_FLAGS,
+	     TAKES(alu), MEANS(DO_MOVCC)),
 
 	ALU_I(AND_I,  "and.w",	0xf0000000, DO_AND),
 	ALU_R(AND_R,  "and.w",	0xea000000, DO_AND,  SHORTER(N_AND)),
@@ -160,11 +164,12 @@ static const struct rejit_form forms[ARM_NR_FORMS] = {
 	ALU_I(SBCS_I, "sbcs.w",	0xf1700000, DO_SBCS, CHAINS_FLAGS),
 	ALU_R(SBCS_R, "sbcs.w",	0xeb700000, DO_SBCS, CHAINS_FLAGS, SHORTER(N_SBC)),
 	FORM(ADD_I, "add.w %0, %1, #%2", alu_i, 0xf1000000,
-	     OPS(OUT(rGPR), IN(GPRnopc), IMM(t_modified)), SHORTER(N_ADD_I8), MEANS(DO_ADD("%2"))),
+	     OPS(OUT(rGPR), IN(GPRnopc), IMM(t_modified)), SHORTER(N_ADD_I8),
+	     TAKES(alu), MEANS(DO_ADD("%2"))),
 	FORM(ADDW,  "addw %0, %1, #%2", alu_i, 0xf2000000, OPS(OUT(rGPR), IN(GPRnopc), IMM(u12)),
-	     MEANS(DO_ADD("%2"))),
+	     TAKES(alu), MEANS(DO_ADD("%2"))),
 	FORM(SUBW,  "subw %0, %1, #%2", alu_i, 0xf2a00000, OPS(OUT(rGPR), IN(rGPR), IMM(u12)),
-	     MEANS(DO_SUB("%2"))),
+	     TAKES(alu), MEANS(DO_SUB("%2"))),
 
 	TEST_I(CMP_I, "cmp.w",	0xf1b00f00, DO_CMP, SHORTER(N_CMP_I)),
 	TEST_R(CMP_R, "cmp.w",	0xebb00f00, DO_CMP, SHORTER(N_CMP_R)),
@@ -173,63 +178,65 @@ static const struct rejit_form forms[ARM_NR_FORMS] = {
 	TEST_R(TST_R, "tst.w",	0xea100f00, DO_TST, SHORTER(N_TST)),
 	FORM(CMPCC_I, "it %2; cmp%2.w %0, #%1", it_cmp_i, 0xbf08f1b00f00,
 	     OPS(IN(rGPR), IMM(t_modified), COND(cond)), CHAINS_FLAGS, SHORTER(N_CMPCC_I),
-	     MEANS(DO_CMPCC)),
+	     TAKES(alu), MEANS(DO_CMPCC)),
 	FORM(CMPCC_R, "it %2; cmp%2.w %0, %1", it_cmp_r, 0xbf08ebb00f00,
 	     OPS(IN(rGPR), IN(rGPR), COND(cond)), CHAINS_FLAGS, SHORTER(N_CMPCC_R),
-	     MEANS(DO_CMPCC)),
+	     TAKES(alu), MEANS(DO_CMPCC)),
 
 	FORM(SHIFT_I, "mov.w %0, %1%2", mov_r, 0xea4f0000, OPS(OUT(rGPR), IN(rGPR), IMM(shift)),
-	     SHORTER(N_SHIFT), MEANS(SET(SHIFTED1))),
-	BINARY(LSL_R, "lsl.w",	0xfa00f000, DO_LSL,	SHORTER(N_LSL)),
-	BINARY(LSR_R, "lsr.w",	0xfa20f000, DO_LSR,	SHORTER(N_LSR)),
-	BINARY(ASR_R, "asr.w",	0xfa40f000, DO_ASR,	SHORTER(N_ASR)),
+	     SHORTER(N_SHIFT), TAKES(alu), MEANS(SET(SHIFTED1))),
+	BINARY(LSL_R, "lsl.w",	0xfa00f000, alu, DO_LSL,	SHORTER(N_LSL)),
+	BINARY(LSR_R, "lsr.w",	0xfa20f000, alu, DO_LSR,	SHORTER(N_LSR)),
+	BINARY(ASR_R, "asr.w",	0xfa40f000, alu, DO_ASR,	SHORTER(N_ASR)),
 	UNARY(UXTB,   "uxtb.w",	0xfa5ff080, DO_UXT(8),	SHORTER(N_UXTB)),
 	UNARY(UXTH,   "uxth.w",	0xfa1ff080, DO_UXT(16),	SHORTER(N_UXTH)),
 	UNARY(SXTB,   "sxtb.w",	0xfa4ff080, DO_SXT(8),	SHORTER(N_SXTB)),
 	UNARY(SXTH,   "sxth.w",	0xfa0ff080, DO_SXT(16),	SHORTER(N_SXTH)),
-	BINARY(UXTAB, "uxtab",	0xfa50f080, DO_UXTA(8)),
-	BINARY(UXTAH, "uxtah",	0xfa10f080, DO_UXTA(16)),
+	BINARY(UXTAB, "uxtab",	0xfa50f080, alu, DO_UXTA(8)),
+	BINARY(UXTAH, "uxtah",	0xfa10f080, alu, DO_UXTA(16)),
 	FORM(UBFX,  "ubfx %0, %1, %2", bfx, 0xf3c00000, OPS(OUT(rGPR), IN(rGPR), IMM(extract)),
-	     MEANS(DO_UBFX)),
+	     TAKES(alu), MEANS(DO_UBFX)),
 	FORM(SBFX,  "sbfx %0, %1, %2", bfx, 0xf3400000, OPS(OUT(rGPR), IN(rGPR), IMM(extract)),
-	     MEANS(DO_SBFX)),
+	     TAKES(alu), MEANS(DO_SBFX)),
 	FORM(BFI,   "bfi %0, %2, %3",  bfi, 0xf3600000,
-	     OPS(OUT(rGPR), TIED(rGPR, 0), IN(rGPR), IMM(insert)), MEANS(DO_BFI)),
+	     OPS(OUT(rGPR), TIED(rGPR, 0), IN(rGPR), IMM(insert)), TAKES(alu), MEANS(DO_BFI)),
 	FORM(BFC,   "bfc %0, %2",      bfc, 0xf36f0000, OPS(OUT(rGPR), TIED(rGPR, 0), IMM(insert)),
-	     MEANS(DO_BFC)),
+	     TAKES(alu), MEANS(DO_BFC)),
 	FORM(REV,   "rev.w %0, %1",    rev, 0xfa90f080, OPS(OUT(rGPR), IN(rGPR)), SHORTER(N_REV),
-	     MEANS(DO_REV)),
+	     TAKES(alu), MEANS(DO_REV)),
 	FORM(REV16, "rev16.w %0, %1",  rev, 0xfa90f090, OPS(OUT(rGPR), IN(rGPR)), SHORTER(N_REV16),
-	     MEANS(DO_REV16)),
+	     TAKES(alu), MEANS(DO_REV16)),
 
-	BINARY(MUL,   "mul.w",	0xfb00f000, DO_MUL,  SHORTER(N_MUL)),
+	BINARY(MUL,   "mul.w",	0xfb00f000, multiply, DO_MUL,  SHORTER(N_MUL)),
 	TERNARY(MLA,  "mla",	0xfb000000, DO_MLA),
 	TERNARY(MLS,  "mls",	0xfb000010, DO_MLS),
-	BINARY(UDIV,  "udiv",	0xfbb0f0f0, DO_UDIV, .needs = REJIT_ARM_DIV),
-	BINARY(SDIV,  "sdiv",	0xfb90f0f0, DO_SDIV, .needs = REJIT_ARM_DIV),
+	BINARY(UDIV,  "udiv",	0xfbb0f0f0, multiply, DO_UDIV, .needs = REJIT_ARM_DIV),
+	BINARY(SDIV,  "sdiv",	0xfb90f0f0, multiply, DO_SDIV, .needs = REJIT_ARM_DIV),
 	FORM(UMULL, "umull %0, %1, %2, %3", long, 0xfba00000,
-	     OPS(OUT(rGPR), OUT(rGPR), IN(rGPR), IN(rGPR)), MEANS(DO_UMULL)),
+	     OPS(OUT(rGPR), OUT(rGPR), IN(rGPR), IN(rGPR)), TAKES(multiply), MEANS(DO_UMULL)),
 
-	MEM_I(LDR_I,   "ldr.w",   0xf8500000, OUT, DO_LDR,   LOADS,  SHORTER(N_LDR_I)),
+	MEM_I(LDR_I,   "ldr.w",   0xf8500000, 4, OUT, DO_LDR,   LOADS,  SHORTER(N_LDR_I)),
 	MEM_R(LDR_R,   "ldr.w",   0xf8500000, OUT, DO_LDR,   LOADS,  SHORTER(N_LDR_R)),
-	MEM_I(LDRH_I,  "ldrh.w",  0xf8300000, OUT, DO_LDRH,  LOADS,  SHORTER(N_LDRH_I)),
+	MEM_I(LDRH_I,  "ldrh.w",  0xf8300000, 2, OUT, DO_LDRH,  LOADS,  SHORTER(N_LDRH_I)),
 	MEM_R(LDRH_R,  "ldrh.w",  0xf8300000, OUT, DO_LDRH,  LOADS,  SHORTER(N_LDRH_R)),
-	MEM_I(LDRB_I,  "ldrb.w",  0xf8100000, OUT, DO_LDRB,  LOADS,  SHORTER(N_LDRB_I)),
+	MEM_I(LDRB_I,  "ldrb.w",  0xf8100000, 1, OUT, DO_LDRB,  LOADS,  SHORTER(N_LDRB_I)),
 	MEM_R(LDRB_R,  "ldrb.w",  0xf8100000, OUT, DO_LDRB,  LOADS,  SHORTER(N_LDRB_R)),
-	MEM_I(LDRSH_I, "ldrsh.w", 0xf9300000, OUT, DO_LDRSH, LOADS),
+	MEM_I(LDRSH_I, "ldrsh.w", 0xf9300000, 2, OUT, DO_LDRSH, LOADS),
 	MEM_R(LDRSH_R, "ldrsh.w", 0xf9300000, OUT, DO_LDRSH, LOADS,  SHORTER(N_LDRSH_R)),
-	MEM_I(LDRSB_I, "ldrsb.w", 0xf9100000, OUT, DO_LDRSB, LOADS),
+	MEM_I(LDRSB_I, "ldrsb.w", 0xf9100000, 1, OUT, DO_LDRSB, LOADS),
 	MEM_R(LDRSB_R, "ldrsb.w", 0xf9100000, OUT, DO_LDRSB, LOADS,  SHORTER(N_LDRSB_R)),
-	MEM_I(STR_I,   "str.w",   0xf8400000, IN,  DO_STR,   EFFECT, SHORTER(N_STR_I)),
+	MEM_I(STR_I,   "str.w",   0xf8400000, 4, IN,  DO_STR,   EFFECT, SHORTER(N_STR_I)),
 	MEM_R(STR_R,   "str.w",   0xf8400000, IN,  DO_STR,   EFFECT, SHORTER(N_STR_R)),
-	MEM_I(STRH_I,  "strh.w",  0xf8200000, IN,  DO_STRH,  EFFECT, SHORTER(N_STRH_I)),
+	MEM_I(STRH_I,  "strh.w",  0xf8200000, 2, IN,  DO_STRH,  EFFECT, SHORTER(N_STRH_I)),
 	MEM_R(STRH_R,  "strh.w",  0xf8200000, IN,  DO_STRH,  EFFECT, SHORTER(N_STRH_R)),
-	MEM_I(STRB_I,  "strb.w",  0xf8000000, IN,  DO_STRB,  EFFECT, SHORTER(N_STRB_I)),
+	MEM_I(STRB_I,  "strb.w",  0xf8000000, 1, IN,  DO_STRB,  EFFECT, SHORTER(N_STRB_I)),
 	MEM_R(STRB_R,  "strb.w",  0xf8000000, IN,  DO_STRB,  EFFECT, SHORTER(N_STRB_R)),
 	FORM(LDRD,   "ldrd %0, %1, [%2, #%3]", dual, 0xe9500000,
-	     OPS(OUT(rGPR), OUT(rGPR), IN(GPRnopc), IMM(t_dual)), LOADS, MEANS(DO_LDRD)),
+	     OPS(OUT(rGPR), OUT(rGPR), IN(GPRnopc), IMM(t_dual)), LOADS,
+	     AT_OFFSET(8), MEANS(DO_LDRD)),
 	FORM(STRD,   "strd %0, %1, [%2, #%3]", dual, 0xe9400000,
-	     OPS(IN(rGPR), IN(rGPR), IN(GPRnopc), IMM(t_dual)), EFFECT, MEANS(DO_STRD)),
+	     OPS(IN(rGPR), IN(rGPR), IN(GPRnopc), IMM(t_dual)), EFFECT,
+	     AT_OFFSET(8), MEANS(DO_STRD)),
 	FORM(LDREX,  "ldrex %0, [%1]", mem_r, 0xe8500f00, OPS(OUT(rGPR), IN(GPRnopc)), EFFECT,
 	     MEANS(DO_LDREX)),
 	FORM(STREX,  "strex %0, %1, [%2]", strex, 0xe8400000,

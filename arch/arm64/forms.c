@@ -43,39 +43,48 @@ LAYOUT(cbz,	 4, BITS({ 24, 1 }), RD, BITS({ 5, 19 }));
 LAYOUT(tbz,	 4, BITS({ 24, 1 }), RD, BITS({ 19, 5 }, { 31, 1 }), BITS({ 5, 14 }));
 LAYOUT(br,	 4, RN);
 
-/* The operands of W and X rows, by width. */
+/* Those of Cortex-A53. */
+TIMING(alu,	 3, .forwards = true, .slack = 2);
+TIMING(shifted,	 3, .forwards = true, .slack = 2, .shifts = true);
+TIMING(shift,	 2, .forwards = true, .slack = 2);
+TIMING(extract,	 3);
+TIMING(multiply, 4, .forwards = true, .slack = 1, .unit = REJIT_MULTIPLIER);
+TIMING(memory,	 4, .unit = REJIT_MEMORY_UNIT);
+
+/* The operands of W and X rows, by width, and the timing of the rows that have them. */
 #define SP32		GPR32wsp
 #define SP64		GPR64xsp
 #define BASE		IN(GPR64xsp)
 
-#define RR(n)		OPS(OUT(GPR##n), IN(GPR##n))
-#define RRR(n)		OPS(OUT(GPR##n), IN(GPR##n), IN(GPR##n))
-#define RRRR(n)		OPS(OUT(GPR##n), IN(GPR##n), IN(GPR##n), IN(GPR##n))
-#define HALF(n)		OPS(OUT(GPR##n), IMM(u16), IMM(half##n))
-#define KEEP(n)		OPS(OUT(GPR##n), TIED(GPR##n, 0), IMM(u16), IMM(half##n))
-#define ARITH_I(n)	OPS(OUT(SP##n), IN(SP##n), IMM(addend))
-#define ARITH_R(n)	OPS(OUT(GPR##n), IN(GPR##n), IN(GPR##n), IMM(shift##n))
-#define ARITH_E(n)	OPS(OUT(SP##n), IN(SP##n), IN(GPR32), IMM(extend))
-#define LOGIC_I(n)	OPS(OUT(SP##n), IN(GPR##n), IMM(bitmask##n))
-#define LOGIC_R(n)	OPS(OUT(GPR##n), IN(GPR##n), IN(GPR##n), IMM(rotate##n))
-#define LEFT(n)		OPS(OUT(GPR##n), IN(GPR##n), IMM(left##n))
-#define RIGHT(n)	OPS(OUT(GPR##n), IN(GPR##n), IMM(bit##n))
-#define FUNNEL(n)	OPS(OUT(GPR##n), IN(GPR##n), IN(GPR##n), IMM(bit##n))
-#define EXTRACT(n)	OPS(OUT(GPR##n), IN(GPR##n), IMM(extract##n))
-#define DEPOSIT(n)	OPS(OUT(GPR##n), IN(GPR##n), IMM(insert##n))
-#define INSERT(n)	OPS(OUT(GPR##n), TIED(GPR##n, 0), IN(GPR##n), IMM(insert##n))
-#define INSERT_LOW(n)	OPS(OUT(GPR##n), TIED(GPR##n, 0), IN(GPR##n), IMM(extract##n))
-#define COMPARE_I(n)	OPS(IN(SP##n), IMM(addend))
-#define COMPARE_R(n)	OPS(IN(GPR##n), IN(GPR##n), IMM(shift##n))
-#define COMPARE_E(n)	OPS(IN(SP##n), IN(GPR32), IMM(extend))
-#define TEST_I(n)	OPS(IN(GPR##n), IMM(bitmask##n))
-#define TEST_R(n)	OPS(IN(GPR##n), IN(GPR##n), IMM(rotate##n))
-#define CHAIN_I(n)	OPS(IN(GPR##n), IMM(u5), IMM(nzcv), COND(cond))
-#define CHAIN_R(n)	OPS(IN(GPR##n), IN(GPR##n), IMM(nzcv), COND(cond))
-#define CHOOSE(n)	OPS(OUT(GPR##n), IN(GPR##n), IN(GPR##n), COND(cond))
+#define RR(n)		OPS(OUT(GPR##n), IN(GPR##n)), TAKES(alu)
+#define PRODUCT(n)	OPS(OUT(GPR##n), IN(GPR##n), IN(GPR##n)), TAKES(multiply)
+#define ACCUMULATE(n)	OPS(OUT(GPR##n), IN(GPR##n), IN(GPR##n), IN(GPR##n)), TAKES(multiply)
+#define HALF(n)		OPS(OUT(GPR##n), IMM(u16), IMM(half##n)), TAKES(alu)
+#define KEEP(n)		OPS(OUT(GPR##n), TIED(GPR##n, 0), IMM(u16), IMM(half##n)), TAKES(alu)
+#define ARITH_I(n)	OPS(OUT(SP##n), IN(SP##n), IMM(addend)), TAKES(alu)
+#define ARITH_R(n)	OPS(OUT(GPR##n), IN(GPR##n), IN(GPR##n), IMM(shift##n)), TAKES(shifted)
+#define ARITH_E(n)	OPS(OUT(SP##n), IN(SP##n), IN(GPR32), IMM(extend)), TAKES(shifted)
+#define LOGIC_I(n)	OPS(OUT(SP##n), IN(GPR##n), IMM(bitmask##n)), TAKES(alu)
+#define LOGIC_R(n)	OPS(OUT(GPR##n), IN(GPR##n), IN(GPR##n), IMM(rotate##n)), TAKES(shifted)
+#define SHIFT_R(n)	OPS(OUT(GPR##n), IN(GPR##n), IN(GPR##n)), TAKES(shift)
+#define LEFT(n)		OPS(OUT(GPR##n), IN(GPR##n), IMM(left##n)), TAKES(shift)
+#define RIGHT(n)	OPS(OUT(GPR##n), IN(GPR##n), IMM(bit##n)), TAKES(shift)
+#define FUNNEL(n)	OPS(OUT(GPR##n), IN(GPR##n), IN(GPR##n), IMM(bit##n)), TAKES(extract)
+#define EXTRACT(n)	OPS(OUT(GPR##n), IN(GPR##n), IMM(extract##n)), TAKES(shift)
+#define DEPOSIT(n)	OPS(OUT(GPR##n), IN(GPR##n), IMM(insert##n)), TAKES(shift)
+#define INSERT(n)	OPS(OUT(GPR##n), TIED(GPR##n, 0), IN(GPR##n), IMM(insert##n)), TAKES(shift)
+#define INSERT_LOW(n)	OPS(OUT(GPR##n), TIED(GPR##n, 0), IN(GPR##n), IMM(extract##n)), TAKES(shift)
+#define COMPARE_I(n)	OPS(IN(SP##n), IMM(addend)), TAKES(alu)
+#define COMPARE_R(n)	OPS(IN(GPR##n), IN(GPR##n), IMM(shift##n)), TAKES(shifted)
+#define COMPARE_E(n)	OPS(IN(SP##n), IN(GPR32), IMM(extend)), TAKES(shifted)
+#define TEST_I(n)	OPS(IN(GPR##n), IMM(bitmask##n)), TAKES(alu)
+#define TEST_R(n)	OPS(IN(GPR##n), IN(GPR##n), IMM(rotate##n)), TAKES(shifted)
+#define CHAIN_I(n)	OPS(IN(GPR##n), IMM(u5), IMM(nzcv), COND(cond)), TAKES(alu)
+#define CHAIN_R(n)	OPS(IN(GPR##n), IN(GPR##n), IMM(nzcv), COND(cond)), TAKES(alu)
+#define CHOOSE(n)	OPS(OUT(GPR##n), IN(GPR##n), IN(GPR##n), COND(cond)), TAKES(alu)
 #define ON_ZERO(n)	OPS(COND(zero_cond), IN(GPR##n), LABEL(b19))
-#define LOAD_TWO(n)	OPS(OUT(GPR##n), OUT(GPR##n), BASE, IMM(pair##n))
-#define STORE_TWO(n)	OPS(IN(GPR##n), IN(GPR##n), BASE, IMM(pair##n))
+#define LOAD_TWO(n)	OPS(OUT(GPR##n), OUT(GPR##n), BASE, IMM(pair##n)), AT_OFFSET((n) / 4)
+#define STORE_TWO(n)	OPS(IN(GPR##n), IN(GPR##n), BASE, IMM(pair##n)), AT_OFFSET((n) / 4)
 #define GET(n)		OPS(OUT(GPR##n), BASE)
 #define PUT(n)		OPS(IN(GPR##n), BASE)
 #define TRY_PUT(n)	OPS(EARLY(GPR32), IN(GPR##n), BASE)
@@ -133,16 +142,18 @@ LAYOUT(br,	 4, RN);
 /* The rows of enum a64_mode. A byte's "lsl #0" is encoded as a shift by its size. */
 #define ACCESS(id, head, tail, bits, size, role, class, does, with)				\
 	FORM(id##_I, head tail " %0, [%1, #%2]", scaled, (bits) | 0x01000000,		\
-	     OPS(role(class), BASE, IMM(offset##size)), with, MEANS(does("%1 + %2", size))),	\
+	     OPS(role(class), BASE, IMM(offset##size)), with, AT_OFFSET(size),		\
+	     MEANS(does("%1 + %2", size))),						\
 	FORM(id##_U, head "u" tail " %0, [%1, #%2]", unscaled, bits,			\
-	     OPS(role(class), BASE, IMM(unscaled)), with, MEANS(does("%1 + %2", size))),	\
+	     OPS(role(class), BASE, IMM(unscaled)), with, AT_OFFSET(size),		\
+	     MEANS(does("%1 + %2", size))),						\
 	FORM(id##_R, head tail " %0, [%1, %2, lsl #%3]", indexed,			\
 	     (bits) | 0x00206800 | ((size) == 1) << 12,					\
-	     OPS(role(class), BASE, IN(GPR64), IMM(scale##size)), with,			\
+	     OPS(role(class), BASE, IN(GPR64), IMM(scale##size)), with, TAKES(memory),	\
 	     MEANS(does("%1 + (%2 << %3)", size))),					\
 	FORM(id##_E, head tail " %0, [%1, %2, uxtw #%3]", indexed,			\
 	     (bits) | 0x00204800 | ((size) == 1) << 12,					\
-	     OPS(role(class), BASE, IN(GPR32), IMM(scale##size)), with,			\
+	     OPS(role(class), BASE, IN(GPR32), IMM(scale##size)), with, TAKES(memory),	\
 	     MEANS(does("%1 + (%2 << %3)", size)))
 
 static const struct rejit_form forms[A64_NR_FORMS] = {
@@ -152,7 +163,7 @@ static const struct rejit_form forms[A64_NR_FORMS] = {
 	PURE(MOVK,	"movk %0, #%2%3",	keep,	0x72800000, KEEP,
 	     "insert(%1, %2 << %3, 0xffff << %3)"),
 	FORM(ADRP,	"adrp %0, %1",		page,	0x90000000, OPS(OUT(GPR64), ADDRESS(page)),
-	     MEANS(SET("%1"))),
+	     .traits = REJIT_BINDS_NEXT, MEANS(SET("%1"))),
 
 	PURE(ADD_I,	"add %0, %1, #%2",	alu_i,	0x11000000, ARITH_I,	"%1 + %2"),
 	PURE(ADD_R,	"add %0, %1, %2%3",	alu_r,	0x0b000000, ARITH_R,	"%1 + " SHIFTED2),
@@ -177,9 +188,9 @@ static const struct rejit_form forms[A64_NR_FORMS] = {
 	     MEANS(SET("asr(%1, %2)"))),
 	BITFIELD(EXTR,	"extr %0, %1, %2, #%3",	alu_e,	0x13800000, FUNNEL,
 		 "%2 >> %3 | %1 << n - %3"),
-	PURE(LSLV,	"lsl %0, %1, %2",	data,	0x1ac02000, RRR, "%1 << (%2 & n - 1)"),
-	PURE(LSRV,	"lsr %0, %1, %2",	data,	0x1ac02400, RRR, "%1 >> (%2 & n - 1)"),
-	PURE(ASRV,	"asr %0, %1, %2",	data,	0x1ac02800, RRR, "asr(%1, %2 & n - 1)"),
+	PURE(LSLV,	"lsl %0, %1, %2",	data,	0x1ac02000, SHIFT_R, "%1 << (%2 & n - 1)"),
+	PURE(LSRV,	"lsr %0, %1, %2",	data,	0x1ac02400, SHIFT_R, "%1 >> (%2 & n - 1)"),
+	PURE(ASRV,	"asr %0, %1, %2",	data,	0x1ac02800, SHIFT_R, "asr(%1, %2 & n - 1)"),
 	BITFIELD(UBFX,	"ubfx %0, %1, %2",	field,	0x53000000, EXTRACT, "field(%1, %2)"),
 	BITFIELD(UBFIZ,	"ubfiz %0, %1, %2",	field,	0x53000000, DEPOSIT,
 		 "%1 << lowest(%2) & %2"),
@@ -194,17 +205,18 @@ static const struct rejit_form forms[A64_NR_FORMS] = {
 	FORM(REV16,	"rev16 %0, %1",		data,	0x5ac00400, RR(32), .traits = WORD,
 	     MEANS(SET("ror(bswap(%1, 32), 16)"))),
 
-	PURE(MUL,	"mul %0, %1, %2",	data,	0x1b007c00, RRR,	"%1 * %2"),
-	PURE(MADD,	"madd %0, %1, %2, %3",	data,	0x1b000000, RRRR,	"%3 + %1 * %2"),
-	PURE(MSUB,	"msub %0, %1, %2, %3",	data,	0x1b008000, RRRR,	"%3 - %1 * %2"),
+	PURE(MUL,	"mul %0, %1, %2",	data,	0x1b007c00, PRODUCT,	"%1 * %2"),
+	PURE(MADD,	"madd %0, %1, %2, %3",	data,	0x1b000000, ACCUMULATE,	"%3 + %1 * %2"),
+	PURE(MSUB,	"msub %0, %1, %2, %3",	data,	0x1b008000, ACCUMULATE,	"%3 - %1 * %2"),
 	FORM(UMULL,	"umull %0, %1, %2",	data,	0x9ba07c00,
-	     OPS(OUT(GPR64), IN(GPR32), IN(GPR32)), MEANS(SET("%1 * %2"))),
+	     OPS(OUT(GPR64), IN(GPR32), IN(GPR32)), TAKES(multiply), MEANS(SET("%1 * %2"))),
 	FORM(UMADDL,	"umaddl %0, %1, %2, %3", data,	0x9ba00000,
-	     OPS(OUT(GPR64), IN(GPR32), IN(GPR32), IN(GPR64)), MEANS(SET("%3 + %1 * %2"))),
-	FORM(UMULH,	"umulh %0, %1, %2",	data,	0x9bc07c00, RRR(64),
+	     OPS(OUT(GPR64), IN(GPR32), IN(GPR32), IN(GPR64)), TAKES(multiply),
+	     MEANS(SET("%3 + %1 * %2"))),
+	FORM(UMULH,	"umulh %0, %1, %2",	data,	0x9bc07c00, PRODUCT(64),
 	     MEANS(SET("umulh(%1, %2)"))),
-	PURE(UDIV,	"udiv %0, %1, %2",	data,	0x1ac00800, RRR,	"udiv(%1, %2)"),
-	PURE(SDIV,	"sdiv %0, %1, %2",	data,	0x1ac00c00, RRR,	"sdiv(%1, %2)"),
+	PURE(UDIV,	"udiv %0, %1, %2",	data,	0x1ac00800, PRODUCT,	"udiv(%1, %2)"),
+	PURE(SDIV,	"sdiv %0, %1, %2",	data,	0x1ac00c00, PRODUCT,	"sdiv(%1, %2)"),
 
 	DATA(CMP_I,	"cmp %0, #%1",		test_i,	0x7100001f, COMPARE_I, SETS,
 	     "compare(%0, %1)"),
@@ -353,6 +365,7 @@ const struct rejit_target rejit_arm64 = {
 		.free_zext = true,
 		.scaled_offsets = 4096,
 		.speculate = 2,
+		.reuse_distance = 10,
 	},
 	.ops = &rejit_arm64_ops,
 };

@@ -31,6 +31,8 @@
 				INSN(0), CALL(HELPER_LOOKUP), OP(MOV, R1, R0)
 #define NOSPEC			INSN(REJIT_NOSPEC)
 
+#define FAR		BIT_ULL(40)
+
 /* The last IR before selection. */
 #define IR		"sink"
 #define LINE		"[^\n]*"
@@ -75,6 +77,13 @@ struct check {
 #define FETCHES(op, lse, interlocked)								\
 	FULLY_ORDERED("32-bit " #op " is fully ordered", W, op, lse, interlocked),		\
 	FULLY_ORDERED("64-bit " #op " is fully ordered", DW, op, lse, interlocked)
+
+/* The instruction that uses SLOW's result must wait, so the scheduler would fill the gap. */
+#define SLOW		INSN(BPF_ALU | BPF_MUL | BPF_X, R2, R2)
+/* Without this, a load could be held back merely because it reuses a register. */
+#define KEEP_REGISTERS	OP(ADD, R1, P), OP(MOV, R0, R2)
+#define SCHEDULED	.targets = "thumb2 a32 arm64", .optimised = true
+#define IN_ORDER(a, b)	"#" #a "].*#" #b "]"
 
 #define SERIALISED	NEXT "bcr 14, 0"
 
@@ -131,6 +140,29 @@ static const struct check checks[] = {
 	{ "a load stays in its loop",
 	  { LOAD(B, R1, P, 64), SKIP_IF(JEQ, R1, 0, -2) }, "in loop[^;]*load.u8", IR },
 
+	{ "a load is scheduled above a store to its neighbour",
+	  { SLOW, STORE(W, P, 64, R2), LOAD(B, R1, P, 68), KEEP_REGISTERS },
+	  IN_ORDER(68, 64), SCHEDULED },
+	{ "but not above a store to its own byte",
+	  { SLOW, STORE(W, P, 64, R2), LOAD(B, R1, P, 67), KEEP_REGISTERS },
+	  IN_ORDER(64, 67), SCHEDULED },
+	{ "nor above a store through another pointer",
+	  { SLOW, STORE(W, P, 64, R2), LOAD(B, R1, Q, 68) }, IN_ORDER(64, 68), SCHEDULED },
+	{ "nor above a load that may be of the same byte",
+	  { SLOW, LOAD(B, R0, R2, 64), LOAD(B, R1, P, 68) }, IN_ORDER(64, 68), SCHEDULED },
+	{ "nor above a release", { SLOW, ATOMIC(W, BPF_STORE_REL, Q, R2), LOAD(B, R1, P, 68) },
+	  "(stlr|dmb|c7, c10).*#68]", SCHEDULED },
+	{ "nor above a branch", { SLOW, SKIP_IF(JGT, R2, 7, 1), LOAD(B, R1, P, 68) },
+	  "\\.\\+[0-9]+ .*#68]", SCHEDULED },
+	{ "nor above a speculation barrier",
+	  { SLOW, STORE(W, P, 64, R2), NOSPEC, LOAD(B, R1, P, 68) },
+	  "#64].*( sb|isb)\n.*#68]", ON_ARM64, .with = REJIT_ARM64_NOSPEC },
+	{ "stores stay in order", { SLOW, STORE(W, P, 64, R2), STORE(B, P, 72, R0) },
+	  IN_ORDER(64, 72), SCHEDULED },
+	{ "the frame is dropped after its last use",
+	  { STORE(DW, BPF_REG_10, -8, R0), SLOW, OP_K(AND, R2, 7), OP(ADD, R2, BPF_REG_10),
+	    LOAD(B, R1, R2, -8) }, "#-8].*add[.nw]* sp", SCHEDULED },
+
 	{ "a mask survives the test that makes it redundant",
 	  { SKIP_IF(JGT, R1, 3, 3), OP_K(AND, R1, 3), OP(ADD, P, R1), LOAD(B, R1, P, 0) },
 	  "and v[0-9]+, 3\n", IR },
@@ -164,8 +196,11 @@ static const struct check checks[] = {
 	{ "no hint is used that the kernel does not", { CALL(HELPER_MIX0), OP(MOV, R1, R0) },
 	  "!paciasp|autiasp|bti", ON_ARM64, .without = REJIT_ARM64_PAC | REJIT_ARM64_BTI },
 	{ "erratum 835769: no multiply-accumulate follows an access",
-	  { STORE(DW, P, 24, R0), OP(MUL, R1, R2), OP(ADD, R1, R0) },
-	  "str " NEXT "nop" NEXT "madd x", ON_ARM64, .optimised = true },
+	  { LOAD(DW, R0, P, 24), OP(MUL, R1, R2), OP(ADD, R1, R0) },
+	  "ldr " NEXT "nop" NEXT "madd x", ON_ARM64, .optimised = true },
+	{ "erratum 843419: nothing comes between ADRP and what overwrites its register",
+	  { INSN(LD_IMM64, R1, 0, 0, ARENA_START + 8), INSN(.imm = FAR >> 32), STORE(DW, P, 24, R1),
+	    LOAD(B, R1, P, 68), OP(MUL, R1, P) }, "adrp " NEXT " add ", ON_ARM64, .far = true },
 	{ "the entry is a landing pad", { NOSPEC }, "^ *0:" LINE "(bti c|paciasp)", ON_ARM64,
 	  .with = REJIT_ARM64_BTI },
 	{ "a saved return address is signed", { CALL(HELPER_MIX0), OP(MOV, R1, R0) },
@@ -225,7 +260,7 @@ static bool passes_in(const struct check *check, struct compilation *run)
 	run->options.dump = check->pass ?: "encode";
 	run->options.print = append_line;
 	if (check->far)
-		run->options.arena_start += BIT_ULL(40);
+		run->options.arena_start += FAR;
 	if (!compile_case(run) && *listing &&
 	    listing_matches(check->pattern + forbidden) != forbidden)
 		return true;

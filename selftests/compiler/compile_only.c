@@ -2,7 +2,6 @@
 #include "compiler/compile_only.h"
 #include "translate/base/base.h"
 
-#define ARENA_START	0x02000000
 #define ARENA_SIZE	(16 << 20)
 
 struct object {

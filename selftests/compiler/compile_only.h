@@ -6,6 +6,8 @@
 #include "compiler/targets.h"
 #include "model/model.h"
 
+#define ARENA_START	0x02000000
+
 /* Allocations are counted from 1. Number @fail_at fails, and with @stays_out all later ones. */
 struct allocations {
 	u32 count;

@@ -2,7 +2,7 @@
 /*
  * The script "passes" links this into the command. Each program that the command translates
  * is then also compiled without each of the passes that PASSES names, and for each, a line on
- * standard error gives the code's size and estimated cost, with that pass and without.
+ * standard error gives the code's size, estimated cost and cycles, with that pass and without.
  */
 #include <err.h>
 
@@ -14,8 +14,10 @@
 
 typeof(rejit_translate) __real_rejit_translate, __wrap_rejit_translate;
 typeof(rejit_pass_place) __real_rejit_pass_place, __wrap_rejit_pass_place;
+typeof(rejit_pass_shorten) __real_rejit_pass_shorten, __wrap_rejit_pass_shorten;
 
 static double cost;
+static u32 cycles;
 
 static u32 cost_of(const struct rejit_insn *insn)
 {
@@ -37,7 +39,25 @@ void __wrap_rejit_pass_place(struct ir_function *f)
 	__real_rejit_pass_place(f);
 }
 
-/* Sets the cost, and returns the size, or 0 if the program is refused. */
+/* Each instruction counts once, on a core that issues one in a cycle and waits for its inputs. */
+void __wrap_rejit_pass_shorten(struct ir_function *f)
+{
+	u32 ready[REJIT_NO_REG] = {};
+	const struct rejit_insn *insn;
+
+	rejit_for_each_insn(insn, f->subprog->label) {
+		const struct rejit_timing *timing = insn->form->timing;
+
+		cycles += !rejit_is_label(insn);
+		for (u64 set = rejit_registers(insn, false); set; set &= set - 1)
+			cycles = max(cycles, ready[__ffs64(set)]);
+		for (u64 set = timing ? rejit_registers(insn, true) : 0; set; set &= set - 1)
+			ready[__ffs64(set)] = cycles + timing->latency - timing->slack;
+	}
+	__real_rejit_pass_shorten(f);
+}
+
+/* Sets the cost and the cycles, and returns the size, or 0 if the program is refused. */
 static u32 compile_without(const char *pass, const struct rejit_source *source,
 			   struct rejit_options options)
 {
@@ -50,6 +70,7 @@ static u32 compile_without(const char *pass, const struct rejit_source *source,
 	options.dump = NULL;
 	options.max_stack = U32_MAX;
 	cost = 0;
+	cycles = 0;
 	error = __real_rejit_translate(source, &options, &image, &refusal);
 	if (error == -EFAULT)
 		errx(1, "without %s: %s", pass ?: "none", refusal.reason);
@@ -63,13 +84,14 @@ int __wrap_rejit_translate(const struct rejit_source *source, const struct rejit
 	char *names = strdup(getenv("PASSES"));
 	u32 size_with = compile_without(NULL, source, *options);
 	double cost_with = cost;
+	u32 cycles_with = cycles;
 
 	for (char *pass = strtok(names, " "); pass; pass = strtok(NULL, " ")) {
 		u32 size = compile_without(pass, source, *options);
 
 		if (size && size_with)
-			fprintf(stderr, "pass %s %u %u %f %f\n", pass, size_with, size, cost_with,
-				cost);
+			fprintf(stderr, "pass %s %u %u %f %f %u %u\n", pass, size_with, size,
+				cost_with, cost, cycles_with, cycles);
 	}
 	free(names);
 	return __real_rejit_translate(source, options, image, refusal);

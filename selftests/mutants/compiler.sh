@@ -132,6 +132,24 @@ mutant 'a leak after a failure' translate/translate.c \
 	'pool < REJIT_NR_POOLS' 'pool < REJIT_NR_POOLS && !c->error' 'test limits' \
 	'^not ok|LeakSanitizer'
 
+# The scheduler
+mutant 'a register is overwritten before it is read' translate/emit/schedule.c \
+	'from->reads & to->writes' 'false' 'test codegen' 'checker: out of order'
+mutant 'a load passes a store through another pointer' translate/emit/schedule.c \
+	'a.base != b.base || ' '' 'test codegen' '^not ok .* through another pointer'
+mutant 'a load passes a store to its last byte' translate/emit/schedule.c \
+	'b.offset < a.offset + a.size' 'b.offset < a.offset + a.size - 1' 'test codegen' \
+	'^not ok .* its own byte'
+mutant 'a store passes a store' translate/emit/schedule.c \
+	'first->form->traits & second->form->traits & REJIT_EFFECT' 'false' 'test codegen' \
+	'^not ok .* stores stay in order'
+mutant 'a row that understates its access' arch/arm/forms_a32.c \
+	'0xe5000000, 4,' '0xe5000000, 2,' 'test codegen' '^not ok .* its own byte'
+mutant 'a frame that is dropped too soon' translate/emit/schedule.c \
+	'true) & ~allocatable' 'true) & 0' 'test codegen' '^not ok .* frame is dropped'
+mutant 'an ADRP that is parted from its ADD' arch/arm64/forms.c \
+	'.traits = REJIT_BINDS_NEXT, ' '' 'test codegen' '^not ok .* erratum 843419'
+
 # What no single CPU can notice
 mutant 'a missing barrier on arm64' arch/arm64/atomic.c \
 	'if (row != UPDATE_W)' 'if (row == CMPXCHG_W)' 'test codegen' \
@@ -154,7 +172,7 @@ mutant 'a hash search that does not start again' translate/opt/intrinsics/lookup
 mutant 'a far call without its expoline' arch/s390/abi.c \
 	'if (!rejit_has(e->c, REJIT_S390_EXPOLINE)) {' 'if (true) {' 'test codegen' \
 	'^not ok .* no indirect call is bare'
-mutant 'a multiply-accumulate just after a store' arch/arm64/errata.c \
+mutant 'a multiply-accumulate just after a load' arch/arm64/errata.c \
 	'row == MADD_X || ' '' 'test codegen' '^not ok .* erratum 835769'
 SAME_RESULT=1 mutant "ARM's frame pointer is allocated" translate/machine/operands.c \
 	'set & ~abi->reserved : set' 'set : set' 'run a32 random'

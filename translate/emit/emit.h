@@ -8,6 +8,8 @@
 void rejit_pass_tails(struct ir_function *f);
 void rejit_pass_lower(struct ir_function *f);
 void rejit_pass_place(struct ir_function *f);
+void rejit_pass_peephole(struct ir_function *f);
+void rejit_pass_schedule(struct ir_function *f);
 void rejit_pass_shorten(struct ir_function *f);
 
 /* On the whole image */

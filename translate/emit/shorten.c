@@ -30,12 +30,9 @@ static void shorten(struct rejit_compiler *c, struct rejit_insn *insn, bool flag
 
 void rejit_pass_shorten(struct ir_function *f)
 {
-	struct rejit_emitter e = { .c = f->c, .f = f };
 	struct rejit_insn *insn;
 	bool flags_live = false;
 
-	if (f->c->target->ops->peephole && f->c->options->optimise)
-		f->c->target->ops->peephole(&e, f->subprog->label);
 	rejit_for_each_insn_reverse(insn, f->subprog->label) {
 		if (!rejit_work(f->c, 2))
 			return;

@@ -91,6 +91,13 @@ void rejit_remove(struct rejit_insn *insn)
 	insn->next->prev = insn->prev;
 }
 
+void rejit_move_before(struct rejit_insn *before, struct rejit_insn *insn)
+{
+	rejit_remove(insn);
+	insn->prev = insn;
+	rejit_splice(before, insn);
+}
+
 u32 rejit_new_value(struct rejit_emitter *e)
 {
 	struct ir_function *f = e->f;
@@ -238,6 +245,14 @@ u64 rejit_registers(const struct rejit_insn *insn, bool written)
 			set |= BIT_ULL(insn->op[i].reg);
 	}
 	return set & ~BIT_ULL(REJIT_NO_REG);
+}
+
+/* The same, with %REJIT_FLAGS. */
+u64 rejit_resources(const struct rejit_insn *insn, bool written)
+{
+	bool flags = insn->form->traits & (written ? REJIT_WRITES_FLAGS : REJIT_READS_FLAGS);
+
+	return rejit_registers(insn, written) | (flags ? REJIT_FLAGS : 0);
 }
 
 bool rejit_flags_live_after(const struct rejit_insn *insn)

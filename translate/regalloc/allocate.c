@@ -9,6 +9,8 @@
 
 /* How many instructions ahead a choice looks. */
 #define HORIZON	24
+/* How many it looks back, so as to leave the scheduler room to move a constant or a reload up. */
+#define RECENT	8
 
 static u32 holding_constants(const struct allocator *a)
 {
@@ -22,15 +24,21 @@ static u32 holding_constants(const struct allocator *a)
 /* Of @set, which are free or as good as free, the one that stays so for longest. */
 static u8 quietest(const struct allocator *a, u32 set, u32 value)
 {
-	u32 at = a->position, end = min(at + HORIZON, a->nr_positions);
+	u32 at = a->position, end = min(at + HORIZON, a->nr_positions), steps;
+	const struct rejit_insn *insn = a->e.at->prev;
 
 	if (!ra_is_constant(a, value))
 		end = min(end, ra_bundle(a, value)->end);
 	else if (a->e.f->values[value].uses <= 1)
-		end = at + 1;
+		end = min(end, at + 1 + a->e.c->target->can.reuse_distance);
 	for (; at < end && set & ~a->busy[at]; at++)
 		set &= ~a->busy[at];
-	return ra_best(a, ra_prefer(set, ~a->occupied));
+	set = ra_prefer(set, ~a->occupied);
+	for (steps = 0; steps < RECENT && !rejit_is_label(insn); steps++, insn = insn->prev) {
+		if (insn->form->timing)
+			set = ra_prefer(set, ~rejit_registers(insn, false));
+	}
+	return ra_best(a, set);
 }
 
 /* Empty @reg, keeping its value in another register if that beats a store and a load. */

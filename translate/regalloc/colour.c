@@ -112,6 +112,20 @@ static bool fits_pressure(struct plan *p, const struct ra_value *v)
 	return true;
 }
 
+/* The registers of @set that are idle for longest on both sides of the bundle @v. */
+static u32 least_reused(const struct allocator *a, u32 set, const struct ra_value *v)
+{
+	u32 start = v->ranges->start, step;
+
+	for (step = 0; step < a->e.c->target->can.reuse_distance; step++) {
+		if (step < start)
+			set = ra_prefer(set, ~a->busy[start - step - 1]);
+		if (v->end + step < a->nr_positions)
+			set = ra_prefer(set, ~a->busy[v->end + step]);
+	}
+	return set;
+}
+
 static void colour_bundle(struct plan *p, u32 value)
 {
 	struct allocator *a = p->a;
@@ -131,7 +145,7 @@ static void colour_bundle(struct plan *p, u32 value)
 	if (v->affinity)
 		free = ra_prefer(free, ra_bit(ra_bundle(a, v->affinity)->colour));
 
-	v->colour = ra_best(a, free);
+	v->colour = ra_best(a, least_reused(a, free, v));
 	a->usable |= BIT(v->colour);
 	for_each_position(at, range, v)
 		a->busy[at] |= BIT(v->colour);

@@ -198,6 +198,29 @@ enum rejit_trait {
 	REJIT_COMMUTES		= BIT(5),	/* operands 1 and 2 may change places */
 	REJIT_ZEROES_UPPER	= BIT(6),	/* bits 32-63 of each output become zero */
 	REJIT_KEEPS_UPPER	= BIT(7),	/* they are left as they were */
+	REJIT_BINDS_NEXT	= BIT(8),	/* the next instruction must stay next */
+};
+
+/* The parts of a core that take only one instruction in a cycle. */
+enum rejit_unit {
+	REJIT_MEMORY_UNIT	= BIT(0),
+	REJIT_MULTIPLIER	= BIT(1),
+};
+
+/**
+ * struct rejit_timing - how a kind of instruction runs on an in-order core
+ * @latency: cycles from its issue until any instruction can use its results
+ * @forwards: an instruction with @slack can use them that much sooner, but for the flags
+ * @slack: cycles from its issue until it needs its inputs
+ * @shifts: its last operand, unless 0, changes the register before it, which takes a cycle
+ * @unit: an &enum rejit_unit, or 0
+ */
+struct rejit_timing {
+	u8 latency;
+	bool forwards;
+	u8 slack;
+	bool shifts;
+	u8 unit;
 };
 
 /**
@@ -209,9 +232,11 @@ enum rejit_trait {
  * @opcode: the bits that no operand supplies
  * @operands: outputs come first
  * @nr_operands: their number
+ * @access_size: if its last two operands are a base and an offset, the bytes that it accesses
  * @traits: a mask of &enum rejit_trait
  * @needs: the features without which it must not be emitted
  * @clobbers: registers that it destroys besides its outputs
+ * @timing: NULL if nothing may be scheduled across it
  * @shorter: the next form to try in its place: the same operands and the same
  *	result in fewer bytes, perhaps at the cost of the flags
  * @longer: for a branch, the form with the same operands that reaches further
@@ -224,9 +249,11 @@ struct rejit_form {
 	u64 opcode;
 	const struct rejit_operand_type *operands;
 	u8 nr_operands;
+	u8 access_size;
 	u16 traits;
 	u32 needs;
 	u32 clobbers;
+	const struct rejit_timing *timing;
 	const struct rejit_form *shorter;
 	const struct rejit_form *longer;
 

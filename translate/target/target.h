@@ -150,6 +150,8 @@ struct rejit_target_ops {
  * @fast_branches: to compare and branch takes one cycle rather than two, if it is predicted
  * @scaled_offsets: if not 0, an offset may be this many times the size of the access
  * @speculate: how many operations are worth running in vain to save a branch
+ * @reuse_distance: how many instructions a register had best be idle between two values,
+ *	which the scheduler can then overlap; 0 if registers are too few for that
  */
 struct rejit_abilities {
 	u32 divide;
@@ -161,6 +163,7 @@ struct rejit_abilities {
 	bool fast_branches;
 	u16 scaled_offsets;
 	u8 speculate;
+	u8 reuse_distance;
 };
 
 /**
