@@ -35,7 +35,8 @@ ALL_RUNTIME='STEP=8 kselftests runtime_ "limits|libxdp"'
 SHORT_RUNTIME='kselftests "runtime_(classic|ioctl|spectre|tail_calls|types)"'
 ON_TWO_CPUS='rejit/runtime_features -t spin_lock_on_two_cpus -t atomics_on_two_cpus
 	rejit/runtime_hardening -t blinding_in_another_namespace
-	rejit/runtime_hash -t while_another_cpu_writes'
+	rejit/runtime_hash -t while_another_cpu_writes
+	rejit/runtime_inner_maps -t is_replaced_under_traffic'
 EXTENSIONS='rejit watch >/dev/null & rejit/runtime_extensions_soak'
 
 suite ci	runtime		arm64 --tools --cpus 2 -- "$ALL_RUNTIME"

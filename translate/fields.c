@@ -63,6 +63,11 @@ static const struct rejit_input map_fields[] = {
 	FIELD(trie.node_length),
 	FIELD(trie.node_flags),
 	FIELD(trie.node_prefix),
+	FIELD(members.storage),
+	FIELD(members.size),
+	FIELD(members.index_mask),
+	FIELD(members.seed),
+	FIELD(inner),
 	{ }
 };
 
@@ -82,6 +87,20 @@ static const struct rejit_input check_fields[] = {
 	FIELD(address),
 	SCALAR_AS("value", value, REJIT_INPUT_KERNEL_CODE),
 	SCALAR_AS("telltale", marker, REJIT_INPUT_NUMBER),
+	{ }
+};
+
+#undef RECORD
+#define RECORD struct rejit_hop
+static const struct rejit_input hop_fields[] = {
+	FIELD(offset),
+	FIELD(size),
+	SCALAR(mask, REJIT_INPUT_NUMBER),
+	SCALAR(value, REJIT_INPUT_NUMBER),
+	FIELD(is_pointer),
+	FIELD(first_bit),
+	FIELD(nr_bits),
+	FIELD(shift),
 	{ }
 };
 
@@ -114,7 +133,10 @@ const struct rejit_input rejit_source_fields[] = {
 	FIELD(layout.xdp_data_end),
 	FIELD(layout.task_cpu),
 	FIELD(layout.percpu_offset_at),
+	FIELD(layout.current_task_at),
 	OPTIONAL(find_entry, helper_fields),
+	LIST(hops, nr_hops, hop_fields),
+	FIELD(chain_offset),
 	OPTIONAL(call_program, helper_fields),
 	FIELD(count_returns),
 	FIELD(count_in_result),
@@ -128,6 +150,19 @@ const struct rejit_input rejit_source_fields[] = {
 	FIELD(xdp_editing.data_meta),
 	FIELD(xdp_editing.hard_start),
 	FIELD(xdp_editing.reserved),
+	FIELD(skb_hash.by_ports.offset),
+	FIELD(skb_hash.by_ports.mask),
+	FIELD(skb_hash.by_software.offset),
+	FIELD(skb_hash.by_software.mask),
+	FIELD(skb_hash.value),
+	FIELD(redirection.in_task),
+	FIELD(redirection.per_cpu),
+	FIELD(redirection.ready.offset),
+	FIELD(redirection.ready.mask),
+	FIELD(redirection.cleared),
+	FIELD(redirection.flags),
+	FIELD(redirection.index),
+	FIELD(redirection.has_wide_index),
 	FIELD(summing),
 	SCALAR(secret, REJIT_INPUT_SEED),
 	{ }

@@ -100,6 +100,8 @@ enum rejit_intrinsic {
 	REJIT_L4_CSUM_REPLACE,
 	REJIT_XDP_ADJUST_HEAD,
 	REJIT_SKB_PULL_DATA,
+	REJIT_SKB_GET_HASH,
+	REJIT_SKB_REDIRECT,
 };
 
 /* Which of the numbers that stand for a checksum bpf_csum_diff() returns. */
@@ -151,6 +153,7 @@ enum rejit_map_kind {
 	REJIT_MAP_HASH,
 	REJIT_MAP_PERCPU_HASH,
 	REJIT_MAP_TRIE,
+	REJIT_MAP_ARRAY_OF_MAPS,	/* a lookup gives the pointer that the element holds */
 };
 
 /**
@@ -203,6 +206,23 @@ struct rejit_trie {
 };
 
 /**
+ * struct rejit_map_members - offsets in a map of what sets it apart from others of its shape
+ * @storage: an array's elements, the pointer to a table's buckets, or that to a trie's root.
+ *	If this is 0, only a map that is known at translation time is searched inline.
+ * @size: the u32 number of an array's elements, or of a table's buckets
+ * @index_mask: an array's u32 mask, which is right whoever has loaded the program
+ * @seed: a table's u32 seed
+ *
+ * None of them changes while the map exists, except for a trie's root.
+ */
+struct rejit_map_members {
+	u32 storage;
+	u32 size;
+	u32 index_mask;
+	u32 seed;
+};
+
+/**
  * struct rejit_map - the shape of a map that the program uses
  * @address: the constant by which the program names the map
  * @kind: %REJIT_MAP_OTHER unless a lookup may be inlined
@@ -219,6 +239,9 @@ struct rejit_trie {
  * @frozen: the @value_size bytes at @elements, if they can never change again
  * @table: of a hash map
  * @trie: of an LPM trie
+ * @members: see &struct rejit_map_members
+ * @inner: of a map of maps, the @address of a template. That is described as a map, and has the
+ *	shape of all that this one may hold. No program names it, and it has no contents.
  */
 struct rejit_map {
 	u64 address;
@@ -234,6 +257,8 @@ struct rejit_map {
 	const u8 *frozen;
 	struct rejit_hash_table table;
 	struct rejit_trie trie;
+	struct rejit_map_members members;
+	u64 inner;
 };
 
 /*
@@ -285,6 +310,56 @@ struct rejit_skb_editing {
 	struct rejit_flag summed;	/* ip_summed is CHECKSUM_COMPLETE or CHECKSUM_PARTIAL */
 };
 
+/* An skb has its flow hash in the u32 at @value if either flag is set. */
+struct rejit_skb_hash {
+	struct rejit_flag by_ports;	/* with no mask, the helper must be called */
+	struct rejit_flag by_software;
+	u32 value;
+};
+
+/**
+ * struct rejit_redirection - the record in which bpf_redirect() notes where an skb is to go
+ * @in_task: if not 0, the offset in the current task of a pointer to it. Where that pointer
+ *	is NULL, the helper only returns TC_ACT_SHOT.
+ * @per_cpu: otherwise a per-CPU pointer to it. If this is 0 too, the helper must be called.
+ * @ready: unless a task's record has this flag, the helper first sets it,
+ * @cleared: and clears so many of the record's first bytes
+ * @flags: offset in the record of the helper's flags, as a u32
+ * @index: offset of the interface's index
+ * @has_wide_index: that is a u64, and not a u32
+ */
+struct rejit_redirection {
+	u32 in_task;
+	u64 per_cpu;
+	struct rejit_flag ready;
+	u32 cleared;
+	u32 flags;
+	u32 index;
+	bool has_wide_index;
+};
+
+/**
+ * struct rejit_hop - one step on the way from a program's function to its translation
+ * @offset: is added to the address in hand, and then one load reads the word there
+ * @size: of that word, in bytes
+ * @mask: the program has no translation unless these bits of the word
+ * @value: are these
+ * @is_pointer: the word is the next address. Otherwise it has the signed distance to that,
+ * @first_bit: from this bit up,
+ * @nr_bits: in so many bits, which may be none,
+ * @shift: and shifted right by this much
+ */
+struct rejit_hop {
+	s32 offset;
+	u32 size;
+	u64 mask;
+	u64 value;
+	bool is_pointer;
+	u8 first_bit;
+	u8 nr_bits;
+	u8 shift;
+};
+
 /* Byte offsets into an xdp_buff. */
 struct rejit_xdp_editing {
 	u32 data_meta;
@@ -303,8 +378,9 @@ struct rejit_layout {
 	u32 skb_data_len;
 	u32 xdp_data;
 	u32 xdp_data_end;
-	u32 task_cpu;			/* u32, in the current task */
+	u32 task_cpu;			/* u32, in the current task; 0 if that is out of reach */
 	u64 percpu_offset_at;		/* if not 0, where each CPU finds its own offset */
+	u64 current_task_at;		/* likewise for its current task */
 };
 
 /**
@@ -327,9 +403,15 @@ struct rejit_layout {
  * @layout: see &struct rejit_layout
  * @skb_editing: see &struct rejit_skb_editing
  * @xdp_editing: see &struct rejit_xdp_editing
+ * @skb_hash: see &struct rejit_skb_hash
+ * @redirection: see &struct rejit_redirection
  * @summing: see &enum rejit_summing
  * @find_entry: if not NULL, a native ``void *(program)`` that says where a tail
  *	call goes, in place of the program's function pointer. NULL means to @original.
+ * @hops: if there are any, they say that in place of @find_entry. They start at the program's
+ *	function pointer, and the tail call goes @chain_offset bytes past where they end.
+ * @nr_hops: their number
+ * @chain_offset: the &rejit_image.chain_offset of every program that @hops can lead to
  * @call_program: for a tail call that has to come back, a native ``u64 (ctx, program,
  *	unsigned long *count)`` that runs the rest of the chain; or NULL to refuse those
  * @count_returns: a subprogram's tail calls still count once it has returned
@@ -366,8 +448,13 @@ struct rejit_source {
 	struct rejit_layout layout;
 	struct rejit_skb_editing skb_editing;
 	struct rejit_xdp_editing xdp_editing;
+	struct rejit_skb_hash skb_hash;
+	struct rejit_redirection redirection;
 	enum rejit_summing summing;
 	const struct rejit_helper *find_entry;
+	const struct rejit_hop *hops;
+	u32 nr_hops;
+	u32 chain_offset;
 	const struct rejit_helper *call_program;
 	bool count_returns;
 	bool count_in_result;

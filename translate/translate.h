@@ -24,7 +24,7 @@ struct rejit_target;
  * @max_stack: bytes of stack that the deepest chain of calls may take; a third of that
  *	if other programs run on top of it
  * @arena_start: the code will lie from here
- * @arena_size: for at most this many bytes. Without &rejit_source.find_entry, the
+ * @arena_size: for at most this many bytes. Without &rejit_source.find_entry or hops, the
  *	functions in that range, and no others, are taken for translated programs.
  * @dividers: for code that another machine would run, what rejit_divider() returns there
  * @skew: a multiple of 4; see @place

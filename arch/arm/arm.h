@@ -8,7 +8,7 @@
 enum rejit_arm_feature {
 	REJIT_ARM_V7		= BIT(0),	/* MOVW, bit fields, DMB; Thumb-2 needs it */
 	REJIT_ARM_DIV		= BIT(1),	/* SDIV and UDIV in the chosen instruction set */
-	REJIT_ARM_PERCPU	= BIT(2),	/* TPIDRPRW holds the per-CPU offset */
+	REJIT_ARM_PERCPU	= BIT(2),	/* registers hold the per-CPU offset and the task */
 	REJIT_ARM_FP		= BIT(3),	/* r11 is the frame pointer, for backtraces */
 };
 

@@ -197,6 +197,8 @@ static const struct rejit_form forms[ARM_NR_FORMS] = {
 	     MEANS("")),
 	FORM(MRC_PERCPU, "mrc p15, 0, %0, c13, c0, 4", mov_r, 0xee1d0f90, OPS(OUT(rGPR)), LOADS,
 	     .needs = REJIT_ARM_PERCPU, MEANS(SET("percpu()"))),
+	FORM(MRC_TASK, "mrc p15, 0, %0, c13, c0, 3", mov_r, 0xee1d0f70, OPS(OUT(rGPR)), LOADS,
+	     .needs = REJIT_ARM_PERCPU, MEANS(SET("task()"))),
 
 	FORM(SP_ADD, "add sp, sp, #%0", stack, 0xe28dd000, OPS(IMM(a_modified)), EFFECT,
 	     MEANS(DO_SP_ADD)),

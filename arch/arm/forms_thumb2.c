@@ -248,6 +248,8 @@ static const struct rejit_form forms[ARM_NR_FORMS] = {
 	FORM(DMB,    "dmb ish", fixed, 0xf3bf8f5b, EFFECT, MEANS("")),
 	FORM(MRC_PERCPU, "mrc p15, 0, %0, c13, c0, 4", mem_r, 0xee1d0f90, OPS(OUT(rGPR)), LOADS,
 	     .needs = REJIT_ARM_PERCPU, MEANS(SET("percpu()"))),
+	FORM(MRC_TASK, "mrc p15, 0, %0, c13, c0, 3", mem_r, 0xee1d0f70, OPS(OUT(rGPR)), LOADS,
+	     .needs = REJIT_ARM_PERCPU, MEANS(SET("task()"))),
 
 	FORM(SP_ADD, "addw sp, sp, #%0", stack, 0xf20d0d00, OPS(IMM(u12)), EFFECT,
 	     SHORTER(N_SP_ADD), MEANS(DO_SP_ADD)),

@@ -13,6 +13,8 @@ u32 rejit_arm_select(struct rejit_emitter *e, struct ir_node *n)
 		return rejit_arm_select_conditional(e, n);
 	case IR_PERCPU_OFFSET:
 		return rejit_define_form(e, rejit_row(e, MRC_PERCPU), NULL, 0);
+	case IR_CURRENT_TASK:
+		return rejit_define_form(e, rejit_row(e, MRC_TASK), NULL, 0);
 	case IR_LOAD:
 	case IR_STORE:
 	case IR_ACQUIRE:

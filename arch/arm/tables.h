@@ -60,7 +60,7 @@ enum arm_form {
 	MUL, MLA, MLS, UMULL, UDIV, SDIV,
 	LDR_I, LDR_R, LDRH_I, LDRH_R, LDRB_I, LDRB_R, LDRSH_I, LDRSH_R, LDRSB_I, LDRSB_R,
 	STR_I, STR_R, STRH_I, STRH_R, STRB_I, STRB_R, LDRD, STRD,
-	LDREX, STREX, LDREXD, STREXD, DMB, DMB_V6, MRC_PERCPU,
+	LDREX, STREX, LDREXD, STREXD, DMB, DMB_V6, MRC_PERCPU, MRC_TASK,
 	SP_ADD, SP_SUB, PUSH, POP,
 	B, BCC, BL_LOCAL, BL, BLX_I, BLX_R, BX,
 
@@ -146,7 +146,7 @@ extern const struct rejit_target_ops rejit_arm_ops;
 		.divide = REJIT_ARM_DIV | REJIT_ARM_V7,					\
 		.select = REJIT_ALWAYS,							\
 		.percpu = REJIT_ARM_PERCPU,						\
-		.current_task = REJIT_NEVER,						\
+		.current_task = REJIT_ARM_PERCPU,					\
 	},										\
 	.ops = &rejit_arm_ops
 

@@ -51,6 +51,7 @@ struct rejit_isa_desc {
  * @optional: the features without which code is still right, and as safe
  * @refusal: optional. Why this machine cannot be served, or NULL.
  * @percpu_offset_at: optional; see &struct rejit_layout
+ * @current_task_at: likewise
  * @trap: a word that faults wherever, and in whatever mode, it is entered
  * @scrubs: whether the stock JIT made this classic filter scrub the branch history;
  *	NULL if it never does
@@ -67,6 +68,7 @@ struct rejit_arch {
 	u32 optional;
 	const char *(*refusal)(void);
 	unsigned long (*percpu_offset_at)(void);
+	unsigned long (*current_task_at)(void);
 	u32 trap;
 	bool (*scrubs)(const void *image, u32 size);
 	const void *(*replacement)(const void *image, struct rejit_entry_check *checks, u32 *count);
@@ -98,8 +100,8 @@ bool rejit_arch_has_patch_sites(void);
 const char *rejit_arch_plan_detour(const struct bpf_prog *prog, unsigned long target,
 				   struct rejit_patch *patch);
 
-/* The target of @image's detour, or 0 if it has none. */
-unsigned long rejit_arch_follow_detour(const void *image);
+/* Points @hops at the way from an image to the target of its detour, and returns their number. */
+u32 rejit_arch_hops(const struct rejit_hop **hops);
 
 /* Runs @image as the stock JIT's *@count-th tail call would, and counts on if that JIT does. */
 u64 rejit_arch_resume(const void *ctx, unsigned long *count, const void *image);

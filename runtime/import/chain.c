@@ -77,13 +77,6 @@ static u64 call_program(const void *ctx, const struct bpf_prog *prog, unsigned l
 	return rejit_arch_resume(ctx, count, prog->bpf_func);
 }
 
-static unsigned long find_detour(const struct bpf_prog *prog)
-{
-	unsigned long entry = rejit_detour_of(prog);
-
-	return entry ? entry + REJIT_CHAIN_OFFSET : 0;
-}
-
 static unsigned long find_function(const struct bpf_prog *prog)
 {
 	unsigned long entry = (unsigned long)READ_ONCE(prog->bpf_func);
@@ -95,6 +88,8 @@ void rejit_import_link(struct rejit_source *source, u64 find_entry, u64 call_pro
 {
 	struct rejit_importer *im = container_of(source, struct rejit_importer, source);
 
+	source->nr_hops = 0;
+	source->find_entry = &im->find_entry;
 	im->find_entry.address = find_entry;
 	im->call_program.address = call_program;
 }
@@ -117,15 +112,18 @@ int rejit_import_chain(struct rejit_importer *im)
 	const struct bpf_prog *prog = im->prog;
 
 	im->find_entry = (struct rejit_helper) {
-		.name = "find_entry", .native = true,
-		.address = (unsigned long)(prog->jited ? find_detour : find_function),
+		.name = "find_entry", .native = true, .address = (unsigned long)find_function,
 		.nr_args = 1, .args = { opaque }, .result = REJIT_POINTER,
 	};
 	im->call_program = (struct rejit_helper) {
 		.name = "call_program", .native = true, .address = (unsigned long)call_program,
 		.nr_args = 3, .args = { opaque, opaque, { REJIT_POINTER, REJIT_ACCESS_ANY } },
 	};
-	source->find_entry = &im->find_entry;
+	if (prog->jited)
+		source->nr_hops = rejit_arch_hops(&source->hops);
+	else
+		source->find_entry = &im->find_entry;
+	source->chain_offset = REJIT_CHAIN_OFFSET;
 	source->original = (unsigned long)resume;
 	source->original_insns = (unsigned long)prog->insnsi;
 	source->detoured = rejit_is_detoured(prog);

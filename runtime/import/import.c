@@ -29,6 +29,7 @@ void rejit_import_layout(struct rejit_layout *layout)
 		.xdp_data_end = offsetof(struct xdp_buff, data_end),
 		.task_cpu = REJIT_TASK_CPU,
 		.percpu_offset_at = rejit_arch.percpu_offset_at ? rejit_arch.percpu_offset_at() : 0,
+		.current_task_at = rejit_arch.current_task_at ? rejit_arch.current_task_at() : 0,
 	};
 }
 

@@ -25,9 +25,9 @@ struct rejit_callee_name {
  * @insns: start as a copy of the kernel's. Each keeps its index throughout.
  * @helpers: with space for each callee
  * @names: the name of each of @helpers
- * @maps: those of the program
+ * @maps: those of the program, and the templates of the maps inside them
  * @calls_kfuncs: the program or one of its extensions does
- * @map_ops: the operations of those maps and of the maps inside them
+ * @map_ops: the operations of those maps
  * @nr_map_ops: their number
  * @sites: the memory behind @deps.sites
  * @deps: see &struct rejit_deps

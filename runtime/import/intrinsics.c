@@ -13,25 +13,48 @@
 
 static_assert(CHECKSUM_COMPLETE == 2 && CHECKSUM_PARTIAL == 3);
 
-/* Bit-fields have no offsets, so look for the only bit of @skb that is set, and clear it. */
-static struct rejit_flag take_flag(struct sk_buff *skb)
+static struct rejit_flag only_bit(const void *object, size_t size)
 {
-	u8 *byte = memchr_inv(skb, 0, sizeof(*skb));
-	struct rejit_flag flag = { byte - (u8 *)skb, *byte };
+	const u8 *byte = memchr_inv(object, 0, size);
 
-	*byte = 0;
-	return flag;
+	return (struct rejit_flag){ byte - (const u8 *)object, *byte };
 }
 
-static void describe_skb(struct rejit_skb_editing *editing)
+/* Bit-fields have no offsets, so set the one bit in an @object of zeros, and look for it. */
+#define FLAG_OF(object, member, bit) ({			\
+	memset(&(object), 0, sizeof(object));		\
+	(object).member = bit;				\
+	only_bit(&(object), sizeof(object));		\
+})
+
+static void describe_skb(struct rejit_source *source, bool is_tc)
 {
 	struct sk_buff skb;
 
-	memset(&skb, 0, sizeof(skb));
-	skb.cloned = 1;
-	editing->cloned = take_flag(&skb);
-	skb.ip_summed = CHECKSUM_COMPLETE;
-	editing->summed = take_flag(&skb);
+	source->skb_hash.by_ports = FLAG_OF(skb, l4_hash, 1);
+	source->skb_hash.by_software = FLAG_OF(skb, sw_hash, 1);
+	source->skb_hash.value = offsetof(struct sk_buff, hash);
+	if (!is_tc)
+		return;
+	source->skb_editing.cloned = FLAG_OF(skb, cloned, 1);
+	source->skb_editing.summed = FLAG_OF(skb, ip_summed, CHECKSUM_COMPLETE);
+}
+
+static void describe_redirection(struct rejit_redirection *to)
+{
+	struct bpf_redirect_info record;
+
+	to->flags = offsetof(struct bpf_redirect_info, flags);
+	to->index = offsetof(struct bpf_redirect_info, tgt_index);
+	to->has_wide_index = sizeof(record.tgt_index) == sizeof(u64);
+#if REJIT_HAS(NET_CONTEXT)
+	BUILD_BUG_ON(offsetof(struct bpf_net_context, ri));
+	to->in_task = offsetof(struct task_struct, bpf_net_context);
+	to->ready = FLAG_OF(record, kern_flags, BPF_RI_F_RI_INIT);
+	to->cleared = offsetof(struct bpf_redirect_info, nh);
+#else
+	to->per_cpu = (__force unsigned long)&bpf_redirect_info;
+#endif
 }
 
 static u32 fold(u64 sum, unsigned int bits)
@@ -104,8 +127,8 @@ int rejit_import_intrinsics(struct rejit_importer *im)
 	u32 i;
 
 	source->secret = module_secret();
-	if (type == BPF_PROG_TYPE_SCHED_CLS || type == BPF_PROG_TYPE_SCHED_ACT)
-		describe_skb(&source->skb_editing);
+	describe_skb(source, type == BPF_PROG_TYPE_SCHED_CLS || type == BPF_PROG_TYPE_SCHED_ACT);
+	describe_redirection(&source->redirection);
 	source->xdp_editing = (struct rejit_xdp_editing) {
 		.data_meta = offsetof(struct xdp_buff, data_meta),
 		.hard_start = offsetof(struct xdp_buff, data_hard_start),

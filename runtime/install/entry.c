@@ -30,10 +30,37 @@ int rejit_plan_entry(const struct bpf_prog *prog, const void *entry, struct reji
 	return 0;
 }
 
+/*
+ * The target of @image's detour, or 0 if it has none. Translated code takes the same hops. A
+ * detour is made with all CPUs stopped, so each load sees all of a change or none of it, and
+ * the words after the first stay when the detour goes.
+ */
+unsigned long rejit_follow_detour(const void *image)
+{
+	unsigned long at = (unsigned long)image;
+	const struct rejit_hop *hop;
+	u32 count = rejit_arch_hops(&hop);
+	u64 word;
+
+	preempt_disable();
+	for (; count && at; count--, hop++) {
+		at += hop->offset;
+		word = hop->size == 4 ? *(const u32 *)at : *(const u64 *)at;
+		if ((word & hop->mask) != hop->value)
+			at = 0;
+		else if (hop->is_pointer)
+			at = word;
+		else if (hop->nr_bits)
+			at += sign_extend64(word >> hop->first_bit, hop->nr_bits - 1) << hop->shift;
+	}
+	preempt_enable();
+	return at;
+}
+
 /* The code that a run of @prog goes to just now, trampolines apart. */
 const void *rejit_destination(const struct bpf_prog *prog)
 {
-	unsigned long target = rejit_is_detoured(prog) ? rejit_detour_of(prog) : 0;
+	unsigned long target = rejit_is_detoured(prog) ? rejit_follow_detour(prog->bpf_func) : 0;
 
 	return target ? (const void *)target : READ_ONCE(prog->bpf_func);
 }

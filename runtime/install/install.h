@@ -82,17 +82,7 @@ static inline bool rejit_is_detoured(const struct bpf_prog *prog)
 	return prog->jited && !bpf_prog_was_classic(prog);
 }
 
-/* A detour is made with all CPUs stopped, so this sees all of it, or gives 0. */
-static inline unsigned long rejit_detour_of(const struct bpf_prog *prog)
-{
-	unsigned long target;
-
-	preempt_disable();
-	target = rejit_arch_follow_detour(prog->bpf_func);
-	preempt_enable();
-	return target;
-}
-
+unsigned long rejit_follow_detour(const void *image);
 int rejit_plan_entry(const struct bpf_prog *prog, const void *entry, struct rejit_patch *patch,
 		     struct rejit_error *error);
 const void *rejit_destination(const struct bpf_prog *prog);

@@ -65,7 +65,7 @@ struct bpf_prog *rejit_get_replacement(const void *image, struct rejit_entry_che
 	image = rejit_arch.replacement(image, checks, count);
 	list_for_each_entry(inst, &rejit_installed, node)
 		if (inst->original == image && inst->info.type == BPF_PROG_TYPE_EXT &&
-		    rejit_arch_follow_detour(image) == (unsigned long)inst->code->entry)
+		    rejit_follow_detour(image) == (unsigned long)inst->code->entry)
 			prog = bpf_prog_inc_not_zero(inst->prog);
 	rcu_read_unlock();
 	mutex_unlock(&rejit_installed_lock);

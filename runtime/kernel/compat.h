@@ -44,7 +44,7 @@
 #define cfi_get_func_hash(function)	((void)(function), 0)
 #endif
 
-/* Only arm64's back end reads the current task. */
+/* A 32-bit ARM kernel that has neither member keeps no pointer to the task in a register. */
 #if REJIT_HAS(THREAD_INFO_CPU)
 #define REJIT_TASK_CPU		offsetof(struct task_struct, thread_info.cpu)
 #elif REJIT_HAS(TASK_CPU)

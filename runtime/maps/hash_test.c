@@ -38,6 +38,23 @@ static bool is_bucket(const struct rejit_hash_table *table, u32 bucket)
 		(IS_ALIGNED(link, sizeof(u32)) && rejit_peek(&link, link)));
 }
 
+/* What all tables with the type and key size of @map have in common. */
+struct rejit_hash_table rejit_hash_shape(const struct rejit_hash_layout *layout,
+					 const struct bpf_map *map)
+{
+	const u32 *facts = layout->facts;
+
+	return (struct rejit_hash_table) {
+		.bucket_size = facts[REJIT_BUCKET_SIZE],
+		.by_words = !(layout->traits & REJIT_HASHES_BYTES) && map->key_size % 4 == 0,
+		.elem_hash = facts[REJIT_ELEM_HASH],
+		.elem_key = facts[REJIT_ELEM_KEY],
+		.elem_value = facts[REJIT_ELEM_KEY] +
+			      round_up(map->key_size, layout->traits & REJIT_PACKS_POINTER ? 1 : 8),
+		.elem_ref = rejit_hash_is_lru(map) ? facts[REJIT_ELEM_REF] : 0,
+	};
+}
+
 /* Fills in @table, and checks all of it that follows from the map's public fields. */
 int rejit_hash_read(const struct rejit_hash_layout *layout, const struct bpf_map *map,
 		    struct rejit_hash_table *table)
@@ -47,15 +64,7 @@ int rejit_hash_read(const struct rejit_hash_layout *layout, const struct bpf_map
 	unsigned long buckets;
 	u32 elem_size;
 
-	*table = (struct rejit_hash_table) {
-		.bucket_size = facts[REJIT_BUCKET_SIZE],
-		.by_words = !(layout->traits & REJIT_HASHES_BYTES) && map->key_size % 4 == 0,
-		.elem_hash = facts[REJIT_ELEM_HASH],
-		.elem_key = facts[REJIT_ELEM_KEY],
-		.elem_value = facts[REJIT_ELEM_KEY] +
-			      round_up(map->key_size, layout->traits & REJIT_PACKS_POINTER ? 1 : 8),
-		.elem_ref = rejit_hash_is_lru(map) ? facts[REJIT_ELEM_REF] : 0,
-	};
+	*table = rejit_hash_shape(layout, map);
 	if (!rejit_peek(&buckets, base + facts[REJIT_TABLE_BUCKETS]) ||
 	    !rejit_peek(&table->nr_buckets, base + facts[REJIT_TABLE_NR_BUCKETS]) ||
 	    !rejit_peek(&elem_size, base + facts[REJIT_TABLE_ELEM_SIZE]) ||

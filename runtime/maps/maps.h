@@ -74,6 +74,8 @@ static inline u32 rejit_hash_payload(const struct bpf_map *map)
 
 /* hash_test.c: those that return an int give -EPROTO if what they see contradicts @layout. */
 struct bpf_map *rejit_test_map(const struct bpf_map *model, u32 max_entries, u32 value_size);
+struct rejit_hash_table rejit_hash_shape(const struct rejit_hash_layout *layout,
+					 const struct bpf_map *map);
 int rejit_hash_read(const struct rejit_hash_layout *layout, const struct bpf_map *map,
 		    struct rejit_hash_table *table);
 int rejit_hash_test(const struct rejit_hash_layout *layout, const struct bpf_map *model);
@@ -87,7 +89,7 @@ struct rejit_trie rejit_trie_of(const u32 *facts, const struct bpf_map *map);
 int rejit_trie_test(const u32 *facts, const struct bpf_map *model);
 
 /* trust.c */
-int rejit_describe_search(const struct bpf_map *map, struct rejit_map *shape);
+int rejit_describe_search(const struct bpf_map *map, bool is_template, struct rejit_map *shape);
 void rejit_describe_inline_hash(struct rejit_status *status);
 
 #endif /* REJIT_MAPS_H */

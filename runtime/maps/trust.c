@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * Decides whether translated code may search a hash map or an LPM trie by itself. That
- * takes a probe for each kind of map, and a check of the map in hand. One contradiction,
- * and every later lookup keeps its call.
+ * takes a probe for each kind of map, and a check of the map in hand unless that is only the
+ * template of inner maps. One contradiction, and every later lookup keeps its call.
  */
 
 #include <linux/moduleparam.h>
@@ -93,7 +93,7 @@ static int try_layout(struct rejit_hash_layout *layout, const struct bpf_map *ma
 	return err;
 }
 
-static int confirm_table(const struct bpf_map *map, struct rejit_hash_table *table)
+static int confirm_table(const struct bpf_map *map, bool is_template, struct rejit_map *shape)
 {
 	u32 kind = (rejit_hash_is_percpu(map) ? PERCPU : 0) | (rejit_hash_is_lru(map) ? LRU : 0) |
 		   (map->map_flags & BPF_F_NO_PREALLOC ? NO_PREALLOC : 0);
@@ -110,15 +110,21 @@ static int confirm_table(const struct bpf_map *map, struct rejit_hash_table *tab
 	if (err)
 		return err;
 	*passed = 1 + layout.traits;
-	err = rejit_hash_read(&layout, map, table);
+	shape->members = (struct rejit_map_members) {
+		.storage = layout.facts[REJIT_TABLE_BUCKETS],
+		.size = layout.facts[REJIT_TABLE_NR_BUCKETS],
+		.seed = layout.facts[REJIT_TABLE_SEED],
+	};
+	shape->table = rejit_hash_shape(&layout, map);
+	err = is_template ? 0 : rejit_hash_read(&layout, map, &shape->table);
 	if (err)
 		doubt = "a program's map does not have the expected layout";
 	return err;
 }
 
-static int describe_table(const struct bpf_map *map, struct rejit_map *shape)
+static int describe_table(const struct bpf_map *map, bool is_template, struct rejit_map *shape)
 {
-	int err = confirm_table(map, &shape->table);
+	int err = confirm_table(map, is_template, shape);
 
 	if (err)
 		return err;
@@ -147,6 +153,7 @@ static int describe_trie(const struct bpf_map *map, struct rejit_map *shape)
 		return err;
 	shape->kind = REJIT_MAP_TRIE;
 	shape->trie = rejit_trie_of(facts, map);
+	shape->members.storage = facts[REJIT_TRIE_ROOT];
 	return 0;
 }
 
@@ -164,7 +171,7 @@ static bool is_searchable_trie(const struct bpf_map *map)
 }
 
 /* Leaves @shape's kind alone unless @map is one whose lookups may be expanded. */
-int rejit_describe_search(const struct bpf_map *map, struct rejit_map *shape)
+int rejit_describe_search(const struct bpf_map *map, bool is_template, struct rejit_map *shape)
 {
 	const char *note;
 	int err = 0;
@@ -176,7 +183,7 @@ int rejit_describe_search(const struct bpf_map *map, struct rejit_map *shape)
 	mutex_lock(&hash_lock);
 	if (judge(&note) == REJIT_INLINE_HASH_ON)
 		err = is_searchable_trie(map) ? describe_trie(map, shape) :
-						describe_table(map, shape);
+						describe_table(map, is_template, shape);
 	mutex_unlock(&hash_lock);
 	return err == -ENOMEM ? err : 0;
 }

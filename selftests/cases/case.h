@@ -45,8 +45,13 @@ enum case_map {
 	MAP_FROZEN,		/* one value of TABLE_STRIDE bytes */
 	MAP_PROGRAMS,		/* see &enum tail_slot */
 	MAP_KEYED,		/* a hash table or a trie, with the case's size of key */
+	MAP_ARRAY_OF_MAPS,	/* these two hold the case's inner map */
+	MAP_HASH_OF_MAPS,
+	MAP_EMPTY,		/* another hash table with the shape of MAP_KEYED */
 	NR_MAPS
 };
+
+#define NR_INNER_SLOTS	3
 
 enum tail_slot { TAIL_SELF, TAIL_STOCK, TAIL_EMPTY, NR_TAIL_SLOTS };
 
@@ -79,12 +84,14 @@ enum case_helper {
 	HELPER_POKE,		/* reads and changes them */
 	HELPER_TIMER,		/* REJIT_LINK_AX, on sixteen bytes */
 	HELPER_HASH_FIND,
-	HELPER_SUM,		/* these six are as in the kernel */
+	HELPER_SUM,		/* these eight are as in the kernel */
 	HELPER_STORE_BYTES,
 	HELPER_L3_REPLACE,
 	HELPER_L4_REPLACE,
 	HELPER_PULL_DATA,
 	HELPER_ADJUST_HEAD,
+	HELPER_GET_HASH,
+	HELPER_REDIRECT,
 	NR_CASE_HELPERS
 };
 
@@ -124,6 +131,9 @@ struct span {
  * @min_stack: for programs whose use of the stack is not plain to see
  * @key_size: of %MAP_KEYED, or 0 if that is not used
  * @is_trie: %MAP_KEYED is an LPM trie
+ * @has_inner: it uses the maps of maps,
+ * @inner: and they hold this map
+ * @forwards: it calls %HELPER_GET_HASH or %HELPER_REDIRECT
  * @key_offset: where in %MAP_MEMORY the key is
  * @nr_insns: of @insns
  * @nr_spans: of @spans, which are in order of their starts
@@ -151,7 +161,8 @@ struct test_case {
 	u64 answer;
 	u32 min_stack;
 	u32 key_size, key_offset;
-	bool is_trie;
+	bool is_trie, has_inner, forwards;
+	enum case_map inner;
 	u32 nr_insns, nr_spans, nr_filter;
 	struct bpf_insn insns[REJIT_MAX_INSNS];
 	struct span spans[CASE_MAX_SPANS];

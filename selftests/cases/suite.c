@@ -14,7 +14,8 @@ const struct suite * const builtin_suites[] = {
 	&faults_suite, &operands_suite, &immediates_suite, &constants_suite, &registers_suite,
 	&offsets_suite, &interface_suite, &reach_suite, &large_suite, &classic_suite,
 	&hashes_suite, &loaded_suite, &bounds_suite, &random_suite, &shapes_suite, &lists_suite,
-	&tries_suite, &edits_suite, &filters_suite, NULL
+	&tries_suite, &edits_suite, &filters_suite, &nested_suite, &forwarding_suite,
+	NULL
 };
 
 enum outcome conclude(struct trial *trial, enum outcome outcome, const char *format, ...)

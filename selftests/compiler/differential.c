@@ -90,7 +90,8 @@ int main(int argc, char **argv)
 	static const char * const defaults[] = {
 		"faults", "conformance", "operands", "immediates", "constants", "registers",
 		"bounds", "loaded", "offsets", "interface", "hashes/3", "classic", "random:0+1000",
-		"reach/5", "large", "shapes", "lists:0+200", "tries", "edits:0+400", NULL
+		"reach/5", "large", "shapes", "lists:0+200", "tries", "edits:0+400",
+		"nested", "forwarding", NULL
 	};
 	const char * const *names;
 

@@ -288,8 +288,9 @@ static void tail_call(void)
 	if (slot == TAIL_SELF)
 		enter_main();
 	else if (slot == TAIL_STOCK)
-		leave(m.source->find_entry ? mock_original(get(BPF_REG_1), stock + m.tail_calls) :
-					     mock_stock_program(get(BPF_REG_1), stock));
+		leave(m.source->find_entry || m.source->nr_hops ?
+		      mock_original(get(BPF_REG_1), stock + m.tail_calls) :
+		      mock_stock_program(get(BPF_REG_1), stock));
 }
 
 static void run_jump(const struct bpf_insn *insn)

@@ -44,6 +44,8 @@ static void *map_elements(enum case_map map)
 		return world->percpu_values;
 	case MAP_MEMORY:
 		return world->state.memory;
+	case MAP_ARRAY_OF_MAPS:
+		return world->inner_maps;
 	case MAP_FROZEN:
 		return world->state.frozen;
 	default:
@@ -84,6 +86,20 @@ static struct rejit_map describe_map(const struct test_case *c, enum case_map id
 	if (id == MAP_FROZEN)
 		map.frozen = map_elements(id);
 	return map;
+}
+
+static void describe_maps(struct linked *linked, const struct test_case *c, struct style *style)
+{
+	struct rejit_source *source = &linked->source;
+	u32 i;
+
+	for (i = 0; i <= MAP_KEYED; i++) {
+		if (c->has_inner && i == c->inner)
+			nested_describe(c, source, linked->maps, describe_map(c, i, style),
+					!once_in(style, 8));
+		else if (i == MAP_KEYED ? c->key_size : !once_in(style, 8))
+			linked->maps[source->nr_maps++] = describe_map(c, i, style);
+	}
 }
 
 static void describe_context(struct rejit_source *source, struct style *style)
@@ -241,11 +257,13 @@ void case_link(struct linked *linked, const struct test_case *c)
 	for (i = 0; i < c->nr_insns; i++)
 		link_insn(&linked->insns[i], c->kind);
 	describe_helpers(linked->helpers, &style);
-	for (i = 0; i < NR_MAPS; i++)
-		if (i == MAP_KEYED ? c->key_size : !once_in(&style, 8))
-			linked->maps[source->nr_maps++] = describe_map(c, i, &style);
+	describe_maps(linked, c, &style);
 	describe_context(source, &style);
 	describe_original(linked, &style);
 	describe_linkage(linked, &style);
 	describe_editing(source, &style);
+	if (source->find_entry && once_in(&style, 2))
+		detours_describe(source);
+	if (c->forwards)
+		forwarding_describe(source, &style.random);
 }

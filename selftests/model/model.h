@@ -23,6 +23,7 @@ struct mock_context {
 	u8 *data_meta;
 	u8 *hard_start;
 	u8 flags[2];
+	u32 hash;
 };
 
 /* In the first byte of flags, and in the second. */
@@ -30,16 +31,46 @@ struct mock_context {
 #define MOCK_SUMMED	0x40
 #define MOCK_RESERVED	2
 
+struct mock_image {
+	unsigned long veneer;
+	u32 start, padding, site;
+	unsigned long target;
+	u32 marker;
+};
+
+/* Tail calls go by @func or, if they are told of hops, by @start. */
 struct mock_prog {
 	u32 padding[3];
 	unsigned long func;
 	struct bpf_insn insns[2];
+	const u32 *start;
+	struct mock_image image;
 };
 
 struct mock_map {
 	enum case_map id;
 	u32 max_entries;
 	struct mock_prog *programs[NR_TAIL_SLOTS];
+	u32 index_mask, nr_buckets, seed;
+	unsigned long buckets;
+};
+
+struct mock_record {
+	u64 index;
+	u32 others[3], flags, more;
+	u8 kept[3], state;
+};
+
+struct mock_task {
+	u32 padding, cpu;
+	struct mock_record *record;
+};
+
+struct mock_forwarding {
+	struct rejit_skb_hash hash;
+	struct rejit_redirection to;
+	struct mock_task *running, task;
+	struct mock_record record;
 };
 
 #define KEYED_BUCKETS	8
@@ -81,7 +112,12 @@ struct mock_trie {
 /* Translated code sees @linear. Where that ends it is wrong, and only helpers see the rest. */
 struct world {
 	struct mock_context context;
-	struct mock_map maps[NR_MAPS];
+	struct mock_map maps[NR_MAPS + 1];	/* the last is the template of inner maps */
+	struct {
+		struct mock_map *map;
+	} __attribute__((aligned(8))) inner_maps[NR_INNER_SLOTS];
+	unsigned long empty_bucket;
+	struct mock_forwarding forwarding;
 	struct mock_prog programs[TAIL_EMPTY];
 	unsigned long percpu_values[TABLE_ENTRIES];
 	struct mock_keyed keyed;
@@ -111,7 +147,7 @@ struct linked {
 	struct rejit_source source;
 	struct rejit_subprog subprogs[REJIT_MAX_SUBPROGS];
 	struct rejit_helper helpers[NR_HELPERS];
-	struct rejit_map maps[NR_MAPS];
+	struct rejit_map maps[NR_MAPS + 1];
 	struct rejit_entry_check checks[2];
 	struct rejit_helper find_entry, scrub;
 	struct bpf_insn insns[REJIT_MAX_INSNS];
@@ -153,6 +189,22 @@ void *trie_lookup(const u8 *key);
 /* editing.c */
 helper_fn mock_sum, mock_store_bytes, mock_l3_replace, mock_l4_replace, mock_pull_data;
 helper_fn mock_adjust_head;
+
+/* forwarding.c */
+void forwarding_describe(struct rejit_source *source, u64 *style);
+void forwarding_fill(u64 random);
+u64 forwarding_state(void);
+helper_fn mock_get_hash, mock_redirect;
+
+/* nested.c */
+void nested_describe(const struct test_case *c, struct rejit_source *source,
+		     struct rejit_map *maps, struct rejit_map inner, bool tells_members);
+void nested_fill(const struct test_case *c);
+struct mock_map **nested_slot(const void *key);
+
+/* detours.c */
+void detours_describe(struct rejit_source *source);
+void detours_fill(u32 chance);
 
 /* link.c */
 void case_link(struct linked *linked, const struct test_case *c);

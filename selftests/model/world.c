@@ -30,6 +30,11 @@ void world_enter(const struct test_case *c, const struct state *input)
 		world->percpu_values[i] = address_of(world->state.tables[MAP_PERCPU].values[i]) -
 					  host_percpu_offset();
 	world->programs[TAIL_STOCK].func = (unsigned long)mock_stock_program;
+	detours_fill(chance);
+	if (c->has_inner)
+		nested_fill(c);
+	if (c->forwards)
+		forwarding_fill(random);
 	world->called_out = false;
 	world->trie.size = 0;
 	if (c->is_trie)
@@ -49,6 +54,8 @@ void world_leave(const struct test_case *c)
 	world->state.trace += (context->data_meta - world->linear) * 256 + skew;
 	if (c->key_size && !c->is_trie)
 		world->state.trace ^= keyed_references();
+	if (c->forwards)
+		world->state.trace ^= forwarding_state();
 }
 
 static u64 finish(u64 value)
@@ -108,9 +115,22 @@ void *mock_lookup(struct mock_map *map, const u32 *key)
 
 #define HELPER(name)	static u64 name(u64 a, u64 b, u64 c, u64 d, u64 e)
 
+static bool is_map(u64 address, enum case_map id)
+{
+	return pointer_to(address) == &world->maps[id];
+}
+
 HELPER(map_lookup)
 {
-	if (pointer_to(a) == &world->maps[MAP_KEYED])
+	struct mock_map **slot;
+
+	if (is_map(a, MAP_ARRAY_OF_MAPS) || is_map(a, MAP_HASH_OF_MAPS)) {
+		slot = nested_slot(pointer_to(b));
+		return finish(slot ? address_of(*slot) : 0);
+	}
+	if (is_map(a, MAP_EMPTY))
+		return finish(0);
+	if (is_map(a, MAP_KEYED))
 		return finish(address_of(world->trie.size ? trie_lookup(pointer_to(b)) :
 							    keyed_lookup()));
 	return address_of(mock_lookup(pointer_to(a), pointer_to(b)));
@@ -118,7 +138,9 @@ HELPER(map_lookup)
 
 HELPER(hash_find)
 {
-	return finish(address_of(world->keyed.match));
+	if (is_map(a, MAP_HASH_OF_MAPS))
+		return finish(address_of(nested_slot(pointer_to(b))));
+	return finish(is_map(a, MAP_EMPTY) ? 0 : address_of(world->keyed.match));
 }
 
 HELPER(map_update)
@@ -374,6 +396,10 @@ const struct mock_helper mock_helpers[NR_HELPERS] = {
 				       .intrinsic = REJIT_SKB_PULL_DATA),
 	[HELPER_ADJUST_HEAD]	= MOCK(mock_adjust_head, S32, TAKES(WORD, U32),
 				       .intrinsic = REJIT_XDP_ADJUST_HEAD),
+	[HELPER_GET_HASH]	= MOCK(mock_get_hash, U32, TAKES(WORD),
+				       .intrinsic = REJIT_SKB_GET_HASH),
+	[HELPER_REDIRECT]	= MOCK(mock_redirect, S32, TAKES(U32, U64),
+				       .intrinsic = REJIT_SKB_REDIRECT),
 	[HELPER_LEGACY]		= MOCK(legacy1, U64, TAKES(WORD, S32)),
 				  MOCK(legacy2, U64, TAKES(WORD, S32)),
 				  MOCK(legacy4, U64, TAKES(WORD, S32)),

@@ -69,8 +69,7 @@ mutant 'one tail call too many' translate/bpf/tail_calls.c \
 mutant 'a packet load one byte past the end' translate/legalise/packets.c \
 	'IR_ADD, index, size), outside' 'IR_ADD, index, size - 1), outside' 'run thumb2 classic'
 mutant 'an array lookup one past the end' translate/opt/intrinsics/lookup.c \
-	'REJIT_GEU, index, ir_const(f, IR_I32, map->max_entries)' \
-	'REJIT_GTU, index, ir_const(f, IR_I32, map->max_entries)' 'run thumb2 random:0+1000'
+	'REJIT_GEU, index, member(' 'REJIT_GTU, index, member(' 'run thumb2 random:0+1000'
 mutant 'a hash lookup that compares one word' translate/opt/intrinsics/lookup.c \
 	'ir_leave_if(f, REJIT_NE, word,' 'if (!i) ir_leave_if(f, REJIT_NE, word,' \
 	'run thumb2 hashes/3'
@@ -164,10 +163,10 @@ mutant 'a dropped speculation barrier' translate/bpf/data.c \
 	'ir_node(b->f, IR_NOSPEC, IR_VOID, 0, NULL);' '(void)0;' 'test codegen' \
 	'^not ok .* NOSPEC'
 mutant 'a missing Spectre mask on an array index' translate/opt/intrinsics/lookup.c \
-	'if (map->index_mask)' 'if (false)' 'test codegen' \
+	'map->index_mask ?: U32_MAX' 'U32_MAX' 'test codegen' \
 	'^not ok .* masks its index'
 mutant 'a hash search that does not start again' translate/opt/intrinsics/lookup.c \
-	'low, 1), strayed, missed);' 'low, 1), missed, missed);' 'test codegen' \
+	'1), strayed, s->missed);' '1), s->missed, s->missed);' 'test codegen' \
 	'^not ok .* strayed'
 mutant 'a far call without its expoline' arch/s390/abi.c \
 	'if (!rejit_has(e->c, REJIT_S390_EXPOLINE)) {' 'if (true) {' 'test codegen' \

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Lookups that translated code does by itself, against what the kernel has in the map. */
 #include <sched.h>
-#include <sys/utsname.h>
 
 #include "lib/harness.h"
 #include "support.h"
@@ -188,22 +187,12 @@ static const char *use_default(void)
 	return missing;
 }
 
-static const char *percpu_offset_missing(enum bpf_map_type type)
-{
-#ifdef __arm__
-	struct utsname system;
-
-	uname(&system);
-	if ((type == BPF_MAP_TYPE_PERCPU_HASH || type == BPF_MAP_TYPE_LRU_PERCPU_HASH) &&
-	    (!strstr(system.version, "SMP") || !strncmp(system.machine, "armv6", 5)))
-		return "this kernel keeps no per-CPU offset in a register";
-#endif
-	return NULL;
-}
-
 FIXTURE_SETUP(kind)
 {
-	NEED(percpu_offset_missing(variant->type) ?: use_default());
+	if (variant->type == BPF_MAP_TYPE_PERCPU_HASH ||
+	    variant->type == BPF_MAP_TYPE_LRU_PERCPU_HASH)
+		NEED(percpu_offset_missing());
+	NEED(use_default());
 }
 
 FIXTURE_TEARDOWN(kind)

@@ -21,6 +21,7 @@
 
 #define CONTEXT		BPF_REG_6
 #define SHARED		BPF_REG_7
+#define MARK		offsetof(struct __sk_buff, mark)
 #define AT(member)	offsetof(struct shared, member)
 
 struct outcome {
@@ -201,6 +202,15 @@ static int try_each_way(int prog, int sender, struct outcome (*outcomes)[ARRAY_S
 	return err;
 }
 
+static int attach(int prog, enum bpf_tc_attach_point point)
+{
+	LIBBPF_OPTS(bpf_tc_hook, hook, .ifindex = LOOPBACK, .attach_point = point);
+	LIBBPF_OPTS(bpf_tc_opts, opts, .prog_fd = prog, .flags = BPF_TC_F_REPLACE, .handle = 1,
+		    .priority = 1);
+
+	return prog < 0 ? prog : bpf_tc_attach(&hook, &opts);
+}
+
 TEST_F_TIMEOUT(helper, edits_an_skb, 600)
 {
 	static const struct edit edits[] = {
@@ -216,18 +226,13 @@ TEST_F_TIMEOUT(helper, edits_an_skb, 600)
 		{ BPF_FUNC_l4_csum_replace, 4 | BPF_F_PSEUDO_HDR | BPF_F_MARK_MANGLED_0 },
 		{ BPF_FUNC_l4_csum_replace, 2 | BPF_F_MARK_MANGLED_0 | BPF_F_MARK_ENFORCE },
 	};
-	LIBBPF_OPTS(bpf_tc_hook, hook, .ifindex = LOOPBACK, .attach_point = BPF_TC_INGRESS);
 	static struct outcome expected[NR_WAYS][ARRAY_SIZE(offsets)];
 	static struct outcome got[NR_WAYS][ARRAY_SIZE(offsets)];
 
 	for (unsigned int i = 0; i < ARRAY_SIZE(edits); i++) {
 		int prog = load_edit(self->map, &edits[i]);
 
-		LIBBPF_OPTS(bpf_tc_opts, opts, .prog_fd = prog, .flags = BPF_TC_F_REPLACE,
-			    .handle = 1, .priority = 1);
-
-		ASSERT_OK(prog);
-		ASSERT_EQ(0, bpf_tc_attach(&hook, &opts));
+		ASSERT_OK(attach(prog, BPF_TC_INGRESS));
 		ASSERT_EQ(0, try_each_way(prog, self->sender, expected));
 		ASSERT_OK(prog_accelerate(prog, 0));
 		EXPECT_TRUE(is_expanded(prog));
@@ -313,6 +318,77 @@ TEST_F_TIMEOUT(helper, sums_buffers, 300)
 
 		ASSERT_OK(prog);
 		EXPECT_TRUE(runs_alike(prog, 27, seed_of)) TH_LOG("sizes number %u", i);
+	}
+}
+
+static int round_itself(unsigned int round)
+{
+	return round;
+}
+
+/* The skb has no hash, or one that a program has set, and then one that the kernel has computed. */
+TEST_F_TIMEOUT(helper, gets_the_hash, 300)
+{
+	int prog = LOAD(BPF_PROG_TYPE_SCHED_CLS, START(self->map),
+			GET(BPF_REG_8, offset), BPF_JMP_IMM(BPF_JSET, BPF_REG_8, 1, 3),
+			ASK(set_hash, 0x12345678), BPF_JMP_IMM(BPF_JSET, BPF_REG_8, 2, 3),
+			ASK(set_hash_invalid, 0),
+			ASK(get_hash_recalc, 0), PUT(result, BPF_REG_0),
+			BPF_LDX_MEM(BPF_W, BPF_REG_0, CONTEXT, offsetof(struct __sk_buff, hash)),
+			PUT(level, BPF_REG_0), ASK(get_hash_recalc, 0), PUT(sum, BPF_REG_0),
+			RETURN(TC_ACT_OK));
+
+	ASSERT_OK(prog);
+	EXPECT_TRUE(runs_alike(prog, 3, round_itself));
+	EXPECT_EQ(0x12345678, shared->outcome.result);
+	EXPECT_EQ(0x12345678, shared->outcome.sum);
+}
+
+/*
+ * A packet that comes in is marked, and redirected to the interface in the offset. An earlier
+ * call may leave other flags behind. The run ends when the packet is back.
+ */
+static int load_redirect(int map, int flags)
+{
+	return LOAD(BPF_PROG_TYPE_SCHED_CLS, START(map),
+		    BPF_LDX_MEM(BPF_W, BPF_REG_0, CONTEXT, MARK),
+		    BPF_JMP_IMM(BPF_JEQ, BPF_REG_0, 0, 4),
+		    PUT(level, BPF_REG_0), BPF_ST_MEM(BPF_W, SHARED, AT(runs), 1),
+		    RETURN(TC_ACT_SHOT), BPF_MOV64_IMM(BPF_REG_0, 1),
+		    BPF_STX_MEM(BPF_W, CONTEXT, BPF_REG_0, MARK),
+		    GET(BPF_REG_0, verified), BPF_JMP_IMM(BPF_JEQ, BPF_REG_0, 0, 3),
+		    BPF_MOV64_IMM(BPF_REG_1, 99), BPF_MOV64_IMM(BPF_REG_2, 0), CALL(redirect_peer),
+		    GET(BPF_REG_1, offset), BPF_MOV64_IMM(BPF_REG_2, flags), CALL(redirect),
+		    PUT(result, BPF_REG_0), BPF_EXIT_INSN());
+}
+
+TEST_F_TIMEOUT(helper, redirects, 300)
+{
+	/* On its way out, a marked packet gets another mark. */
+	int egress = LOAD(BPF_PROG_TYPE_SCHED_CLS,
+			  BPF_LDX_MEM(BPF_W, BPF_REG_0, BPF_REG_1, MARK),
+			  BPF_ALU64_IMM(BPF_MUL, BPF_REG_0, 2),
+			  BPF_STX_MEM(BPF_W, BPF_REG_1, BPF_REG_0, MARK),
+			  RETURN(TC_ACT_OK));
+
+	NEED(percpu_offset_missing());
+	ASSERT_OK(attach(egress, BPF_TC_EGRESS));
+	for (int flags = 0; flags <= BPF_F_INGRESS; flags++) {
+		int prog = load_redirect(self->map, flags);
+
+		ASSERT_OK(attach(prog, BPF_TC_INGRESS));
+		for (unsigned int round = 0; round < 4; round++) {
+			if (round == 2)
+				ASSERT_OK(prog_accelerate(prog, 0));
+			set_inputs(LOOPBACK, 0);
+			/* The helper takes only the low half. */
+			shared->offset |= 1ULL << 32;
+			shared->verified = round % 2;
+			ASSERT_EQ(0, send_frame(self->sender, -1, 0));
+			EXPECT_EQ(TC_ACT_REDIRECT, shared->outcome.result);
+			EXPECT_EQ(flags ? 1 : 2, shared->outcome.level);
+		}
+		EXPECT_TRUE(is_expanded(prog));
 	}
 }
 

@@ -14,6 +14,7 @@
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
+#include <sys/utsname.h>
 #include <linux/capability.h>
 #include <linux/filter.h>
 #include <linux/perf_event.h>
@@ -48,6 +49,18 @@ const char *engine_missing(bool jit)
 	if (!missing && kernel_jit_set(jit))
 		return jit ? "this kernel has no JIT" : "this kernel has no interpreter";
 	return missing;
+}
+
+const char *percpu_offset_missing(void)
+{
+#ifdef __arm__
+	struct utsname system;
+
+	uname(&system);
+	if (!strstr(system.version, "SMP") || !strncmp(system.machine, "armv6", 5))
+		return "this kernel keeps no per-CPU offset in a register";
+#endif
+	return NULL;
 }
 
 const char *second_cpu_missing(void)

@@ -64,6 +64,7 @@
 const char *engine_missing(bool jit);
 const char *second_cpu_missing(void);
 const char *idle_module_missing(void);
+const char *percpu_offset_missing(void);
 
 struct rejit_status module_status(void);
 /* The pieces of memory that the module holds, or -1 if it has no test hooks. */

@@ -81,6 +81,7 @@ int main(void)
 	CHECK(struct rejit_helper, table_of("helpers"));
 	CHECK(struct rejit_map, table_of("maps"));
 	CHECK(struct rejit_entry_check, table_of("guards"));
+	CHECK(struct rejit_hop, table_of("hops"));
 	check_known(rejit_source_fields);
 	for (size_t i = 0; i < nr_known; i++)
 		check_known(known[i]);

@@ -306,6 +306,12 @@ static void list_subprogs(struct rejit_compiler *c)
 	}
 }
 
+static bool is_known_hop(const struct rejit_hop *hop, u32 word_size)
+{
+	return (hop->size == 4 || hop->size == word_size) && hop->shift < 32 &&
+	       hop->first_bit + hop->nr_bits <= 8 * hop->size;
+}
+
 static void check_description(struct rejit_compiler *c)
 {
 	const struct rejit_source *source = c->source;
@@ -323,6 +329,9 @@ static void check_description(struct rejit_compiler *c)
 	for (i = 0; i < source->nr_helpers; i++)
 		if (source->helpers[i].nr_args > REJIT_MAX_ARGS)
 			rejit_refuse(c, -EINVAL, REJIT_NO_INSN, "a helper has too many arguments");
+	for (i = 0; i < source->nr_hops; i++)
+		if (!is_known_hop(&source->hops[i], c->target->word_size))
+			rejit_refuse(c, -EINVAL, REJIT_NO_INSN, "a tail call's hop is malformed");
 }
 
 void rejit_decode(struct rejit_compiler *c)

@@ -134,14 +134,14 @@ static const struct rejit_known_helper helpers[] = {
 	HELPER(skb_under_cgroup,		S32,	 PTR, PTR, INT),
 	HELPER(get_cgroup_classid,		U32,	 PTR),
 	HELPER(get_route_realm,			U32,	 PTR),
-	HELPER(get_hash_recalc,			U32,	 PTR),
+	INTRINSIC(get_hash_recalc, bpf_get_hash_recalc, REJIT_SKB_GET_HASH, U32, PTR),
 	HELPER(set_hash,			S32,	 PTR, INT),
 	HELPER(set_hash_invalid,		U64,	 PTR),
 	HELPER(get_socket_cookie,		U64,	 PTR),
 	HELPER(get_socket_uid,			U32,	 PTR),
 
 	/* Forwarding */
-	HELPER(redirect,			S32,	 INT, WIDE),
+	INTRINSIC(redirect, bpf_redirect, REJIT_SKB_REDIRECT, S32, INT, WIDE),
 	VARIANT(redirect, bpf_xdp_redirect,	S32,	 INT, WIDE),
 	VARIANT(redirect_map, bpf_xdp_redirect_map, S32, PTR, WIDE, WIDE),
 	HELPER(redirect_peer,			S32,	 INT, WIDE),

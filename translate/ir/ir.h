@@ -374,17 +374,10 @@ static inline bool ir_is_context(const struct ir_function *f, const struct ir_no
 	return n->op == IR_PARAM && !n->imm && f->subprog->is_entry && !f->subprog->callback;
 }
 
-/* The map that @n is the address of, if it is a constant and the map is described. */
-static inline const struct rejit_map *ir_map_of(const struct ir_function *f,
-						const struct ir_node *n)
+static inline bool ir_is_lookup(const struct ir_node *n)
 {
-	const struct rejit_source *source = f->c->source;
-	u32 i;
-
-	for (i = 0; ir_is_const(n) && i < source->nr_maps; i++)
-		if (source->maps[i].address == n->imm)
-			return &source->maps[i];
-	return NULL;
+	return n->op == IR_CALL && (n->helper->intrinsic == REJIT_MAP_LOOKUP ||
+				    n->helper->intrinsic == REJIT_HASH_FIND);
 }
 
 static inline struct ir_node *ir_resolve(struct ir_node *n)
@@ -430,6 +423,7 @@ struct ir_node *ir_select(struct ir_function *f, enum rejit_cond cond, struct ir
 			  struct ir_node *b, struct ir_node *then, struct ir_node *otherwise);
 struct ir_node *ir_load(struct ir_function *f, struct ir_node *address, s64 offset,
 			unsigned int size);
+struct ir_node *ir_load_pointer(struct ir_function *f, struct ir_node *address, s64 offset);
 struct ir_node *ir_store(struct ir_function *f, struct ir_node *address, s64 offset,
 			 unsigned int size, struct ir_node *value);
 struct ir_node *ir_call(struct ir_function *f, const struct rejit_helper *helper,
@@ -444,6 +438,8 @@ struct ir_node *ir_element(struct ir_function *f, struct ir_node *array, struct 
 			   u32 stride);
 bool ir_has_percpu_offset(const struct ir_function *f);
 struct ir_node *ir_percpu_offset(struct ir_function *f);
+bool ir_has_current_task(const struct ir_function *f);
+struct ir_node *ir_current_task(struct ir_function *f);
 struct ir_node *ir_scratch(struct ir_function *f, u32 size);
 void ir_return(struct ir_function *f, struct ir_node *result);
 
@@ -517,6 +513,10 @@ void ir_end_expansion(struct ir_expansion *x);
 unsigned int ir_piece_size(const struct ir_function *f, const struct ir_node *base, u32 offset,
 			   u32 size);
 struct ir_node *ir_linear_length(struct ir_function *f, struct ir_node *skb);
+
+/* maps.c */
+const struct rejit_map *ir_map_of(const struct ir_function *f, const struct ir_node *n);
+const struct rejit_map *ir_shape_of(const struct ir_function *f, const struct ir_node *call);
 
 /* tables.c */
 u32 ir_secret(const struct ir_function *f, u32 index);

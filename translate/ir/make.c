@@ -170,6 +170,16 @@ struct ir_node *ir_load(struct ir_function *f, struct ir_node *address, s64 offs
 	return n;
 }
 
+/* Load a word that is known to be a multiple of 4. */
+struct ir_node *ir_load_pointer(struct ir_function *f, struct ir_node *address, s64 offset)
+{
+	struct ir_node *n = ir_load(f, address, offset, f->c->target->word_size);
+
+	n->pointer = true;
+	ir_deduce(f, n);
+	return n;
+}
+
 /* Returns the node itself. @address and @value may have either type. */
 struct ir_node *ir_store(struct ir_function *f, struct ir_node *address, s64 offset,
 			 unsigned int size, struct ir_node *value)
@@ -281,16 +291,30 @@ bool ir_has_percpu_offset(const struct ir_function *f)
 	return f->c->source->layout.percpu_offset_at || rejit_has(f->c, f->c->target->can.percpu);
 }
 
+/* A word that each CPU has its own of: at the address @at or, if that is 0, in a register. */
+static struct ir_node *word_of_cpu(struct ir_function *f, enum ir_op op, u64 at)
+{
+	return at ? ir_load_pointer(f, ir_const(f, f->word, at), 0) :
+		    ir_node(f, op, f->word, 0, NULL);
+}
+
 /* What turns a per-CPU pointer into this CPU's address. */
 struct ir_node *ir_percpu_offset(struct ir_function *f)
 {
-	u64 at = f->c->source->layout.percpu_offset_at;
-	struct ir_node *n = at ? ir_load(f, ir_const(f, f->word, at), 0, f->c->target->word_size) :
-				 ir_node(f, IR_PERCPU_OFFSET, f->word, 0, NULL);
+	return word_of_cpu(f, IR_PERCPU_OFFSET, f->c->source->layout.percpu_offset_at);
+}
 
-	n->pointer = true;
-	ir_deduce(f, n);
-	return n;
+bool ir_has_current_task(const struct ir_function *f)
+{
+	const struct rejit_layout *layout = &f->c->source->layout;
+
+	return layout->task_cpu &&
+	       (layout->current_task_at || rejit_has(f->c, f->c->target->can.current_task));
+}
+
+struct ir_node *ir_current_task(struct ir_function *f)
+{
+	return word_of_cpu(f, IR_CURRENT_TASK, f->c->source->layout.current_task_at);
 }
 
 /*

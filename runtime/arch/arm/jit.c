@@ -66,11 +66,15 @@ const char *rejit_arch_plan_detour(const struct bpf_prog *prog, unsigned long ta
 	return NULL;
 }
 
-unsigned long rejit_arch_follow_detour(const void *image)
+u32 rejit_arch_hops(const struct rejit_hop **hops)
 {
-	const u32 *code = image;
+	static const struct rejit_hop way[] = {
+		{ .size = 4, .mask = U32_MAX, .value = A32_DETOUR },
+		{ .offset = -4, .size = 4, .is_pointer = true },
+	};
 
-	return code[0] == A32_DETOUR ? code[-1] : 0;
+	*hops = way;
+	return ARRAY_SIZE(way);
 }
 
 u64 rejit_arch_resume(const void *ctx, unsigned long *count, const void *image)

@@ -85,6 +85,13 @@ static struct jit {
 	u32 alignment;
 } jit __ro_after_init;
 
+/* The branch at the site, the veneer's load, and the literal. */
+static struct rejit_hop way[] __ro_after_init = {
+	{ .size = 4, .mask = (u32)~B_DISTANCE, .value = A64_B, .nr_bits = 26, .shift = 2 },
+	{ .size = 4, .first_bit = 5, .nr_bits = 19, .shift = 2 },
+	{ .size = 8, .is_pointer = true },
+};
+
 asmlinkage u64 rejit_arm64_enter(const void *ctx, unsigned long *count, const void *entry,
 				 unsigned long traits);
 
@@ -108,6 +115,7 @@ const char *rejit_arch_study(const struct bpf_prog *probe)
 			code[1] == A64_NOP;
 	code += 2 * jit.has_patch_sites;
 	jit.site = code - image;
+	way->offset = jit.site * sizeof(*code);
 	jit.traits = *code == A64_PACIASP ? SIGNS_RETURN : 0;
 	code += *code == A64_PACIASP;
 	while (memcmp(code, frame->words, frame->length * sizeof(*code)))
@@ -182,15 +190,10 @@ const char *rejit_arch_plan_detour(const struct bpf_prog *prog, unsigned long ta
 	return NULL;
 }
 
-unsigned long rejit_arch_follow_detour(const void *image)
+u32 rejit_arch_hops(const struct rejit_hop **hops)
 {
-	const u32 *code = (const u32 *)image + jit.site;
-
-	if ((*code & ~B_DISTANCE) != A64_B)
-		return 0;
-	code += sign_extend32(*code, 25);
-	code += sign_extend32(*code >> 5, 18);
-	return code[0] | (u64)code[1] << 32;
+	*hops = way;
+	return ARRAY_SIZE(way);
 }
 
 u64 rejit_arch_resume(const void *ctx, unsigned long *count, const void *image)

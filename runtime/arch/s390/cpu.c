@@ -14,6 +14,11 @@ static unsigned long percpu_offset_at(void)
 	return (unsigned long)get_lowcore() + offsetof(struct lowcore, percpu_offset);
 }
 
+static unsigned long current_task_at(void)
+{
+	return (unsigned long)get_lowcore() + offsetof(struct lowcore, current_task);
+}
+
 static pgprot_t text(void)
 {
 	return __pgprot(pgprot_val(PAGE_KERNEL_RO) & ~_PAGE_NOEXEC);
@@ -26,6 +31,7 @@ const struct rejit_arch rejit_arch = {
 	},
 	.optional = REJIT_Z15,
 	.percpu_offset_at = percpu_offset_at,
+	.current_task_at = current_task_at,
 	.trap = 0,
 	.find_kfunc = rejit_s390_find_kfunc,
 	/* A detour would not reach that far from the JIT's images. */

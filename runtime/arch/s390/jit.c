@@ -27,6 +27,12 @@ bool rejit_s390_branches_bare __ro_after_init;
 /* xc 64(4,%r15),64(%r15), where rejit_s390_enter() puts the count too. */
 static const u16 clear_count[] = { 0xd703, 0xf040, 0xf040 };
 
+/* One load takes the whole BRCL, which may be gone by the time of a second. */
+static struct rejit_hop way __ro_after_init = {
+	.size = 8, .mask = GENMASK_ULL(63, 48), .value = (u64)S390_BRCL_ALWAYS << 48,
+	.first_bit = 16, .nr_bits = 32, .shift = 1,
+};
+
 asmlinkage u64 rejit_s390_enter(const void *ctx, unsigned long *count, const void *entry);
 
 static bool is_site(const u16 *site)
@@ -45,6 +51,7 @@ const char *rejit_arch_study(const struct bpf_prog *probe)
 		if (code[i] == S390_BR_R14 && (u8)code[i - 1] == S390_LOAD_TAIL)
 			rejit_s390_branches_bare = true;
 	has_hooks = *code == S390_BRCL_NEVER;
+	way.offset = DETOUR_SITE;
 	return is_site((const void *)code + DETOUR_SITE) ? NULL : "its JIT emits another prologue";
 }
 
@@ -75,11 +82,10 @@ const char *rejit_arch_plan_detour(const struct bpf_prog *prog, unsigned long ta
 	return NULL;
 }
 
-unsigned long rejit_arch_follow_detour(const void *image)
+u32 rejit_arch_hops(const struct rejit_hop **hops)
 {
-	const struct brcl *site = image + DETOUR_SITE;
-
-	return site->opcode == S390_BRCL_ALWAYS ? (unsigned long)site + 2L * site->halfwords : 0;
+	*hops = &way;
+	return 1;
 }
 
 u64 rejit_arch_resume(const void *ctx, unsigned long *count, const void *image)

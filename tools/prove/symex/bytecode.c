@@ -259,6 +259,30 @@ static void resume_original(struct state *s, struct wide context, struct wide in
 			  wide_add(insns, s->regs[REG_COUNT]));
 }
 
+/* Where the program's detour leads, on the paths on which it has one. */
+static struct wide follow_hops(struct state *s, struct wide program, struct wide context)
+{
+	const struct rejit_source *source = source_of(s);
+	struct wide at = load(s, plus(program, source->layout.prog_func), word_size(s)), word;
+	struct term *matches;
+
+	for (const struct rejit_hop *hop = source->hops;
+	     hop < source->hops + source->nr_hops && s->path; hop++) {
+		at = plus(at, hop->offset);
+		word = load(s, at, hop->size);
+		matches = wide_eq(wide_and(word, wide_const(hop->mask)), wide_const(hop->value));
+		resume_original(state_fork(s, term_not(matches)), context,
+				plus(program, source->layout.prog_insns));
+		if (hop->is_pointer)
+			at = word;
+		word = wide_lshr(word, wide_const(hop->first_bit));
+		if (!hop->is_pointer && hop->nr_bits)
+			at = wide_add(at, wide_shl(wide_sext(word, hop->nr_bits),
+						   wide_const(hop->shift)));
+	}
+	return as_word(s, plus(at, source->chain_offset));
+}
+
 static void go_to_program(struct state *s, struct wide program)
 {
 	const struct rejit_options *options = s->side->claim->options;
@@ -267,7 +291,10 @@ static void go_to_program(struct state *s, struct wide program)
 	struct wide insns = plus(program, source->layout.prog_insns);
 	struct term *is_ours;
 
-	if (source->find_entry) {
+	if (source->nr_hops) {
+		function = follow_hops(s, program, context);
+		is_ours = constant(1);
+	} else if (source->find_entry) {
 		for (u32 i = 0; i < REJIT_MAX_ARGS; i++)
 			args[i] = program;
 		function = call_with(s, source->find_entry, args);

@@ -101,20 +101,26 @@ static void load_bytes(struct state *s, const struct call *call)
 		    copy_linear, call_opaque);
 }
 
+static struct wide current_task(struct state *s)
+{
+	u64 at = source_of(s)->layout.current_task_at;
+
+	return at ? load(s, wide_const(at), word_size(s)) : symbol_word(s, IN_WORD, SYM_TASK, 0);
+}
+
 void call_helper(struct state *s, const struct call *call)
 {
-	struct wide task = symbol_word(s, IN_WORD, SYM_TASK, 0);
-
 	switch (call->helper->intrinsic) {
 	case REJIT_MAP_LOOKUP:
 	case REJIT_HASH_FIND:
 		look_up(s, call);
 		break;
 	case REJIT_CPU_ID:
-		s->regs[REG_RESULT] = load(s, plus(task, source_of(s)->layout.task_cpu), 4);
+		s->regs[REG_RESULT] = load(s, plus(current_task(s), source_of(s)->layout.task_cpu),
+					   4);
 		break;
 	case REJIT_CURRENT_TASK:
-		s->regs[REG_RESULT] = task;
+		s->regs[REG_RESULT] = current_task(s);
 		break;
 	case REJIT_SKB_LOAD_BYTES:
 	case REJIT_XDP_LOAD_BYTES:

@@ -189,7 +189,7 @@ static bool may_be_inlined(const struct state *s, const struct call *call)
 		return false;
 	case REJIT_MAP_LOOKUP:
 	case REJIT_HASH_FIND:
-		return map && map->kind != REJIT_MAP_OTHER;
+		return map ? map->kind != REJIT_MAP_OTHER : !wide_is_const(call->args[0]);
 	case REJIT_CSUM_DIFF:
 		return source->summing != REJIT_SUMS_OTHERWISE;
 	case REJIT_SKB_STORE_BYTES:

@@ -1,6 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0
-/* What expansions do with a helper's buffers, and how their slow paths call it after all. */
+/* What expansions do with a helper's arguments, and how their slow paths call it after all. */
 #include "translate/opt/intrinsics/intrinsics.h"
+
+/* The value of a 64-bit argument, or %U64_MAX if it is not a constant. */
+u64 ir_wide_argument(const struct ir_function *f, const struct ir_node *call, unsigned int index)
+{
+	struct ir_node *const *words = &call->arg[ir_first_word(f, call->helper, index)];
+
+	if (!ir_is_const(words[0]) || (f->word == IR_I32 && !ir_is(words[1], 0)))
+		return U64_MAX;
+	return words[0]->imm;
+}
 
 /* As a load of @size bytes, from 1 to 4, would give them. */
 struct ir_node *ir_load_bytes(struct ir_function *f, struct ir_node *base, u32 offset, u32 size)

@@ -22,32 +22,21 @@ struct edit {
 	struct ir_block *slow;
 };
 
-/* The value of a 64-bit argument, or %U64_MAX if it is not a constant. */
-static u64 wide_argument(const struct ir_function *f, const struct ir_node *call,
-			 unsigned int index)
-{
-	struct ir_node *const *words = &call->arg[ir_first_word(f, call->helper, index)];
-
-	if (!ir_is_const(words[0]) || (f->word == IR_I32 && !ir_is(words[1], 0)))
-		return U64_MAX;
-	return words[0]->imm;
-}
-
 static bool begin_edit(struct edit *e, struct ir_function *f, struct ir_node *call)
 {
 	e->f = f;
 	e->context = ir_call_argument(f, call, ARG_CONTEXT);
-	e->offset = ir_call_argument(f, call, ARG_OFFSET);
+	e->offset = call->helper->nr_args > 1 ? ir_call_argument(f, call, ARG_OFFSET) : NULL;
 	e->slow = ir_begin_expansion(&e->x, f, call) ? ir_cold_block(f) : NULL;
 	return e->slow;
 }
 
 /* @size is that of the buffer in %ARG_FROM, if there is one. */
-static void end_edit(struct edit *e, u32 size)
+static void end_with(struct edit *e, struct ir_node *result, u32 size)
 {
 	struct ir_node *again;
 
-	ir_end_path(&e->x, ir_const(e->f, IR_I64, 0));
+	ir_end_path(&e->x, result);
 	ir_seek_end(e->f, e->slow);
 	again = ir_clone(e->f, e->x.node, e->x.node->arg);
 	ir_pass_copy(e->f, again, ARG_FROM, size, 0, 0);
@@ -55,15 +44,24 @@ static void end_edit(struct edit *e, u32 size)
 	ir_end_expansion(&e->x);
 }
 
-static void slow_if_bits(struct edit *e, struct ir_node *value, u32 mask)
+static void end_edit(struct edit *e, u32 size)
 {
-	ir_leave_if(e->f, REJIT_NE, ir_binary_imm(e->f, IR_AND, value, mask),
-		    ir_const(e->f, IR_I32, 0), e->slow);
+	end_with(e, ir_const(e->f, IR_I64, 0), size);
+}
+
+static void slow_unless_zero(struct edit *e, struct ir_node *value)
+{
+	ir_leave_if(e->f, REJIT_NE, value, ir_const(e->f, IR_I32, 0), e->slow);
+}
+
+static struct ir_node *load_flags(struct edit *e, u32 offset, u8 mask)
+{
+	return ir_binary_imm(e->f, IR_AND, ir_load(e->f, e->context, offset, 1), mask);
 }
 
 static void slow_if_flag(struct edit *e, const struct rejit_flag *flag)
 {
-	slow_if_bits(e, ir_load(e->f, e->context, flag->offset, 1), flag->mask);
+	slow_unless_zero(e, load_flags(e, flag->offset, flag->mask));
 }
 
 static struct ir_node *load_field(struct edit *e, u32 offset)
@@ -97,6 +95,27 @@ void ir_expand_pull_data(struct ir_function *f, struct ir_node *call)
 	end_edit(&e, 0);
 }
 
+/* Without a hash, the helper computes one and stores it. */
+void ir_expand_get_hash(struct ir_function *f, struct ir_node *call)
+{
+	const struct rejit_skb_hash *hash = &f->c->source->skb_hash;
+	struct ir_node *valid;
+	struct edit e;
+
+	if (!hash->by_ports.mask || !begin_edit(&e, f, call))
+		return;
+	if (hash->by_ports.offset == hash->by_software.offset) {
+		valid = load_flags(&e, hash->by_ports.offset,
+				   hash->by_ports.mask | hash->by_software.mask);
+	} else {
+		valid = load_flags(&e, hash->by_ports.offset, hash->by_ports.mask);
+		valid = ir_binary(f, IR_OR, valid,
+				  load_flags(&e, hash->by_software.offset, hash->by_software.mask));
+	}
+	ir_leave_if(f, REJIT_EQ, valid, ir_const(f, IR_I32, 0), e.slow);
+	end_with(&e, ir_load(f, e.context, hash->value, 4), 0);
+}
+
 static void move_bytes(struct ir_function *f, struct ir_node *to, struct ir_node *from, u32 size)
 {
 	struct ir_node *pieces[MAX_MOVED];
@@ -113,7 +132,7 @@ void ir_expand_store_bytes(struct ir_function *f, struct ir_node *call)
 	const struct rejit_skb_editing *skb = &f->c->source->skb_editing;
 	struct ir_node *from = ir_call_argument(f, call, ARG_FROM), *to;
 	struct ir_node *size = ir_call_argument(f, call, ARG_SIZE);
-	u64 flags = wide_argument(f, call, ARG_FLAGS);
+	u64 flags = ir_wide_argument(f, call, ARG_FLAGS);
 	bool on_stack = from->op == IR_FRAME;
 	struct edit e;
 
@@ -155,17 +174,17 @@ void ir_expand_csum_replace(struct ir_function *f, struct ir_node *call)
 	const u64 l4_flags = BPF_F_PSEUDO_HDR | BPF_F_MARK_MANGLED_0 | BPF_F_MARK_ENFORCE;
 	const struct rejit_skb_editing *skb = &f->c->source->skb_editing;
 	bool is_l4 = call->helper->intrinsic == REJIT_L4_CSUM_REPLACE;
-	u64 flags = wide_argument(f, call, ARG_FLAGS), size = flags & ~(is_l4 ? l4_flags : 0);
+	u64 flags = ir_wide_argument(f, call, ARG_FLAGS), size = flags & ~(is_l4 ? l4_flags : 0);
 	struct ir_node *zero = ir_const(f, IR_I32, 0), *at, *sum;
 	struct edit e;
 
-	if (size ? size != 2 && size != 4 : wide_argument(f, call, ARG_FROM) != 0)
+	if (size ? size != 2 && size != 4 : ir_wide_argument(f, call, ARG_FROM) != 0)
 		return;
 	if (!skb->cloned.mask || !begin_edit(&e, f, call))
 		return;
 	if (is_l4)
 		slow_if_flag(&e, &skb->summed);
-	slow_if_bits(&e, e.offset, 1);
+	slow_unless_zero(&e, ir_binary_imm(f, IR_AND, e.offset, 1));
 	at = writable_bytes(&e, 2);
 	sum = ir_load(f, at, 0, 2);
 	if (flags & BPF_F_MARK_MANGLED_0 && !(flags & BPF_F_MARK_ENFORCE))

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Expand the helpers whose meaning is known. Their constant arguments must have been folded. */
 #include "translate/opt/intrinsics/intrinsics.h"
+#include "translate/opt/memory/memory.h"
 
 /* Expansions may double a function, and add this many nodes besides. */
 #define EXTRA_NODES	4096
@@ -9,9 +10,9 @@ static void read_task(struct ir_function *f, struct ir_node *call)
 {
 	struct ir_node *value;
 
-	if (!rejit_has(f->c, f->c->target->can.current_task))
+	if (!ir_has_current_task(f))
 		return;
-	value = ir_node(f, IR_CURRENT_TASK, f->word, 0, NULL);
+	value = ir_current_task(f);
 	if (call->helper->intrinsic == REJIT_CPU_ID)
 		value = ir_load(f, value, f->c->source->layout.task_cpu, 4);
 	ir_replace(call, ir_convert(f, call->type, value));
@@ -27,6 +28,8 @@ static void (*const expansions[])(struct ir_function *f, struct ir_node *call) =
 	[REJIT_L4_CSUM_REPLACE]	= ir_expand_csum_replace,
 	[REJIT_XDP_ADJUST_HEAD]	= ir_expand_adjust_head,
 	[REJIT_SKB_PULL_DATA]	= ir_expand_pull_data,
+	[REJIT_SKB_GET_HASH]	= ir_expand_get_hash,
+	[REJIT_SKB_REDIRECT]	= ir_expand_redirect,
 };
 
 static void expand_call(struct ir_function *f, struct ir_node *call, void *data)
@@ -53,10 +56,23 @@ static void expand_call(struct ir_function *f, struct ir_node *call, void *data)
 	}
 }
 
+static bool has_inner_maps(const struct rejit_source *source)
+{
+	u32 i;
+
+	for (i = 0; i < source->nr_maps; i++)
+		if (source->maps[i].inner)
+			return true;
+	return false;
+}
+
 void rejit_pass_intrinsics(struct ir_function *f)
 {
 	u32 max_nodes = 2 * f->nr_nodes + EXTRA_NODES;
 
+	/* Clang may have spilled the pointer to an inner map, which has to be traced. */
+	if (has_inner_maps(f->c->source))
+		rejit_pass_promote(f);
 	ir_unmerge_lookups(f);
 	ir_expand_each(f, IR_CALL, expand_call, &max_nodes);
 	if (!f->in_ssa)

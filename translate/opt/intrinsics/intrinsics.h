@@ -8,6 +8,7 @@
 void rejit_pass_intrinsics(struct ir_function *f);
 
 /* buffers.c */
+u64 ir_wide_argument(const struct ir_function *f, const struct ir_node *call, unsigned int index);
 struct ir_node *ir_load_bytes(struct ir_function *f, struct ir_node *base, u32 offset, u32 size);
 void ir_copy_bytes(struct ir_function *f, struct ir_node *to, struct ir_node *from, u32 size,
 		   const struct ir_node *aligned);
@@ -17,7 +18,8 @@ void ir_pass_copy(struct ir_function *f, struct ir_node *call, unsigned int inde
 /* trie.c */
 bool ir_can_search_trie(const struct rejit_map *map);
 struct ir_node *ir_search_trie(struct ir_function *f, const struct rejit_map *map,
-			       const struct ir_node *call, struct ir_block *missed);
+			       const struct ir_node *call, struct ir_node *root,
+			       struct ir_block *missed);
 
 /* checksum.c */
 struct ir_node *ir_add_term(struct ir_function *f, struct ir_node *sum, struct ir_node *term);
@@ -26,9 +28,13 @@ void ir_expand_csum_diff(struct ir_function *f, struct ir_node *call);
 
 /* edit.c */
 void ir_expand_pull_data(struct ir_function *f, struct ir_node *call);
+void ir_expand_get_hash(struct ir_function *f, struct ir_node *call);
 void ir_expand_store_bytes(struct ir_function *f, struct ir_node *call);
 void ir_expand_csum_replace(struct ir_function *f, struct ir_node *call);
 void ir_expand_adjust_head(struct ir_function *f, struct ir_node *call);
+
+/* redirect.c */
+void ir_expand_redirect(struct ir_function *f, struct ir_node *call);
 
 /* unmerge.c */
 void ir_unmerge_lookups(struct ir_function *f);
@@ -52,7 +58,7 @@ static inline unsigned int ir_key_word_size(const struct ir_key *key, unsigned i
 }
 
 struct ir_node *ir_hash_key(struct ir_function *f, const struct ir_key *key,
-			    const struct rejit_hash_table *table);
+			    struct ir_node *seed, bool by_words);
 
 /* load_bytes.c */
 void ir_expand_load_bytes(struct ir_function *f, struct ir_node *call);

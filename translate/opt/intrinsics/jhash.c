@@ -50,9 +50,9 @@ static struct ir_node *little_endian(struct ir_function *f, struct ir_node *word
 
 /* Hashed by bytes, the last block is little-endian on every machine. */
 struct ir_node *ir_hash_key(struct ir_function *f, const struct ir_key *key,
-			    const struct rejit_hash_table *table)
+			    struct ir_node *seed, bool by_words)
 {
-	struct ir_node *start = ir_const(f, IR_I32, LOOKUP3_START + key->size + table->seed);
+	struct ir_node *start = ir_binary_imm(f, IR_ADD, seed, LOOKUP3_START + key->size);
 	struct ir_node *state[NR_WORDS] = { start, start, start };
 	unsigned int count = DIV_ROUND_UP(key->size, 4), i;
 
@@ -61,7 +61,7 @@ struct ir_node *ir_hash_key(struct ir_function *f, const struct ir_key *key,
 
 		if (i && !(i % NR_WORDS))
 			mix(f, state);
-		if (!table->by_words && i / NR_WORDS == (count - 1) / NR_WORDS)
+		if (!by_words && i / NR_WORDS == (count - 1) / NR_WORDS)
 			word = little_endian(f, word, ir_key_word_size(key, i));
 		state[i % NR_WORDS] = ir_binary(f, IR_ADD, state[i % NR_WORDS], word);
 	}

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Lookups in a map that is known at translation time. With the call gone, nothing
+ * Lookups in a map whose shape is known at translation time. With the call gone, nothing
  * needs the address of a key on the stack, and the key can stay in registers.
  */
 #include "translate/opt/intrinsics/intrinsics.h"
@@ -8,13 +8,28 @@
 /* How far after a lookup its test for NULL may be, to become part of it. */
 #define MAX_TEST_DISTANCE	8
 
-/* A search of a hash table: @link is the element in hand, or the end of a chain. */
+/**
+ * struct search - a lookup that is being expanded
+ * @f: the function
+ * @map: the map or, if there is @at_hand, one of the same shape
+ * @at_hand: the pointer to the map, unless that is a constant
+ * @key_address: the helper's second argument
+ * @missed: where control goes if the key is not there
+ * @key: for a hash table, as are the rest: the words at @key_address
+ * @hash: of those
+ * @buckets: the address of the first
+ * @index: of the key's bucket
+ * @link: the element in hand, or the end of a chain
+ */
 struct search {
 	struct ir_function *f;
-	const struct rejit_hash_table *table;
+	const struct rejit_map *map;
+	struct ir_node *at_hand;
 	struct ir_node *key_address;
+	struct ir_block *missed;
 	struct ir_key key;
 	struct ir_node *hash;
+	struct ir_node *buckets;
 	struct ir_node *index;
 	struct ir_node *link;
 };
@@ -24,26 +39,46 @@ static struct ir_node *load_word(struct ir_function *f, struct ir_node *address,
 	return ir_load(f, address, offset, f->c->target->word_size);
 }
 
+/* The member at @offset of the map at hand. For a constant map it is @known. */
+static struct ir_node *member(struct search *s, enum ir_type type, u32 offset, u64 known)
+{
+	return s->at_hand ? ir_load(s->f, s->at_hand, offset, ir_width(type) / 8) :
+			    ir_const(s->f, type, known);
+}
+
+/* Likewise for the address of its storage. */
+static struct ir_node *storage(struct search *s, u64 known)
+{
+	return s->at_hand ? ir_binary_imm(s->f, IR_ADD, s->at_hand, s->map->members.storage) :
+			    ir_const(s->f, s->f->word, known);
+}
+
 /* The value on this CPU, given where its per-CPU pointer is. */
 static struct ir_node *this_cpu_value(struct ir_function *f, struct ir_node *base, u32 offset)
 {
-	struct ir_node *pointer = load_word(f, base, offset);
+	struct ir_node *pointer = ir_load_pointer(f, base, offset);
 
-	pointer->pointer = true;
-	ir_deduce(f, pointer);
 	return ir_binary(f, IR_ADD, pointer, ir_percpu_offset(f));
 }
 
-static struct ir_node *search_array(struct ir_function *f, const struct rejit_map *map,
-				    struct ir_node *key, struct ir_block *missed)
+static struct ir_node *search_array(struct search *s)
 {
-	struct ir_node *index = ir_load_bytes(f, key, 0, sizeof(u32)), *element;
+	const struct rejit_map *map = s->map;
+	struct ir_function *f = s->f;
+	struct ir_node *index = ir_load_bytes(f, s->key_address, 0, sizeof(u32)), *element;
 
-	ir_leave_if(f, REJIT_GEU, index, ir_const(f, IR_I32, map->max_entries), missed);
-	if (map->index_mask)
-		index = ir_binary_imm(f, IR_AND, index, map->index_mask);
-	element = ir_element(f, ir_const(f, f->word, map->elements), index, map->stride);
-	return map->kind == REJIT_MAP_PERCPU_ARRAY ? this_cpu_value(f, element, 0) : element;
+	ir_leave_if(f, REJIT_GEU, index, member(s, IR_I32, map->members.size, map->max_entries),
+		    s->missed);
+	index = ir_binary(f, IR_AND, index,
+			  member(s, IR_I32, map->members.index_mask, map->index_mask ?: U32_MAX));
+	element = ir_element(f, storage(s, map->elements), index, map->stride);
+	if (map->kind == REJIT_MAP_PERCPU_ARRAY)
+		return this_cpu_value(f, element, 0);
+	if (map->kind != REJIT_MAP_ARRAY_OF_MAPS)
+		return element;
+	element = ir_load_pointer(f, element, 0);
+	ir_leave_if(f, REJIT_EQ, element, ir_const(f, f->word, 0), s->missed);
+	return element;
 }
 
 static void read_key(struct search *s)
@@ -68,9 +103,7 @@ static void follow_link(struct search *s, struct ir_node *address, struct ir_blo
 
 static void enter_bucket(struct search *s, struct ir_block *head)
 {
-	struct ir_node *buckets = ir_const(s->f, s->f->word, s->table->buckets);
-
-	follow_link(s, ir_element(s->f, buckets, s->index, s->table->bucket_size), head);
+	follow_link(s, ir_element(s->f, s->buckets, s->index, s->map->table.bucket_size), head);
 }
 
 /* Two words of the key, as one load would give them. */
@@ -84,18 +117,19 @@ static struct ir_node *join_words(struct ir_function *f, struct ir_node *const *
 
 static void compare_element(struct search *s, struct ir_block *differs)
 {
+	const struct rejit_hash_table *table = &s->map->table;
 	struct ir_function *f = s->f;
 	unsigned int i = 0;
 
-	ir_leave_if(f, REJIT_NE, ir_load(f, s->link, s->table->elem_hash, 4), s->hash, differs);
+	ir_leave_if(f, REJIT_NE, ir_load(f, s->link, table->elem_hash, 4), s->hash, differs);
 	/* Nobody else writes the stack, so a key that must be there need not be kept twice. */
 	if (s->key_address->op == IR_FRAME)
 		read_key(s);
 	for (; f->word == IR_I64 && 4 * i + 8 <= s->key.size; i += 2)
-		ir_leave_if(f, REJIT_NE, ir_load(f, s->link, s->table->elem_key + 4 * i, 8),
+		ir_leave_if(f, REJIT_NE, ir_load(f, s->link, table->elem_key + 4 * i, 8),
 			    join_words(f, &s->key.words[i]), differs);
 	for (; 4 * i < s->key.size; i++) {
-		struct ir_node *word = ir_load_bytes(f, s->link, s->table->elem_key + 4 * i,
+		struct ir_node *word = ir_load_bytes(f, s->link, table->elem_key + 4 * i,
 						     ir_key_word_size(&s->key, i));
 
 		ir_leave_if(f, REJIT_NE, word, s->key.words[i], differs);
@@ -103,7 +137,7 @@ static void compare_element(struct search *s, struct ir_block *differs)
 }
 
 /* Leaves the cursor where the element is found. Chains are short, so going on is cold. */
-static void walk_chain(struct search *s, struct ir_block *missed)
+static void walk_chain(struct search *s)
 {
 	struct ir_function *f = s->f;
 	struct ir_block *head = ir_block(f), *ended = ir_block(f), *found;
@@ -121,7 +155,7 @@ static void walk_chain(struct search *s, struct ir_block *missed)
 	ir_seek_end(f, differs);
 	follow_link(s, s->link, head);
 	ir_seek_end(f, ended);
-	ir_branch(f, REJIT_NE, s->index, ir_binary_imm(f, IR_LSHR, low, 1), strayed, missed);
+	ir_branch(f, REJIT_NE, s->index, ir_binary_imm(f, IR_LSHR, low, 1), strayed, s->missed);
 	ir_seek_end(f, strayed);
 	enter_bucket(s, head);
 	ir_seek_end(f, found);
@@ -142,17 +176,22 @@ static void mark_referenced(struct ir_function *f, struct ir_node *element, u32 
 	ir_seek_end(f, rest);
 }
 
-static struct ir_node *search_table(struct ir_function *f, const struct rejit_map *map,
-				    struct ir_node *key, struct ir_block *missed)
+static struct ir_node *search_table(struct search *s)
 {
-	struct search s = { .f = f, .table = &map->table, .key_address = key };
+	const struct rejit_map_members *members = &s->map->members;
+	const struct rejit_hash_table *table = &s->map->table;
+	struct ir_function *f = s->f;
+	struct ir_node *count;
 
-	s.key.size = map->key_size;
-	read_key(&s);
-	s.hash = ir_hash_key(f, &s.key, s.table);
-	s.index = ir_binary_imm(f, IR_AND, s.hash, s.table->nr_buckets - 1);
-	walk_chain(&s, missed);
-	return s.link;
+	s->key.size = s->map->key_size;
+	read_key(s);
+	s->hash = ir_hash_key(f, &s->key, member(s, IR_I32, members->seed, table->seed),
+			      table->by_words);
+	count = member(s, IR_I32, members->size, table->nr_buckets);
+	s->index = ir_binary(f, IR_AND, s->hash, ir_binary_imm(f, IR_SUB, count, 1));
+	s->buckets = member(s, f->word, members->storage, table->buckets);
+	walk_chain(s);
+	return s->link;
 }
 
 static struct ir_node *value_of(struct ir_function *f, const struct rejit_map *map,
@@ -218,23 +257,26 @@ static bool can_expand(const struct ir_function *f, const struct rejit_map *map,
 
 bool ir_expand_lookup(struct ir_function *f, struct ir_node *call)
 {
-	const struct rejit_map *map = ir_map_of(f, ir_call_argument(f, call, 0));
-	struct ir_node *key = ir_call_argument(f, call, 1), *test = null_test(call), *result;
+	struct ir_node *which = ir_call_argument(f, call, 0), *test = null_test(call), *result;
 	bool wants_value = call->helper->intrinsic == REJIT_MAP_LOOKUP;
+	const struct rejit_map *map = ir_shape_of(f, call);
+	struct search s = {
+		f, map, ir_is_const(which) ? NULL : which, ir_call_argument(f, call, 1),
+	};
 	struct ir_expansion x;
-	struct ir_block *missed;
 
-	if (!map || !can_expand(f, map, wants_value) || !ir_begin_expansion(&x, f, call))
+	if (!map || !can_expand(f, map, wants_value) || (s.at_hand && !map->members.storage) ||
+	    !ir_begin_expansion(&x, f, call))
 		return false;
-	missed = ir_block(f);
+	s.missed = ir_block(f);
 	if (is_table(map))
-		result = search_table(f, map, key, missed);
+		result = search_table(&s);
 	else if (map->kind == REJIT_MAP_TRIE)
-		result = ir_search_trie(f, map, call, missed);
+		result = ir_search_trie(f, map, call, storage(&s, map->trie.root), s.missed);
 	else
-		result = search_array(f, map, key, missed);
+		result = search_array(&s);
 	ir_end_path(&x, is_table(map) && wants_value ? value_of(f, map, result) : result);
-	ir_seek_end(f, missed);
+	ir_seek_end(f, s.missed);
 	ir_end_path(&x, ir_const(f, f->word, 0));
 	if (test)
 		test_outcome(&x, test);
@@ -246,7 +288,7 @@ bool ir_expand_lookup(struct ir_function *f, struct ir_node *call)
 void ir_call_map_directly(struct ir_function *f, struct ir_node *call)
 {
 	struct ir_node *args[] = { ir_call_argument(f, call, 0), ir_call_argument(f, call, 1) };
-	const struct rejit_map *map = ir_map_of(f, args[0]);
+	const struct rejit_map *map = ir_shape_of(f, call);
 	struct rejit_helper *direct;
 
 	if (!map || !map->lookup || call->helper->native)

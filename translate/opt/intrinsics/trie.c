@@ -71,9 +71,10 @@ static void walk_word(struct walk *w, u32 index)
 	ir_leave_if(f, REJIT_NE, differing, zero, w->done);
 }
 
-/* Returns the value, for the case that control does not go to @missed. */
+/* @root is the address of the first pointer. Returns the value, unless control goes to @missed. */
 struct ir_node *ir_search_trie(struct ir_function *f, const struct rejit_map *map,
-			       const struct ir_node *call, struct ir_block *missed)
+			       const struct ir_node *call, struct ir_node *root,
+			       struct ir_block *missed)
 {
 	struct walk w = { f, &map->trie, ir_call_argument(f, call, 1), ir_block(f) };
 	u32 size = map->key_size - KEY_BITS_AT, i;
@@ -85,7 +86,7 @@ struct ir_node *ir_search_trie(struct ir_function *f, const struct rejit_map *ma
 	ir_set(f, VARIABLE_BEST, null);
 	ir_leave_if(f, REJIT_NE, ir_load_bytes(f, w.key, 0, 4), ir_const(f, IR_I32, 8 * size),
 		    slow);
-	descend(&w, ir_const(f, f->word, map->trie.root), 0, first);
+	descend(&w, root, 0, first);
 	ir_seek_end(f, first);
 	for (i = 0; i < size / 4; i++)
 		walk_word(&w, i);

@@ -22,8 +22,7 @@ static bool chooses_map(const struct ir_function *f, const struct ir_node *call)
 	struct ir_node *phi;
 	u32 i;
 
-	if (call->helper->intrinsic != REJIT_MAP_LOOKUP &&
-	    call->helper->intrinsic != REJIT_HASH_FIND)
+	if (!ir_is_lookup(call))
 		return false;
 	phi = ir_call_argument(f, call, 0);
 	if (phi->op == IR_TRUNC)

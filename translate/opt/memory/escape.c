@@ -41,11 +41,12 @@ static bool note_access(struct ir_function *f, struct ir_slot *slots, const stru
 static u64 extent_of(const struct ir_function *f, const struct ir_node *call, u32 index)
 {
 	enum rejit_extent extent = call->helper->args[index].extent;
-	const struct rejit_map *map = ir_map_of(f, ir_call_argument(f, call, 0));
+	const struct rejit_map *map;
 
 	if (extent == REJIT_EXTENT_NEXT_ARG)
 		return index + 1 < call->helper->nr_args ?
 		       ir_call_argument(f, call, index + 1)->max : U64_MAX;
+	map = ir_shape_of(f, call);
 	if (!map)
 		return U64_MAX;
 	return extent == REJIT_EXTENT_KEY ? map->key_size : map->value_size;
