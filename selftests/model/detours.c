@@ -8,7 +8,7 @@
 #define CHAIN_OFFSET	12
 #define AT(member)	((s32)offsetof(struct mock_image, member))
 /* The second hop reads a whole word, and finds its distance among other bits. */
-#define JUNK		(ULONG_MAX << 24 | 0x1f)
+#define JUNK		(~0UL << 24 | 0x1f)
 
 static const struct rejit_hop hops[] = {
 	{ AT(site) - AT(start), 4, U32_MAX << BRANCH_BITS, BRANCH, .nr_bits = BRANCH_BITS,
