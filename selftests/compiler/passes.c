@@ -42,14 +42,14 @@ void __wrap_rejit_pass_place(struct ir_function *f)
 /* Each instruction counts once, on a core that issues one in a cycle and waits for its inputs. */
 void __wrap_rejit_pass_shorten(struct ir_function *f)
 {
-	u32 ready[REJIT_NO_REG] = {};
+	u32 ready[REJIT_NO_REG + 1] = {};
 	const struct rejit_insn *insn;
 
 	rejit_for_each_insn(insn, f->subprog->label) {
 		const struct rejit_timing *timing = insn->form->timing;
 
 		cycles += !rejit_is_label(insn);
-		for (u64 set = rejit_registers(insn, false); set; set &= set - 1)
+		for (u64 set = rejit_registers(insn, false) & ~REJIT_FLAGS; set; set &= set - 1)
 			cycles = max(cycles, ready[__ffs64(set)]);
 		for (u64 set = timing ? rejit_registers(insn, true) : 0; set; set &= set - 1)
 			ready[__ffs64(set)] = cycles + timing->latency - timing->slack;

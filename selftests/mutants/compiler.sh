@@ -133,19 +133,21 @@ mutant 'a leak after a failure' translate/translate.c \
 
 # The scheduler
 mutant 'a register is overwritten before it is read' translate/emit/schedule.c \
-	'from->reads & to->writes' 'false' 'test codegen' 'checker: out of order'
-mutant 'a load passes a store through another pointer' translate/emit/schedule.c \
-	'a.base != b.base || ' '' 'test codegen' '^not ok .* through another pointer'
-mutant 'a load passes a store to its last byte' translate/emit/schedule.c \
-	'b.offset < a.offset + a.size' 'b.offset < a.offset + a.size - 1' 'test codegen' \
+	'from->reads & to->writes' 'false' 'test codegen' 'checker: .* out of order'
+mutant 'a scheduler that ignores memory' translate/emit/schedule.c \
+	'rejit_memory_orders(from->insn, to->insn)' 'false' 'test codegen' 'checker: .* out of order'
+mutant 'a load passes a store through another pointer' translate/check/order.c \
+	'x[-2].reg != y[-2].reg' 'false' 'test codegen' '^not ok .* through another pointer'
+mutant 'a load passes a store to its last byte' translate/check/order.c \
+	'+ a->form->access_size' '+ a->form->access_size - 1' 'test codegen' \
 	'^not ok .* its own byte'
-mutant 'a store passes a store' translate/emit/schedule.c \
-	'first->form->traits & second->form->traits & REJIT_EFFECT' 'false' 'test codegen' \
+mutant 'a store passes a store' translate/check/order.c \
+	'a->form->traits & b->form->traits & REJIT_EFFECT' 'false' 'test codegen' \
 	'^not ok .* stores stay in order'
 mutant 'a row that understates its access' arch/arm/forms_a32.c \
 	'0xe5000000, 4,' '0xe5000000, 2,' 'test codegen' '^not ok .* its own byte'
 mutant 'a frame that is dropped too soon' translate/emit/schedule.c \
-	'true) & ~allocatable' 'true) & 0' 'test codegen' '^not ok .* frame is dropped'
+	'~(allocatable | REJIT_FLAGS)' '0' 'test codegen' '^not ok .* frame is dropped'
 mutant 'an ADRP that is parted from its ADD' arch/arm64/forms.c \
 	'.traits = REJIT_BINDS_NEXT, ' '' 'test codegen' '^not ok .* erratum 843419'
 

@@ -10,12 +10,13 @@
 #include "translate/emit/emit.h"
 
 #define ISSUE_WIDTH	2
+#define MAX_REGION	64
 
 /**
  * struct node - an instruction of the region
  * @insn: which
  * @timing: its row's
- * @reads: its inputs, as rejit_resources() gives them
+ * @reads: its input registers, and the flags
  * @writes: its outputs
  * @shifted: the input that it shifts or extends, and so needs a cycle sooner
  * @after: the nodes that it must follow
@@ -33,14 +34,6 @@ struct node {
 	int ready;
 };
 
-/* The last node stays where it is. */
-struct region {
-	struct rejit_compiler *c;
-	unsigned int count;
-	struct node nodes[REJIT_MAX_REGION];
-	struct rejit_order_check check;
-};
-
 /* The model of the core. Instructions complete in order, the latest in cycle @completion. */
 struct core {
 	int cycle;
@@ -53,20 +46,19 @@ struct core {
 static bool is_movable(const struct rejit_insn *insn, u64 allocatable)
 {
 	return insn->form->timing && !(insn->prev->form->traits & REJIT_BINDS_NEXT) &&
-	       !(rejit_registers(insn, true) & ~allocatable);
+	       !(rejit_registers(insn, true) & ~(allocatable | REJIT_FLAGS));
 }
 
-static void add_node(struct region *r, struct rejit_insn *insn)
+static struct node make_node(struct rejit_insn *insn)
 {
 	static const struct rejit_timing untimed = { .latency = 1 };
+	const struct rejit_timing *timing = insn->form->timing ?: &untimed;
 	const union rejit_operand *end = insn->op + insn->form->nr_operands;
-	struct node *n = &r->nodes[r->count];
 
-	*n = (struct node){ insn, insn->form->timing ?: &untimed, rejit_resources(insn, false),
-			    rejit_resources(insn, true) };
-	if (n->timing->shifts && end[-1].imm)
-		n->shifted = BIT_ULL(end[-2].reg);
-	r->check.insns[r->count++] = insn;
+	return (struct node){
+		insn, timing, rejit_registers(insn, false), rejit_registers(insn, true),
+		.shifted = timing->shifts && end[-1].imm ? BIT_ULL(end[-2].reg) : 0,
+	};
 }
 
 /* The cycles from the issue of @from to that of @to, which must follow it. */
@@ -81,41 +73,19 @@ static int delay(const struct node *from, const struct node *to)
 	return from->timing->latency - to->timing->slack + !!(passed & to->shifted);
 }
 
-/*
- * Two accesses change places only if they are to different bytes from one base, and one is a
- * load. @changed has the registers that are written from @first until @second.
- */
-static bool orders_memory(const struct rejit_insn *first, const struct rejit_insn *second,
-			  u64 changed)
+static void find_dependences(struct node *nodes, struct node *last)
 {
-	struct rejit_bytes a = rejit_bytes_of(first), b = rejit_bytes_of(second);
+	struct node *from = last, *to;
 
-	if (first->form->traits & second->form->traits & REJIT_EFFECT)
-		return true;
-	return !a.size || !b.size || a.base != b.base || changed & BIT_ULL(a.base) ||
-	       (a.offset < b.offset + b.size && b.offset < a.offset + a.size);
-}
-
-static void find_dependences(struct region *r)
-{
-	unsigned int i, j;
-
-	for (i = r->count - 1; i--;) {
-		struct node *from = &r->nodes[i];
-		u64 changed = from->writes;
-
-		from->height = from->timing->latency - 1;
-		for (j = i + 1; j < r->count; j++) {
-			struct node *to = &r->nodes[j];
-
-			if (j == r->count - 1 || from->writes & (to->reads | to->writes) ||
-			    from->reads & to->writes ||
-			    (rejit_is_access(from->insn) && rejit_is_access(to->insn) &&
-			     orders_memory(from->insn, to->insn, changed))) {
-				to->after |= BIT_ULL(i);
+	while (from != nodes) {
+		from--;
+		from->height = max(from->timing->latency - 1, delay(from, last));
+		for (to = from + 1; to < last; to++) {
+			if (from->writes & (to->reads | to->writes) || from->reads & to->writes ||
+			    rejit_memory_orders(from->insn, to->insn)) {
+				to->after |= BIT_ULL(from - nodes);
 				from->height = max(from->height, to->height + delay(from, to));
 			}
-			changed |= to->writes;
 		}
 	}
 }
@@ -141,21 +111,21 @@ static bool goes_before(const struct core *core, const struct node *a, const str
 }
 
 /* The first of the nodes in @waiting follows none of the others. */
-static struct node *choose(struct region *r, const struct core *core, u64 waiting)
+static struct node *choose(struct node *nodes, const struct core *core, u64 waiting)
 {
-	struct node *best = &r->nodes[__ffs64(waiting)];
+	struct node *best = &nodes[__ffs64(waiting)], *n;
 	u64 rest;
 
-	for (rest = waiting; rest &= rest - 1;) {
-		struct node *n = &r->nodes[__ffs64(rest)];
-
+	for (rest = waiting; rest; rest &= rest - 1) {
+		n = &nodes[__ffs64(rest)];
 		if (!(n->after & waiting) && goes_before(core, n, best))
 			best = n;
 	}
 	return best;
 }
 
-static void issue(struct region *r, struct core *core, struct node *n)
+/* Put @n just before @last. */
+static void issue(struct core *core, struct node *n, struct node *last)
 {
 	int cycle = issue_cycle(core, n);
 	struct node *later;
@@ -165,44 +135,42 @@ static void issue(struct region *r, struct core *core, struct node *n)
 	core->completion = cycle + n->timing->latency;
 	core->nr_issued++;
 	core->busy_units |= n->timing->unit;
-	for (later = n + 1; later < r->nodes + r->count; later++)
+	for (later = n + 1; later < last; later++)
 		later->ready = max(later->ready, cycle + delay(n, later));
+	rejit_remove(n->insn);
+	n->insn->prev = n->insn;
+	rejit_splice(last->insn, n->insn);
 }
 
-static void schedule_region(struct region *r)
+/* The last node stays where it is. */
+static void schedule_region(struct rejit_compiler *c, struct node *nodes, unsigned int last)
 {
-	struct rejit_insn *last = r->nodes[r->count - 1].insn;
-	u64 waiting = GENMASK_ULL(r->count - 2, 0);
 	struct core core = { .nr_issued = 1 };	/* what ended the region before */
+	struct node *next;
+	u64 waiting;
 
-	find_dependences(r);
-	while (waiting) {
-		struct node *next = choose(r, &core, waiting);
-
-		issue(r, &core, next);
-		rejit_move_before(last, next->insn);
-		waiting &= ~BIT_ULL(next - r->nodes);
+	find_dependences(nodes, &nodes[last]);
+	for (waiting = BIT_ULL(last) - 1; waiting; waiting &= ~BIT_ULL(next - nodes)) {
+		next = choose(nodes, &core, waiting);
+		issue(&core, next, &nodes[last]);
 	}
-	rejit_check_order(r->c, &r->check, r->count - 1, last);
+	rejit_check_order(c, nodes[last].insn);
 }
 
 void rejit_pass_schedule(struct ir_function *f)
 {
-	struct region *r = rejit_new(f->c, PASS, struct region, 1);
-	u32 allocatable = rejit_allocatable(f->c);
+	struct node *nodes = rejit_new(f->c, PASS, struct node, MAX_REGION);
+	u32 allocatable = rejit_allocatable(f->c), count = 0;
 	struct rejit_insn *insn;
 
-	if (!r)
-		return;
-	r->c = f->c;
 	rejit_for_each_insn(insn, f->subprog->label) {
-		add_node(r, insn);
-		if (is_movable(insn, allocatable) && r->count < REJIT_MAX_REGION)
-			continue;
-		if (!rejit_work(f->c, r->count * r->count / 2))
+		if (!rejit_work(f->c, 1 + count))
 			return;
-		if (r->count > 2)
-			schedule_region(r);
-		r->count = 0;
+		insn->offset = count;
+		nodes[count++] = make_node(insn);
+		if (count == MAX_REGION || !is_movable(insn, allocatable)) {
+			schedule_region(f->c, nodes, count - 1);
+			count = 0;
+		}
 	}
 }

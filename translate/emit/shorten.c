@@ -1,6 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Choose the shortest encoding that the registers, and the flags that are live, allow. */
+/*
+ * Make the final code smaller. The back end combines neighbours before the scheduler parts them.
+ * Afterwards each instruction gets the shortest encoding that its registers and the flags allow.
+ */
 #include "translate/emit/emit.h"
+
+void rejit_pass_peephole(struct ir_function *f)
+{
+	if (f->c->target->ops->peephole)
+		f->c->target->ops->peephole(&(struct rejit_emitter){ f->c, f }, f->subprog->label);
+}
 
 static bool try_form(struct rejit_insn *insn, const struct rejit_form *form)
 {

@@ -91,13 +91,6 @@ void rejit_remove(struct rejit_insn *insn)
 	insn->next->prev = insn->prev;
 }
 
-void rejit_move_before(struct rejit_insn *before, struct rejit_insn *insn)
-{
-	rejit_remove(insn);
-	insn->prev = insn;
-	rejit_splice(before, insn);
-}
-
 u32 rejit_new_value(struct rejit_emitter *e)
 {
 	struct ir_function *f = e->f;
@@ -232,9 +225,10 @@ bool rejit_reaches(const struct rejit_emitter *e, unsigned int id, u64 address)
 	       rejit_immediate_fits(kind, address - rejit_pc(kind, last));
 }
 
-/* After allocation: the registers that @insn writes, or those that it reads. */
+/* After allocation: the registers that @insn writes, or those that it reads, and %REJIT_FLAGS. */
 u64 rejit_registers(const struct rejit_insn *insn, bool written)
 {
+	bool flags = insn->form->traits & (written ? REJIT_WRITES_FLAGS : REJIT_READS_FLAGS);
 	u64 set = written ? insn->form->clobbers : 0;
 	unsigned int i;
 
@@ -244,15 +238,7 @@ u64 rejit_registers(const struct rejit_insn *insn, bool written)
 		if (rejit_is_register(type) && rejit_is_output(type) == written)
 			set |= BIT_ULL(insn->op[i].reg);
 	}
-	return set & ~BIT_ULL(REJIT_NO_REG);
-}
-
-/* The same, with %REJIT_FLAGS. */
-u64 rejit_resources(const struct rejit_insn *insn, bool written)
-{
-	bool flags = insn->form->traits & (written ? REJIT_WRITES_FLAGS : REJIT_READS_FLAGS);
-
-	return rejit_registers(insn, written) | (flags ? REJIT_FLAGS : 0);
+	return (set & ~BIT_ULL(REJIT_NO_REG)) | (flags ? REJIT_FLAGS : 0);
 }
 
 bool rejit_flags_live_after(const struct rejit_insn *insn)

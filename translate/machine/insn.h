@@ -153,28 +153,6 @@ static inline bool rejit_is_label(const struct rejit_insn *insn)
 	return insn->form == &rejit_label_form;
 }
 
-/* Among the forms that have a timing: whether it is a load or a store. */
-static inline bool rejit_is_access(const struct rejit_insn *insn)
-{
-	return insn->form->traits & (REJIT_LOADS | REJIT_EFFECT);
-}
-
-/* The @size bytes at @offset from the register @base; or with no @size, any bytes. */
-struct rejit_bytes {
-	u8 size;
-	u8 base;
-	s32 offset;
-};
-
-static inline struct rejit_bytes rejit_bytes_of(const struct rejit_insn *insn)
-{
-	const union rejit_operand *end = insn->op + insn->form->nr_operands;
-
-	if (!insn->form->access_size)
-		return (struct rejit_bytes){};
-	return (struct rejit_bytes){ insn->form->access_size, end[-2].reg, end[-1].imm };
-}
-
 /* In bytes; nothing for a label or a pseudo-instruction. */
 static inline unsigned int rejit_size_of(const struct rejit_insn *insn)
 {
@@ -222,11 +200,9 @@ bool rejit_try_form(struct rejit_emitter *e, unsigned int id, const s64 *args,
 		    unsigned int nr_args);
 void rejit_splice(struct rejit_insn *before, struct rejit_insn *head);
 void rejit_remove(struct rejit_insn *insn);
-void rejit_move_before(struct rejit_insn *before, struct rejit_insn *insn);
 bool rejit_fits(const struct rejit_emitter *e, unsigned int id, s64 imm);
 bool rejit_reaches(const struct rejit_emitter *e, unsigned int id, u64 address);
 u64 rejit_registers(const struct rejit_insn *insn, bool written);
-u64 rejit_resources(const struct rejit_insn *insn, bool written);
 bool rejit_flags_live_after(const struct rejit_insn *insn);
 bool rejit_match_pair(struct rejit_insn **low, struct rejit_insn **high, unsigned int size);
 struct rejit_insn *rejit_ending(const struct ir_block *b);
