@@ -108,7 +108,8 @@ suite full	measure		arm64,arm-5.10 --tools --icount -- 'ICOUNT=1 kselftests tool
 # Translated code, in a guest
 
 needs=translation
-SAMPLE='rejit/translation faults conformance operands/5 loaded/5 classic:0+30 random:0+40 lists:0+8'
+SAMPLE='rejit/translation faults conformance operands/5 loaded/5 classic:0+30 random:0+40'
+SAMPLE+=' lists:0+8 policies:0+4'
 FALLBACK_SAMPLE='rejit/translation faults random:0+60'
 
 suite test	translation	"$EACH" -- "$SAMPLE"

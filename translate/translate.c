@@ -41,6 +41,7 @@ static const struct pass passes[] = {
 	SIMPLIFY(simplify),
 	IR_PASS(merge_loads, OPTIONAL),
 	IR_PASS(merge_stores, OPTIONAL),
+	IR_PASS(versions, OPTIONAL | MAY_GROW),
 	IR_PASS(ranges, OPTIONAL),
 	IR_PASS(narrow, OPTIONAL),
 	SIMPLIFY(resimplify),
@@ -123,7 +124,7 @@ static void compile_function(struct rejit_compiler *c, struct rejit_subprog_info
 }
 
 /* What is tried, in this order, until the code is not much worse than the last would give. */
-enum opt_level { LEVEL_FULL, LEVEL_NO_GROWTH, LEVEL_UNOPTIMISED };
+enum opt_level { LEVEL_FULL, LEVEL_NO_COPIES, LEVEL_NO_GROWTH, LEVEL_UNOPTIMISED };
 
 /* One translation of the program, as far as its layout. */
 struct attempt {
@@ -168,7 +169,8 @@ static void compile_program(struct attempt *a, enum opt_level level)
 		.target = a->options.target,
 		.image = &a->image,
 		.refusal = &a->refusal,
-		.may_grow = level == LEVEL_FULL,
+		.may_grow = level < LEVEL_NO_GROWTH,
+		.may_copy = level < LEVEL_NO_COPIES,
 		.memory = c->memory,
 		.peak_memory = c->peak_memory,
 	};

@@ -146,7 +146,7 @@ bool build_classic_list(struct test_case *c)
 {
 	const u32 end = CASE_MAX_FILTER - 3, nr_fields = 1 + below(c, 2), size = 2 << below(c, 2);
 	const u8 code = BPF_LD | size_code(size) | (one_in(c, 2) ? BPF_ABS : BPF_IND);
-	const bool masks = one_in(c, 2), verdicts = one_in(c, 2);
+	const bool masks = one_in(c, 2), verdicts = one_in(c, 2), wide = one_in(c, 3);
 	struct state *state = rejit_zalloc(sizeof(*state));
 	u32 offset = below(c, 60), value, mask, skip;
 
@@ -158,7 +158,7 @@ bool build_classic_list(struct test_case *c)
 	c->memory_size = 8;
 	append_insns(c, classic_prologue.insns, classic_prologue.count);
 	append(c, (struct sock_filter)BPF_STMT(BPF_LDX | BPF_IMM, 4));
-	while (c->nr_filter + 3 <= end) {
+	while (c->nr_filter + 5 <= end) {
 		struct sock_filter load = BPF_STMT(code, offset + size * below(c, nr_fields));
 
 		/* The same offset is not always the same load. */
@@ -169,6 +169,15 @@ bool build_classic_list(struct test_case *c)
 		append(c, load);
 		if (masks)
 			append(c, (struct sock_filter)BPF_STMT(BPF_ALU | BPF_AND | BPF_K, mask));
+		/* The second part of a key, as for an Ethernet address. */
+		if (wide) {
+			value &= mask;
+			append(c, (struct sock_filter)BPF_JUMP(BPF_JMP | BPF_JEQ, value, 0, 2));
+			load.k += 2 * size;
+			mask = U32_MAX;
+			value = likely_value(c, state, load);
+			append(c, load);
+		}
 		skip = end - c->nr_filter + (verdicts && one_in(c, 4));
 		append(c, (struct sock_filter)BPF_JUMP(BPF_JMP | BPF_JEQ, value & mask, skip, 0));
 	}

@@ -22,8 +22,11 @@ extern const struct suite offsets_suite, faults_suite, reach_suite, large_suite,
 extern const struct suite bounds_suite, filters_suite;
 extern const struct suite loaded_suite;
 extern const struct suite shapes_suite, lists_suite, tries_suite, edits_suite;
-extern const struct suite nested_suite, forwarding_suite;
+extern const struct suite nested_suite, forwarding_suite, policies_suite;
 extern const struct suite random_suite, classic_suite, hashes_suite, conformance_suite;
+
+/* policies.c */
+void build_plain_policy(struct test_case *c, u32 nr_rules, u32 nr_templates);
 
 /* lists.c, and classic.c */
 void build_plain_list(struct test_case *c, u32 nr_rules, bool prefixes);

@@ -30,6 +30,7 @@
 #define LOOKUP(map)		OP(MOV, R2, P), INSN(LD_IMM64, R1, BPF_PSEUDO_MAP_IDX, 0, map),	\
 				INSN(0), CALL(HELPER_LOOKUP), OP(MOV, R1, R0)
 #define NOSPEC			INSN(REJIT_NOSPEC)
+#define LEAVE_IF(op, reg, imm)	SKIP_IF(op, reg, imm, 1), INSN(BPF_JMP | BPF_EXIT)
 
 #define FAR		BIT_ULL(40)
 
@@ -37,6 +38,7 @@
 #define IR		"sink"
 #define LINE		"[^\n]*"
 #define NEXT		LINE "\n" LINE
+#define TWO_LOADS	"load.u8" LINE "\\+64.*load.u8" LINE "\\+64"
 
 /**
  * struct check - what some listing must show
@@ -47,6 +49,7 @@
  * @targets: the names of those that it is for; NULL for all
  * @with: it is for sets of features that have all of these
  * @without: and none of these
+ * @repeats: @insns is one rule, which comes so many times more. Its constants but 0 grow.
  * @nr_rules: in place of @insns, a list of so many hosts
  * @far: the code is out of direct reach of the helpers
  * @optimised: it is for optimised code only
@@ -57,7 +60,7 @@ struct check {
 	const char *pattern;
 	const char *pass;
 	const char *targets;
-	u32 with, without, nr_rules;
+	u32 with, without, repeats, nr_rules;
 	bool far, optimised;
 };
 
@@ -178,6 +181,22 @@ static const struct check checks[] = {
 	  "phi(" LINE ",){2}", IR, .optimised = true },
 	{ "a table of rules masks its index", {}, "table.*load.*and v[0-9]+, 127\n.*load", IR,
 	  .nr_rules = 100, .optimised = true },
+	{ "the rules of a list load their field once",
+	  { LOAD(B, R1, P, 64), LEAVE_IF(JNE, R1, 1) }, "!" TWO_LOADS, IR, .repeats = 15,
+	  .optimised = true },
+	{ "a few tests each load their field",
+	  { LOAD(B, R1, P, 64), LEAVE_IF(JNE, R1, 1) }, TWO_LOADS, IR, .repeats = 3 },
+	{ "rules load their field again after a store",
+	  { LOAD(B, R1, P, 64), LEAVE_IF(JNE, R1, 1), STORE(B, Q, 0, R2) }, TWO_LOADS, IR,
+	  .repeats = 15 },
+	{ "rules load their field again after NOSPEC",
+	  { LOAD(B, R1, P, 64), LEAVE_IF(JNE, R1, 1), NOSPEC }, TWO_LOADS, IR, .repeats = 15 },
+	{ "a field that is compared with itself is loaded twice",
+	  { LOAD(B, R1, P, 64), LOAD(B, R2, P, 64), INSN(BPF_JMP | BPF_JNE | BPF_X, R1, R2, 1),
+	    INSN(BPF_JMP | BPF_EXIT) }, TWO_LOADS, IR, .repeats = 15 },
+	{ "a list's load stays behind the test that each rule repeats",
+	  { SKIP_IF(JEQ, R2, 0, 3), LOAD(B, R1, P, 64), LEAVE_IF(JNE, R1, 1) },
+	  "branch.eq" LINE ", 0 ->.*load.u8", IR, .repeats = 15, .optimised = true },
 	{ "no load passes NOSPEC", { STORE(B, P, 64, R1), NOSPEC, LOAD(B, R1, P, 64) },
 	  "store.u8.*nospec.*load.u8", IR },
 	{ "NOSPEC is SB", { NOSPEC }, " sb\n", ON_ARM64,
@@ -234,7 +253,13 @@ static void link_program(const struct check *check)
 	     BPF_LDX_MEM(BPF_DW, R1, R1, 32));
 	while (!check->insns[count - 1].code)
 		count--;
-	append_insns(&c, check->insns, count);
+	for (u32 i = 0; i < count * (1 + check->repeats); i++) {
+		struct bpf_insn insn = check->insns[i % count];
+
+		if (BPF_CLASS(insn.code) == BPF_JMP && insn.imm)
+			insn.imm += 3 * (i / count);
+		append_insns(&c, &insn, 1);
+	}
 	EMIT(&c, BPF_STX_MEM(BPF_DW, Q, R1, 128), BPF_EXIT_INSN());
 	link_case(&c);
 }

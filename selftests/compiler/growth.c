@@ -106,14 +106,19 @@ static bool grows_in_proportion(const struct test_target *target, enum shape sha
 	return is_no_worse(target, shape, slots, steps) && right && work <= 12 * tenth;
 }
 
-/* Such code has no loop, so no packet runs more of it than there is. */
-static u32 size_of_list(const struct test_target *target, u32 nr_rules, bool prefixes)
+enum list { HOSTS, NETWORKS, FLOWS, FLOWS_BOTH_WAYS, NR_LISTS };
+
+/* A packet runs none of this code twice, unless it matches only a part of some rule. */
+static u32 size_of_list(const struct test_target *target, u32 nr_rules, enum list list)
 {
 	struct compilation run;
 
 	case_init(&the_case, 0x123456789, ISA_V4 | MODEL);
 	the_case.exact = true;
-	build_plain_list(&the_case, nr_rules, prefixes);
+	if (list == HOSTS || list == NETWORKS)
+		build_plain_list(&the_case, nr_rules, list == NETWORKS);
+	else
+		build_plain_policy(&the_case, nr_rules, list == FLOWS ? 1 : 2);
 	link_case(&the_case);
 	if (translate(&run, target, true) || run.image.text_size == run.image.size)
 		return 0;
@@ -122,10 +127,10 @@ static u32 size_of_list(const struct test_target *target, u32 nr_rules, bool pre
 	return run.image.text_size;
 }
 
-static bool list_hardly_grows(const struct test_target *target, bool prefixes)
+static bool list_hardly_grows(const struct test_target *target, enum list list)
 {
-	u32 small = size_of_list(target, 100, prefixes);
-	u32 large = size_of_list(target, 1000, prefixes);
+	u32 small = size_of_list(target, 100, list);
+	u32 large = size_of_list(target, 1000, list);
 
 	return large && 2 * large <= 3 * small && !nr_exposed;
 }
@@ -136,7 +141,7 @@ int main(int argc, char **argv)
 	const struct test_target *target;
 	enum shape shape;
 
-	plan(nr_test_targets * (NR_SHAPES + 2));
+	plan(nr_test_targets * (NR_SHAPES + NR_LISTS));
 	for (target = test_targets; target->target; target++) {
 		for (shape = 0; shape < NR_SHAPES; shape++) {
 			bool right = grows_in_proportion(target, shape, 12, steps);
@@ -144,8 +149,9 @@ int main(int argc, char **argv)
 			right &= grows_in_proportion(target, shape, 60, steps);
 			report(right, target->target->name, the_case.name);
 		}
-		report(list_hardly_grows(target, false), target->target->name, "hosts");
-		report(list_hardly_grows(target, true), target->target->name, "networks");
+		for (enum list list = 0; list < NR_LISTS; list++)
+			report(list_hardly_grows(target, list), target->target->name,
+			       the_case.name);
 	}
 	finish_tests();
 }

@@ -96,6 +96,26 @@ mutant 'a stack slot that a helper reads is promoted' translate/opt/memory/escap
 mutant 'a store is forwarded past an aliasing one' translate/opt/memory/forward.c \
 	'range.base ? 0 :' 'range.base ? 0xff :' 'run thumb2 random:0+1000'
 
+# Lists of rules
+mutant 'a field is reused after a store' translate/opt/congruence.c \
+	'(class->epoch != s->epoch || n->imm' '(n->imm' 'run arm64 policies:0+150'
+mutant 'a guard is trusted where edges disagree on it' translate/opt/versions.c \
+	'version->facts.known &= facts->known & ~' 'version->facts.known &= ~' \
+	'run arm64 policies:0+150'
+mutant 'a field is reused that only some paths have loaded' translate/opt/versions.c \
+	'facts.loaded &= facts->loaded' 'facts.loaded |= facts->loaded' 'run arm64 policies:0+150'
+mutant 'a wide test ignores its second half' translate/opt/wide_tests.c \
+	'second = 32 - first' 'second = first' 'run arm64 policies:0+150'
+mutant 'a search resumes past a rule with the same key' translate/opt/list_bodies.c \
+	'r->next[i] : d->missed' 'd->missed : d->missed' 'run arm64 policies:0+150'
+mutant 'a search resumes although later rules cover only some keys' translate/opt/list_bodies.c \
+	'next[rank] == IR_MIXED_RANKS' 'next[rank] == 0' 'run arm64 policies:0+150'
+mutant 'a search resumes at a rule that the body skips' translate/opt/list_bodies.c \
+	'!can_resume(l, rank, to)' '!to || !can_resume(l, rank, outcome->last_rule + 1)' \
+	'run arm64 policies:0+150'
+mutant 'bodies that load different fields share their code' translate/opt/list_shapes.c \
+	'put(s, n->imm);' 'put(s, 0);' 'run arm64 policies:0+150'
+
 for pass in $(sed -En 's/^\t(SIMPLIFY\((\w+)|\w+\((\w+), OPTIONAL).*/\2\3/p' "$TOP/translate/translate.c"); do
 	mutant "the pass $pass does nothing" translate/translate.c \
 		'return !(pass->flags & OPTIONAL) ||' \

@@ -244,7 +244,7 @@ int main(int argc, char **argv)
 	static const char * const defaults[] = {
 		"faults", "conformance", "operands", "immediates", "constants", "registers",
 		"bounds", "loaded", "offsets", "classic", "random", "reach/11", "large",
-		"lists:0+100", NULL
+		"lists:0+100", "policies:0+100", NULL
 	};
 	const char * const *names = parse_command(argc, argv, defaults);
 	struct engine engine = { .check = check };

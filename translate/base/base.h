@@ -82,8 +82,9 @@ struct rejit_compiler {
 	struct rejit_refusal *refusal;
 	int error;
 
-	/* Run the passes that may make code longer too. */
+	/* Run the passes that may make code longer too, and let "versions" copy blocks. */
 	bool may_grow;
+	bool may_copy;
 	/* A generous guess at the bytes that tables, and inlined helpers, add on purpose. */
 	u32 expansions;
 

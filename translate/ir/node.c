@@ -165,6 +165,7 @@ struct ir_node *ir_clone(struct ir_function *f, const struct ir_node *n,
 	clone->update = n->update;
 	clone->size = n->size;
 	clone->sign = n->sign;
+	clone->pointer = n->pointer;
 	ir_deduce(f, clone);
 	return clone;
 }

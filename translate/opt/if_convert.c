@@ -11,30 +11,37 @@ static bool is_truth_value(const struct ir_node *n)
 	       ir_is_const(n->arg[3]);
 }
 
+/* Ahead of @branch, compare @a with @b as it does. If that chooses successor @settled, go there. */
+void ir_test_first(struct ir_function *f, struct ir_node *branch, struct ir_node *a,
+		   struct ir_node *b, unsigned int settled)
+{
+	struct ir_block *first = branch->block, *to = first->succ[settled];
+	struct ir_block *second = ir_split_block(f, branch);
+	struct ir_node *phi;
+
+	if (!second)
+		return;
+	ir_branch(f, branch->cond, a, b, settled ? second : to, settled ? to : second);
+	ir_for_each_phi(phi, to)
+		if (!f->c->error)
+			ir_set_arg(phi, first->slot[settled], phi->arg[second->slot[settled]]);
+}
+
 /*
  * Clang may work out "a || b" as two truth values and one test of both. Two tests
  * are cheaper, and the simplifier then makes them test what the selects did.
  */
 static void split_test(struct ir_function *f, struct ir_block *b)
 {
-	struct ir_node *branch = b->last, *both = branch->arg[0], *zero = branch->arg[1], *phi;
+	struct ir_node *branch = b->last, *both = branch->arg[0], *zero = branch->arg[1];
 	unsigned int settled = (both->op == IR_OR) == (branch->cond == REJIT_EQ);
-	struct ir_block *second, *to = b->succ[settled];
 
 	if (!rejit_is_equality(branch->cond) || !ir_is(zero, 0) || both->uses != 1 ||
 	    (both->op != IR_OR && both->op != IR_AND) ||
 	    !is_truth_value(ir_resolve(both->arg[0])) || !is_truth_value(ir_resolve(both->arg[1])))
 		return;
-	second = ir_split_block(f, branch);
-	if (!second)
-		return;
-	ir_branch(f, branch->cond, both->arg[0], zero, settled ? second : to,
-		  settled ? to : second);
-	if (f->c->error)
-		return;
+	ir_test_first(f, branch, both->arg[0], zero, settled);
 	ir_set_arg(branch, 0, both->arg[1]);
-	ir_for_each_phi(phi, to)
-		ir_set_arg(phi, b->slot[settled], phi->arg[second->slot[settled]]);
 }
 
 /* The first select takes the place of the branch, and so is free. */

@@ -39,32 +39,25 @@ static u32 step_at(const struct ir_piece *steps, u32 count, u32 key)
 	return at;
 }
 
-/* The first step from @at on that has no rank yet. Each has in @skip how many to pass over. */
-static u32 next_blank(u32 *skip, u32 at)
+/* Pieces are painted from the last to the first, each over those that it hides. */
+static void paint(struct ir_function *f, struct ir_ranking *r, const struct ir_piece *piece)
 {
-	while (skip[at]) {
-		skip[at] += skip[at + skip[at]];
-		at += skip[at];
+	u32 first = step_at(r->steps, r->nr_steps, piece->first), at;
+
+	for (at = first; at < r->nr_steps && r->steps[at].first < piece->end; at++) {
+		if (r->steps[at].rank != piece->rank)
+			ir_add_rank(&r->next[piece->rank], r->steps[at].rank);
+		r->steps[at].rank = piece->rank;
 	}
-	return at;
+	f->c->work += (at - first) / 4;
 }
 
-static void paint(struct ir_piece *steps, u32 count, u32 *skip, const struct ir_piece *piece)
-{
-	u32 at = step_at(steps, count, piece->first);
-
-	while ((at = next_blank(skip, at)) < count && steps[at].first < piece->end) {
-		steps[at].rank = piece->rank;
-		skip[at] = 1;
-	}
-}
-
-static void join_steps(struct ir_ranking *r, u32 count)
+static void join_steps(struct ir_ranking *r)
 {
 	struct ir_piece *last = r->steps;
 	u32 i;
 
-	for (i = 1; i < count; i++) {
+	for (i = 1; i < r->nr_steps; i++) {
 		if (r->steps[i].rank != last->rank) {
 			last->end = r->steps[i].first;
 			*++last = r->steps[i];
@@ -94,18 +87,24 @@ static void survey(struct ir_ranking *r)
 
 /* A key gets the rank of the first of the @pieces that has it, or else @otherwise. */
 bool ir_plan_ranking(struct ir_function *f, struct ir_ranking *r, const struct ir_piece *pieces,
-		     u32 count, u32 otherwise)
+		     u32 count, u32 otherwise, u32 nr_ranks)
 {
-	u32 *skip = rejit_new(f->c, PASS, u32, 2 * count + 2), nr_steps, i;
+	u32 i;
 
-	*r = (struct ir_ranking){ rejit_new(f->c, PASS, struct ir_piece, 2 * count + 1) };
+	*r = (struct ir_ranking){
+		.steps = rejit_new(f->c, PASS, struct ir_piece, 2 * count + 1),
+		.next = rejit_new(f->c, PASS, u32, nr_ranks),
+	};
 	if (!rejit_work(f->c, 32 * count))
 		return false;
-	nr_steps = cut_steps(r->steps, pieces, count);
-	for (i = 0; i < count; i++)
-		paint(r->steps, nr_steps, skip, &pieces[i]);
-	paint(r->steps, nr_steps, skip, &(struct ir_piece){ IR_NR_KEYS, 0, otherwise });
-	join_steps(r, nr_steps);
+	r->nr_steps = cut_steps(r->steps, pieces, count);
+	for (i = 0; i < r->nr_steps; i++)
+		r->steps[i].rank = otherwise;
+	for (i = 0; i < nr_ranks; i++)
+		r->next[i] = IR_NO_RANK;
+	while (count-- && rejit_work(f->c, 1))
+		paint(f, r, &pieces[count]);
+	join_steps(r);
 	survey(r);
 	ir_plan_hash(f, r);
 	return !f->c->error;

@@ -5,58 +5,21 @@
  * A rule is a tree of branches that test one key, with only arithmetic between them. One of
  * its exits leads on to the next rule. The others get ranks, in the order of the rules, and
  * each key gets a table from its values to ranks. The least rank that any key finds is then
- * the exit that the branches would have reached.
+ * the exit that the branches would have reached. list_bodies.c deals with rules that test more.
  *
  * No load moves, and no value is simplified by what a test has found. The new code reaches
  * only blocks that the old reached from the same place, past nothing but branches.
  */
 #include "translate/opt/lists.h"
 
-#define MAX_KEYS	4
 /* A key that has fewer tests ends the list. */
 #define MIN_TESTS	8
+#define MIN_STEPS	4
 /* Each range of a rule is found by a walk from its top, so this keeps the time linear. */
 #define MAX_DEPTH	16
 #define MAX_NODES	8
 /* How many of the latest ranks an exit may share, if there is only one key. */
 #define RANK_WINDOW	16
-
-/* A key has two forms, with its bytes swapped and not. Those that some test lacks have no root. */
-struct key {
-	struct ir_list_key forms[2];
-	struct ir_ranking ranking;
-};
-
-/**
- * struct rule - a tree of tests
- * @start: where its blocks are in the list's, the top one first
- * @count: their number
- * @depth: the most tests on any way through it
- * @key: which of the list's it tests
- * @otherwise: the exit to the next rule or, from the last, the one that most keys take
- */
-struct rule {
-	u32 start;
-	u32 count;
-	u8 depth;
-	u8 key;
-	struct ir_exit otherwise;
-};
-
-/*
- * A block that some rule has taken is marked with one more than the index of that rule's top.
- * @tests caches, by block index, what follow() has read of each branch.
- */
-struct list {
-	struct ir_function *f;
-	struct ir_block **blocks;
-	struct ir_list_test *tests;
-	struct rule *rules;
-	u32 nr_rules;
-	struct key keys[MAX_KEYS];
-	u32 nr_keys;
-	struct ir_dispatch dispatch;
-};
 
 #define for_each_rule(rule, l)	for (rule = (l)->rules; rule < (l)->rules + (l)->nr_rules; rule++)
 
@@ -81,14 +44,14 @@ static bool read_forms(const struct ir_block *b, const struct key *like, struct 
 	return form_of(key)->root;
 }
 
-/* Returns the index of the key that @b tests, which may be a new one, or %MAX_KEYS. */
+/* Returns the index of the key that @b tests, which may be a new one, or %IR_MAX_KEYS. */
 static u32 find_key(const struct list *l, const struct ir_block *b, struct key *key)
 {
 	u32 i = 0;
 
 	while (i < l->nr_keys && !read_forms(b, &l->keys[i], key))
 		i++;
-	return i < l->nr_keys || read_forms(b, NULL, key) ? i : MAX_KEYS;
+	return i < l->nr_keys || read_forms(b, NULL, key) ? i : IR_MAX_KEYS;
 }
 
 /* Whether all that @b computes could be computed in the list's first block instead. */
@@ -146,7 +109,7 @@ static bool choose_otherwise(const struct list *l, struct rule *rule)
 		const struct ir_block *to = ir_exit_target(edge);
 
 		score = piece.end - piece.first;
-		if (can_skip(l, to) && find_key(l, to, &key) < MAX_KEYS)
+		if (can_skip(l, to) && find_key(l, to, &key) < IR_MAX_KEYS)
 			score += IR_NR_KEYS;
 		if (score > best) {
 			best = score;
@@ -162,7 +125,7 @@ static void grow_tree(struct list *l, struct rule *rule)
 	struct key *key = &l->keys[rule->key], narrower;
 	u32 i, which;
 
-	top->mark = top->index + 1;
+	top->mark = l->first_mark + (rule - l->rules);
 	for (i = 0; i < rule->count && rejit_work(l->f->c, 8); i++) {
 		rule->depth = blocks[i]->depth - top->depth + 1;
 		for (which = 0; which < 2 && rule->depth < MAX_DEPTH; which++) {
@@ -185,12 +148,12 @@ static void collect_rules(struct list *l, struct ir_block *b)
 
 	l->nr_rules = 0;
 	l->nr_keys = 0;
-	while ((index = find_key(l, b, &key)) < MAX_KEYS) {
+	while ((index = find_key(l, b, &key)) < IR_MAX_KEYS) {
 		l->keys[index] = key;
 		l->nr_keys = max(l->nr_keys, index + 1);
 		l->blocks[nr_blocks] = b;
 		rule = &l->rules[l->nr_rules++];
-		*rule = (struct rule){ .start = nr_blocks, .count = 1, .key = index };
+		*rule = (struct rule){ nr_blocks, .count = 1, .key = index, .rank = IR_NO_RANK };
 		grow_tree(l, rule);
 		nr_blocks += rule->count;
 		if (!choose_otherwise(l, rule))
@@ -202,7 +165,7 @@ static void collect_rules(struct list *l, struct ir_block *b)
 /* Drop the first rule whose key is seldom tested, and all after it. They may start other lists. */
 static bool drop_rare_key(struct list *l)
 {
-	u32 nr_tests[MAX_KEYS] = {}, kept = 0, i;
+	u32 nr_tests[IR_MAX_KEYS] = {}, kept = 0, i;
 	struct rule *rule;
 
 	for_each_rule(rule, l)
@@ -218,57 +181,64 @@ static bool drop_rare_key(struct list *l)
 }
 
 /* Ranks are compared only between keys. With several, a later rule must never have a lower one. */
-static u32 rank_of(struct list *l, struct ir_exit edge)
+static u32 rank_of(struct list *l, const struct rule *rule, struct ir_exit edge)
 {
 	struct ir_dispatch *d = &l->dispatch;
 	u32 rank = d->nr_ranks - min_t(u32, d->nr_ranks, l->nr_keys > 1 ? 1 : RANK_WINDOW);
 
-	while (rank < d->nr_ranks && !ir_same_exit(d->exits[rank], edge))
+	while (rank < d->nr_ranks && !ir_same_exit(d->outcomes[rank].exit, edge))
 		rank++;
 	if (rank == d->nr_ranks)
-		d->exits[d->nr_ranks++] = edge;
+		d->outcomes[d->nr_ranks++] = (struct ir_outcome){ edge, rule - l->rules };
+	d->outcomes[rank].last_rule = rule - l->rules;
 	return rank;
 }
 
 static bool plan_tables(struct list *l)
 {
-	const struct rule *last = &l->rules[l->nr_rules - 1], *rule;
+	struct rule *last = &l->rules[l->nr_rules - 1], *rule;
 	/* A test parts the keys in at most two places. */
 	u32 capacity = 2 * (last->start + last->count) + l->nr_rules;
-	u32 counts[MAX_KEYS] = {}, missed, i;
+	u32 counts[IR_MAX_KEYS] = {}, i;
 	struct ir_piece *pieces = rejit_new(l->f->c, PASS, struct ir_piece, l->nr_keys * capacity);
 	struct ir_piece piece;
 	struct ir_exit edge;
 
 	l->dispatch = (struct ir_dispatch){
-		.exits = rejit_new(l->f->c, PASS, struct ir_exit, capacity + 1),
+		.outcomes = rejit_new(l->f->c, PASS, struct ir_outcome, capacity + 1),
 	};
 	for_each_rule(rule, l) {
 		for_each_piece(piece, edge, l, rule) {
 			if (ir_same_exit(edge, rule->otherwise))
 				continue;
-			piece.rank = rank_of(l, edge);
+			piece.rank = rank_of(l, rule, edge);
+			ir_add_rank(&rule->rank, piece.rank);
 			pieces[rule->key * capacity + counts[rule->key]++] = piece;
 		}
 	}
 	if (l->f->c->error)
 		return false;
-	missed = rank_of(l, last->otherwise);
+	l->dispatch.missed = rank_of(l, last, last->otherwise);
 	for (i = 0; i < l->nr_keys; i++)
 		if (!ir_plan_ranking(l->f, &l->keys[i].ranking, pieces + i * capacity, counts[i],
-				     missed))
+				     l->dispatch.missed, l->dispatch.nr_ranks))
 			return false;
-	return ir_plan_dispatch(l->f, &l->dispatch);
+	ir_find_bodies(l);
+	return ir_group_outcomes(l->f, &l->dispatch);
 }
 
+/* A key that has few steps is tested against the same constants again and again. */
 static bool tables_pay(const struct list *l)
 {
 	u32 branch_cost = l->f->c->target->can.fast_branches ? 1 : 2;
 	u32 cost = branch_cost * fls64((l->dispatch.nr_groups - 1) / 2), saved = 0, i;
 	const struct rule *rule;
 
-	for (i = 0; i < l->nr_keys; i++)
+	for (i = 0; i < l->nr_keys; i++) {
+		if (l->keys[i].ranking.nr_steps < MIN_STEPS)
+			return false;
 		cost += ir_ranking_cost(&l->keys[i].ranking);
+	}
 	for_each_rule(rule, l)
 		saved += branch_cost * rule->depth;
 	return cost <= saved;
@@ -290,25 +260,22 @@ static void hoist_arithmetic(struct list *l)
 static void look_up(struct list *l)
 {
 	struct ir_function *f = l->f;
-	struct ir_node *least = NULL, *rank;
-	struct ir_block *found, *rest;
-	const struct key *key;
+	struct ir_node *least = NULL, *ranks[IR_MAX_KEYS];
+	u32 i;
 
-	for (key = l->keys; key < l->keys + l->nr_keys; key++) {
-		if (least && l->dispatch.nr_ranks == 2) {
-			found = ir_block(f);
-			if (!ir_leave_if(f, REJIT_EQ, least, ir_const(f, IR_I32, 0), found))
-				return;
-			rest = f->at;
-			ir_seek_end(f, found);
-			ir_take_exit(f, l->dispatch.exits[0]);
-			ir_seek_end(f, rest);
+	for (i = 0; i < l->nr_keys; i++) {
+		if (least && l->dispatch.nr_ranks == 2 && !l->resumes) {
+			ir_exit_if(f, least, &l->dispatch, 0);
 			least = NULL;
 		}
-		rank = ir_find_rank(f, &key->ranking, ir_compute_key(f, form_of(key)));
-		least = least ? ir_select(f, REJIT_LTU, rank, least, rank, least) : rank;
+		ranks[i] = ir_find_rank(f, &l->keys[i].ranking,
+					ir_compute_key(f, form_of(&l->keys[i])));
+		least = ir_least(f, least, ranks[i]);
 	}
-	ir_dispatch(f, &l->dispatch, least);
+	if (l->resumes)
+		ir_search_until_match(l, ranks);
+	else
+		ir_dispatch(f, &l->dispatch, least);
 }
 
 /* The old edges stay until the new ones have copied their values. */
@@ -330,6 +297,44 @@ static void replace_list(struct list *l)
 		b->mark = head->mark;
 }
 
+static bool only_returns(const struct ir_block *b)
+{
+	return b->first->op == IR_RETURN && b->nr_preds && !b->cold;
+}
+
+/* Where each rule has a return of its own, lead them all to one, so that their exits compare. */
+static void merge_returns(struct ir_function *f)
+{
+	struct ir_node *model = NULL, *phis[2];
+	struct ir_block *b, *common, *from;
+	u32 count = 0, which, i;
+
+	ir_for_each_block(b, f) {
+		count += only_returns(b);
+		model = only_returns(b) ? b->first : model;
+	}
+	ir_seek_end(f, f->entry);
+	common = count >= MIN_TESTS ? ir_block(f) : NULL;
+	if (!common)
+		return;
+	ir_seek_end(f, common);
+	f->origin = model->origin;
+	for (i = 0; i < model->nr_args; i++)
+		phis[i] = ir_phi(f, common, model->arg[i]->type);
+	ir_clone(f, model, phis);
+	ir_for_each_block(b, f) {
+		while (b != common && only_returns(b) && rejit_work(f->c, 2)) {
+			from = b->preds[0];
+			which = ir_edge_of(b, 0);
+			ir_cut(f, from, which);
+			ir_link(f, from, which, common);
+			for (i = 0; i < model->nr_args && !f->c->error; i++)
+				ir_set_arg(phis[i], from->slot[which], b->first->arg[i]);
+		}
+	}
+	rejit_pass_sweep(f);
+}
+
 /*
  * Dominators go stale, but a new path is an old one less some marked blocks. So what
  * they say of unmarked blocks stays true.
@@ -341,9 +346,11 @@ void rejit_pass_lists(struct ir_function *f)
 	u32 i;
 
 	ir_order(f);
+	merge_returns(f);
 	if (f->c->error || f->nr_blocks <= MIN_TESTS)
 		return;
 	l->f = f;
+	l->first_mark = 1;
 	l->blocks = rejit_new(f->c, PASS, struct ir_block *, f->nr_blocks);
 	l->tests = rejit_new(f->c, PASS, struct ir_list_test, f->nr_blocks);
 	l->rules = rejit_new(f->c, PASS, struct rule, f->nr_blocks);
@@ -357,6 +364,7 @@ void rejit_pass_lists(struct ir_function *f)
 			;
 		if (l->nr_rules && plan_tables(l) && tables_pay(l))
 			replace_list(l);
+		l->first_mark += l->nr_rules;
 	}
 	if (f->reshaped)
 		rejit_pass_sweep(f);
