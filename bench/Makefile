@@ -13,7 +13,8 @@ PROGRAMS := $(basename $(notdir $(wildcard programs/*.c)))
 KERNEL_PROGRAMS := test_xdp test_l4lb test_xdp_noinline test_cls_redirect bpf_flow \
 		   test_parse_tcp_hdr_opt
 
-CLASSIC := port hosts syn http services many-hosts many-nets many-ports
+CLASSIC := port hosts syn http services many-hosts many-nets many-ports many-macs \
+	   many-hosts6 many-flows
 expression_port		:= tcp port 22
 expression_hosts	:= host 192.0.2.1 or host 192.0.2.2 or net 203.0.113.0/24 or host 192.0.2.80
 expression_syn		:= tcp[tcpflags] & (tcp-syn|tcp-ack) == tcp-syn and not src net 192.0.2.0/24
@@ -30,6 +31,13 @@ expression_many-nets	= $(call rules,59,"net 10.%d.%d.0/%d or "$(,) $(call octet,
 			  $(call octet,1) - $(call octet,1) % 2 ^ (n % 8)$(,) 24 - n % 8) \
 			  net 192.0.2.0/24
 expression_many-ports	= $(call rules,79,"port %d or "$(,) 1024 + x % 40000) port 443
+expression_many-macs	= $(call rules,79,"ether host 2:0:%x:%x:%x:%x or "$(foreach i,0 1 2 3,$(,) \
+			  $(call octet,$(i)))) ether host 2:0:0:0:0:1
+expression_many-hosts6	= $(call rules,79,"ip6 host 2001:db8:%x:%x::%x or "$(,) x % 65536$(,) \
+			  int(x / 65536)$(,) n) ip6 host 2001:db8:0:2::80
+expression_many-flows	= $(call rules,79,"(src host 10.%d.%d.%d and dst port %d) or "$(foreach \
+			  i,0 1 2,$(,) $(call octet,$(i)))$(,) 1024 + x % 40000) \
+			  (src host 198.51.100.7 and dst port 443)
 
 # The C library's headers describe the machine, and need to be told which it is.
 INCLUDES := -isystem $(SYSROOT)/usr/include/$(TRIPLET) -idirafter $(SYSROOT)/usr/include

@@ -2,10 +2,11 @@
 # The documents' figures. The input is an array of the benchmark's reports, one a
 # target, each with the output of bench/profile under "mca".
 
-def groups: "helper-free", "classic", "lists", "helpers", "real", "deployed";
+def groups: "helper-free", "classic", "lists", "generated", "helpers", "real", "deployed";
 def group_title: { "helper-free": "Helper-free filters", real: "Real programs",
 		   classic: "Classic filters", lists: "Rule lists",
-		   helpers: "LPM, NAT and tunnels", deployed: "Deployed shapes" }[.];
+		   helpers: "LPM, NAT and tunnels", deployed: "Deployed shapes",
+		   generated: "Generated lists" }[.];
 
 def series: [
 	{ group: "helper-free", colour: "#0072b2" },

@@ -34,6 +34,7 @@ static const char *const group_names[NR_GROUPS] = {
 	[GROUP_LISTS]		= "lists",
 	[GROUP_HELPERS]		= "helpers",
 	[GROUP_DEPLOYED]	= "deployed",
+	[GROUP_GENERATED]	= "generated",
 };
 
 /* Throughout, 0 is a figure that does not exist. NaN is noise, and so is all that it enters. */

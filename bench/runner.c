@@ -112,6 +112,7 @@ static bool load_object(struct runner *runner)
 		bpf_object__next_program(object, NULL);
 	if (!runner->program)
 		errx(1, "%s lacks the program to run", workload->file);
+	bpf_program__set_autoload(runner->program, true);
 	if (workload->configure)
 		workload->configure(object);
 	if (!has_loaded(runner, instance_load_object(&runner->instance, runner->program)))

@@ -175,6 +175,9 @@ static void fill_blocklist(struct instance *instance)
 	{ #filter, GROUP_LISTS, #filter "-v3.bpf.o", .native = NATIVE_FILTER(filter),	\
 	  .build = packet_https, .verdict = XDP_PASS }
 
+#define GENERATED(name, program, packet)					\
+	{ name, GROUP_GENERATED, "generated.bpf.o", #program, .build = packet, .verdict = XDP_PASS }
+
 const struct workload workloads[] = {
 	{ "constant", GROUP_NONE, "constant-v3.bpf.o",
 	  .native = NATIVE_FILTER(constant), .build = packet_https, .verdict = XDP_PASS },
@@ -216,6 +219,17 @@ const struct workload workloads[] = {
 	LIST(hostlist),
 	LIST(netlist),
 	LIST(portlist),
+
+	GENERATED("rule-hosts", rule_hosts, packet_https),
+	GENERATED("rule-mix", rule_mix, packet_https),
+	GENERATED("rule-hosts6", rule_hosts6, packet_https_ipv6),
+	GENERATED("policy-nets", policy_nets, packet_https),
+	GENERATED("policy-ports", policy_ports, packet_https),
+	GENERATED("converted", converted, packet_https),
+	GENERATED("tokens", tokens, packet_https),
+	CLASSIC_IN(GROUP_GENERATED, "many-macs", packet_https),
+	CLASSIC_IN(GROUP_GENERATED, "many-hosts6", packet_https_ipv6),
+	CLASSIC_IN(GROUP_GENERATED, "many-flows", packet_https),
 
 	{ "blocklist4", GROUP_HELPERS, "blocklist.bpf.o",
 	  .fill = fill_blocklist, .build = packet_https, .verdict = XDP_DROP },
