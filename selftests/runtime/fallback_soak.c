@@ -19,8 +19,9 @@
 #define NR_KEPT			4
 #define LOADS_PER_MODULE	20
 
+/* @changes counts the start and the end of each reload, so it is odd while the module is away. */
 static struct {
-	unsigned int loads, reloads, packets, lost;
+	unsigned int loads, changes, packets, lost;
 	bool over;
 } volatile *shared;
 
@@ -46,9 +47,10 @@ static void reload_for_ever(const char *module)
 		for (unsigned int due = shared->loads + LOADS_PER_MODULE;
 		     shared->loads < due && !shared->over;)
 			usleep(1000 + random() % 5000);
+		shared->changes++;
 		if (module_unload() || module_load(module, "fallback_jit=1"))
 			exit(1);
-		shared->reloads++;
+		shared->changes++;
 	}
 	exit(0);
 }
@@ -64,6 +66,11 @@ static struct bpf_object *start_timer(unsigned int *nr_wrong)
 	}
 	*nr_wrong += verdict_of(object_prog(object, "start_timer")) != XDP_PASS;
 	return object;
+}
+
+static bool is_running(pid_t child)
+{
+	return !waitpid(child, NULL, WNOHANG);
 }
 
 static bool succeeds(pid_t child)
@@ -105,17 +112,28 @@ int main(int argc, char **argv)
 	reloader = fork();
 	if (!reloader)
 		reload_for_ever(argv[1]);
-	while (shared->loads < goal && !waitpid(reloader, NULL, WNOHANG)) {
+	while (shared->loads < goal && is_running(reloader)) {
 		struct bpf_object **slot = &kept[shared->loads % NR_KEPT];
+		unsigned int changes = shared->changes;
 
 		bpf_object__close(*slot);
 		*slot = start_timer(&nr_wrong);
 		shared->loads += !!*slot;
+		if (*slot)
+			continue;
+		if (changes % 2 == 0 && changes == shared->changes)
+			ksft_exit_fail_msg("a load was refused while the module was there\n");
+		/*
+		 * Freeing refused programs without a pause would keep a kernel worker from ever
+		 * sleeping, and a preemptible kernel's rmmod waits until each task has.
+		 */
+		while (shared->changes % 2 && is_running(reloader))
+			usleep(10000);
 	}
 	shared->over = true;
 
-	ksft_test_result(succeeds(reloader) && shared->reloads && !nr_wrong,
-			 "%u loads beside %u reloads of the module\n", goal, shared->reloads);
+	ksft_test_result(succeeds(reloader) && shared->changes && !nr_wrong,
+			 "%u loads beside %u reloads of the module\n", goal, shared->changes / 2);
 	ksft_test_result(succeeds(sender) && shared->packets && !shared->lost,
 			 "%u packets, none lost\n", shared->packets);
 	ksft_test_result(is_compiled(prog) && prog_dump(prog, 0, REJIT_DUMP_TEXT, NULL) > 0,
