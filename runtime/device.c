@@ -20,6 +20,7 @@ union request {
 	struct rejit_run run;
 	struct rejit_suspend suspend;
 	struct rejit_maps maps;
+	struct rejit_scan scan;
 };
 
 static void hide_addresses(struct rejit_info *infos, u32 count)
@@ -115,6 +116,11 @@ static int do_maps(union request *request, const struct rejit_ref *ref)
 	return rejit_list_maps(ref->prog, &request->maps);
 }
 
+static int do_scan(union request *request, const struct rejit_ref *ref)
+{
+	return rejit_scan_array(ref->prog, &request->scan);
+}
+
 static int do_list(union request *request, const struct rejit_ref *ref)
 {
 	struct rejit_list *list = &request->list;
@@ -170,6 +176,7 @@ static const struct command {
 	COMMAND(REJIT_IOC_STATE, do_state, rejit_query, info.run_ns, true),
 	COMMAND(REJIT_IOC_SUSPEND, do_suspend, rejit_suspend, suspended, true),
 	COMMAND(REJIT_IOC_MAPS, do_maps, rejit_maps, prog_array, true),
+	COMMAND(REJIT_IOC_SCAN, do_scan, rejit_scan, index, true),
 };
 
 static bool names_one_program(const struct command *command, enum rejit_kind kind)

@@ -17,6 +17,7 @@ int rejit_run(const struct rejit_ref *ref, struct rejit_run *request);
 
 /* used_maps.c */
 int rejit_list_maps(const struct bpf_prog *prog, struct rejit_maps *request);
+int rejit_scan_array(const struct bpf_prog *prog, struct rejit_scan *request);
 
 /* device.c */
 int rejit_device_init(void);

@@ -106,9 +106,37 @@ TEST_F(ioctl, every_slot_of_a_program_array_is_listed)
 	ASSERT_EQ(0, rejit_ioctl(REJIT_IOC_MAPS, &maps));
 	EXPECT_EQ(ARRAY_SIZE(slots), maps.count);
 	EXPECT_EQ(prog_info(self->prog).id, objects[1].id);
+	EXPECT_EQ(slots[1], objects[1].slot);
 	EXPECT_EQ(0, objects[2].id);
 	maps.subject = prog_subject(self->prog);
 	EXPECT_EQ(-ENOENT, rejit_ioctl(REJIT_IOC_MAPS, &maps));
+}
+
+TEST_F(ioctl, a_scan_finds_each_entry_that_is_in_use)
+{
+	const enum bpf_map_type types[] = { BPF_MAP_TYPE_ARRAY, BPF_MAP_TYPE_PERCPU_ARRAY };
+	const __u32 used[] = { 0, 4096, 4097, 9998 }, size = 10000;
+	struct rejit_scan scan = { prog_subject(self->prog) };
+
+	for (unsigned int i = 0; i < ARRAY_SIZE(types); i++) {
+		struct instance holder = { };
+		int fd = instance_create_map(&holder, "array", &(struct bpf_map_info){
+			.type = types[i], .key_size = 4, .value_size = 12, .max_entries = size,
+		});
+
+		ASSERT_LE(0, fd);
+		scan.array = holder.maps->info.id;
+		scan.index = 0;
+		EXPECT_EQ(-ENOENT, rejit_ioctl(REJIT_IOC_SCAN, &scan));
+		ASSERT_EQ(0, bpf_prog_bind_map(self->prog, fd, NULL));
+		for (unsigned int j = 0; j < ARRAY_SIZE(used); j++)
+			ASSERT_EQ(0, map_set(holder.maps, &used[j], (__u8[12]){ [11] = 1 }, 12));
+		for (unsigned int j = 0; j <= ARRAY_SIZE(used); j++, scan.index++) {
+			ASSERT_EQ(0, rejit_ioctl(REJIT_IOC_SCAN, &scan));
+			EXPECT_EQ(j < ARRAY_SIZE(used) ? used[j] : size, scan.index);
+		}
+		instance_close(&holder);
+	}
 }
 
 TEST_F(ioctl, bad_subjects)

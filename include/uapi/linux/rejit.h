@@ -291,11 +291,13 @@ struct rejit_list {
  * @id: the kernel's ID of it
  * @type: an &enum bpf_map_type or an &enum bpf_prog_type
  * @name: its name, NUL-terminated
+ * @slot: a tail-call target's index in its program array
  */
 struct rejit_object {
 	__u32 id;
 	__u32 type;
 	char name[REJIT_NAME_LEN];
+	__u32 slot;
 };
 
 /**
@@ -311,6 +313,18 @@ struct rejit_maps {
 	__aligned_u64 objects;
 	__u32 count;
 	__u32 prog_array;
+};
+
+/**
+ * struct rejit_scan - skip the entries of an array that hold only zeros
+ * @subject: a program
+ * @array: the ID of an array or a per-CPU array among its maps
+ * @index: where to start; set to the first other entry, or to the array's size
+ */
+struct rejit_scan {
+	struct rejit_subject subject;
+	__u32 array;
+	__u32 index;
 };
 
 enum rejit_dump_format {
@@ -385,5 +399,6 @@ struct rejit_run {
 #define REJIT_IOC_STATE		_IOWR(REJIT_IOC_MAGIC, 7, struct rejit_query)
 #define REJIT_IOC_SUSPEND	_IOWR(REJIT_IOC_MAGIC, 8, struct rejit_suspend)
 #define REJIT_IOC_MAPS		_IOWR(REJIT_IOC_MAGIC, 9, struct rejit_maps)
+#define REJIT_IOC_SCAN		_IOWR(REJIT_IOC_MAGIC, 10, struct rejit_scan)
 
 #endif /* _UAPI_LINUX_REJIT_H */
