@@ -9,7 +9,7 @@ OWN_NETWORK=1
 # shellcheck source=selftests/tool/tool_lib.sh
 . "$(dirname "$0")/tool_lib.sh"
 need_module
-for tool in tc bpftool; do
+for tool in tc bpftool jq; do
 	command -v $tool >/dev/null || skip_all "$tool is not installed"
 done
 
@@ -24,6 +24,19 @@ is()
 is_near()
 {
 	is "($1) - ($2) <= $3 && ($2) - ($1) <= $3"
+}
+
+# is_total KEY PLACES: the last command's total is the sum of its programs'.
+is_total()
+{
+	is_near "$(jq "map(.$1) | add" "$work/measured")" "$(jq ".[0].total.$1" "$work/measured")" "5e-$2"
+}
+
+# The packets a second, by the interface's own count.
+loopback_rate()
+{
+	{ cat /proc/uptime /proc/net/dev && sleep 1 && cat /proc/uptime /proc/net/dev; } |
+		awk 'NF == 2 { time = $1 - time } /lo:/ { count = $3 - count } END { print count / time }'
 }
 
 # What measure must leave as it is. Code goes to a random place, and takes its time.
@@ -86,23 +99,32 @@ unload_meanwhile()
 
 test_known_answer()
 {
-	local stock ours
+	local stock ours rate
 
 	stock=$(fixture cost "$pins/timed_gains")
 	rejit accelerate name timed_gains >/dev/null
 	ours=$(fixture cost "$pins/timed_gains")
 	rejit revert name timed_gains >/dev/null
 	start_traffic 4
+	# The sender waits for the program, so each engine has a rate of its own.
+	rejit accelerate name timed_gains >/dev/null
+	rate=$(loopback_rate)
+	rejit revert name timed_gains >/dev/null
+	rate="($rate + $(loopback_rate)) / 2"
 
 	# With fewer turns, the interval would reach those in which a tick of the timer fell.
 	expect "a gain" 0 '"result":"faster"' rejit measure name timed_gains --seconds 2 --json
 	set -- "$(value stock_ns)" "$(value rejit_ns)" "$(value ratio)" "$(value ratio_low)" \
-		"$(value ratio_high)"
+		"$(value ratio_high)" "$(value packets_per_second)" "$(value stock_cpu_percent)" \
+		"$(value rejit_cpu_percent)"
 	# The test run's average has a loop in it, and some interrupts; measure's has a clock.
 	check "is the instructions saved" is_near "$1 - $2" $((stock - ours)) "2 + $stock / 200"
 	check "the clock adds little" is_near "$2" "$ours" 100
 	check "the ratio is theirs" is_near "$3" "$1 / $2" "$3 / 500"
 	check "and is certain" is "$4 <= $3 && $3 <= $5 && $5 < 1.02 * $4"
+	check "the packets a second" is_near "$6" "$rate" "$rate / 20"
+	check "the stock engine's share" is_near "$7" "$1 * $6 / 1e7" "$7 / 500"
+	check "and rejit's" is_near "$8" "$2 * $6 / 1e7" "$8 / 500"
 	expect "a classic filter's gain" 0 '"stock_packets":[1-9].*"result":"(faster|slower)"' \
 		rejit measure socket "$socket" --seconds 0.5 --json
 	expect "a difference too small to matter" 0 'within the noise' \
@@ -117,7 +139,15 @@ test_all_at_once()
 		rejit measure all --exclude chain_root,timed_idle --seconds 2 --json
 	also "a gain" '"timed_gains"[^}]*"ratio_low":[^}]*"result":"faster"'
 	also "a classic filter" '"fd":9,[^}]*"stock_packets":[1-9][^}]*"rejit_packets":[1-9]'
+	grep '^\[' "$work/out" >"$work/measured"
+	check "the total of the packets" is_total packets_per_second 1
+	check "of the stock engines' shares" is_total stock_cpu_percent 6
+	check "and of rejit's" is_total rejit_cpu_percent 6
 	check "all is as before" is_as_before
+	expect "the total in text" 0 \
+		'^total: [1-9][0-9.]+ runs a second; [0-9.]+% of one CPU on the stock engines, [0-9.]+% on' \
+		rejit measure all --exclude chain_root,timed_idle --seconds 0.2
+	also "and each program's share" '^  rejit +[0-9.]+ ns a packet, over [0-9]+; [0-9.]+% of one CPU$'
 }
 
 # chain_gains NAME SAVED TARGET'S-RESULT: the root's result comes first.

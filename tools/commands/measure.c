@@ -11,13 +11,18 @@
 #include "tools/measure/measure.h"
 
 #define NS_PER_MS	1000000ULL
-#define NS_PER_S	1000000000ULL
 
 #define DEFAULT_SECONDS	10
 #define MAX_SECONDS	86400
 #define SLICES		100
 #define SHORTEST_SLICE	(10 * NS_PER_MS)
 #define LONGEST_SLICE	(250 * NS_PER_MS)
+
+/* What traffic costs the machine. */
+struct load {
+	double packets_a_second;
+	double cpu_percent[NR_SIDES];	/* of one CPU */
+};
 
 /* Static, so that programs are put back however the command ends. */
 static struct job {
@@ -30,18 +35,11 @@ static struct job {
 	bool interrupted;
 	bool restored;
 	u32 nr_rounds;
+	struct load total;
 } job;
 
 #define for_each_trial(trial) \
 	for (struct trial *trial = job.trials; trial < job.trials + job.nr_trials; trial++)
-
-static u64 now(void)
-{
-	struct timespec time;
-
-	clock_gettime(CLOCK_MONOTONIC, &time);
-	return time.tv_sec * NS_PER_S + time.tv_nsec;
-}
 
 static u64 parse_duration(const char *text)
 {
@@ -156,7 +154,8 @@ static u64 packets_of(const struct trial *trial)
 
 static void run_rounds(u64 duration)
 {
-	u64 slice = min(max(duration / SLICES, SHORTEST_SLICE), LONGEST_SLICE), start = now();
+	u64 slice = min(max(duration / SLICES, SHORTEST_SLICE), LONGEST_SLICE);
+	u64 start = monotonic_ns();
 
 	do {
 		u64 packets = 0;
@@ -165,9 +164,43 @@ static void run_rounds(u64 duration)
 			packets += packets_of(trial);
 		if (isatty(STDERR_FILENO))
 			show_progress("measuring: %llu of %llu s, %llu packets; Ctrl-C ends it",
-				      (now() - start) / NS_PER_S, DIV_ROUND_UP(duration, NS_PER_S),
-				      packets);
-	} while (run_round(slice) && now() - start < duration);
+				      (monotonic_ns() - start) / NS_PER_S,
+				      DIV_ROUND_UP(duration, NS_PER_S), packets);
+	} while (run_round(slice) && monotonic_ns() - start < duration);
+}
+
+/* @load has no share for an engine without @is_known. */
+static void put_load(json_object *object, const struct load *load, const bool *is_known)
+{
+	put_decimal(object, "packets_per_second", load->packets_a_second, 1);
+	if (is_known[STOCK])
+		put_decimal(object, "stock_cpu_percent", load->cpu_percent[STOCK], 6);
+	if (is_known[REJIT])
+		put_decimal(object, "rejit_cpu_percent", load->cpu_percent[REJIT], 6);
+}
+
+/*
+ * Both shares are for the traffic of the whole measurement, so that a burst in one engine's turn
+ * does not count against it. An engine that saw no packet is taken to cost what the other does.
+ */
+static struct load load_of(const struct trial *trial, const double *ns)
+{
+	struct load load = { (double)packets_of(trial) * NS_PER_S / (trial->counted_ns ?: 1) };
+
+	for (enum side side = STOCK; side < NR_SIDES; side++)
+		load.cpu_percent[side] = load.packets_a_second * (ns[side] ?: ns[!side]) *
+					 100 / NS_PER_S;
+	return load;
+}
+
+/* Enough to show two digits of a small share. */
+static int places_for(double percent)
+{
+	int places = 1;
+
+	for (; percent && percent < 1 && places < 6; percent *= 10)
+		places++;
+	return places;
 }
 
 static void report_engines(const struct trial *trial, const struct estimate *estimate)
@@ -176,20 +209,34 @@ static void report_engines(const struct trial *trial, const struct estimate *est
 		[STOCK] = { "stock_packets", "stock_ns" },
 		[REJIT] = { "rejit_packets", "rejit_ns" },
 	};
+	const struct tally *totals = trial->totals;
+	bool has_run[NR_SIDES];
+	double ns[NR_SIDES];
+	struct load load;
+
+	for (enum side side = STOCK; side < NR_SIDES; side++) {
+		has_run[side] = totals[side].packets;
+		ns[side] = estimate->ns[side] ?:
+			   (double)totals[side].ns / (totals[side].packets ?: 1);
+	}
+	load = load_of(trial, ns);
+	job.total.packets_a_second += load.packets_a_second;
+	put_load(trial->report, &load, has_run);
+	if (packets_of(trial))
+		print_line("  %-12s %10.1f packets a second", "traffic", load.packets_a_second);
 
 	put_text(trial->report, "stock_engine", trial->jited ? "stock_jit" : "interpreted");
 	for (enum side side = STOCK; side < NR_SIDES; side++) {
-		const struct tally *total = &trial->totals[side];
-		double ns;
+		double percent = load.cpu_percent[side];
 
-		put_number(trial->report, keys[side][0], total->packets);
-		if (!total->packets)
+		job.total.cpu_percent[side] += percent;
+		put_number(trial->report, keys[side][0], totals[side].packets);
+		if (!has_run[side])
 			continue;
-		ns = estimate->ns[side] ?: (double)total->ns / total->packets;
-		put_decimal(trial->report, keys[side][1], ns, 1);
-		print_line("  %-12s %10.1f ns a packet, over %llu",
-			   side == REJIT ? "rejit" : trial->jited ? "stock JIT" : "interpreter", ns,
-			   total->packets);
+		put_decimal(trial->report, keys[side][1], ns[side], 1);
+		print_line("  %-12s %10.1f ns a packet, over %llu; %.*f%% of one CPU",
+			   side == REJIT ? "rejit" : trial->jited ? "stock JIT" : "interpreter",
+			   ns[side], totals[side].packets, places_for(percent), percent);
 	}
 }
 
@@ -253,6 +300,18 @@ static bool report_trial(struct trial *trial)
 	return true;
 }
 
+/* The document is an array of programs, so each of them has the total. */
+static void report_total(void)
+{
+	const double *percent = job.total.cpu_percent;
+
+	print_line("total: %.1f runs a second; %.*f%% of one CPU %s, %.*f%% on rejit",
+		   job.total.packets_a_second, places_for(percent[STOCK]), percent[STOCK],
+		   "on the stock engines", places_for(percent[REJIT]), percent[REJIT]);
+	for_each_trial(trial)
+		put_load(put_object(trial->report, "total"), &job.total, (bool[]){ true, true });
+}
+
 enum exit_status cmd_measure(const struct args *args)
 {
 	u64 duration = parse_duration(args->seconds);
@@ -289,6 +348,8 @@ enum exit_status cmd_measure(const struct args *args)
 		free(trial->samples);
 		free(trial->label);
 	}
+	if (job.nr_trials > 1 || (job.nr_trials && selects_all(args)))
+		report_total();
 	finish_json(job.reports);
 	return !restored || (refused && !selects_all(args)) ? EXIT_FAILED : EXIT_DONE;
 }

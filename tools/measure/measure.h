@@ -45,6 +45,7 @@ struct trial {
 	bool is_extension;
 	struct rejit_error error;	/* what has ended it early; ESRCH if not a refusal */
 	struct tally totals[NR_SIDES];
+	u64 counted_ns;			/* the time in which those were counted */
 	struct sample *samples;
 	u32 nr_samples;
 	/* The rest is private. */
@@ -52,8 +53,13 @@ struct trial {
 	enum side side;
 	bool counting;
 	struct tally start;
+	u64 start_time;
 	struct sample sample;
 };
+
+#define NS_PER_S	1000000000ULL
+
+u64 monotonic_ns(void);
 
 /* Accelerate @loaded for the time being, unless it is already. On failure, see @trial->error. */
 void trial_begin(struct trial *trial, const struct loaded *loaded,

@@ -6,7 +6,17 @@
  * A turn on the stock engine only suspends the translation, and one that is made for the
  * measurement is temporary. So a "rejit revert" or "rejit accelerate" meanwhile is not lost.
  */
+#include <time.h>
+
 #include "tools/measure/measure.h"
+
+u64 monotonic_ns(void)
+{
+	struct timespec time;
+
+	clock_gettime(CLOCK_MONOTONIC, &time);
+	return time.tv_sec * NS_PER_S + time.tv_nsec;
+}
 
 static void give_up(struct trial *trial, int code, const char *reason)
 {
@@ -105,6 +115,7 @@ static bool read_counters(struct trial *trial, struct tally *counters)
 void trial_start_slice(struct trial *trial)
 {
 	trial->counting = read_counters(trial, &trial->start);
+	trial->start_time = monotonic_ns();
 }
 
 static void add(struct tally *sum, const struct tally *start, const struct tally *end)
@@ -119,6 +130,7 @@ void trial_end_slice(struct trial *trial)
 
 	if (!read_counters(trial, &end) || !trial->counting)
 		return;
+	trial->counted_ns += monotonic_ns() - trial->start_time;
 	add(&trial->totals[trial->side], &trial->start, &end);
 	add(&trial->sample.engines[trial->side], &trial->start, &end);
 }
