@@ -19,6 +19,8 @@ enum option_id {
 	OPT_PCAP,
 	OPT_PROGRAM,
 	OPT_TYPE,
+	OPT_MAPS_FROM,
+	OPT_MAP_SIZE,
 	OPT_TARGET,
 	OPT_FEATURES,
 	OPT_OPT,
@@ -37,6 +39,7 @@ enum option_id {
 #define TUNING_OPTIONS	((REJIT_SMALL ? OPT(OPT) : COMPILE_OPTIONS) | OPT(NO_INLINE))
 #define CHAIN_OPTIONS	(OPT(MEMBERS) | OPT(NO_MEMBERS))
 #define FILTER_OPTIONS	(OPT(FROM_FILE) | OPT(PROGRAM))
+#define MAP_OPTIONS	(OPT(MAPS_FROM) | OPT(MAP_SIZE))
 #define LISTING_OPTIONS	(OPT(PASS) | OPT(OUTPUT))
 
 static const struct {
@@ -55,12 +58,14 @@ static const struct {
 	[OPT_PCAP]	= { "pcap", "CAPTURE", "the packets: pcap or pcapng files, or -" },
 	[OPT_PROGRAM]	= { "program", "NAME", "one program of an object that has several" },
 	[OPT_TYPE]	= { "type", "TYPE", "xdp, tc, socket...: if its section does not say" },
+	[OPT_MAPS_FROM]	= { "maps-from", "FROM", "a PROG, or a directory of pins, to copy" },
+	[OPT_MAP_SIZE]	= { "map-size", "MAP=N", "give a map N entries; may be repeated" },
 	[OPT_TARGET]	= { "target", "TARGET", NULL },
 	[OPT_FEATURES]	= { "features", "LIST", "CPU features: none, NAME or -NAME, with commas" },
 	[OPT_OPT]	= { "opt", "0|1", "0 skips the optimiser" },
 	[OPT_NO_INLINE]	= { "no-inline-hash", NULL, "call the kernel for every hash lookup" },
 	[OPT_PASS]	= { "pass", "PASS", "show the compiler's IR after this pass" },
-	[OPT_OUTPUT]	= { "output", "FILE", "write the raw machine code, or the report, there" },
+	[OPT_OUTPUT]	= { "output", "FILE", "where to write the raw code, report or profile" },
 	[OPT_JSON]	= { "json", NULL, "print JSON" },
 	[OPT_HELP]	= { "help", NULL, "print this help" },
 	[OPT_VERSION]	= { "version", NULL, "print the version" },
@@ -110,8 +115,11 @@ static const struct command commands[] = {
 	{ "classes", "", "print a target's register classes and instruction forms",
 	  cmd_classes, OPT(TARGET), { "--target thumb2" } },
 	{ "compare", "FILTER", "replay a capture through the stock engine and rejit",
-	  cmd_compare, FILTER_OPTIONS | OPT(PCAP) | OPT(TYPE) | TUNING_OPTIONS,
-	  { "firewall.o --pcap traffic.pcap", "'tcp port 22' --pcap traffic.pcap" } },
+	  cmd_compare, FILTER_OPTIONS | OPT(PCAP) | OPT(TYPE) | MAP_OPTIONS | TUNING_OPTIONS,
+	  { "firewall.o --pcap traffic.pcap",
+	    "firewall.o --pcap traffic.pcap --maps-from name xdp_firewall",
+	    "firewall.o --pcap traffic.pcap --map-size last_port=1024",
+	    "'tcp port 22' --pcap traffic.pcap" } },
 #endif
 };
 
@@ -159,7 +167,7 @@ static void print_command_help(const struct command *command)
 
 	printf("Usage: rejit %s%s%s [OPTION]...\n\n  %s\n", command->name,
 	       *command->operands ? " " : "", command->operands, command->summary);
-	if (strstr(command->operands, "PROG"))
+	if (strstr(command->operands, "PROG") || command->options & OPT(MAPS_FROM))
 		printf("\n  %s\n", prog_syntax);
 	if (strstr(command->operands, "FILTER"))
 		printf("\n  %s\n", filter_syntax);
@@ -199,6 +207,24 @@ static void add_exclusions(struct args *args, char **argv)
 	}
 	if (args->nr_exclusions == before)
 		complain("warning: an empty --exclude matches no program");
+}
+
+/* A PROG's keyword has its value in the next argument, or after a space in the same one. */
+static void set_maps_from(struct args *args, char **argv)
+{
+	const char **words = args->maps_from;
+	const struct args first = { .words = words, .nr_words = 1 };
+	size_t length = strcspn(optarg, " ");
+
+	if (words[0])
+		die(EXIT_USAGE, "give --maps-from only once");
+	words[0] = xasprintf("%.*s", (int)length, optarg);
+	if (!is_selection(&first))
+		words[0] = optarg;
+	else if (optarg[length])
+		words[1] = optarg + length + 1;
+	else if (strcmp(optarg, "all") && argv[optind] && *argv[optind] != '-')
+		words[1] = argv[optind++];
 }
 
 /*
@@ -245,6 +271,10 @@ static unsigned long parse_options(int argc, char **argv, const char **values, s
 			add_exclusions(args, argv);
 		if (id == OPT_PCAP)
 			append(args->captures, args->nr_captures) = optarg;
+		if (id == OPT_MAPS_FROM)
+			set_maps_from(args, argv);
+		if (id == OPT_MAP_SIZE)
+			append(args->map_sizes, args->nr_map_sizes) = optarg;
 		given |= BIT(id);
 		values[id] = optarg;
 		json_output = given & OPT(JSON);
@@ -289,6 +319,9 @@ static enum exit_status run(const struct command *command, const char *const *wo
 		.seconds	= values[OPT_SECONDS],
 		.timeout	= values[OPT_TIMEOUT],
 		.work		= values[OPT_WORK],
+		.maps_from	= { lists->maps_from[0], lists->maps_from[1] },
+		.map_sizes	= lists->map_sizes,
+		.nr_map_sizes	= lists->nr_map_sizes,
 		.captures	= lists->captures,
 		.nr_captures	= lists->nr_captures,
 		.exclusions	= lists->exclusions,

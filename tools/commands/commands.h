@@ -32,6 +32,9 @@ struct args {
 	const char *seconds;
 	const char *timeout;
 	const char *work;
+	const char *maps_from[3];	/* a path or the words of a PROG, and then NULL */
+	const char **map_sizes;
+	u32 nr_map_sizes;
 	const char **captures;
 	u32 nr_captures;
 	struct exclusion *exclusions;
@@ -58,6 +61,7 @@ enum exit_status cmd_translate(const struct args *args);
 enum exit_status cmd_prove(const struct args *args);
 enum exit_status cmd_classes(const struct args *args);
 enum exit_status cmd_compare(const struct args *args);
+enum exit_status cmd_perf(const struct args *args);
 
 /* accelerate.c */
 /* Say in a line or in @report what device_accelerate() did. Return false for a refusal. */

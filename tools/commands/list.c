@@ -197,27 +197,6 @@ static void list_loaded(const struct loaded *loaded, void *data)
 	add_row(table, loaded, &info);
 }
 
-/* One request for all the addresses: under lockdown, the kernel logs each such request. */
-static void read_accelerated(struct table *table)
-{
-	struct rejit_list request = { .info_size = sizeof(struct rejit_info) };
-	struct rejit_info *infos = NULL;
-	u32 capacity;
-
-	do {
-		int err;
-
-		capacity = request.count;
-		infos = xreallocarray(infos, capacity, sizeof(*infos));
-		request.infos = (uintptr_t)infos;
-		err = device_request(REJIT_IOC_LIST, &request);
-		if (err)
-			die(EXIT_FAILED, "cannot list the module's programs: %s", strerror(-err));
-	} while (request.count > capacity);
-	table->accelerated = infos;
-	table->nr_accelerated = request.count;
-}
-
 static void find_unreached(struct table *table)
 {
 	u32 *attached = xcalloc(table->nr_attachments, sizeof(*attached));
@@ -270,7 +249,7 @@ enum exit_status cmd_list(const struct args *args)
 	table.rows = json_object_new_array();
 	table.attachments = all_attachments(&table.nr_attachments);
 	table.extensions = all_extensions(&table.nr_extensions);
-	read_accelerated(&table);
+	table.accelerated = device_list(&table.nr_accelerated);
 	find_unreached(&table);
 	visit_selected(args, NO_RELATIVES, list_loaded, &table);
 	if (selects_all(args))

@@ -127,7 +127,6 @@ static void walk_id(struct walk *walk)
 static void walk_pinned(struct walk *walk)
 {
 	int fd = bpf_obj_get(walk->value);
-	char path[32], kind[32] = "";
 	struct loaded loaded;
 
 	/* That is how the kernel answers for a file outside bpffs. */
@@ -135,11 +134,7 @@ static void walk_pinned(struct walk *walk)
 		die(EXIT_BAD_INPUT, "%s is not a pinned BPF object", walk->value);
 	if (fd < 0)
 		die(EXIT_BAD_INPUT, "cannot open %s: %m", walk->value);
-
-	snprintf(path, sizeof(path), "/proc/self/fd/%d", fd);
-	if (readlink(path, kind, sizeof(kind) - 1) < 0)
-		die(EXIT_FAILED, "cannot read %s: %m", path);
-	if (strcmp(kind, "anon_inode:bpf-prog"))
+	if (!is_bpf_object(fd, "prog"))
 		die(EXIT_BAD_INPUT, "%s is a pinned map or link, not a program", walk->value);
 	loaded_init(&loaded, fd);
 	visit_and_close(walk, &loaded);

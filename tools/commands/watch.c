@@ -100,7 +100,7 @@ static bool is_private_copy(const struct loaded *loaded)
 {
 	u32 count;
 	struct rejit_object *maps = device_maps(loaded->subject, 0, &count);
-	bool marked = false;
+	bool marked = !strcmp(loaded->name, PRIVATE_COPY_MARK);
 
 	for (u32 i = 0; i < count; i++)
 		marked |= !strcmp(maps[i].name, PRIVATE_COPY_MARK);

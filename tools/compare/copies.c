@@ -5,6 +5,8 @@
  */
 #include "tools/compare/copies.h"
 
+#define LONGEST_BATCH	16384
+
 static void accelerate(struct instance *copy, const struct rejit_tuning *tuning)
 {
 	instance_accelerate(copy, tuning);
@@ -93,15 +95,18 @@ static void load_expression(struct copies *copies, const struct compare_spec *sp
 	free(reason);
 }
 
-void copies_load(struct copies *copies, const struct compare_spec *spec, struct link link,
-		 struct comparison *result)
+void copies_load(struct copies *copies, const struct compare_spec *spec, const struct plan *plan,
+		 struct link link, struct comparison *result)
 {
-	*copies = (struct copies){ link, .as_ethernet = spec->object };
+	*copies = (struct copies){ link, .as_ethernet = spec->object, .batch_length = 1 };
 	if (spec->object) {
 		for (int i = 0; i < NR_COPIES; i++) {
-			load_object(spec, &copies->each[i], result->replaced);
+			load_object(spec, plan, &copies->each[i], result->replaced);
 			hide_from_watchers(&copies->each[i]);
+			fill_maps(plan, &copies->each[i]);
 		}
+		copies->batch_length += min_t(u64, watch_maps(copies, plan) / ENTRIES_A_PACKET,
+					      LONGEST_BATCH);
 	} else if (spec->expression) {
 		load_expression(copies, spec, result);
 	} else {
@@ -110,10 +115,11 @@ void copies_load(struct copies *copies, const struct compare_spec *spec, struct 
 	accelerate(&copies->each[REJIT], &spec->tuning);
 }
 
-bool copies_unload(struct copies *copies)
+void copies_unload(struct copies *copies, struct comparison *result)
 {
 	struct rejit_info info;
 
+	unwatch_maps(copies, result);
 	for (int i = 0; i < NR_COPIES; i++) {
 		struct instance *copy = &copies->each[i];
 		bool wanted = i == REJIT;
@@ -123,7 +129,6 @@ bool copies_unload(struct copies *copies)
 		instance_revert(copy);
 		instance_close(copy);
 	}
-	free(copies->varying_maps);
-	free(copies->large_maps);
-	return info.flags & REJIT_INFO_JITED;
+	free(copies->steps);
+	result->jited = info.flags & REJIT_INFO_JITED;
 }

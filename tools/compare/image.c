@@ -41,6 +41,7 @@ static const struct {
 struct editor {
 	const struct object *object;
 	const struct symbol *program;
+	const struct plan *plan;
 	struct instance *copy;
 	json_object *replaced;
 	Elf *elf;
@@ -84,28 +85,12 @@ static void update_symbols(const struct editor *editor, Elf_Data *data)
 	}
 }
 
+/* Code that is not loaded needs none. */
 static int legacy_map_fd(const struct editor *editor, const struct symbol *symbol)
 {
-	struct map_definition map = object_map(editor->object, symbol);
-	const struct private_map *made = instance_map(editor->copy, symbol->name);
-	int fd;
+	struct map_plan *map = editor->plan ? find_map_plan(editor->plan, symbol->name) : NULL;
 
-	if (made)
-		return made->fd;
-	if (map.type == BPF_MAP_TYPE_ARRAY_OF_MAPS || map.type == BPF_MAP_TYPE_HASH_OF_MAPS)
-		die(EXIT_BAD_INPUT, "%s is a legacy map of maps, whose inner maps only %s",
-		    symbol->name, "its own loader knows: define it in SEC(\".maps\")");
-	/* Loaders take 0 for the number of CPUs. */
-	if (map.type == BPF_MAP_TYPE_PERF_EVENT_ARRAY && !map.max_entries)
-		map.max_entries = sysconf(_SC_NPROCESSORS_CONF);
-	fd = instance_create_map(editor->copy, symbol->name, &(struct bpf_map_info){
-		.type = map.type, .key_size = map.key_size, .value_size = map.value_size,
-		.max_entries = map.max_entries, .map_flags = map.flags,
-	});
-	if (fd < 0)
-		die(EXIT_BAD_INPUT, "the kernel will not make %s, a map in the legacy %s: %m",
-		    symbol->name, "\"maps\" section");
-	return fd;
+	return map && map->is_used ? own_map_fd(editor->plan, map, editor->copy) : 0;
 }
 
 /* Return true if nothing is left for libbpf to do to @insn, which is at @offset in @code. */
@@ -153,7 +138,7 @@ static void update_relocations(const struct editor *editor, GElf_Shdr *header, E
 	header->sh_size = data->d_size;
 }
 
-/* Each function is mended, but only those that the program calls are worth a mention. */
+/* Each function is mended, but only those that are loaded are worth a mention. */
 static void replace_helpers_in(const struct editor *editor, const struct symbol *function,
 			    bool mention)
 {
@@ -180,30 +165,21 @@ static void replace_helpers_in(const struct editor *editor, const struct symbol 
 static void replace_helpers(struct editor *editor)
 {
 	const struct object *object = editor->object;
-	u32 count = 0, *reached = NULL;
+	const struct symbol_set *loaded = editor->plan ? &editor->plan->loaded : NULL;
+	struct symbol_set own = {};
 
-	add_id(&reached, &count, editor->program - object->symbols);
-	for (u32 i = 0; i < count; i++) {
-		const struct symbol *function = &object->symbols[reached[i]];
+	add_references(object, editor->program, &own);
+	for (u32 i = 1; i < own.count; i++) {
+		const struct symbol *symbol = &object->symbols[own.indices[i]];
 
-		replace_helpers_in(editor, function, true);
-		for (u32 at = 0; at < function->size / INSN_SIZE; at++) {
-			struct code_place to = object_callee(object, function->section,
-							     function->offset / INSN_SIZE + at);
-			const struct symbol *callee;
-
-			if (!to.section)
-				continue;
-			editor->calls_neighbour |= to.section == editor->program->section;
-			callee = object_symbol_at(object, to.section, to.offset, STT_FUNC);
-			add_id(&reached, &count, callee - object->symbols);
-		}
+		editor->calls_neighbour |= symbol->section == editor->program->section;
 	}
+	free(own.indices);
 	for (size_t i = 0; i < object->nr_symbols; i++) {
 		if (object->symbols[i].type == STT_FUNC && object->symbols[i].section)
-			replace_helpers_in(editor, &object->symbols[i], false);
+			replace_helpers_in(editor, &object->symbols[i], loaded &&
+					   has_id(loaded->indices, loaded->count, i));
 	}
-	free(reached);
 }
 
 static void add_data(const struct editor *editor, Elf_Scn *scn, const Elf_Data *contents)
@@ -272,8 +248,32 @@ static void move_program(const struct editor *editor, size_t index, GElf_Shdr *h
 	}
 }
 
+/*
+ * No copy pins a map, and libbpf refuses the ways of pinning that other loaders have. So each
+ * definition's "pinning" becomes "inning", a field that libbpf passes over.
+ */
+static void hide_pinning(const struct btf *btf, Elf_Data *data)
+{
+	u32 size;
+	const void *start = btf__raw_data(btf, &size);
+
+	for (u32 id = 1; id < btf__type_cnt(btf) && size <= data->d_size; id++) {
+		const struct btf_type *type = btf__type_by_id(btf, id);
+
+		for (int i = 0; btf_is_struct(type) && i < btf_vlen(type); i++) {
+			const u32 *name = &btf_members(type)[i].name_off;
+			size_t offset = (const void *)name - start;
+
+			if (offset < size &&
+			    !strcmp(btf__name_by_offset(btf, *name) ?: "", "pinning"))
+				memcpy(data->d_buf + offset, &(u32){ *name + 1 }, sizeof(*name));
+		}
+	}
+}
+
 static void update_section(const struct editor *editor, size_t index)
 {
+	const struct section *sections = editor->object->sections;
 	Elf_Scn *scn = elf_getscn(editor->elf, index);
 	/* Sections may move, so each has to be read. */
 	Elf_Data *data = data_to_edit(editor, index);
@@ -282,19 +282,24 @@ static void update_section(const struct editor *editor, size_t index)
 	check(editor, gelf_getshdr(scn, &header));
 	if (header.sh_type == SHT_SYMTAB)
 		update_symbols(editor, data);
+	/* The plan has the slots that ".maps" declares. */
+	if (header.sh_type == SHT_REL && !strcmp(sections[header.sh_info].name ?: "", ".maps"))
+		header.sh_type = SHT_IGNORED;
 	if (header.sh_type == SHT_REL)
 		update_relocations(editor, &header, data);
-	if (holds_legacy_maps(&editor->object->sections[index]))
+	if (editor->object->btf && !strcmp(sections[index].name, ".BTF"))
+		hide_pinning(editor->object->btf, data);
+	if (holds_legacy_maps(&sections[index]))
 		header.sh_type = SHT_IGNORED;
 	if (editor->new_home)
 		move_program(editor, index, &header);
 	check(editor, gelf_update_shdr(scn, &header));
 }
 
-struct contents make_image(const struct object *object, struct instance *copy,
-			   json_object *replaced)
+struct contents make_image(const struct object *object, const struct plan *plan,
+			   struct instance *copy, json_object *replaced)
 {
-	struct editor editor = { object, object_only_program(object), copy, replaced };
+	struct editor editor = { object, object_only_program(object), plan, copy, replaced };
 	int fd = memfd_create("object", MFD_CLOEXEC);
 	struct contents image = { object->path };
 	GElf_Ehdr header;

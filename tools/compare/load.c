@@ -28,19 +28,37 @@ static bool takes_frames(enum bpf_prog_type type)
 	}
 }
 
-/* libbpf's warnings carry the verifier's log, which is what the user needs. */
-static __printf(2, 0) int print_warning(enum libbpf_print_level level, const char *fmt, va_list ap)
-{
-	char *text, *rest, *line;
+static FILE *warning_stream;
 
-	if (level != LIBBPF_WARN || vasprintf(&text, fmt, ap) < 0)
-		return 0;
-	for (rest = text; (line = strsep(&rest, "\n"));) {
+static __printf(2, 0) int keep_warning(enum libbpf_print_level level, const char *fmt, va_list ap)
+{
+	return level == LIBBPF_WARN ? vfprintf(warning_stream, fmt, ap) : 0;
+}
+
+/* libbpf's warnings carry the verifier's log, which the user needs, but only after a failure. */
+struct warnings {
+	libbpf_print_fn_t printer;
+	char *text;
+	size_t size;
+};
+
+static void collect_warnings(struct warnings *kept)
+{
+	warning_stream = allocated(open_memstream(&kept->text, &kept->size));
+	kept->printer = libbpf_set_print(keep_warning);
+}
+
+static void release_warnings(struct warnings *kept, bool failed)
+{
+	char *rest, *line;
+
+	libbpf_set_print(kept->printer);
+	fclose(warning_stream);
+	for (rest = kept->text; failed && (line = strsep(&rest, "\n"));) {
 		if (*line)
 			complain("%s", line);
 	}
-	free(text);
-	return 0;
+	free(kept->text);
 }
 
 /* Older loaders went by the start of a section's name, as in "xdp_drop" and "socket1". */
@@ -92,24 +110,12 @@ static void give_type(struct bpf_program *program, const char *given)
 	bpf_program__set_expected_attach_type(program, attach_type);
 }
 
-static bool may_tail_call(const struct bpf_object *object)
-{
-	struct bpf_map *map;
-
-	bpf_object__for_each_map(map, object) {
-		if (bpf_map__type(map) == BPF_MAP_TYPE_PROG_ARRAY)
-			return true;
-	}
-	return false;
-}
-
-/* Programs of the chosen one's type come too if it may tail-call them. */
-static struct bpf_program *choose_programs(const struct compare_spec *spec,
-					   const struct bpf_object *object)
+/* Ends the command unless the kernel can run it on a capture. */
+static struct bpf_program *find_root(const struct compare_spec *spec,
+				     const struct bpf_object *object)
 {
 	const char *name = object_only_program(spec->object)->name;
 	struct bpf_program *chosen = bpf_object__find_program_by_name(object, name), *program;
-	bool with_targets = may_tail_call(object);
 	enum bpf_prog_type type;
 
 	if (!chosen)
@@ -126,10 +132,27 @@ static struct bpf_program *choose_programs(const struct compare_spec *spec,
 	if (!takes_frames(type))
 		die(EXIT_BAD_INPUT, "%s is a %s program, which the kernel cannot run on a capture",
 		    name, libbpf_bpf_prog_type_str(type));
-	bpf_object__for_each_program(program, object)
-		bpf_program__set_autoload(program, program == chosen ||
-					  (with_targets && bpf_program__type(program) == type));
 	return chosen;
+}
+
+/* A target whose section gives no type, as with iproute2's "ID/SLOT", has that of @root. */
+static void choose_programs(const struct plan *plan, const struct bpf_object *object,
+			    const struct bpf_program *root)
+{
+	struct bpf_program *program;
+
+	bpf_object__for_each_program(program, object) {
+		const struct symbol *symbol = match_program(plan, bpf_program__name(program));
+
+		bpf_program__set_autoload(program, symbol &&
+					  has_id(plan->loaded.indices, plan->loaded.count,
+						 symbol - plan->object->symbols));
+		if (bpf_program__type(program) != BPF_PROG_TYPE_UNSPEC)
+			continue;
+		bpf_program__set_type(program, bpf_program__type(root));
+		bpf_program__set_expected_attach_type(program,
+						      bpf_program__expected_attach_type(root));
+	}
 }
 
 /* The kernel has no test run for the programs of a devmap or a cpumap. Return if it was one. */
@@ -143,35 +166,61 @@ static bool make_plain_xdp(struct bpf_program *program)
 	return true;
 }
 
-/* The verifier writes to @log, unless that is NULL. */
-static struct bpf_program *open_object(const struct compare_spec *spec, struct instance *copy,
-				       json_object *replaced, char *log)
+/* The verifier writes to @log, unless that is NULL. Without a @plan, it is not for loading. */
+static struct bpf_program *open_object(const struct compare_spec *spec, const struct plan *plan,
+				       struct instance *copy, json_object *replaced, char *log)
 {
 	struct bpf_object_open_opts options = {
 		.sz = sizeof(options),
 		.object_name = basename(spec->name),
+		.relaxed_maps = true,
 		.kernel_log_buf = log,
 		.kernel_log_size = log ? LOG_SIZE : 0,
 	};
-	struct contents image = make_image(spec->object, copy, replaced);
+	struct contents image = make_image(spec->object, plan, copy, replaced);
+	struct bpf_program *root;
+	struct warnings warnings;
 
+	collect_warnings(&warnings);
 	copy->object = bpf_object__open_mem(image.data, image.size, &options);
+	release_warnings(&warnings, !copy->object);
 	if (!copy->object)
 		die(EXIT_BAD_INPUT, "libbpf cannot read %s", spec->name);
 	free(image.data);
-	return choose_programs(spec, copy->object);
+	root = find_root(spec, copy->object);
+	if (plan) {
+		choose_programs(plan, copy->object, root);
+		prepare_maps(plan, copy);
+	}
+	return root;
 }
 
-void load_object(const struct compare_spec *spec, struct instance *copy, json_object *replaced)
+void plan_object(const struct compare_spec *spec, struct plan *plan)
 {
-	libbpf_print_fn_t quiet = libbpf_set_print(print_warning);
-	struct bpf_program *program = open_object(spec, copy, replaced, NULL);
-	bool of_map = make_plain_xdp(program);
+	struct instance opened = {};
 
-	if (instance_load_object(copy, program))
+	open_object(spec, NULL, &opened, NULL, NULL);
+	make_plan(plan, spec, opened.object);
+	instance_close(&opened);
+	check_memory(plan, NR_COPIES);
+}
+
+void load_object(const struct compare_spec *spec, const struct plan *plan, struct instance *copy,
+		 json_object *replaced)
+{
+	struct bpf_program *program = open_object(spec, plan, copy, replaced, NULL);
+	bool of_map = make_plain_xdp(program);
+	struct warnings warnings;
+	int err;
+
+	collect_warnings(&warnings);
+	err = instance_load_object(copy, program);
+	release_warnings(&warnings, err);
+	if (err == -ENOMEM)
+		die_of_memory(plan, NR_COPIES);
+	if (err)
 		die(EXIT_BAD_INPUT, "the kernel will not load %s%s", spec->name, !of_map ? "" :
 		    " as plain XDP, and cannot run a devmap's or a cpumap's program on a capture");
-	libbpf_set_print(quiet);
 }
 
 /* Without these two capabilities the verifier is strict about stack and pointers. */
@@ -196,12 +245,13 @@ static int load_strictly(struct instance *copy, const struct bpf_program *progra
 typedef int load_fn(struct instance *copy, const struct bpf_program *program);
 
 /* Have @load try a copy that is never run. It prints nothing. */
-static int try_load(const struct compare_spec *spec, load_fn *load, char *log)
+static int try_load(const struct compare_spec *spec, const struct plan *plan, load_fn *load,
+		    char *log)
 {
 	libbpf_print_fn_t printer = libbpf_set_print(NULL);
 	json_object *replaced = json_object_new_array();
 	struct instance copy = {};
-	struct bpf_program *program = open_object(spec, &copy, replaced, log);
+	struct bpf_program *program = open_object(spec, plan, &copy, replaced, log);
 	int err;
 
 	make_plain_xdp(program);
@@ -212,10 +262,10 @@ static int try_load(const struct compare_spec *spec, load_fn *load, char *log)
 	return err;
 }
 
-enum strict_verdict verify_strictly(const struct compare_spec *spec)
+enum strict_verdict verify_strictly(const struct compare_spec *spec, const struct plan *plan)
 {
 	char *log = xcalloc(LOG_SIZE, 1);
-	int err = try_load(spec, load_strictly, log);
+	int err = try_load(spec, plan, load_strictly, log);
 	/* It also calls the reading of a spilled pointer's bytes invalid. */
 	bool leaks = strstr(log, " read from stack") || strstr(log, " leaks addr ");
 
@@ -241,8 +291,8 @@ static int add_zeroing_handlers(struct instance *copy, const struct bpf_program 
 	return 0;
 }
 
-bool zero_stacks_from_now_on(const struct compare_spec *spec)
+bool zero_stacks_from_now_on(const struct compare_spec *spec, const struct plan *plan)
 {
-	return !try_load(spec, add_zeroing_handlers, NULL) &&
-	       !try_load(spec, instance_load_object, NULL);
+	return !try_load(spec, plan, add_zeroing_handlers, NULL) &&
+	       !try_load(spec, plan, instance_load_object, NULL);
 }

@@ -79,10 +79,12 @@ int instance_load_object(struct instance *instance, const struct bpf_program *ro
 			err = add_object_program(instance, program);
 	}
 	bpf_object__for_each_map(map, instance->object) {
-		if (!err && bpf_map__fd(map) >= 0)
+		if (!err && bpf_map__autocreate(map))
 			err = add_map(instance, (struct private_map){ bpf_map__name(map),
 								      bpf_map__fd(map), true });
 	}
+	for (__u32 i = 0; i < instance->nr_maps; i++)
+		instance->maps[i].user = bpf_program__fd(root);
 	return err;
 }
 
@@ -101,15 +103,34 @@ int instance_adopt(struct instance *instance, int fd)
 	return fd < 0 ? fd : add_program(instance, "the program", REJIT_KIND_PROG, fd);
 }
 
+/* The kernel needs the BTF to find a spin lock or a timer in the value. */
+int instance_new_map(const struct instance *instance, const struct bpf_map_info *shape, int inner)
+{
+	LIBBPF_OPTS(bpf_map_create_opts, options, .inner_map_fd = inner,
+		    .map_flags = shape->map_flags | seed_flag(instance, shape->type));
+	int btf = shape->btf_id ? bpf_btf_get_fd_by_id(shape->btf_id) : -ENOENT, fd;
+
+	if (btf >= 0) {
+		options.btf_fd = btf;
+		options.btf_key_type_id = shape->btf_key_type_id;
+		options.btf_value_type_id = shape->btf_value_type_id;
+	}
+	fd = bpf_map_create(shape->type, shape->name, shape->key_size, shape->value_size,
+			    shape->max_entries, &options);
+	if (btf >= 0)
+		close(btf);
+	return fd;
+}
+
+int instance_adopt_map(struct instance *instance, const char *name, int fd)
+{
+	return fd < 0 ? fd : add_map(instance, (struct private_map){ name, fd }) ?: fd;
+}
+
 int instance_create_map(struct instance *instance, const char *name,
 			const struct bpf_map_info *shape)
 {
-	LIBBPF_OPTS(bpf_map_create_opts, options,
-		    .map_flags = shape->map_flags | seed_flag(instance, shape->type));
-	int fd = bpf_map_create(shape->type, NULL, shape->key_size, shape->value_size,
-				shape->max_entries, &options);
-
-	return fd < 0 ? fd : add_map(instance, (struct private_map){ name, fd }) ?: fd;
+	return instance_adopt_map(instance, name, instance_new_map(instance, shape, 0));
 }
 
 const struct private_map *instance_map(const struct instance *instance, const char *name)

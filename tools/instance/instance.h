@@ -60,6 +60,7 @@ struct private_map {
 	int fd;
 	bool is_libbpfs;	/* so the object closes it */
 	struct bpf_map_info info;
+	int user;		/* the descriptor of a program that may have it, or 0 */
 };
 
 /* It starts as all zeros. Whatever fails, instance_close() releases what it has by then. */
@@ -86,6 +87,9 @@ int instance_adopt(struct instance *instance, int fd);
 /* Make a map that libbpf knows nothing of, and return its descriptor. @name must last. */
 int instance_create_map(struct instance *instance, const char *name,
 			const struct bpf_map_info *shape);
+/* Its two steps. @inner is the descriptor of an inner map, or 0. An error in @fd is returned. */
+int instance_new_map(const struct instance *instance, const struct bpf_map_info *shape, int inner);
+int instance_adopt_map(struct instance *instance, const char *name, int fd);
 /* NULL if there is none. */
 const struct private_map *instance_map(const struct instance *instance, const char *name);
 
@@ -106,7 +110,7 @@ struct snapshot {
 	size_t key_size;
 	size_t value_size;
 	size_t count;
-	__u32 nr_read;		/* those left out too */
+	__u32 nr_read;		/* also the entries of zeros that had to be read */
 	__u8 *entries;
 	__u8 *absent;		/* what a key that is left out has: zeros, or NULL */
 };
@@ -116,18 +120,59 @@ struct entry_difference {
 	const __u8 *key;
 	const __u8 *values[2];
 	size_t at;
+	size_t next[2];		/* the entries at which to go on */
 };
 
-/* As the system call has it, for all CPUs. It is 0 for a map that has no snapshot. */
-size_t map_value_size(const struct private_map *map);
-/* @value is padded with zeros, and given to every CPU if the map is per CPU. */
-int map_set(const struct private_map *map, const void *key, const void *value, size_t size);
+static inline bool is_data_array(enum bpf_map_type type)
+{
+	return type == BPF_MAP_TYPE_ARRAY || type == BPF_MAP_TYPE_PERCPU_ARRAY;
+}
 
-/* Read at most @limit entries. Free @snapshot even if this fails. */
-int snapshot_take(struct snapshot *snapshot, const struct private_map *map, __u32 limit);
+/* From one CPU's value to the next one's. */
+static inline size_t percpu_stride(const struct bpf_map_info *shape)
+{
+	return ((size_t)shape->value_size + 7) & ~7;
+}
+
+static inline __u8 *snapshot_key(const struct snapshot *snapshot, size_t index)
+{
+	return snapshot->entries + index * (snapshot->key_size + snapshot->value_size);
+}
+
+static inline __u8 *snapshot_value(const struct snapshot *snapshot, size_t index)
+{
+	return snapshot_key(snapshot, index) + snapshot->key_size;
+}
+
+/* As the system call has it, for all CPUs. It is 0 for a map that holds no plain data. */
+size_t map_value_size(const struct private_map *map);
+
+/* That of a new map. Free @snapshot even if this fails. */
+int snapshot_init(struct snapshot *snapshot, const struct bpf_map_info *shape);
+/* Append an entry, unless its absence says the same. */
+int snapshot_add(struct snapshot *snapshot, const void *key, const void *value);
+/* Of entries with one key, only one is kept. */
+void snapshot_sort(struct snapshot *snapshot);
 /* Both are of maps with one definition. @difference points into them. */
 bool snapshots_differ(const struct snapshot *a, const struct snapshot *b,
 		      struct entry_difference *difference);
+/* Find the next after @difference or, if that is all zeros, the first. */
+bool snapshots_differ_again(const struct snapshot *a, const struct snapshot *b,
+			    struct entry_difference *difference);
 void snapshot_free(struct snapshot *snapshot);
+
+/* transfer.c: between maps and snapshots. Free a snapshot even if it could not be taken. */
+
+/* @value is padded with zeros, and given to every CPU if the map is per CPU. */
+int map_set(const struct private_map *map, const void *key, const void *value, size_t size);
+/* Read at most @limit entries, and none of a map that holds no plain data. */
+int snapshot_take(struct snapshot *snapshot, const struct private_map *map, __u32 limit);
+/* Read a map whose values name kernel objects, such as maps or interfaces. */
+int snapshot_take_references(struct snapshot *snapshot, const struct private_map *map);
+/*
+ * Make a map that holds @from hold @to. Unless it is an array, no key is deleted. This goes on
+ * past an entry that the kernel refuses, and returns the number of those, with the cause in errno.
+ */
+long snapshot_write(int fd, const struct snapshot *from, const struct snapshot *to);
 
 #endif /* TOOLS_INSTANCE_H */

@@ -1,15 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Writing, reading and comparing the contents of maps. Only snapshot_take() reads a map. */
+/* Building and comparing snapshots of maps. */
 #include <stdlib.h>
 #include <string.h>
 #include <bpf/libbpf.h>
 
 #include "tools/instance/instance.h"
-
-static size_t percpu_stride(const struct private_map *map)
-{
-	return (map->info.value_size + 7) & ~7;
-}
 
 /* The other types hold kernel objects, or reading would empty them. */
 size_t map_value_size(const struct private_map *map)
@@ -23,28 +18,21 @@ size_t map_value_size(const struct private_map *map)
 	case BPF_MAP_TYPE_PERCPU_ARRAY:
 	case BPF_MAP_TYPE_PERCPU_HASH:
 	case BPF_MAP_TYPE_LRU_PERCPU_HASH:
-		return percpu_stride(map) * libbpf_num_possible_cpus();
+		return percpu_stride(&map->info) * libbpf_num_possible_cpus();
 	default:
 		return 0;
 	}
 }
 
-int map_set(const struct private_map *map, const void *key, const void *value, size_t size)
+int snapshot_init(struct snapshot *snapshot, const struct bpf_map_info *shape)
 {
-	size_t total = map_value_size(map) ?: map->info.value_size;
-	char *values;
-	int err;
+	size_t data_size = map_value_size(&(struct private_map){ .info = *shape });
 
-	if (size > map->info.value_size)
-		return -E2BIG;
-	values = calloc(1, total);
-	if (!values)
-		return -ENOMEM;
-	for (size_t at = 0; at < total; at += percpu_stride(map))
-		memcpy(values + at, value, size);
-	err = bpf_map_update_elem(map->fd, key, values, BPF_ANY);
-	free(values);
-	return err;
+	*snapshot = (struct snapshot){ shape->key_size, data_size ?: shape->value_size };
+	if (!is_data_array(shape->type))
+		return 0;
+	snapshot->absent = calloc(1, snapshot->value_size);
+	return snapshot->absent ? 0 : -ENOMEM;
 }
 
 static size_t entry_size(const struct snapshot *snapshot)
@@ -52,19 +40,13 @@ static size_t entry_size(const struct snapshot *snapshot)
 	return snapshot->key_size + snapshot->value_size;
 }
 
-static __u8 *entry_at(const struct snapshot *snapshot, size_t index)
-{
-	return snapshot->entries + index * entry_size(snapshot);
-}
-
-/* Keep @entry, unless its absence says the same. The space doubles at each power of two. */
-static int add_entry(struct snapshot *snapshot, const __u8 *entry)
+/* The space doubles at each power of two. */
+int snapshot_add(struct snapshot *snapshot, const void *key, const void *value)
 {
 	size_t count = snapshot->count;
 
 	snapshot->nr_read++;
-	if (snapshot->absent &&
-	    !memcmp(entry + snapshot->key_size, snapshot->absent, snapshot->value_size))
+	if (snapshot->absent && !memcmp(value, snapshot->absent, snapshot->value_size))
 		return 0;
 	if (!(count & (count - 1))) {
 		__u8 *more = reallocarray(snapshot->entries, 2 * count ?: 1, entry_size(snapshot));
@@ -73,75 +55,81 @@ static int add_entry(struct snapshot *snapshot, const __u8 *entry)
 			return -ENOMEM;
 		snapshot->entries = more;
 	}
-	memcpy(entry_at(snapshot, snapshot->count++), entry, entry_size(snapshot));
+	memcpy(snapshot_key(snapshot, count), key, snapshot->key_size);
+	memcpy(snapshot_value(snapshot, count), value, snapshot->value_size);
+	snapshot->count++;
 	return 0;
 }
 
-static int by_key(const void *a, const void *b, void *snapshot)
+/* An array's keys are in the order in which the kernel gives them. */
+static int by_key(const void *a, const void *b, void *data)
 {
-	return memcmp(a, b, ((struct snapshot *)snapshot)->key_size);
+	const struct snapshot *snapshot = data;
+	__u32 first, second;
+
+	if (!snapshot->absent)
+		return memcmp(a, b, snapshot->key_size);
+	memcpy(&first, a, sizeof(first));
+	memcpy(&second, b, sizeof(second));
+	return (first > second) - (first < second);
 }
 
-int snapshot_take(struct snapshot *snapshot, const struct private_map *map, __u32 limit)
+void snapshot_sort(struct snapshot *snapshot)
 {
-	__u8 *entry;
-	int err = 0;
+	size_t kept = 1;
 
-	*snapshot = (struct snapshot){ map->info.key_size, map_value_size(map) };
-	if (!snapshot->value_size)
-		return 0;
-	if (map->info.type == BPF_MAP_TYPE_ARRAY || map->info.type == BPF_MAP_TYPE_PERCPU_ARRAY) {
-		snapshot->absent = calloc(1, snapshot->value_size);
-		if (!snapshot->absent)
-			return -ENOMEM;
+	if (!snapshot->count)
+		return;
+	qsort_r(snapshot->entries, snapshot->count, entry_size(snapshot), by_key, snapshot);
+	for (size_t i = 1; i < snapshot->count; i++) {
+		const __u8 *entry = snapshot_key(snapshot, i);
+
+		if (by_key(entry, snapshot_key(snapshot, kept - 1), snapshot))
+			memmove(snapshot_key(snapshot, kept++), entry, entry_size(snapshot));
 	}
-	entry = calloc(1, entry_size(snapshot));
-	if (!entry)
-		return -ENOMEM;
-	while (!err && snapshot->nr_read < limit) {
-		err = bpf_map_get_next_key(map->fd, snapshot->nr_read ? entry : NULL, entry);
-		if (err == -ENOENT) {
-			err = 0;
-			break;
-		}
-		err = err ?: bpf_map_lookup_elem(map->fd, entry, entry + snapshot->key_size);
-		err = err ?: add_entry(snapshot, entry);
-	}
-	free(entry);
-	if (snapshot->count)
-		qsort_r(snapshot->entries, snapshot->count, entry_size(snapshot), by_key, snapshot);
-	return err;
+	snapshot->count = kept;
 }
 
-bool snapshots_differ(const struct snapshot *a, const struct snapshot *b,
-		      struct entry_difference *difference)
+bool snapshots_differ_again(const struct snapshot *a, const struct snapshot *b,
+			    struct entry_difference *difference)
 {
+	size_t i = difference->next[0], j = difference->next[1];
 	const __u8 **values = difference->values;
-	size_t i = 0;
 	int order;
 
-	while (i < a->count && i < b->count &&
-	       !memcmp(entry_at(a, i), entry_at(b, i), entry_size(a)))
-		i++;
-	if (i == a->count && i == b->count)
+	for (; i < a->count && j < b->count; i++, j++) {
+		if (memcmp(snapshot_key(a, i), snapshot_key(b, j), entry_size(a)))
+			break;
+	}
+	if (i == a->count && j == b->count)
 		return false;
 
 	/* If the keys differ, the other side lacks the lower one. */
-	if (i < a->count && i < b->count)
-		order = memcmp(entry_at(a, i), entry_at(b, i), a->key_size);
+	if (i < a->count && j < b->count)
+		order = by_key(snapshot_key(a, i), snapshot_key(b, j), (void *)a);
 	else
 		order = i < a->count ? -1 : 1;
-	difference->key = entry_at(order <= 0 ? a : b, i);
-	values[0] = order <= 0 ? entry_at(a, i) + a->key_size : a->absent;
-	values[1] = order >= 0 ? entry_at(b, i) + b->key_size : b->absent;
+	difference->key = order <= 0 ? snapshot_key(a, i) : snapshot_key(b, j);
+	values[0] = order <= 0 ? snapshot_value(a, i++) : a->absent;
+	values[1] = order >= 0 ? snapshot_value(b, j++) : b->absent;
+	difference->next[0] = i;
+	difference->next[1] = j;
 	difference->at = 0;
 	while (values[0] && values[1] && values[0][difference->at] == values[1][difference->at])
 		difference->at++;
 	return true;
 }
 
+bool snapshots_differ(const struct snapshot *a, const struct snapshot *b,
+		      struct entry_difference *difference)
+{
+	*difference = (struct entry_difference){};
+	return snapshots_differ_again(a, b, difference);
+}
+
 void snapshot_free(struct snapshot *snapshot)
 {
 	free(snapshot->entries);
 	free(snapshot->absent);
+	*snapshot = (struct snapshot){};
 }

@@ -9,6 +9,9 @@
 #include <unistd.h>
 #include <linux/rejit.h>
 
+/* "rejit watch" keeps off a program that has this name, or a map of this name. */
+#define PRIVATE_COPY_MARK	"rejit_compare"
+
 /*
  * Returns 0 or a negative errno; -ENXIO if the device cannot be opened, and then errno
  * says why. It is open only meanwhile, so that no caller stands in the way of rmmod.

@@ -124,6 +124,27 @@ int device_query(struct rejit_subject subject, struct rejit_info *info)
 	return err;
 }
 
+/* One request for all the addresses: under lockdown, the kernel logs each such request. */
+struct rejit_info *device_list(u32 *count)
+{
+	struct rejit_list request = { .info_size = sizeof(struct rejit_info) };
+	struct rejit_info *infos = NULL;
+	u32 capacity;
+
+	do {
+		int err;
+
+		capacity = request.count;
+		infos = xreallocarray(infos, capacity, sizeof(*infos));
+		request.infos = (uintptr_t)infos;
+		err = device_request(REJIT_IOC_LIST, &request);
+		if (err)
+			die(EXIT_FAILED, "cannot list the module's programs: %s", strerror(-err));
+	} while (request.count > capacity);
+	*count = request.count;
+	return infos;
+}
+
 struct rejit_object *device_maps(struct rejit_subject subject, u32 prog_array, u32 *count)
 {
 	struct rejit_maps request = { subject, .count = USUAL_MAPS, .prog_array = prog_array };

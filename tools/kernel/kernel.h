@@ -9,9 +9,6 @@
 #include "tools/base/base.h"
 #include "tools/ioctl/ioctl.h"
 
-/* "rejit compare" binds a map of this name to its programs, and "rejit watch" keeps off them. */
-#define PRIVATE_COPY_MARK	"rejit_compare"
-
 /* The two engines that can run a program. */
 enum side { STOCK, REJIT, NR_SIDES };
 
@@ -36,6 +33,8 @@ void device_await_reverts(void);
 int device_suspend(struct rejit_subject subject, bool suspended);
 /* This gives no addresses. */
 int device_query(struct rejit_subject subject, struct rejit_info *info);
+/* All that is accelerated, with addresses if they may be seen. The caller frees them. */
+struct rejit_info *device_list(u32 *count);
 /* A program's maps or, given one's ID, the targets in that array. The caller frees them. */
 struct rejit_object *device_maps(struct rejit_subject subject, u32 prog_array, u32 *count);
 /* Return @request->size bytes and a NUL, which the caller frees, or NULL and @request->error. */
@@ -107,6 +106,9 @@ bool query_id(u32 id, struct rejit_info *info);
 noreturn void die_bpf(const char *action);
 /* Fill in a program's or a map's description, or end the command. */
 void read_bpf_info(int fd, void *info, u32 size);
+
+/* Whether @fd is of a "prog" or of a "map", as @kind says. */
+bool is_bpf_object(int fd, const char *kind);
 
 bool has_id(const u32 *ids, u32 count, u32 id);
 /* Append @id unless it is there already, and return whether it was new. */

@@ -17,6 +17,17 @@ void read_bpf_info(int fd, void *info, u32 size)
 		die_bpf("read a BPF object's description");
 }
 
+bool is_bpf_object(int fd, const char *kind)
+{
+	char path[32], target[32] = "";
+
+	snprintf(path, sizeof(path), "/proc/self/fd/%d", fd);
+	if (readlink(path, target, sizeof(target) - 1) < 0)
+		die(EXIT_FAILED, "cannot read %s: %m", path);
+	return starts_with(target, "anon_inode:bpf-") &&
+	       !strcmp(target + strlen("anon_inode:bpf-"), kind);
+}
+
 /* The kernel keeps 15 characters of a name. BTF has the rest. */
 static char *full_name(int fd, const struct bpf_prog_info *known)
 {

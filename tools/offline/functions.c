@@ -92,10 +92,6 @@ static void size_function(const struct object *object, struct symbol *function)
 	function->size = end - function->offset;
 }
 
-#define for_each_symbol(symbol, object) \
-	for (struct symbol *symbol = (object)->symbols; \
-	     symbol < (object)->symbols + (object)->nr_symbols; symbol++)
-
 static void find_functions(struct object *object)
 {
 	for_each_symbol(symbol, object) {

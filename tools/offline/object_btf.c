@@ -118,6 +118,17 @@ static u32 field_size(const struct btf *btf, const struct btf_type *definition, 
 	return id && btf__type_by_id(btf, id) ? max_t(s64, btf__resolve_size(btf, id), 0) : 0;
 }
 
+static u32 slots_offset(const struct btf *btf, const struct btf_type *definition)
+{
+	for (int i = 0; i < btf_vlen(definition); i++) {
+		u32 name = btf_members(definition)[i].name_off;
+
+		if (!strcmp(btf__name_by_offset(btf, name) ?: "", "values"))
+			return btf_member_bit_offset(definition, i) / 8;
+	}
+	return 0;
+}
+
 static const struct btf_type *find_definition(const struct btf *btf, const char *name)
 {
 	for (u32 id = 1; btf && id < btf__type_cnt(btf); id++) {
@@ -130,13 +141,13 @@ static const struct btf_type *find_definition(const struct btf *btf, const char 
 	return NULL;
 }
 
-/* The definitions of libbpf, iproute2 and aya all start with these words. */
+/* The definitions of libbpf, iproute2 and aya all start with the same five words. */
 static struct map_definition legacy_definition(const struct object *object,
 					       const struct symbol *map)
 {
 	const struct section *section = map->section;
 	u64 end = section->size;
-	u32 words[5] = {};
+	u32 words[9] = {};
 
 	for (size_t i = 0; i < object->nr_symbols; i++) {
 		const struct symbol *next = &object->symbols[i];
@@ -148,7 +159,9 @@ static struct map_definition legacy_definition(const struct object *object,
 		die_damaged(object, "a map lies outside its section");
 	for (u32 i = 0; i < min_t(u64, ARRAY_SIZE(words), (end - map->offset) / sizeof(u32)); i++)
 		words[i] = object_word(object, section->data + map->offset + i * sizeof(u32));
-	return (struct map_definition){ words[0], words[1], words[2], words[3], words[4] };
+	/* Word 6 says how to pin it. */
+	return (struct map_definition){ words[0], words[1], words[2], words[3], words[4], words[5],
+					words[7], words[8] };
 }
 
 struct map_definition object_map(const struct object *object, const struct symbol *map)
@@ -165,5 +178,6 @@ struct map_definition object_map(const struct object *object, const struct symbo
 		.key_size = field_number(btf, def, "key_size") ?: field_size(btf, def, "key"),
 		.value_size = field_number(btf, def, "value_size") ?: field_size(btf, def, "value"),
 		.max_entries = field_number(btf, def, "max_entries"),
+		.slots_offset = slots_offset(btf, def),
 	};
 }

@@ -97,6 +97,10 @@ struct object {
 	struct btf *btf;	/* NULL without -g */
 };
 
+#define for_each_symbol(symbol, object) \
+	for (struct symbol *symbol = (object)->symbols; \
+	     symbol < (object)->symbols + (object)->nr_symbols; symbol++)
+
 void object_read_elf(struct object *object, const struct contents *file);
 void object_close(struct object *object);
 noreturn void die_damaged(const struct object *object, const char *what);
@@ -136,7 +140,13 @@ struct map_definition {
 	u32 key_size;
 	u32 value_size;
 	u32 max_entries;
-	u32 flags;		/* of a legacy map only */
+	/* These are of a legacy map only, and the last three are iproute2's. */
+	u32 flags;
+	u32 id;
+	u32 inner_id;		/* the @id of the maps in it */
+	u32 inner_slot;		/* where it is in those that name its @id */
+	/* And this is of the others. */
+	u32 slots_offset;	/* of its initial programs or maps, in its definition; or 0 */
 };
 
 /* Ends the command unless @file is a BPF object with a program, which @wanted, if set, names. */
