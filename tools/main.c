@@ -120,6 +120,8 @@ static const struct command commands[] = {
 	    "firewall.o --pcap traffic.pcap --maps-from name xdp_firewall",
 	    "firewall.o --pcap traffic.pcap --map-size last_port=1024",
 	    "'tcp port 22' --pcap traffic.pcap" } },
+	{ "perf", "[FILE]", "put the programs' names into what \"perf record\" wrote",
+	  cmd_perf, OPT(OUTPUT), { "", "perf.data --output named.data" } },
 #endif
 };
 

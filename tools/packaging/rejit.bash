@@ -48,7 +48,7 @@ _rejit_operand()
 		_rejit_offer < <(printf '%s\n' id name tag pinned socket all)
 		_filedir
 		;;
-	translate | compare)
+	translate | compare | perf)
 		_filedir
 		;;
 	esac
@@ -67,7 +67,8 @@ _rejit()
 	id | name | tag) _rejit_offer < <(_rejit_loaded "$prev") ;;
 	socket)		_pids ;;
 	--exclude)	_rejit_offer < <(_rejit_loaded name; _rejit_loaded tag) ;;
-	--program | --seconds | --timeout | --work) ;;
+	--maps-from)	_rejit_offer < <(printf '%s\n' id name tag pinned socket all); _filedir ;;
+	--map-size | --program | --seconds | --timeout | --work) ;;
 	pinned | --output | --pcap | --file | -F) _filedir ;;
 	--type)		_rejit_offer <<<$'xdp\ntc\nsocket' ;;
 	--opt)		_rejit_offer <<<$'0\n1' ;;
