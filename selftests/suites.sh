@@ -102,6 +102,9 @@ suite ci	tool		arm64 --tools -- 'kselftests tool_ fallback && rejit/tool_lockdow
 suite ci	chains		arm -- 'kselftests tool_chains'
 suite test	short-tool	arm64 --tools -- 'kselftests "tool_(control|manual)"'
 suite full	tool		arm,s390 --tools -- 'kselftests tool_ fallback'
+# This kernel has no batch operations for tries or per-CPU arrays.
+suite full	tool-maps	arm64-5.10 --cpus 2 -- 'kselftests "tool_(maps|sizes)"'
+suite full	perf		"$EACH" --perf -- rejit/tool_perf.sh
 suite ci	measure		arm --tools --icount -- 'ICOUNT=1 kselftests tool_measure'
 suite full	measure		arm64,arm-5.10 --tools --icount -- 'ICOUNT=1 kselftests tool_measure'
 

@@ -61,6 +61,12 @@ mutant "a target is suspended during its root's turn" tools/measure/turns.c \
 	'suite measure:arm' 'not ok .* the gain is the instructions saved'
 mutant "a target's roots are left out" tools/kernel/tail_calls.c 'propagate(TO_CALLERS, true);' '' \
 	'suite tool:arm64 chains' 'not ok .* takes the whole chain'
+MISSED_BY='the engines agree with empty maps' \
+mutant 'a miscompile that only a filled map reaches' translate/bpf/data.c '= IR_XOR,' '= IR_OR,' \
+	'suite tool:arm64 tool_maps' 'first difference at packet 1, in the verdict'
+mutant "a copy sees another's writes to a shared array" tools/compare/maps.c \
+	'rewrite(map, &state->changed[copy], &state->plan->contents);' ';' \
+	'suite tool:arm64 tool_sizes' 'not ok .* sees its own writes'
 mutant 'JSON that is no Unicode' tools/base/output.c '|| wide > LAST_CODE_POINT ' '' \
 	'suite offline' 'not ok .* past the last code point'
 

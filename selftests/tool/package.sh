@@ -126,6 +126,9 @@ test_completion()
 	expect "completes a command" 0 '^classes compare$' complete_line c
 	expect "PROG" 0 '^id name tag pinned socket all$' complete_line --json accelerate ''
 	expect "a command's own options" 0 '^--pcap --program$' complete_line compare --p
+	expect "compare's maps" 0 '^--maps-from --map-size$' complete_line compare --m
+	expect "and whose they are" 0 '^name$' complete_line compare x.o --maps-from nam
+	expect "perf" 0 '^perf$' complete_line pe
 	expect "the commands that take a PROG" 0 '^pinned$' complete_line measure p
 	expect "after an exclusion too" 0 '^all$' complete_line accelerate --exclude id_check a
 	expect "report's options" 0 '^--exact$' complete_line report --e

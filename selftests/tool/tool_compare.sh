@@ -9,20 +9,6 @@
 need_module
 cd "$work" || exit
 
-# program OBJECT NAME [ARGUMENT...]
-program()
-{
-	local object="$1"
-
-	shift
-	rejit compare "$here/tool_$object.o" --pcap pcap --program "$@"
-}
-
-miscompiled()
-{
-	LD_PRELOAD=$here/tool_miscompile.so "$@"
-}
-
 sent_on_loopback()
 {
 	cat /sys/class/net/lo/statistics/tx_packets
@@ -85,6 +71,7 @@ test_inconclusive()
 		return
 	fi
 	check "padding alone raises no alarm" no_alarm program unequal padded_value
+	also "and zeroing shows that it is all" '^no difference|^with their stacks zeroed first'
 	expect "nor does it hide a verdict" 5 '^first difference at packet 150, in the verdict$' \
 		miscompiled program unequal padded_verdict
 	expect "or a value beside it" 5 \

@@ -56,6 +56,55 @@ static int run(char **argv)
 	return 0;
 }
 
+static struct private_map open_map(const char *path)
+{
+	struct private_map map = { path, bpf_obj_get(path) };
+
+	if (bpf_obj_get_info_by_fd(map.fd, &map.info, &(__u32){ sizeof(map.info) }))
+		err(1, "%s", path);
+	return map;
+}
+
+/* KEY is one or two words, with a comma. VALUE is a word, or the path of a pin. */
+static int set(char **argv)
+{
+	struct private_map map = open_map(argv[0]);
+	__u32 value = *argv[2] == '/' ? bpf_obj_get(argv[2]) : atoi(argv[2]), key[2] = {};
+
+	if (sscanf(argv[1], "%u,%u", &key[0], &key[1]) < 1 ||
+	    map_set(&map, key, &value, sizeof(value)))
+		err(1, "%s", argv[0]);
+	return 0;
+}
+
+/* Give each key below COUNT a value that is greater by one. */
+static int fill(char **argv)
+{
+	struct private_map map = open_map(argv[0]);
+
+	for (__u32 key = 0; key < atoi(argv[1]); key++) {
+		if (map_set(&map, &key, &(__u32){ key + 1 }, sizeof(key)))
+			err(1, "%s", argv[0]);
+	}
+	return 0;
+}
+
+static int get(char **argv)
+{
+	__u32 key = atoi(argv[1]), value;
+
+	if (bpf_map_lookup_elem(open_map(argv[0]).fd, &key, &value))
+		err(1, "%s", argv[0]);
+	return printf("%u\n", value) < 0;
+}
+
+static int freeze(char **argv)
+{
+	if (bpf_map_freeze(open_map(argv[0]).fd))
+		err(1, "%s", argv[0]);
+	return 0;
+}
+
 static int tag(char **argv)
 {
 	struct bpf_prog_info info = {};
@@ -188,6 +237,21 @@ static int cost(char **argv)
 	return printf("%llu\n", run.ns / run.repeat) < 0;
 }
 
+/* Print the PID of a process that runs a pinned program all the time. */
+static int spin(char **argv)
+{
+	static const __u8 frame[64];
+	struct test_run run = { frame, sizeof(frame), .repeat = 1000 };
+	int fd = bpf_obj_get(argv[0]);
+
+	if (fd < 0)
+		err(1, "%s", argv[0]);
+	detach();
+	while (!test_run(prog_subject(fd), &run))
+		run.out_size = 0;
+	return 1;
+}
+
 /* Pin a program whose code is too long for the arena's built-in part. */
 static int pin_long(char **argv)
 {
@@ -277,8 +341,13 @@ int main(int argc, char **argv)
 		{ "pin",		"OBJECT DIR",	2, pin },
 		{ "pin-long",		"PIN",		1, pin_long },
 		{ "run",		"PIN",		1, run },
+		{ "set",		"PIN KEY VALUE", 3, set },
+		{ "fill",		"PIN COUNT",	2, fill },
+		{ "get",		"PIN KEY",	2, get },
+		{ "freeze",		"PIN",		1, freeze },
 		{ "tag",		"PIN",		1, tag },
 		{ "cost",		"PIN",		1, cost },
+		{ "spin",		"PIN",		1, spin },
 		{ "hold",		"KIND",		1, hold },
 		{ "hook",		"HOOK",		1, hook },
 		{ "traffic",		"COUNT",	1, traffic },

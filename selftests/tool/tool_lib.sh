@@ -138,6 +138,21 @@ preloaded()
 	env LD_PRELOAD="$here/tool_preload.so" "$@"
 }
 
+# program OBJECT NAME [ARGUMENT...]: compare it on the capture "pcap".
+program()
+{
+	local object="$1"
+
+	shift
+	rejit compare "$here/tool_$object.o" --pcap pcap --program "$@"
+}
+
+# miscompiled COMMAND...: see miscompile.c.
+miscompiled()
+{
+	LD_PRELOAD=$here/tool_miscompile.so "$@"
+}
+
 # eventually COMMAND...: wait until it succeeds. The limit only keeps a failure from hanging.
 eventually()
 {

@@ -19,6 +19,7 @@ describe_machine()
 
 	userland=$(guest_userland "$SYSROOT")
 	archives=("$userland/base.cpio" ${tools:+"$userland/tools.cpio"} "$KERNEL_DIR/modules.cpio")
+	[[ -z $perf ]] || archives+=("$(guest_perf)/perf.cpio")
 	cpu=${cpu:-$CPU}
 	# On the host's clock, a Pi that is held up can miss its timer, and then sleeps on.
 	if [[ $icount || $MACHINE == raspi0 ]]; then

@@ -84,6 +84,22 @@ pack_userland()
 	rm -rf base tools
 }
 
+# It needs Perl's and Python's libraries, so it is kept apart from the other tools.
+pack_perf()
+{
+	mkdir sysroot
+	(cd sysroot && fetch_sysroot "$SUITE" linux-perf)
+	copy_with_libraries "$PWD/sysroot" perf usr/bin/perf
+	pack perf >perf.cpio
+	rm -rf sysroot perf
+}
+
+# Print the directory of perf.cpio.
+guest_perf()
+{
+	cached "perf-$DEB_ARCH" "$SUITE" pack_perf
+}
+
 # Print the path of the selected target's sysroot.
 guest_sysroot()
 {
