@@ -20,26 +20,30 @@ bool rejit_memory_orders(const struct rejit_insn *a, const struct rejit_insn *b)
 		y[-1].imm < x[-1].imm + a->form->access_size);
 }
 
-static bool are_independent(const struct rejit_insn *a, const struct rejit_insn *b)
+/* Whether @a is independent of all that it has passed, which lie between it and @last. */
+static bool has_moved_safely(const struct rejit_insn *a, const struct rejit_insn *last)
 {
-	return a->form->timing && b->form->timing && !rejit_memory_orders(a, b) &&
-	       !(rejit_registers(a, true) & rejit_registers(b, true)) &&
-	       !(rejit_registers(a, true) & rejit_registers(b, false)) &&
-	       !(rejit_registers(a, false) & rejit_registers(b, true));
+	u64 reads = rejit_registers(a, false), writes = rejit_registers(a, true);
+	const struct rejit_insn *b;
+
+	for (b = a->next; b != last; b = b->next) {
+		if (b->offset <= a->offset &&
+		    (!a->form->timing || !b->form->timing || rejit_memory_orders(a, b) ||
+		     (reads | writes) & rejit_registers(b, true) ||
+		     writes & rejit_registers(b, false)))
+			return false;
+	}
+	return true;
 }
 
 /* The offsets of @last and of the instructions before it are their old positions, from 0. */
 void rejit_check_order(struct rejit_compiler *c, const struct rejit_insn *last)
 {
-	const struct rejit_insn *a = last, *b;
+	const struct rejit_insn *insn = last->prev;
 	u32 count;
 
-	for (count = last->offset; count; count--) {
-		a = a->prev;
-		for (b = a->next; b != last; b = b->next) {
-			if (a->offset >= b->offset && !are_independent(a, b))
-				rejit_bug(c, a->origin, "checker: %s is out of order",
-					  a->form->name);
-		}
+	for (count = last->offset; count; count--, insn = insn->prev) {
+		if (!has_moved_safely(insn, last))
+			rejit_bug(c, insn->origin, "checker: %s is out of order", insn->form->name);
 	}
 }

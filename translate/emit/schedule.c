@@ -82,7 +82,8 @@ static void find_dependences(struct node *nodes, struct node *last)
 		from->height = max(from->timing->latency - 1, delay(from, last));
 		for (to = from + 1; to < last; to++) {
 			if (from->writes & (to->reads | to->writes) || from->reads & to->writes ||
-			    rejit_memory_orders(from->insn, to->insn)) {
+			    (from->timing->unit & to->timing->unit & REJIT_MEMORY_UNIT &&
+			     rejit_memory_orders(from->insn, to->insn))) {
 				to->after |= BIT_ULL(from - nodes);
 				from->height = max(from->height, to->height + delay(from, to));
 			}
@@ -169,7 +170,8 @@ void rejit_pass_schedule(struct ir_function *f)
 		insn->offset = count;
 		nodes[count++] = make_node(insn);
 		if (count == MAX_REGION || !is_movable(insn, allocatable)) {
-			schedule_region(f->c, nodes, count - 1);
+			if (count > 2)
+				schedule_region(f->c, nodes, count - 1);
 			count = 0;
 		}
 	}
