@@ -32,8 +32,8 @@ enum flaw {
 	FLAW_SKIP,		/* a late test that fails skips the next rule */
 	FLAW_KEEP,		/* a value that the rule has loaded is used after the list */
 	FLAW_POINTER,		/* the rule reads memory that is there only if a test says so */
-	NR_FLAWS,
-	NO_FLAW = NR_FLAWS
+	NO_FLAW,
+	ANY_FLAW,
 };
 
 /* @choices is how many constants the rules have for the field, or 0 if each has its own. */
@@ -49,7 +49,7 @@ struct policy {
 		struct test tests[MAX_TESTS];
 	} templates[MAX_TEMPLATES];
 	u32 nr_templates, nr_rules, nr_verdicts;
-	u32 flaws;		/* a bit for each that it may have */
+	enum flaw flaw;
 	u32 flaw_odds;
 	u64 varying;		/* the bits in which a field's constants differ */
 	enum ending ending;
@@ -61,7 +61,7 @@ static u64 field_ones(u32 field)
 	return U64_MAX >> (64 - 8 * field_sizes[field]);
 }
 
-static void choose_template(struct template *t, u64 *random)
+static void choose_template(struct template *t, u64 *random, bool equalities)
 {
 	static const u8 choices[] = { 1, 1, 1, 2, 3, 6, 20, 0 };
 	u32 key, i;
@@ -76,8 +76,8 @@ static void choose_template(struct template *t, u64 *random)
 		test->choices = choices[random_below(random, ARRAY_SIZE(choices))];
 		if (i >= key && random_below(random, 4))
 			test->choices = 0;
-		test->kind = random_below(random, 3) ? TEST_EQUAL :
-						       random_below(random, NR_TEST_KINDS);
+		test->kind = equalities || random_below(random, 2) ? TEST_EQUAL :
+			     random_below(random, NR_TEST_KINDS);
 	}
 }
 
@@ -86,14 +86,21 @@ static struct policy policy_of(const struct test_case *c)
 	static const u64 varying[] = { U64_MAX, U64_MAX, U32_MAX, ~(u64)U32_MAX | 0xff, 0xff3f };
 	u64 random = c->seed;
 	struct policy p = { .nr_templates = 1 + random_below(&random, MAX_TEMPLATES) };
+	struct test *twin;
 	u32 i;
 
 	for (i = 0; i < p.nr_templates; i++)
-		choose_template(&p.templates[i], &random);
+		choose_template(&p.templates[i], &random, c->seed & 2);
+	/* Twins differ only in one field, and the two have one size. */
+	if (random_below(&random, 2)) {
+		p.templates[1] = p.templates[0];
+		twin = &p.templates[1].tests[random_below(&random, p.templates[1].nr_tests)];
+		twin->field ^= twin->field > 1;
+	}
 	p.nr_rules = 8 + random_below(&random, 40 * p.nr_templates);
 	p.nr_verdicts = 1 + random_below(&random, 2) * random_below(&random, p.nr_rules);
-	p.flaws = random_below(&random, 3) ? 0 : random_below(&random, BIT(NR_FLAWS));
-	p.flaw_odds = 1 << random_below(&random, 4);
+	p.flaw = random_below(&random, 3) ? random_below(&random, ANY_FLAW + 1) : NO_FLAW;
+	p.flaw_odds = 1 << random_below(&random, 6);
 	p.varying = varying[random_below(&random, ARRAY_SIZE(varying))];
 	p.ending = random_below(&random, NR_ENDINGS);
 	p.alternates = random_below(&random, 2);
@@ -129,12 +136,14 @@ static void choose_fields(const struct test_case *c, u32 run, u64 *memory)
 {
 	const struct policy p = policy_of(c);
 	u64 random = c->seed ^ run << 8, value;
-	u32 matches, rule, i;
+	u32 rule = random_below(&random, p.nr_rules), matches, i;
 
-	for (matches = 1 + random_below(&random, 3); matches--;) {
+	for (matches = 1 + random_below(&random, 4); matches--;) {
 		const struct template *t;
 
-		rule = random_below(&random, p.nr_rules);
+		/* The rule before the last one hides that, unless it fails. */
+		rule = rule && random_below(&random, 2) ? rule - 1 :
+							  random_below(&random, p.nr_rules);
 		t = template_of(c, &p, rule);
 		for (i = 0; i < t->nr_tests; i++) {
 			/* Another rule's constant makes a partial match of both. */
@@ -231,15 +240,15 @@ static u32 emit_rule(struct test_case *c, const struct policy *p, u32 rule, u32 
 {
 	const struct template *t = template_of(c, p, rule);
 	u32 failures[2 * MAX_TESTS + 2], count = 0, skip = 0, i;
-	enum flaw flaw = below(c, NR_FLAWS);
+	enum flaw flaw = one_in(c, p->flaw_odds) ? p->flaw : NO_FLAW;
 
-	if (!(p->flaws & BIT(flaw)) || !one_in(c, p->flaw_odds))
-		flaw = NO_FLAW;
+	if (flaw == ANY_FLAW)
+		flaw = below(c, NO_FLAW);
 	if (flaw == FLAW_STORE)
 		emit_change(c, p, rule);
 	if (flaw == FLAW_CALL)
 		emit_lookup(c);
-	if (flaw == FLAW_POINTER || p->flaws == BIT(FLAW_POINTER)) {
+	if (flaw == FLAW_POINTER) {
 		failures[count++] = emit_jump(c, BPF_JMP_IMM(BPF_JEQ, MAYBE, 0, 0));
 		EMIT(c, BPF_LDX_MEM(BPF_B, VALUE, MAYBE, 0));
 		failures[count++] = emit_jump(c, BPF_JMP_IMM(BPF_JEQ, VALUE, rule, 0));
@@ -300,7 +309,7 @@ void build_plain_policy(struct test_case *c, u32 nr_rules, u32 nr_templates)
 		.templates[0] = { 3, { { .field = 0, .choices = 1 }, { 4 }, { 1 } } },
 		.templates[1] = { 3, { { .field = 0, .choices = 1 }, { 5 }, { 1 } } },
 		.nr_templates = nr_templates, .nr_rules = nr_rules, .nr_verdicts = 3,
-		.flaw_odds = 1, .varying = U64_MAX, .indirect = true,
+		.flaw = NO_FLAW, .flaw_odds = 1, .varying = U64_MAX, .indirect = true,
 	});
 }
 

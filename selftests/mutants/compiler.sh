@@ -98,7 +98,7 @@ mutant 'a store is forwarded past an aliasing one' translate/opt/memory/forward.
 
 # Lists of rules
 mutant 'a field is reused after a store' translate/opt/congruence.c \
-	'(class->epoch != s->epoch || n->imm' '(n->imm' 'run arm64 policies:0+150'
+	'!ir_has(n, IR_ENDS))' '!ir_has(n, IR_ENDS | IR_MEMORY))' 'run arm64 policies:0+150'
 mutant 'a guard is trusted where edges disagree on it' translate/opt/versions.c \
 	'version->facts.known &= facts->known & ~' 'version->facts.known &= ~' \
 	'run arm64 policies:0+150'
