@@ -176,6 +176,7 @@ bench:
 	@set -ef; for target in $(or $(TARGET),arm a32 arm64 s390-jit); do \
 		$(call bench_one,$$target) $(WORKLOAD); \
 		echo; \
+		[ -n "$(WORKLOAD)$(DUMP)" ] || { bench/run $$target --path; echo; }; \
 		[ $$target$(WORKLOAD)$(DUMP) != arm64 ] || { bench/run arm64 --libxdp; echo; }; \
 	done
 

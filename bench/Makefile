@@ -59,7 +59,7 @@ filter_headers := $(wildcard filters/*.h)
 products := rejit-bench xdpfilt_alw_all.o $(CLASSIC:=.cbpf) $(KERNEL_PROGRAMS:=.bpf.o) \
 	    $(PROGRAMS:=.bpf.o) $(FILTERS:=-v1.bpf.o) $(FILTERS:=-v3.bpf.o) callback.bpf.o
 
-install: clock.sh demo.sh libxdp.sh $(addprefix $(OUTPUT)/,$(products))
+install: clock.sh demo.sh libxdp.sh path.sh $(addprefix $(OUTPUT)/,$(products))
 	@install -pD -t $(INSTALL_PATH) $^
 
 $(OUTPUT)/rejit-bench: $(wildcard *.[ch] ../selftests/lib/*.[ch] ../include/uapi/linux/*.h) \

@@ -10,6 +10,8 @@
 
 /* No workload writes further into a map than this. */
 #define MAX_ENTRIES	1024
+/* Interrupts only ever add to a count, so the least of a few samples has none. */
+#define NR_SAMPLES	15
 
 /* Means are taken within a group. */
 enum group {
@@ -171,12 +173,16 @@ enum method {
 void measure(const struct workload *workload, enum method method, bool quick,
 	     struct result *result);
 
+/* path.c; this sets only the costs, which are those of the whole path. */
+void measure_path(const struct workload *workload, struct result *result);
+
 /* inspect.c; these run the shell command @command, unless NULL, for each of rejit's programs. */
 void inspect(const struct workload *workload, const char *command);
-void run_for_trace(const struct workload *workload, const char *command);
+void run_for_trace(const struct report *report, const char *command);
 
 /* report.c */
 void report_table(const struct report *report);
+void report_path(const struct report *report);
 void report_tap(const struct report *report);
 void report_json(const struct report *report, FILE *file);
 

@@ -85,33 +85,56 @@ static void print_ranges(const struct runner *runner, struct rejit_subject subje
 	}
 }
 
-/* Neighbouring workloads share a native filter, which must be traced only once. */
-static void trace_native(const struct runner *runner)
+static void announce(const struct runner *runner, const char *command)
 {
 	const struct native_filter *native = &runner->workload->native;
-	static const char *last;
-	struct outcome outcome;
 
-	if (native->start != last)
-		runner_run(runner, 1, &outcome);
-	last = native->start;
-	print_range(runner, (uintptr_t)native->start, native->end - native->start);
+	if (runner->info.refusal.code)
+		errx(1, "%s: %s", runner->workload->name, runner->info.refusal.reason);
+	if (runner->engine == ENGINE_NATIVE)
+		print_range(runner, (uintptr_t)native->start, native->end - native->start);
+	else
+		visit_programs(runner, print_ranges, command);
 }
 
-/* Nothing is unloaded, so no address is used twice. */
-void run_for_trace(const struct workload *workload, const char *command)
+/* Say how far the trace has come, and wait for a line in answer. */
+static void wait_at(const char *step)
 {
-	struct runner runner;
+	int c;
+
+	printf("trace: %s\n", step);
+	fflush(stdout);
+	do
+		c = getchar();
+	while (c != '\n' && c != EOF);
+}
+
+/* All are loaded before any runs, so the log is short and no address is used twice. */
+void run_for_trace(const struct report *report, const char *command)
+{
+	struct runner *runners = calloc(report->nr_results * NR_ENGINES, sizeof(*runners));
+	struct runner *end = runners;
+	const char *last_native = NULL;
 	struct outcome outcome;
 
-	for (enum engine engine = ENGINE_JIT; engine < ENGINE_NATIVE; engine++) {
-		if (!runner_load(&runner, workload, engine))
-			continue;
-		if (runner.info.refusal.code)
-			errx(1, "%s: %s", workload->name, runner.info.refusal.reason);
-		runner_run(&runner, 1, &outcome);
-		visit_programs(&runner, print_ranges, command);
+	if (!runners)
+		err(1, "calloc");
+	for (unsigned int i = 0; i < report->nr_results; i++) {
+		for (enum engine engine = ENGINE_JIT; engine < NR_ENGINES; engine++) {
+			if (runner_load(end, report->results[i].workload, engine))
+				announce(end++, command);
+		}
 	}
-	if (runner_load(&runner, workload, ENGINE_NATIVE))
-		trace_native(&runner);
+	wait_at("loaded");
+	for (const struct runner *runner = runners; runner < end; runner++) {
+		/* Neighbouring workloads share a native filter, which must run only once. */
+		if (runner->engine == ENGINE_NATIVE) {
+			if (runner->workload->native.start == last_native)
+				continue;
+			last_native = runner->workload->native.start;
+		}
+		runner_run(runner, 1, &outcome);
+	}
+	wait_at("ran");
+	free(runners);
 }

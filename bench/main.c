@@ -25,7 +25,9 @@ static const char usage[] =
 	"  --check          only compare the outputs, and print TAP\n"
 	"  --exec COMMAND   instead, accelerate each and run a shell command with $PROG\n"
 	"                   set; for example 'rejit dump $PROG'\n"
-	"  --trace          instead, run each once on each compiler, and print where the code is\n"
+	"  --trace          instead, print where each compiler's code is, and run it once;\n"
+	"                   before and after the runs, wait for a line of input\n"
+	"  --path           instead, count a packet's whole path through the kernel; for path.sh\n"
 	"  --list           print the names of the workloads\n";
 
 static const struct option options[] = {
@@ -35,6 +37,7 @@ static const struct option options[] = {
 	{ "check",	no_argument,		NULL, 'c' },
 	{ "exec",	required_argument,	NULL, 'e' },
 	{ "trace",	no_argument,		NULL, 't' },
+	{ "path",	no_argument,		NULL, 'p' },
 	{ "list",	no_argument,		NULL, 'l' },
 	{ "help",	no_argument,		NULL, 'h' },
 	{ }
@@ -42,7 +45,7 @@ static const struct option options[] = {
 
 static enum method method = METHOD_TIME;
 static const char *command;
-static bool quick, trace;
+static bool quick, trace, path;
 static FILE *json;
 
 static void parse_options(int argc, char **argv)
@@ -65,6 +68,10 @@ static void parse_options(int argc, char **argv)
 			break;
 		case 't':
 			trace = true;
+			break;
+		case 'p':
+			method = METHOD_COUNT;
+			path = true;
 			break;
 		case 'j':
 			json = fopen(optarg, "we");
@@ -158,25 +165,29 @@ int main(int argc, char **argv)
 	parse_options(argc, argv);
 	choose_workloads(&report, argv + optind);
 	rejit_request(REJIT_IOC_STATUS, &report.status);
-	timed = method == METHOD_TIME && !command && !trace;
+	timed = method == METHOD_TIME && !command;
 	settle();
 	libbpf_set_print(print_warnings);
+	if (trace) {
+		run_for_trace(&report, command);
+		return 0;
+	}
 
 	for (unsigned int i = 0; i < report.nr_results; i++) {
 		struct result *result = &report.results[i];
 
 		if (timed)
 			show_progress(&report, i);
-		if (trace)
-			run_for_trace(result->workload, command);
-		else if (command)
+		if (command)
 			inspect(result->workload, command);
+		else if (path)
+			measure_path(result->workload, result);
 		else
 			measure(result->workload, method, quick, result);
 		good &= !*result->failure;
 		any_ran |= !result->declined;
 	}
-	if (command || trace)
+	if (command)
 		return 0;
 	if (timed)
 		show_progress(&report, report.nr_results);
@@ -184,6 +195,8 @@ int main(int argc, char **argv)
 	report.counted = method == METHOD_COUNT;
 	if (method == METHOD_CHECK)
 		report_tap(&report);
+	else if (path)
+		report_path(&report);
 	else
 		report_table(&report);
 	if (json) {

@@ -7,8 +7,6 @@
 
 #include "bench.h"
 
-/* Interrupts only ever add time, so the least of a few samples has none. */
-#define NR_SAMPLES	15
 /* Set the result, and return. */
 #define EMPTY_INSNS	2
 

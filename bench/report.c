@@ -181,6 +181,24 @@ void report_table(const struct report *report)
 		puts("\nTimes are beyond an empty program's. '?' is noise, and '-' cannot run.");
 }
 
+void report_path(const struct report *report)
+{
+	printf("%-13s %s\n", report->status.target, "whole path, instructions       % saved over");
+	puts("workload        interp     JIT   rejit     interp     JIT");
+	for (unsigned int i = 0; i < report->nr_results; i++) {
+		const struct result *result = &report->results[i];
+
+		printf("%-14s", result->workload->name);
+		for (enum engine engine = ENGINE_INTERPRETER; engine <= ENGINE_REJIT; engine++)
+			cell(7, 0, result->cost[engine]);
+		printf("%3s", "");
+		for (enum engine engine = ENGINE_INTERPRETER; engine < ENGINE_REJIT; engine++)
+			cell(7, 1, 100 * divide(result->cost[engine] - result->cost[ENGINE_REJIT],
+						result->cost[engine]));
+		putchar('\n');
+	}
+}
+
 void report_tap(const struct report *report)
 {
 	ksft_print_header();

@@ -40,25 +40,15 @@ function files_of(address,    i, files)
 	return files
 }
 
-# What ran in a range before its turn was other code, such as one of the module's probes.
 function flush(    files, n)
 {
-	for (n = split(owners[running], files, " "); n; n--) {
-		if (files[n] in after && !(after[files[n]] in begun))
-			continue
-		begun[files[n]]
+	for (n = split(owners[running], files, " "); n; n--)
 		printf "%s", code[running] >(dir "/" files[n])
-	}
 	running = ""
 }
 
 NR == FNR {
 	file[NR] = $2 "." $3 ".trace"
-	if ($3 != "clang" && file[NR] != latest) {
-		if (latest)
-			after[file[NR]] = latest
-		latest = file[NR]
-	}
 	start[NR] = padded($4)
 	end[NR] = padded($5)
 	next

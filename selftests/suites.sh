@@ -151,6 +151,9 @@ NO_HOOKS='grep -E "fail_nth|skew_hash|rejit_prog_accelerate" /rejit.ko && exit 1
 
 suite test	demo		arm --icount --tools --no-test-hooks -- "$NO_HOOKS; $DEMO"
 suite full	demo		arm64,s390 --icount --tools -- "$DEMO"
+suite full	path		arm,arm64 --icount -- '. rejit/tap.sh; bench/path.sh | tee /dev/stderr |
+	awk "NR > 2 && \$2 > \$3 && \$3 > \$4 && \$4 > 0 { n++ } END { exit n != 3 }"
+	result $? "the whole path is shortest with rejit"; finish'
 
 needs='bench tool'
 suite full	clock		arm --icount --tools -- bench/clock.sh

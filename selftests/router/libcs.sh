@@ -52,6 +52,17 @@ musl_sysroot()
 	cached "musl-$DEB_ARCH" "$(declare -f fetch_musl build_json_c borrow_headers)" fetch_musl
 }
 
+# Make the small build in build/router, with the sysroot $musl and the toolchain $musl_cross.
+# The module is the guest's own, so it is not built again.
+# shellcheck disable=SC2154
+cross_make()
+{
+	CC=${musl_cross}gcc make -C "$TOP" -j"$(nproc)" BUILD="$BUILD" USER_BUILD=build/router \
+		KDIR="$KERNEL_DIR/build" CROSS_COMPILE="$CROSS" KCFLAGS=-g1 SMALL=1 prefix=/usr \
+		bindir=/usr/sbin CPPFLAGS=-Werror PKG_CONFIG="env PKG_CONFIG_SYSROOT_DIR=$musl \
+		PKG_CONFIG_LIBDIR=$musl/opt/lib/pkgconfig pkg-config" "$@"
+}
+
 fetch_old_glibc()
 {
 	fetch_sysroot bullseye libc6-dev libjson-c-dev
