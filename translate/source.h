@@ -75,6 +75,7 @@ enum rejit_extent {
 	REJIT_EXTENT_NEXT_ARG,	/* the next argument is the size */
 	REJIT_EXTENT_KEY,	/* a key of the map in the first argument */
 	REJIT_EXTENT_VALUE,	/* a value of that map */
+	REJIT_EXTENT_U32,
 } __packed;
 
 /* Unless @low_bits is 0, the register is first extended from so many; if negative, with a sign. */

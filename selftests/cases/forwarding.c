@@ -9,8 +9,9 @@
 static void emit_redirect(struct test_case *c)
 {
 	EMIT(c, BPF_LDX_MEM(BPF_DW, BPF_REG_1, MEMORY, 8 * below(c, 8)));
-	if (one_in(c, 8))
-		EMIT(c, BPF_MOV64_REG(BPF_REG_2, BPF_REG_1), BPF_ALU64_IMM(BPF_AND, BPF_REG_2, 3));
+	if (one_in(c, 4))
+		EMIT(c, BPF_MOV64_REG(BPF_REG_2, BPF_REG_1),
+		     BPF_ALU64_IMM(BPF_AND, BPF_REG_2, 1 + 2 * below(c, 2)));
 	else
 		emit_constant(c, BPF_REG_2, one_in(c, 4) ? BIT_ULL(below(c, 2) * 31 + 1) :
 							   below(c, 2));

@@ -18,6 +18,7 @@
 #define R2		BPF_REG_2
 #define P		BPF_REG_6
 #define Q		BPF_REG_7
+#define FP		BPF_REG_10
 
 #define INSN(...)		{ __VA_ARGS__ }
 #define LOAD(size, reg, at, off)	INSN(BPF_LDX | BPF_MEM | BPF_##size, reg, at, off)
@@ -29,6 +30,9 @@
 #define CALL(helper)		INSN(BPF_JMP | BPF_CALL, .imm = helper)
 #define LOOKUP(map)		OP(MOV, R2, P), INSN(LD_IMM64, R1, BPF_PSEUDO_MAP_IDX, 0, map),	\
 				INSN(0), CALL(HELPER_LOOKUP), OP(MOV, R1, R0)
+#define COUNTED_LOOP		OP_K(MOV, R1, 0), SKIP_IF(JGE, R1, 9, 3), OP(MOV, R2, R1),	\
+				OP_K(AND, R2, 15), STORE(DW, P, 64, R2), OP_K(ADD, R1, 1),	\
+				SKIP_IF(JNE, R1, 9, -6)
 #define NOSPEC			INSN(REJIT_NOSPEC)
 #define LEAVE_IF(op, reg, imm)	SKIP_IF(op, reg, imm, 1), INSN(BPF_JMP | BPF_EXIT)
 
@@ -52,6 +56,7 @@
  * @repeats: @insns is one rule, which comes so many times more. Its constants but 0 grow.
  * @nr_rules: in place of @insns, a list of so many hosts
  * @far: the code is out of direct reach of the helpers
+ * @nested: %MAP_ARRAY is inside the maps of maps
  * @optimised: it is for optimised code only
  */
 struct check {
@@ -61,7 +66,7 @@ struct check {
 	const char *pass;
 	const char *targets;
 	u32 with, without, repeats, nr_rules;
-	bool far, optimised;
+	bool far, nested, optimised;
 };
 
 #define ON_ARM		.targets = "thumb2 a32"
@@ -177,6 +182,16 @@ static const struct check checks[] = {
 	    OP_K(ARSH, R2, 63), OP(AND, R1, R2) }, "!branch|select", IR },
 	{ "an array lookup masks its index", { LOOKUP(MAP_ARRAY) }, "and v[0-9]+, 3\n", IR,
 	  .optimised = true },
+	{ "an inner array's lookup is inlined, with that array's mask",
+	  { LOOKUP(MAP_ARRAY_OF_MAPS), OP(MOV, R2, Q), CALL(HELPER_LOOKUP) },
+	  "load.u32" NEXT "and v[0-9]+, v[0-9]+\n", IR, .nested = true, .optimised = true },
+	{ "a loop's bounds decide a test of its counter", { COUNTED_LOOP }, "!branch.*branch", IR,
+	  .optimised = true },
+	{ "the mask behind that test stays", { COUNTED_LOOP }, "and v[0-9]+, 15\n", IR },
+	{ "a pointer that may lead to the stack keeps only its own bytes in memory",
+	  { STORE(DW, FP, -16, R1), OP(MOV, R2, FP), OP_K(ADD, R2, -8), SKIP_IF(JEQ, R0, 0, 1),
+	    OP(MOV, R2, P), LOAD(B, R0, R2, 0), LOAD(DW, R1, FP, -16) },
+	  "!store" LINE "frame", IR, .optimised = true },
 	{ "a hash search notices that it has strayed into another bucket", { LOOKUP(MAP_KEYED) },
 	  "phi(" LINE ",){2}", IR, .optimised = true },
 	{ "a table of rules masks its index", {}, "table.*load.*and v[0-9]+, 127\n.*load", IR,
@@ -243,6 +258,8 @@ static void link_program(const struct check *check)
 	case_init(&c, 0, ISA_V4 | MODEL);
 	c.key_size = 4;
 	c.exact = true;
+	c.has_inner = check->nested;
+	c.inner = MAP_ARRAY;
 	if (check->nr_rules) {
 		build_plain_list(&c, check->nr_rules, false);
 		link_case(&c);

@@ -117,6 +117,8 @@ static bool access_suffices(const struct rejit_arg *arg, const char *type, const
 		return false;
 	if (arg->extent == REJIT_EXTENT_NEXT_ARG)
 		return is_memory && is(next, "ARG_(CONST|MEM)_SIZE");
+	if (arg->extent == REJIT_EXTENT_U32)
+		return is(type, "ARG_PTR_TO_(FIXED_SIZE_MEM|INT)");
 	return arg->extent == REJIT_EXTENT_KEY ? is_key : is_value;
 }
 

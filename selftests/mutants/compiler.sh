@@ -78,8 +78,28 @@ TOO_HARD=1 mutant 'a hash lookup that ignores the tail of its key' translate/opt
 	'run thumb2 hashes/3'
 SAME_RESULT=1 mutant 'a checksum buffer that loses its alignment' translate/opt/intrinsics/checksum.c \
 	'buffer->frame.offset & 3 : 0' '0 : 0' 'run thumb2 edits:0+200'
+SAME_RESULT=1 mutant "an inner map is hashed with its template's seed" translate/opt/intrinsics/lookup.c \
+	'member(s, IR_I32, members->seed, table->seed)' 'ir_const(f, IR_I32, table->seed)' \
+	'run thumb2 nested'
+SAME_RESULT=1 mutant 'maps of two shapes are taken for one' translate/ir/maps.c \
+	'(shape && !have_one_shape(shape, found))' '(shape && !have_one_shape(shape, shape))' \
+	'run thumb2 nested'
+SAME_RESULT=1 mutant 'a redirection into a record that is not ready' translate/opt/intrinsics/redirect.c \
+	'ir_binary_imm(f, IR_OR, byte, to->ready.mask)' 'byte' 'run thumb2 forwarding'
+SAME_RESULT=1 mutant 'a flow hash that was never computed' translate/opt/intrinsics/edit.c \
+	'ir_leave_if(f, REJIT_EQ, valid,' 'ir_leave_if(f, REJIT_LTU, valid,' 'run thumb2 forwarding'
+mutant 'a tail call that follows a detour which is not there' translate/bpf/tail_calls.c \
+	'if (hop->mask)' 'if (hop->mask && hop->nr_bits)' 'run thumb2 interface'
 
 # The optimiser
+mutant "a counter's bound is one too low" translate/opt/ranges.c \
+	'step, latch) - step);' 'step, latch) - 2 * step);' 'run thumb2 counters:0+400'
+mutant 'a pointer that is spilled is forgotten' translate/opt/memory/escape.c \
+	'a->spilled |= slot->spill_bit;' '' 'run thumb2 pointers:0+300'
+mutant 'a pointer is spilled where another can read it' translate/opt/memory/escape.c \
+	'(a->lost[area] || slot->pinned)' 'a->lost[area]' 'run thumb2 pointers:0+300'
+mutant 'a frame with pointers into it is packed' translate/opt/memory/promote.c \
+	'else if (!area->escaped)' 'else' 'run thumb2 pointers:0+300'
 mutant 'a bad fold: a signed remainder' translate/ir/evaluate.c \
 	'return a - signed_quotient(as_signed(type, a), as_signed(type, b)) * b;' \
 	'return a - quotient(a, b) * b;' 'run thumb2 constants'
@@ -92,7 +112,7 @@ mutant 'a sign bit that is not demanded' translate/opt/demanded_bits.c \
 mutant 'a short load in the wrong byte order' translate/opt/narrow.c \
 	'n->size - size - skip : skip' 'skip : skip' 'run s390 random'
 mutant 'a stack slot that a helper reads is promoted' translate/opt/memory/escape.c \
-	'extent_of(f, call, index), -' 'extent_of(f, call, index) / 2, -' 'run thumb2 random:0+1000'
+	'call, index), UNBOUNDED)' 'call, index) / 2, UNBOUNDED)' 'run thumb2 random:0+1000'
 mutant 'a store is forwarded past an aliasing one' translate/opt/memory/forward.c \
 	'range.base ? 0 :' 'range.base ? 0xff :' 'run thumb2 random:0+1000'
 
@@ -187,6 +207,9 @@ mutant 'a dropped speculation barrier' translate/bpf/data.c \
 mutant 'a missing Spectre mask on an array index' translate/opt/intrinsics/lookup.c \
 	'map->index_mask ?: U32_MAX' 'U32_MAX' 'test codegen' \
 	'^not ok .* masks its index'
+mutant "a missing Spectre mask on an inner array's index" translate/opt/intrinsics/lookup.c \
+	'index = ir_binary(f, IR_AND, index,' 'index = s->at_hand ? index : ir_binary(f, IR_AND, index,' \
+	'test codegen' "^not ok .* that array's mask"
 mutant 'a hash search that does not start again' translate/opt/intrinsics/lookup.c \
 	'1), strayed, s->missed);' '1), s->missed, s->missed);' 'test codegen' \
 	'^not ok .* strayed'

@@ -35,6 +35,12 @@ mutant "the JIT's count of tail calls starts again" runtime/import/chain.c \
 mutant "the interpreter's count starts again" runtime/import/chain.c \
 	'handover.count = count' 'handover.count = 1' \
 	'suite runtime:arm64 tail_calls' 'not ok .*interpreter.cycle_ends'
+mutant "an inner map's seed is looked for in the wrong place" runtime/maps/trust.c \
+	'.seed = layout.facts[REJIT_TABLE_SEED]' '.seed = layout.facts[REJIT_TABLE_ELEM_SIZE]' \
+	'suite runtime:arm64 inner_maps' 'not ok .*hash.each_has_its_own_size_and_seed'
+mutant "a redirection's flags go to another member" runtime/import/intrinsics.c \
+	'bpf_redirect_info, flags)' 'bpf_redirect_info, nh)' \
+	'suite runtime:arm64 helpers' 'not ok .*redirects'
 mutant 'a translation takes whatever memory there is' runtime/base/memory.c \
 	'available / 3' 'available' \
 	'suite limits:arm' 'not ok .*scarce_memory'

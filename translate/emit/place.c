@@ -117,8 +117,7 @@ static void end_block(struct placer *p, struct ir_block *b, const struct ir_bloc
 	struct ir_block *to;
 
 	if (b->nr_succs == 2) {
-		if (b->succ[0] == next ||
-		    (b->succ[1] != next && weight_of(b, 1) > weight_of(b, 0))) {
+		if (b->succ[0] == next || (b->succ[1] != next && b->taken < b->frequency / 2)) {
 			swap(b->succ[0], b->succ[1]);
 			rejit_invert_branch(branch, b->succ[0]->label);
 		}

@@ -16,12 +16,15 @@
 /* Buffers, whose size is the next argument. */
 #define IN	{ REJIT_POINTER, REJIT_ACCESS_READ, REJIT_EXTENT_NEXT_ARG }
 #define OUT	{ REJIT_POINTER, REJIT_ACCESS_WRITE, REJIT_EXTENT_NEXT_ARG }
-/* Buffers, whose size is given by the map in the first argument. */
+/* Buffers, whose size is given by the map in the first argument, or is fixed. */
 #define KEY	{ REJIT_POINTER, REJIT_ACCESS_READ, REJIT_EXTENT_KEY }
 #define VAL_IN	{ REJIT_POINTER, REJIT_ACCESS_READ, REJIT_EXTENT_VALUE }
 #define VAL_OUT	{ REJIT_POINTER, REJIT_ACCESS_WRITE, REJIT_EXTENT_VALUE }
+#define OUT_U32	{ REJIT_POINTER, REJIT_ACCESS_WRITE, REJIT_EXTENT_U32 }
 /* A buffer of a size that the compiler cannot be told. */
 #define ANY	{ REJIT_POINTER, REJIT_ACCESS_ANY }
+/* A number, or such a buffer. */
+#define PRINTED	{ REJIT_U64, REJIT_ACCESS_ANY }
 
 #define COUNT(...)	(sizeof((struct rejit_arg[]){ PTR, __VA_ARGS__ }) / \
 			 sizeof(struct rejit_arg) - 1)
@@ -73,6 +76,8 @@ static const struct rejit_known_helper helpers[] = {
 	VARIANT(perf_event_output, bpf_skb_event_output,  U64, PTR, PTR, WIDE, IN, WIDE),
 	VARIANT(perf_event_output, bpf_xdp_event_output,  U64, PTR, PTR, WIDE, IN, WIDE),
 	VARIANT(perf_event_output, bpf_event_output_data, U64, PTR, PTR, WIDE, IN, WIDE),
+	HELPER(trace_printk,			U64,	 IN, INT, PRINTED, PRINTED, PRINTED),
+	HELPER(trace_vprintk,			U64,	 IN, INT, IN, INT),
 
 	/* The machine */
 	INTRINSIC(get_smp_processor_id, bpf_get_smp_processor_id, REJIT_CPU_ID, U32),
@@ -149,8 +154,8 @@ static const struct rejit_known_helper helpers[] = {
 	HELPER(clone_redirect,			S32,	 PTR, INT, WIDE),
 	VARIANT(fib_lookup, bpf_skb_fib_lookup,	S32,	 PTR, OUT, INT, INT),
 	VARIANT(fib_lookup, bpf_xdp_fib_lookup,	S32,	 PTR, OUT, INT, INT),
-	VARIANT(check_mtu, bpf_skb_check_mtu,	S32,	 PTR, INT, ANY, INT, WIDE),
-	VARIANT(check_mtu, bpf_xdp_check_mtu,	S32,	 PTR, INT, ANY, INT, WIDE),
+	VARIANT(check_mtu, bpf_skb_check_mtu,	S32,	 PTR, INT, OUT_U32, INT, WIDE),
+	VARIANT(check_mtu, bpf_xdp_check_mtu,	S32,	 PTR, INT, OUT_U32, INT, WIDE),
 	VARIANT(lwt_push_encap, bpf_lwt_in_push_encap,	 S32, PTR, INT, IN, INT),
 	VARIANT(lwt_push_encap, bpf_lwt_xmit_push_encap, S32, PTR, INT, IN, INT),
 

@@ -225,7 +225,7 @@ struct ir_block {
  * struct ir_area - the BPF frame of the function, or of one inlined call
  * @depth: its size as verified, a multiple of 8
  * @parent: the caller's area, which comes earlier; the first is its own parent
- * @escaped: any pointer may reach it
+ * @escaped: any pointer may reach those of its bytes that are in memory
  * @is_used: at layout, some node points into it
  * @top: once laid out, the offset from the stack pointer of its R10
  */

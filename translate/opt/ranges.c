@@ -1,12 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * On a 32-bit target, make a branch compare single words where earlier branches
- * prove that both operands fit. Clang counts loops and indexes packets in 64 bits,
+ * Range analysis. In a loop, drop a test that the loop's own bounds decide, such as that of
+ * an array's index. On a 32-bit target, also make a branch compare single words where earlier
+ * branches prove that both operands fit. Clang counts loops and indexes packets in 64 bits,
  * and once no branch reads the upper halves they die.
  *
- * This is the only pass that learns from branches, and what it learns reaches
- * nothing but the direction of another, which a CPU may guess wrongly in any case.
- * No fact is recorded and no value changes, so masks against speculation stay.
+ * What this pass learns from branches reaches nothing but the direction of another, which a CPU
+ * may guess wrongly in any case. No fact is recorded and no value changes, so masks against
+ * speculation stay.
  */
 #include "translate/opt/opt.h"
 
@@ -121,7 +122,7 @@ static u64 bound_sum(struct ir_function *f, const struct ir_node *sum, struct po
 	for (i = 0; i < count && total < TOO_LARGE && rejit_work(f->c, MAX_DOMINATORS); i++) {
 		n = terms[i];
 		most = n->block ? bound_term(n, at) : min(n->max, TOO_LARGE);
-		if (most > U32_MAX && n->op == IR_ADD && count + 2 <= MAX_TERMS) {
+		if (most >= U32_MAX && n->op == IR_ADD && count + 2 <= MAX_TERMS) {
 			terms[count++] = n->arg[0];
 			terms[count++] = n->arg[1];
 		} else {
@@ -160,15 +161,17 @@ static u64 bound_counter(const struct ir_node *phi)
 		return U64_MAX;
 	back = ir_is_const(phi->arg[0]);
 	first = phi->arg[!back];
-	next = phi->arg[back];
-	if (!ir_is_const(first) || !ir_is_imm(next, IR_ADD) || next->arg[0] != phi)
+	/* The step may be made in 32 bits. */
+	next = phi->arg[back]->op == IR_ZEXT ? phi->arg[back]->arg[0] : phi->arg[back];
+	if (!ir_is_const(first) || !ir_is_imm(next, IR_ADD) ||
+	    (next->arg[0]->op == IR_TRUNC ? next->arg[0]->arg[0] : next->arg[0]) != phi)
 		return U64_MAX;
 	step = next->arg[1]->imm;
 	if (!step || step > S32_MAX || first->imm > S32_MAX)
 		return U64_MAX;
 	latch.block = b->preds[back];
 	return min(find_stop(phi, first->imm, step, latch),
-		   find_stop(next, first->imm + step, step, latch));
+		   find_stop(next, first->imm + step, step, latch) - step);
 }
 
 /* By induction: if no argument exceeds @assumed while the phi does not, then it never does. */
@@ -190,11 +193,30 @@ static bool prove_ceiling(struct ir_function *f, u64 *ceilings, struct ir_node *
 /* The first assumption keeps a counter positive, for the sake of signed tests. */
 static void find_ceiling(struct ir_function *f, u64 *ceilings, struct ir_node *phi)
 {
-	if (phi->type != IR_I64 || ir_fits_u32(phi))
+	if (!phi->block->repeats && (f->word != IR_I32 || ir_fits_u32(phi)))
 		return;
-	if (!prove_ceiling(f, ceilings, phi, S32_MAX / 2) &&
-	    !prove_ceiling(f, ceilings, phi, U32_MAX))
-		ceilings[phi->mark] = min(phi->max, bound_counter(phi));
+	if (!prove_ceiling(f, ceilings, phi, S32_MAX / 2) && phi->type > f->word)
+		prove_ceiling(f, ceilings, phi, U32_MAX);
+	ceilings[phi->mark] = min(ceilings[phi->mark], bound_counter(phi));
+}
+
+/* A value from 0 up to its bound is on one side of a constant if both those ends are. */
+static bool decide_branch(struct ir_function *f, u64 *ceilings, struct ir_node *n)
+{
+	struct point here = { ceilings, n->block };
+	struct ir_node *value = n->arg[0];
+	u64 most;
+	bool holds;
+
+	if (!n->block->loop || !n->block->loop->repeats || rejit_is_equality(n->cond) ||
+	    !ir_is_const(n->arg[1]))
+		return false;
+	most = bound_sum(f, value->op == IR_TRUNC ? value->arg[0] : value, here);
+	holds = ir_compare(n->cond, value->type, 0, n->arg[1]->imm);
+	if (most > S32_MAX || holds != ir_compare(n->cond, value->type, most, n->arg[1]->imm))
+		return false;
+	ir_keep_successor(f, n->block, !holds);
+	return true;
 }
 
 static bool narrow_branch(struct ir_function *f, u64 *ceilings, struct ir_node *n)
@@ -202,7 +224,7 @@ static bool narrow_branch(struct ir_function *f, u64 *ceilings, struct ir_node *
 	struct point here = { ceilings, n->block };
 	struct ir_node *low;
 
-	if (n->op != IR_BRANCH || n->arg[0]->type != IR_I64 ||
+	if (n->arg[0]->type <= f->word ||
 	    bound_sum(f, n->arg[0], here) > U32_MAX || bound_sum(f, n->arg[1], here) > U32_MAX)
 		return false;
 	ir_seek(f, n);
@@ -220,7 +242,9 @@ void rejit_pass_ranges(struct ir_function *f)
 	u32 count = 0, i;
 	u64 *ceilings;
 
-	ceilings = f->word == IR_I32 ? rejit_new(f->c, PASS, u64, f->nr_nodes) : NULL;
+	if (f->word != IR_I32 && !f->has_loops)
+		return;
+	ceilings = rejit_new(f->c, PASS, u64, f->nr_nodes);
 	if (!ceilings)
 		return;
 	ir_for_each_block(b, f) {
@@ -234,8 +258,13 @@ void rejit_pass_ranges(struct ir_function *f)
 			find_ceiling(f, ceilings, phi);
 
 	/* Backwards, so that the branches that dominate each are still as they were. */
-	for (i = f->nr_blocks; i-- && !f->c->error;)
-		changed |= narrow_branch(f, ceilings, f->blocks[i]->last);
+	for (i = f->nr_blocks; i-- && !f->c->error;) {
+		struct ir_node *end = f->blocks[i]->last;
+
+		if (end->op == IR_BRANCH)
+			changed |= decide_branch(f, ceilings, end) ||
+				   narrow_branch(f, ceilings, end);
+	}
 	if (changed)
 		rejit_pass_sweep(f);
 }

@@ -2,6 +2,7 @@
 /*
  * Code sinking: a pure node moves down towards its users, off the paths that do not need
  * it, but never into a loop. It stays above each user, and has no effect to reorder.
+ * The per-CPU offset, which no run of a program sees change, moves up out of a loop.
  */
 #include "translate/opt/opt.h"
 
@@ -98,6 +99,21 @@ static void split_latch_edges(struct ir_function *f, struct ir_block *header)
 				ir_split_edge(f, header->preds[i], ir_edge_of(header, i));
 }
 
+static void hoist_percpu_offset(struct ir_function *f, struct ir_block *b)
+{
+	struct ir_node *n, *next;
+
+	if (!b->loop || !b->loop->repeats || b->loop->idom->frequency >= b->frequency)
+		return;
+	for (n = b->first; n; n = next) {
+		next = n->next;
+		if (n->op != IR_PERCPU_OFFSET || !ir_dominates(b->loop->idom, b))
+			continue;
+		ir_seek(f, b->loop->idom->last);
+		ir_move(f, n);
+	}
+}
+
 void rejit_pass_sink(struct ir_function *f)
 {
 	struct ir_node *n, *prev;
@@ -109,6 +125,8 @@ void rejit_pass_sink(struct ir_function *f)
 		if (b->is_header)
 			split_latch_edges(f, b);
 	ir_order(f);
+	ir_for_each_block(b, f)
+		hoist_percpu_offset(f, b);
 	nodes = rejit_new(f->c, PASS, struct sinking, f->nr_nodes);
 	if (f->c->error)
 		return;

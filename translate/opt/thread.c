@@ -153,6 +153,8 @@ void rejit_pass_thread(struct ir_function *f)
 	struct ir_node *n;
 	u32 i;
 
+	/* A phi and the branch that it decides must be in one block. */
+	ir_simplify_cfg(f, 0);
 	ir_for_each_block(b, f)
 		b->mark = false;
 	for (i = 0; i < f->nr_blocks && rejit_work(f->c, 1); i++) {

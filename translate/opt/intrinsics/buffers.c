@@ -2,14 +2,21 @@
 /* What expansions do with a helper's arguments, and how their slow paths call it after all. */
 #include "translate/opt/intrinsics/intrinsics.h"
 
-/* The value of a 64-bit argument, or %U64_MAX if it is not a constant. */
-u64 ir_wide_argument(const struct ir_function *f, const struct ir_node *call, unsigned int index)
+/* The bits that may be set in a 64-bit argument. */
+u64 ir_argument_bits(const struct ir_function *f, const struct ir_node *call, unsigned int index)
 {
 	struct ir_node *const *words = &call->arg[ir_first_word(f, call->helper, index)];
 
-	if (!ir_is_const(words[0]) || (f->word == IR_I32 && !ir_is(words[1], 0)))
-		return U64_MAX;
-	return words[0]->imm;
+	return words[0]->bits | (f->word == IR_I32 ? words[1]->bits << 32 : 0);
+}
+
+/* The value of such an argument, or %U64_MAX if it is not a constant. */
+u64 ir_wide_argument(const struct ir_function *f, const struct ir_node *call, unsigned int index)
+{
+	struct ir_node *low = ir_call_argument(f, call, index);
+	u64 bits = ir_argument_bits(f, call, index);
+
+	return ir_is_const(low) && bits == low->imm ? bits : U64_MAX;
 }
 
 /* As a load of @size bytes, from 1 to 4, would give them. */

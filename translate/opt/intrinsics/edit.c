@@ -54,14 +54,14 @@ static void slow_unless_zero(struct edit *e, struct ir_node *value)
 	ir_leave_if(e->f, REJIT_NE, value, ir_const(e->f, IR_I32, 0), e->slow);
 }
 
-static struct ir_node *load_flags(struct edit *e, u32 offset, u8 mask)
+static struct ir_node *load_flag(struct edit *e, const struct rejit_flag *flag)
 {
-	return ir_binary_imm(e->f, IR_AND, ir_load(e->f, e->context, offset, 1), mask);
+	return ir_binary_imm(e->f, IR_AND, ir_load(e->f, e->context, flag->offset, 1), flag->mask);
 }
 
 static void slow_if_flag(struct edit *e, const struct rejit_flag *flag)
 {
-	slow_unless_zero(e, load_flags(e, flag->offset, flag->mask));
+	slow_unless_zero(e, load_flag(e, flag));
 }
 
 static struct ir_node *load_field(struct edit *e, u32 offset)
@@ -104,14 +104,8 @@ void ir_expand_get_hash(struct ir_function *f, struct ir_node *call)
 
 	if (!hash->by_ports.mask || !begin_edit(&e, f, call))
 		return;
-	if (hash->by_ports.offset == hash->by_software.offset) {
-		valid = load_flags(&e, hash->by_ports.offset,
-				   hash->by_ports.mask | hash->by_software.mask);
-	} else {
-		valid = load_flags(&e, hash->by_ports.offset, hash->by_ports.mask);
-		valid = ir_binary(f, IR_OR, valid,
-				  load_flags(&e, hash->by_software.offset, hash->by_software.mask));
-	}
+	valid = load_flag(&e, &hash->by_ports);
+	valid = ir_binary(f, IR_OR, valid, load_flag(&e, &hash->by_software));
 	ir_leave_if(f, REJIT_EQ, valid, ir_const(f, IR_I32, 0), e.slow);
 	end_with(&e, ir_load(f, e.context, hash->value, 4), 0);
 }

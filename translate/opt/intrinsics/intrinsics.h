@@ -8,6 +8,7 @@
 void rejit_pass_intrinsics(struct ir_function *f);
 
 /* buffers.c */
+u64 ir_argument_bits(const struct ir_function *f, const struct ir_node *call, unsigned int index);
 u64 ir_wide_argument(const struct ir_function *f, const struct ir_node *call, unsigned int index);
 struct ir_node *ir_load_bytes(struct ir_function *f, struct ir_node *base, u32 offset, u32 size);
 void ir_copy_bytes(struct ir_function *f, struct ir_node *to, struct ir_node *from, u32 size,

@@ -43,16 +43,17 @@ void ir_expand_redirect(struct ir_function *f, struct ir_node *call)
 {
 	const struct rejit_redirection *to = &f->c->source->redirection;
 	struct ir_node *index = ir_call_argument(f, call, ARG_INDEX), *record;
-	u64 flags = ir_wide_argument(f, call, ARG_FLAGS);
+	struct ir_node *flags = ir_call_argument(f, call, ARG_FLAGS);
 	struct ir_expansion x;
 
 	if (to->in_task ? !ir_has_current_task(f) : !to->per_cpu || !ir_has_percpu_offset(f))
 		return;
-	if (flags & ~(u64)BPF_F_INGRESS || !ir_begin_expansion(&x, f, call))
+	if (ir_argument_bits(f, call, ARG_FLAGS) & ~(u64)BPF_F_INGRESS ||
+	    !ir_begin_expansion(&x, f, call))
 		return;
 	record = to->in_task ? record_of_task(&x) :
 			       ir_binary_imm(f, IR_ADD, ir_percpu_offset(f), to->per_cpu);
-	ir_store(f, record, to->flags, 4, ir_const(f, IR_I32, flags));
+	ir_store(f, record, to->flags, 4, flags);
 	ir_store(f, record, to->index, to->has_wide_index ? 8 : 4, ir_convert(f, IR_I32, index));
 	ir_end_path(&x, ir_const(f, IR_I32, ACTION_REDIRECT));
 	ir_end_expansion(&x);

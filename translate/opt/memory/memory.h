@@ -73,6 +73,14 @@ bool ir_join_loads(struct ir_function *f, struct ir_byte *bytes, unsigned int co
 /* escape.c: how a function uses its BPF stack */
 #define IR_SLOT_SIZE	8
 
+/* Where in a frame a value may point: from @low to @high bytes past the top of @area. */
+struct ir_target {
+	s32 low;
+	s32 high;
+	u32 area:31;
+	u32 exists:1;
+};
+
 /**
  * struct ir_slot - eight aligned bytes of a frame; each mask has a bit for each
  * @pinned: those that must be in memory
@@ -83,6 +91,8 @@ bool ir_join_loads(struct ir_function *f, struct ir_byte *bytes, unsigned int co
  * @moved: how far up the slot moves when the frame is packed
  * @first: how many edges lead to the blocks up to the first that touches it, plus one
  * @last: likewise for the last
+ * @holds: where the pointers that are spilled to it may point
+ * @spill_bit: if there are any, a bit that no other slot has
  */
 struct ir_slot {
 	u8 pinned;
@@ -92,6 +102,8 @@ struct ir_slot {
 	u16 moved;
 	u32 first;
 	u32 last;
+	struct ir_target holds;
+	u64 spill_bit;
 };
 
 /* The slot with the byte at @offset, which is negative. Slots are listed downwards. */
@@ -105,6 +117,7 @@ static inline u8 ir_slot_mask(s32 offset, unsigned int size)
 	return (BIT(size) - 1) << (offset & (IR_SLOT_SIZE - 1));
 }
 
+u64 ir_extent_of(const struct ir_function *f, const struct ir_node *call, u32 index);
 struct ir_slot **ir_find_escapes(struct ir_function *f);
 
 #endif /* REJIT_MEMORY_H */

@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Private stack into variables. Each piece of a slot that no helper sees becomes
- * a variable, which is zero until it is written. A store that nothing can read
- * goes. The slots that must stay in memory are packed against the frame's top.
+ * Private stack into variables. Each piece of a slot that no helper or pointer reaches
+ * becomes a variable, which is zero until it is written. A store that nothing can read
+ * goes. The slots that must stay in memory are packed against the frame's top, unless
+ * an address in the frame has escaped.
  */
 #include "translate/opt/memory/memory.h"
 
@@ -68,7 +69,7 @@ static void pin_long_lived(struct ir_function *f, struct ir_area *area, struct i
 static u32 plan_area(struct ir_area *area, struct ir_slot *slots, u32 variable)
 {
 	struct ir_slot *slot, *end = slots + area->depth / IR_SLOT_SIZE;
-	u32 freed = 0;
+	u32 freed = 0, depth = 0;
 
 	for (slot = slots; slot < end; slot++) {
 		if (variable + IR_SLOT_SIZE > MAX_VARIABLES)
@@ -77,9 +78,12 @@ static u32 plan_area(struct ir_area *area, struct ir_slot *slots, u32 variable)
 		slot->variable = variable;
 		slot->moved = freed;
 		variable += hweight32(promoted_pieces(slot));
-		freed += slot->pinned ? 0 : IR_SLOT_SIZE;
+		if (slot->pinned)
+			depth = (slot + 1 - slots) * IR_SLOT_SIZE - freed;
+		else if (!area->escaped)
+			freed += IR_SLOT_SIZE;
 	}
-	area->depth -= freed;
+	area->depth = depth;
 	return variable;
 }
 
@@ -146,9 +150,9 @@ static void rewrite_access(struct ir_function *f, struct ir_slot *slots, struct 
 	}
 }
 
-static bool is_private(const struct ir_function *f, const struct ir_node *n)
+static bool is_planned(struct ir_slot **slots, const struct ir_node *n)
 {
-	return n->op == IR_FRAME && !f->areas[n->frame.area].escaped;
+	return n->op == IR_FRAME && slots[n->frame.area];
 }
 
 static void rewrite_call(struct ir_function *f, struct ir_slot **slots, struct ir_node *n)
@@ -159,7 +163,7 @@ static void rewrite_call(struct ir_function *f, struct ir_slot **slots, struct i
 		struct ir_node *arg = n->arg[i];
 		s32 offset = arg->frame.offset;
 
-		if (!is_private(f, arg))
+		if (!is_planned(slots, arg))
 			continue;
 		offset += ir_slot_at(slots[arg->frame.area], offset)->moved;
 		ir_set_arg(n, i, ir_frame(f, arg->type, arg->frame.area, offset));
@@ -173,7 +177,7 @@ static void rewrite_block(struct ir_function *f, struct ir_slot **slots, struct 
 	for (n = b->first; n && rejit_work(f->c, 1); n = n->next) {
 		if (n->op == IR_CALL)
 			rewrite_call(f, slots, n);
-		else if (n->op != IR_COPY && n->nr_args && is_private(f, n->arg[0]))
+		else if (ir_has(n, IR_MEMORY) && is_planned(slots, n->arg[0]))
 			rewrite_access(f, slots[n->arg[0]->frame.area], n);
 	}
 }
@@ -186,7 +190,7 @@ void rejit_pass_promote(struct ir_function *f)
 	struct ir_block *b;
 
 	for (i = 0; slots && i < f->nr_areas; i++) {
-		if (slots[i] && !f->areas[i].escaped) {
+		if (slots[i]) {
 			pin_long_lived(f, &f->areas[i], slots[i]);
 			nr_variables = plan_area(&f->areas[i], slots[i], nr_variables);
 			any_private = true;
