@@ -61,6 +61,7 @@ test_inconclusive()
 {
 	expect "a map's address" 7 '^map seen could not be compared: .* differs from itself$' \
 		program nondeterministic by_map_address
+	also "and the rest agrees" '^in 200 packets, all verdicts, packets and other maps agreed$'
 	expect "a verdict that differs from itself" 7 '"same":false,"inconclusive":true' \
 		program nondeterministic returns_address --json
 	expect "the stack's address" 7 '^inconclusive: ' program nondeterministic by_stack_address

@@ -184,6 +184,9 @@ static void report(const struct args *args, const struct comparison *result)
 	else
 		print_line("no difference in %llu packet%s", result->packets,
 			   result->packets == 1 ? "" : "s");
+	if (conclusion == INCONCLUSIVE && !result->difference.kind && !result->varying)
+		print_line("in %llu packets, all verdicts, packets and other maps agreed",
+			   result->packets);
 	if (result->same_when_zeroed)
 		print_line("with their stacks zeroed first, the copies agree on everything");
 	put_number(document, "packets", result->packets);
