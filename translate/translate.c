@@ -7,6 +7,7 @@
 #include "translate/opt/intrinsics/intrinsics.h"
 #include "translate/opt/memory/memory.h"
 #include "translate/opt/opt.h"
+#include "translate/opt/versions/versions.h"
 #include "translate/regalloc/regalloc.h"
 
 enum pass_flag {

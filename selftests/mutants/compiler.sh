@@ -117,14 +117,14 @@ mutant 'a store is forwarded past an aliasing one' translate/opt/memory/forward.
 	'range.base ? 0 :' 'range.base ? 0xff :' 'run thumb2 random:0+1000'
 
 # Lists of rules
-mutant 'a field is reused after a store' translate/opt/congruence.c \
+mutant 'a field is reused after a store' translate/opt/versions/congruence.c \
 	'!ir_has(n, IR_ENDS))' '!ir_has(n, IR_ENDS | IR_MEMORY))' 'run arm64 policies:0+150'
-mutant 'a guard is trusted where edges disagree on it' translate/opt/versions.c \
+mutant 'a guard is trusted where edges disagree on it' translate/opt/versions/versions.c \
 	'version->facts.known &= facts->known & ~' 'version->facts.known &= ~' \
 	'run arm64 policies:0+150'
-mutant 'a field is reused that only some paths have loaded' translate/opt/versions.c \
+mutant 'a field is reused that only some paths have loaded' translate/opt/versions/versions.c \
 	'facts.loaded &= facts->loaded' 'facts.loaded |= facts->loaded' 'run arm64 policies:0+150'
-mutant 'a wide test ignores its second half' translate/opt/wide_tests.c \
+mutant 'a wide test ignores its second half' translate/opt/versions/wide_tests.c \
 	'second = 32 - first' 'second = first' 'run arm64 policies:0+150'
 mutant 'a search resumes past a rule with the same key' translate/opt/list_bodies.c \
 	'r->next[i] : d->missed' 'd->missed : d->missed' 'run arm64 policies:0+150'

@@ -261,3 +261,19 @@ struct ir_block *ir_split_edge(struct ir_function *f, struct ir_block *from, uns
 	ir_node(f, IR_JUMP, IR_VOID, 0, NULL);
 	return f->c->error ? NULL : b;
 }
+
+/* Ahead of @branch, compare @a with @b as it does. If that chooses successor @settled, go there. */
+void ir_test_first(struct ir_function *f, struct ir_node *branch, struct ir_node *a,
+		   struct ir_node *b, unsigned int settled)
+{
+	struct ir_block *first = branch->block, *to = first->succ[settled];
+	struct ir_block *second = ir_split_block(f, branch);
+	struct ir_node *phi;
+
+	if (!second)
+		return;
+	ir_branch(f, branch->cond, a, b, settled ? second : to, settled ? to : second);
+	ir_for_each_phi(phi, to)
+		if (!f->c->error)
+			ir_set_arg(phi, first->slot[settled], phi->arg[second->slot[settled]]);
+}

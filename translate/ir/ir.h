@@ -458,6 +458,8 @@ void ir_keep_successor(struct ir_function *f, struct ir_block *b, unsigned int w
 void ir_take_successors(struct ir_function *f, struct ir_block *to, struct ir_block *from);
 struct ir_block *ir_split_block(struct ir_function *f, struct ir_node *n);
 struct ir_block *ir_split_edge(struct ir_function *f, struct ir_block *from, unsigned int which);
+void ir_test_first(struct ir_function *f, struct ir_node *branch, struct ir_node *a,
+		   struct ir_node *b, unsigned int settled);
 unsigned int ir_edge_of(const struct ir_block *to, u32 slot);
 
 /* dominators.c */

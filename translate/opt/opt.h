@@ -12,7 +12,6 @@ void rejit_pass_simplify(struct ir_function *f);
 void rejit_pass_thread(struct ir_function *f);
 void rejit_pass_ranges(struct ir_function *f);
 void rejit_pass_narrow(struct ir_function *f);
-void rejit_pass_versions(struct ir_function *f);
 void rejit_pass_if_convert(struct ir_function *f);
 void rejit_pass_lists(struct ir_function *f);
 void rejit_pass_sink(struct ir_function *f);
@@ -20,8 +19,6 @@ void rejit_pass_sink(struct ir_function *f);
 const u64 *ir_find_demanded_bits(struct ir_function *f);
 bool ir_flatten_diamond(struct ir_function *f, struct ir_block *b, int budget);
 void ir_simplify_cfg(struct ir_function *f, int budget);
-void ir_test_first(struct ir_function *f, struct ir_node *branch, struct ir_node *a,
-		   struct ir_node *b, unsigned int settled);
 
 /* @bits and all below them, from which a carry can come. */
 static inline u64 ir_with_lower(u64 bits)

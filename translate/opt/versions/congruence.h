@@ -3,7 +3,7 @@
 #ifndef REJIT_CONGRUENCE_H
 #define REJIT_CONGRUENCE_H
 
-#include "translate/opt/opt.h"
+#include "translate/opt/versions/versions.h"
 
 /* A load or a test that occurs so often is taken to be part of a list of rules. */
 #define IR_MIN_REPEATS	8

@@ -10,7 +10,7 @@
  * Every path that is left was a path before, and makes some of the same loads in the same
  * order. A guard decides only branches, and no value is simplified by it.
  */
-#include "translate/opt/congruence.h"
+#include "translate/opt/versions/congruence.h"
 
 #define MAX_GUARDS	32
 #define MAX_VERSIONS	16

@@ -7,7 +7,7 @@
  * read a field, which is what many rules load and test. The caller must then make sure that
  * the later load takes the value of the earlier.
  */
-#include "translate/opt/congruence.h"
+#include "translate/opt/versions/congruence.h"
 
 /**
  * struct numbering - the state of one walk

@@ -4,7 +4,7 @@
  * each gets a test for either half, in the order in which those would lie in memory. The
  * first test then either recurs, as for the prefix of a network, or tells the rules apart.
  */
-#include "translate/opt/congruence.h"
+#include "translate/opt/versions/congruence.h"
 
 #define MAX_LAYERS	4
 
