@@ -51,7 +51,7 @@ may_skip "$ARM32|$BEFORE_6_4" 'this kernel has no BPF arenas$'
 may_skip "$ARM32|$BEFORE_6_4|$ARM64_6_12|arm64-(6.18|hardened)|s390-.*|kasan" \
 	'this kernel has no per-CPU global data$'
 may_skip arm64-6.1 'this kernel has no exceptions$'
-may_skip arm64-5.10 'this kernel has no Bloom filters$'
+may_skip arm64-5.10 'this kernel has no Bloom filters # SKIP$'
 may_skip arm64-6.1 'the kernel gave no successor the same place$'
 may_skip s390-btf 'extensions are translated only on arm64$'
 may_skip '.*' 'freplace is not for the members of an array$'
