@@ -15,11 +15,6 @@ static const struct known_answer {
 	enum answer answer;
 	const char *target;
 } known_answers[] = {
-	/* The prover has no semantics for these inlined helpers, so it must not refute them. */
-	{ &edits_suite, EVERY_CASE, ANSWER_UNKNOWN },
-	{ &tries_suite, EVERY_CASE, ANSWER_UNKNOWN },
-	/* A bucket's chain is a loop. */
-	{ &hashes_suite, EVERY_CASE, ANSWER_BOUNDED },
 	/* The solver runs out of work. */
 	{ &filters_suite, 8, ANSWER_UNKNOWN, "thumb2" },
 	{ &filters_suite, 8, ANSWER_UNKNOWN, "a32" },

@@ -7,15 +7,20 @@
  * as for "rejit prove --work".
  *
  * With FLIPS=N, flip a bit of each case's code instead, N times over. Code that is proved
- * all the same is then run against the interpreter, and has to be right.
+ * all the same is then run against the interpreter, and has to be right. Every other flip
+ * comes with some wrong hints. With WRONG_HINTS=1 and no flips, the right code gets those, and
+ * must not be refuted.
  */
 #include <err.h>
 
 #include "compiler/known_answers.h"
 #include "compiler/runner.h"
 #include "tools/prove/prove.h"
+#include "translate/helpers/helpers.h"
 
 #define RUNS_AFTER_A_FLIP	64
+/* One in so many hints is made wrong. */
+#define HINTS_EACH		8
 
 typeof(rejit_translate) __real_rejit_translate, __wrap_rejit_translate;
 
@@ -25,9 +30,17 @@ static const char *target_name;
 static double slowest;
 static struct proof proof;
 static u64 flip_seed;
+static bool has_wrong_hints;
 
 void host_release(void)
 {
+}
+
+static void spoil_hints(u32 *origins, u32 size, u32 nr_insns)
+{
+	for (u32 at = 0; origins && at < size; at++)
+		if (!random_below(&flip_seed, HINTS_EACH))
+			origins[at] = random_below(&flip_seed, nr_insns + 2);
 }
 
 /* Succeeds only where the code is to be run. */
@@ -35,17 +48,24 @@ int __wrap_rejit_translate(const struct rejit_source *source, const struct rejit
 			   struct rejit_image *image, struct rejit_refusal *refusal)
 {
 	struct rejit_options options = *given;
-	int error = __real_rejit_translate(source, &options, image, refusal);
+	u32 *origins;
+	int error;
 
-	if (error || options.dump)
+	if (options.dump)
+		return __real_rejit_translate(source, &options, image, refusal);
+	error = translate_with_hints(source, &options, image, refusal, &origins);
+	if (error)
 		return error;
+	if (has_wrong_hints)
+		spoil_hints(origins, image->size, source->nr_insns);
 	options.dividers[0] = rejit_divider(false);
 	options.dividers[1] = rejit_divider(true);
 	flipped = random_below(&flip_seed, 8 * image->size);
 	if (nr_flips)
 		image->code[flipped / 8] ^= BIT(flipped % 8);
 	free(proof.inputs);
-	proof = prove(&(struct claim){ source, &options, image }, limit);
+	proof = prove(&(struct claim){ source, &options, image, origins }, limit);
+	free(origins);
 	tally[proof.answer]++;
 	slowest = max(slowest, proof.seconds);
 	if (nr_flips && proof.answer == ANSWER_PROVED)
@@ -97,7 +117,7 @@ static enum outcome check(const struct test_case *c, struct trial *trial)
 			 proof.answer == ANSWER_PROVED ? "proved" : proof.reason);
 	if (trial->verbose && proof.inputs)
 		test_log("%s", proof.inputs);
-	if (proof.answer <= known_answer(trial))
+	if (proof.answer <= (has_wrong_hints ? ANSWER_UNKNOWN : known_answer(trial)))
 		return PASSED;
 	if (proof.answer == ANSWER_BOUNDED)
 		return conclude(trial, WRONG, "proved only up to %u iterations", proof.iterations);
@@ -115,8 +135,10 @@ static enum outcome check_flips(const struct test_case *original, struct trial *
 	trial->variants = BIT(pick_variant(&c, trial->variants));
 	flip_seed = c.seed;
 	for (u32 i = 0; i < nr_flips; i++) {
-		enum outcome outcome = model_engine.check(&c, trial);
+		enum outcome outcome;
 
+		has_wrong_hints = i % 2;
+		outcome = model_engine.check(&c, trial);
 		if (outcome == UNFIT)
 			return outcome;
 		if (proof.answer == ANSWER_PROVED && outcome != PASSED) {
@@ -127,6 +149,19 @@ static enum outcome check_flips(const struct test_case *original, struct trial *
 		}
 	}
 	return PASSED;
+}
+
+static bool has_every_contract(void)
+{
+	const struct rejit_known_helper *known;
+
+	for (u32 i = 0; (known = rejit_helper_at(i)); i++) {
+		if (!has_contract(known->helper.intrinsic)) {
+			test_log("%s has none", known->helper.name);
+			return false;
+		}
+	}
+	return true;
 }
 
 int main(int argc, char **argv)
@@ -143,9 +178,11 @@ int main(int argc, char **argv)
 	target_name = runner_init(argv[1])->name;
 	limit.seconds = atof(getenv("LIMIT") ?: "120");
 	nr_flips = atoi(getenv("FLIPS") ?: "0");
+	has_wrong_hints = getenv("WRONG_HINTS");
 	if (nr_flips)
 		engine.check = check_flips;
-	run_suites(names, &engine, target_name, !!nr_flips);
+	run_suites(names, &engine, target_name, 1 + !!nr_flips);
+	report(has_every_contract(), target_name, "each intrinsic has a contract");
 	test_log("%u proved, %u up to a bound, %u unknown, %u refuted; the most work was %.1f",
 		 tally[ANSWER_PROVED], tally[ANSWER_BOUNDED], tally[ANSWER_UNKNOWN],
 		 tally[ANSWER_COUNTEREXAMPLE], slowest);

@@ -195,12 +195,15 @@ static bool is_safe(const struct state *s)
 	const struct side *side = s->side;
 	u64 next = wide_value(s->regs[REG_RESULT]);
 
-	for (const struct touch *t = side->touches; t < side->touches + side->nr_touches; t++)
+	for (u32 i = 0; i < side->nr_touches; i++) {
+		const struct touch *t = side->touches[i], *first = side->touches[0];
+
 		if (wide_value(t->address) - (uintptr_t)data - PAGE / 2 > 256 ||
 		    wide_value(t->address) % t->size ||
-		    (sample.runs_partner && (t->size != side->touches->size ||
-					     t->address.lo != side->touches->address.lo)))
+		    (sample.runs_partner &&
+		     (t->size != first->size || t->address.lo != first->address.lo)))
 			return false;
+	}
 	return !side->nr_faults && next - (uintptr_t)nowhere < VOID_SIZE &&
 	       next - (image.address & -PAGE) >= PAGE && next - (uintptr_t)data >= PAGE &&
 	       (options.target->code_unit == 2 || sizeof(long) == 8 || next % 4 != 2);
@@ -223,7 +226,8 @@ static void aim_register(const struct state *s)
 		return;
 	if (s->side->nr_touches)
 		sample.before.regs[reg] = word_of(sample.before.regs[reg] + (uintptr_t)data +
-						  PAGE / 2 - wide_value(s->side->touches->address));
+						  PAGE / 2 -
+						  wide_value(s->side->touches[0]->address));
 	else
 		sample.before.regs[reg] = somewhere_unmapped();
 }
@@ -261,11 +265,13 @@ static bool agrees(struct state *s)
 		if (s->flags[i] && is_different("condition", 2 * i, widen(s->flags[i]),
 						widen(s->flags[i]), holds[i]))
 			return false;
-	for (const struct touch *t = s->side->touches;
-	     t < s->side->touches + s->side->nr_touches; t++)
+	for (u32 index = 0; index < s->side->nr_touches; index++) {
+		const struct touch *t = s->side->touches[index];
+
 		for (u32 i = 0; i < t->size; i++)
 			sample.memory[wide_value(t->address) + i - (uintptr_t)data] =
 				memory_byte(NULL, s->memory, plus(t->address, i))->value;
+	}
 	meant = wide_const(0);
 	return !is_different("the difference in memory", 0, meant, meant,
 			     !!memcmp(data, sample.memory, PAGE)) &&
@@ -279,6 +285,7 @@ static int try_row(const struct rejit_form *form, u32 wanted)
 	u32 done = 0;
 
 	terms_reset();
+	sweep_reset();
 	terms.oracle = oracle;
 	for (u32 tries = 0; done < wanted && tries < MAX_TRIES * wanted; tries++) {
 		if (!make_code(form))

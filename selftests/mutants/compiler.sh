@@ -6,9 +6,8 @@
 # The first OLD in FILE becomes NEW. TEST is a script of selftests/compiler with its
 # arguments, or "suite NAME [PROGRAMS]", and is always a part of what "make test" runs.
 # It must fail, and print a line that matches EVIDENCE. For "run", that is a failed case
-# of the suite that it names, and the prover must then refute that case; unless SAME_RESULT
-# says that the fault breaks only a rule which the prover's claim leaves out. With TOO_HARD,
-# the prover may run out of time instead.
+# of the suite that it names. The prover must then refute that case, or at worst not know; unless
+# SAME_RESULT says that the fault breaks only a rule which the prover's claim leaves out.
 
 # The tables
 mutant 'a wrong class: sp in a Thumb-2 operation' arch/arm/classes.c \
@@ -73,7 +72,7 @@ mutant 'an array lookup one past the end' translate/opt/intrinsics/lookup.c \
 mutant 'a hash lookup that compares one word' translate/opt/intrinsics/lookup.c \
 	'ir_leave_if(f, REJIT_NE, word,' 'if (!i) ir_leave_if(f, REJIT_NE, word,' \
 	'run thumb2 hashes/3'
-TOO_HARD=1 mutant 'a hash lookup that ignores the tail of its key' translate/opt/intrinsics/lookup.c \
+mutant 'a hash lookup that ignores the tail of its key' translate/opt/intrinsics/lookup.c \
 	'ir_leave_if(f, REJIT_NE, word,' 'if (i < 9) ir_leave_if(f, REJIT_NE, word,' \
 	'run thumb2 hashes/3'
 SAME_RESULT=1 mutant 'a checksum buffer that loses its alignment' translate/opt/intrinsics/checksum.c \

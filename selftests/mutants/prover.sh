@@ -21,3 +21,51 @@ mutant 'a result that is not extended on s390x' translate/ir/make.c \
 mutant 'a result that skips the mitigation' translate/ir/make.c \
 	'if (f->subprog->is_entry && f->c->source->scrub)' 'if (false)' \
 	'suite prove' 'counterexample: the code returns without a call of scrub'
+
+# planted NAME FILE OLD NEW CASES: these cases of the model's are proved, but not with the fault.
+planted()
+{
+	LIMIT=5 mutant "$1" "translate/$2" "$3" "$4" "test proofs arm64 -n -O1 $5" \
+		'^# FAILED .*: (counterexample|unknown): '
+}
+
+# Each intrinsic
+planted 'an array with one more element' opt/intrinsics/lookup.c \
+	'REJIT_GEU, index, member(' 'REJIT_GTU, index, member(' nested/7
+planted 'a hash lookup that ignores the hash' opt/intrinsics/lookup.c \
+	'ir_leave_if(f, REJIT_NE, ir_load(f, s->link, table->elem_hash, 4), s->hash, differs);' '' \
+	hashes/24
+planted 'an LRU element that is not marked' opt/intrinsics/lookup.c \
+	'if (map->table.elem_ref)' 'if (false)' hashes/24
+planted "an inner map with its template's seed" opt/intrinsics/lookup.c \
+	'member(s, IR_I32, members->seed, table->seed)' 'ir_const(f, IR_I32, table->seed)' nested/7
+planted 'a trie that returns an intermediate node' opt/intrinsics/trie.c \
+	'IR_AND, flags, 1)' 'IR_AND, flags, 2)' tries:0+3
+planted "another member for the CPU's number" opt/intrinsics/intrinsics.c \
+	'layout.task_cpu, 4)' 'layout.task_cpu + 4, 4)' forwarding/2
+planted 'a load of bytes past the linear area' opt/intrinsics/load_bytes.c \
+	'IR_ADD, offset, size)' 'IR_ADD, offset, size - 1)' random:0+12
+planted 'a load of bytes past the end of a frame' opt/intrinsics/load_bytes.c \
+	'IR_ADD, start, size)' 'IR_ADD, start, size - 1)' random:0+12
+planted 'a difference of checksums that adds' opt/intrinsics/checksum.c \
+	'from_size->imm, U32_MAX)' 'from_size->imm, 0)' edits:0+30
+planted 'a store of bytes that leaves a checksum stale' opt/intrinsics/edit.c \
+	'if (flags)' 'if (false)' edits:0+30
+planted 'a wide sum for a field of two bytes' opt/intrinsics/edit.c \
+	'narrow ? U16_MAX : U32_MAX' 'narrow ? U16_MAX - 1 : U32_MAX' edits:0+30
+planted "a layer 4 checksum that ignores the skb's" opt/intrinsics/edit.c \
+	'if (is_l4)' 'if (false)' edits:0+30
+planted 'a pull from a clone' opt/intrinsics/edit.c 'slow_if_flag(&e, cloned);' '' edits:0+30
+planted 'a head that moves without its metadata' opt/intrinsics/edit.c \
+	'REJIT_LTU, meta, data' 'REJIT_GTU, meta, data' edits:0+30
+planted 'a flow hash that is not there' opt/intrinsics/edit.c \
+	'REJIT_EQ, valid,' 'REJIT_NE, valid,' forwarding/2
+planted 'a redirection into a record that is not cleared' opt/intrinsics/redirect.c \
+	'NULL, to->cleared,' 'NULL, to->cleared - 1,' forwarding/2
+
+# Rule lists, scheduling and tail calls
+planted 'a table that takes a slot on trust' opt/list_hash.c \
+	'ir_select(f, REJIT_EQ,' 'ir_select(f, REJIT_GEU,' lists:0+4
+planted 'a load that is scheduled past a store' emit/schedule.c 'a.base != b.base || ' '' edits:0+30
+planted 'a tail call too many' bpf/tail_calls.c 'f->word, REJIT_MAX_TAIL_CALLS' \
+	'f->word, 1 + REJIT_MAX_TAIL_CALLS' interface:24

@@ -81,20 +81,47 @@ test_inlined_helper()
 		"layout.xdp_data_end": 4, "xdp_editing.data_meta": 8, "xdp_editing.hard_start": 12,
 		"xdp_editing.reserved": 24' >adjust.json
 	with_code adjust.json >exact.json
-	expect "a helper without semantics is no counterexample" 1 \
-		'unknown: bpf_xdp_adjust_head may be inlined' prove exact.json
+	expect "an inlined helper keeps to its contract" 0 '^- the helpers that .* contracts' \
+		prove exact.json
+	jq '.programs[0].inputs."xdp_editing.reserved" = 32' exact.json >headroom.json
+	expect "but not to another kernel's" 5 'counterexample: .* bpf_xdp_adjust_head' \
+		prove headroom.json
 }
 
-test_helper_names()
+test_unknown_helpers()
 {
 	local helper
 
 	for helper in 181:bpf_loop 211:bpf_cgrp_storage_delete; do
-		compile bpfel -xc named.o - <<<"int f(void)
-			{ long b = 0; return ((long (*)(void *))${helper%:*})(&b); }"
+		compile bpfel -xc named.o - <<<"int f(int *c)
+			{ long b[2] = {}; return ((long (*)(void *))${helper%:*})(b + (*c & 1)); }"
 		expect "helper ${helper%:*} has its name" 1 "unknown: ${helper#*:} is given stack" \
 			prove --target arm64 named.o
 	done
+	compile bpfel -xc named.o - <<<'int f(void)
+		{ long b = 0; ((long (*)(void *))211)(&b); return b; }'
+	expect "a buffer may reach the top of its frame" 0 '^- a helper that is given stack' \
+		prove --target arm64 named.o
+}
+
+test_loops()
+{
+	local target
+
+	compile bpfel -xc loop.o - <<<'int f(volatile unsigned *c)
+		{ int n = 0; while (c[n] & 1) c[0] += n++; return n; }'
+	for target in thumb2 arm64; do
+		expect "$target: a loop, by induction" 0 '^f: proved$' prove --target $target loop.o
+	done
+	compile bpfel -xc walk.o - <<<'int f(volatile unsigned *c)
+		{ volatile char b[64] = {}, *p = b;
+		  while (p < b + 64 && *c++ & 1) *p++ = 1; return b[3]; }'
+	expect "a loop that walks the stack is unrolled" 0 '^f: proved$' prove --target arm64 walk.o
+	compile bpfel -xc swap.o - <<<'int f(volatile unsigned *c)
+		{ volatile char a = 0, b = 0, *p = &a, *q = &b, *t;
+		  while (*c++ & 1) { *p = 1; t = p; p = q; q = t; } return a; }'
+	expect "and may then have a bound" 6 '^f: proved up to [0-9]+ iterations$' \
+		rejit prove --work 1 --target arm64 swap.o
 }
 
 # The mutants of prover.faults make these wrong.
@@ -118,7 +145,11 @@ test_no_false_alarm()
 {
 	local test target
 
-	for test in '(long)b == c[1]' '(unsigned long)b > 0xffff0000' 'b[c[1] & 1] == 0x12345678'; do
+	compile bpfel -xc stack.o - <<<'int f(unsigned long *c)
+		{ volatile int b; if ((long)&b > *c) *c = 1; return 0; }'
+	expect "a stack address is compared where the code has its stack" 0 \
+		'^- the bytecode, which compares a stack address' prove --target arm64 stack.o
+	for test in '(unsigned long)b > 0xffff0000' 'b[c[1] & 1] == 0x12345678'; do
 		compile bpfel -xc stack.o - <<<"int f(unsigned *c)
 			{ volatile unsigned b[2]; if ($test) *c = 1; return 0; }"
 		for target in a32 arm64; do
@@ -131,7 +162,6 @@ test_no_false_alarm()
 
 report "$TIMES_7" >plain.json
 compile bpfel "$top/selftests/tool/firewall.bpf.c" firewall.o
-compile bpfel -xc loop.o - <<<'int f(volatile unsigned *c) { int n = 0; while (c[n] & 1) n++; return n; }'
 compile bpfel -xc divide.o - <<<'int f(unsigned long long *c) { return c[0] / 1000; }'
 
 for tools in "$top"/arch/*/selftests/*.sh; do
@@ -142,7 +172,6 @@ done
 also "what is assumed is printed" '^- the verifier has accepted'
 check "and is in the JSON" holds \
 	'.programs[0] | .answer == "proved" and (.assumptions | length > 2)' prove --target a32 divide.o
-expect "a loop" 6 '^f: proved up to 256 iterations$' prove --target arm64 loop.o
 expect "no work" 1 'unknown: the time is up' rejit prove --target a32 --work 1e-9 tcp
 expect "two limits" 2 'either --timeout or --work' prove --timeout 1 tcp
 expect "no time" 1 'unknown: the time is up' rejit prove --target a32 --timeout 1e-9 tcp
@@ -153,7 +182,8 @@ expect "a bad expression" 4 'syntax error' rejit prove --target a32 'tcp port an
 test_counterexample
 test_other_code
 test_inlined_helper
-test_helper_names
+test_unknown_helpers
+test_loops
 test_mutated
 test_no_false_alarm
 while read -r line; do

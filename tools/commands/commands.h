@@ -189,7 +189,9 @@ void visit_filter(struct compilation *c);
 /* Visit @program, which is as a report has it. */
 void visit_reported(struct compilation *c, const char *path, json_object *program,
 		    const char *note);
-/* As rejit_translate(). The options' callback for printing gets @c for its data. */
+/* Complete the options. Their callback for printing gets @c for its data. */
+void set_up_compiler(struct compilation *c);
+/* That, and then rejit_translate(). */
 int compile(struct compilation *c, struct rejit_image *image, struct rejit_refusal *refusal);
 /* In @document, and in two lines that begin with @prefix. */
 void describe_machine(const struct compilation *c, json_object *document, const char *prefix);

@@ -22,13 +22,18 @@ static void locate(void *data, u32 index, u64 entry)
 	((struct compilation *)data)->callback_entries[index] = entry;
 }
 
-int compile(struct compilation *c, struct rejit_image *image, struct rejit_refusal *refusal)
+void set_up_compiler(struct compilation *c)
 {
 	c->options.target = c->target->backend;
 	c->options.max_memory = MAX_MEMORY;
 	c->options.place = place;
 	c->options.locate = locate;
 	c->options.data = c;
+}
+
+int compile(struct compilation *c, struct rejit_image *image, struct rejit_refusal *refusal)
+{
+	set_up_compiler(c);
 	return rejit_translate(c->source, &c->options, image, refusal);
 }
 

@@ -21,6 +21,7 @@ static const struct {
 struct job {
 	struct compilation compilation;
 	struct limit limit;
+	u32 *origins;		/* the hints for the program in hand */
 	json_object *document;
 	json_object *programs;
 	json_object *loaded;	/* as a report would have them */
@@ -65,14 +66,16 @@ static struct proof prove_callback(const struct job *job, struct rejit_image ima
 	source.wide_result = true;
 	image.entry = c->callback_entries[index];
 	image.chain_offset = 0;
-	return prove(&(struct claim){ &source, &c->options, &image, index }, job->limit);
+	return prove(&(struct claim){ &source, &c->options, &image, job->origins, index },
+		     job->limit);
 }
 
 /* The weakest answer holds for the program as a whole. */
 static struct proof prove_each_entry(const struct job *job, const struct rejit_image *image)
 {
 	const struct compilation *c = &job->compilation;
-	struct proof whole = prove(&(struct claim){ c->source, &c->options, image }, job->limit);
+	struct proof whole = prove(&(struct claim){ c->source, &c->options, image, job->origins },
+				   job->limit);
 
 	for (u32 i = 1; i < c->source->nr_subprogs && whole.answer != ANSWER_COUNTEREXAMPLE; i++) {
 		struct proof part;
@@ -103,7 +106,8 @@ static struct proof attempt(struct job *job)
 
 	if (c->reported && c->reported->refusal)
 		return unknown("the module said: %s", c->reported->refusal);
-	if (compile(c, &ours, &refusal))
+	set_up_compiler(c);
+	if (translate_with_hints(c->source, &c->options, &ours, &refusal, &job->origins))
 		return unknown("it is refused: %s", refusal.reason);
 	image = ours;
 	if (!why_other_code(c)) {
@@ -113,7 +117,15 @@ static struct proof attempt(struct job *job)
 		if (image.size != ours.size || memcmp(image.code, ours.code, ours.size))
 			image.stack = c->options.max_stack;
 	}
+	if (image.size != ours.size) {
+		const struct claim hinted = { c->source, &c->options, &ours, job->origins };
+		u32 *carried = carry_hints(&hinted, &image);
+
+		free(job->origins);
+		job->origins = carried;
+	}
 	proof = prove_each_entry(job, &image);
+	free(job->origins);
 	free(ours.code);
 	return proof;
 }

@@ -1,21 +1,23 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The claim, one part after another; and for a program with loops, for ever more rounds. */
+/* The attempts at a proof: with loops by induction, and failing that, for ever more rounds. */
 #include <setjmp.h>
 
 #include "tools/prove/prove.h"
-#include "tools/prove/solve/solve.h"
+#include "tools/prove/lockstep/lockstep.h"
 
 #define FIRST_BOUND	1
 #define LAST_BOUND	256
 #define BOUND_GROWTH	4
-/* Seconds that are kept back, to look for a counterexample when a proof has failed. */
-#define LAST_LOOK	1.0
+/* Of the time that is left, this much may go to an attempt. */
+#define MOST		0.9
 
 const char *const assumption_texts[NR_ASSUMPTIONS] = {
 	[ASSUMES_VERIFIED] =
 		"the verifier has accepted the program, so each access that it makes is safe",
 	[ASSUMES_STACK] =
 		"only R10 leads to the stack, which is not within 16 KiB of a multiple of 4 GiB",
+	[ASSUMES_PLACEMENT] =
+		"the bytecode, which compares a stack address, has its stack where the code has",
 	[ASSUMES_ALONE] =
 		"nothing but the program and its helpers changes memory while it runs",
 	[ASSUMES_PACKET_LIMIT] =
@@ -24,6 +26,10 @@ const char *const assumption_texts[NR_ASSUMPTIONS] = {
 		"an skb's data_len is at most its len, and the helpers read it as its fields say",
 	[ASSUMES_HELPERS] =
 		"each helper keeps to the calling convention, and to its row in the table of helpers",
+	[ASSUMES_BUFFERS] =
+		"a helper that is given stack uses only what lies above that, during the call",
+	[ASSUMES_CONTRACTS] =
+		"the helpers that copy, edit and sum a packet's bytes keep to their contracts",
 	[ASSUMES_MAPS] =
 		"maps are laid out as described, with aligned pointers and no value at address 0",
 	[ASSUMES_FROZEN] =
@@ -32,15 +38,10 @@ const char *const assumption_texts[NR_ASSUMPTIONS] = {
 		"whatever attaches to the program changes an entry check's word as described",
 };
 
-struct attempt {
-	const struct claim *claim;
-	struct side bytecode;
-	struct side machine;
-	struct term *assumed;
-};
-
 static struct proof proof;
 static jmp_buf escape;
+static double deadline;
+static struct placement placement;
 
 static void escape_with(const char *reason)
 {
@@ -50,143 +51,150 @@ static void escape_with(const char *reason)
 	longjmp(escape, 1);
 }
 
-/* Returns only if @goal is never true. */
-static void rule_out(const struct attempt *t, struct term *goal, struct term *a, struct term *b,
-		     const char *what)
+/* Returns true if one of the patterns has settled the answer. */
+static bool replay_patterns(struct program *program)
 {
-	struct query q = { term_and(t->assumed, goal), a, b, seconds_left() };
-	enum sat_result result = decide(&q);
+	struct proof before = proof;
 
-	if (result == SAT && replay(t->claim, q.pattern, &proof))
-		longjmp(escape, 1);
-	if (result != UNSAT)
-		give_up("%s could be neither proved nor refuted", what);
+	set_deadline(deadline);
+	if (!setjmp(escape))
+		for (u32 pattern = nr_patterns; program && pattern; pattern--)
+			if (replay(program, pattern - 1, &proof))
+				return true;
+	proof = before;
+	return false;
 }
 
-static void prove_equal(const struct attempt *t, struct term *a, struct term *b, const char *what)
+enum outcome { HOLDS, HOLDS_UP_TO_BOUND, FAILS, IS_SETTLED };
+
+static int by_depth(const void *first, const void *second)
 {
-	rule_out(t, term_not(term_eq(a, b)), a, b, what);
+	return (*(struct path *const *)first)->depth - (*(struct path *const *)second)->depth;
 }
 
-/* A pattern may show a difference in one part, while the solver would be stuck on another. */
-static void try_patterns(const struct attempt *t, const struct state *a, const struct state *b)
+/* What holds for no input at all has not been proved of any. */
+static bool seems_to_have_inputs(struct attempt *t)
 {
-	struct term *agree = term_and(wide_eq(a->regs[REG_RESULT], b->regs[REG_RESULT]),
-				      term_eq(a->history, b->history));
-
-	for (u32 pattern = 0; pattern < nr_patterns; pattern++)
-		if (value_in(t->assumed, pattern) && !value_in(agree, pattern) &&
-		    replay(t->claim, pattern, &proof))
-			longjmp(escape, 1);
+	if (t->nr_ended)
+		qsort(t->ended, t->nr_ended, sizeof(*t->ended), by_depth);
+	for (u32 i = 0; i < t->nr_ended; i++)
+		if (!is_infeasible(t->ended[i], EFFORT_LOCAL))
+			return true;
+	return false;
 }
 
-static void compare_sides(const struct attempt *t)
+static enum outcome prove_within_bound(struct attempt *t)
 {
-	const struct state *a = t->machine.end, *b = t->bytecode.end;
-	struct term *faulty = constant(!a);
-	struct query near;
-
-	if (a && b)
-		try_patterns(t, a, b);
-	for (u32 i = 0; i < t->machine.nr_faults; i++)
-		faulty = term_or(faulty, t->machine.faults[i].when);
-	rule_out(t, faulty, NULL, NULL, "that the code keeps the machine's rules");
-	if (!a || !b)
-		return;
-	prove_equal(t, a->history, b->history, "that the calls and atomics are the same");
-	prove_equal(t, a->regs[REG_RESULT].lo, b->regs[REG_RESULT].lo, "that the results agree");
-	prove_equal(t, a->regs[REG_RESULT].hi, b->regs[REG_RESULT].hi, "that the results agree");
-	prove_equal(t, memory_witness(a), memory_witness(b), "that memory ends up the same");
-
-	near = (struct query){ term_and(t->assumed, touches_more(&t->machine, false)),
-				  .seconds = seconds_left() };
-	if (decide(&near) != UNSAT)
-		rule_out(t, touches_more(&t->machine, true), NULL, NULL,
-			 "that no other byte is touched");
-}
-
-/* Returns true if no loop goes past @bound. */
-static bool prove_up_to(const struct claim *claim, u32 bound)
-{
-	struct attempt *t;
-	struct query q;
-
-	terms_reset();
-	t = new(struct attempt, 1);
-	t->claim = claim;
-	t->bytecode = (struct side){ claim, .bound = bound };
-	t->machine = (struct side){ claim, &t->bytecode, substitute, is_infeasible, bound };
-	for (u32 pattern = 0; pattern < NR_RANDOM_PATTERNS && bound == FIRST_BOUND; pattern++)
-		if (replay(claim, pattern, &proof))
-			longjmp(escape, 1);
-
-	run_bytecode(&t->bytecode);
-	t->assumed = term_and(t->bytecode.assumed, term_not(t->bytecode.cut_off));
-	sweep_begin(t->assumed, now() + seconds_left() * 2 / 3);
-	run_machine(&t->machine);
-	compare_sides(t);
+	walk(t);
 	proof.assumptions = t->bytecode.assumptions | BIT(ASSUMES_VERIFIED) | BIT(ASSUMES_STACK) |
 			    BIT(ASSUMES_ALONE);
+	if (seems_to_have_inputs(t))
+		proof.iterations = max(proof.iterations, t->bound);
+	else if (!t->nr_cut_off)
+		give_up("no input was found that meets the assumptions");
+	for (u32 i = 0; i < t->nr_cut_off; i++)
+		if (!is_infeasible(t->cut_off[i], EFFORT_BRIEF))
+			return HOLDS_UP_TO_BOUND;
+	if (proof.iterations < t->bound)
+		give_up("no input was found that meets the assumptions");
+	return HOLDS;
+}
 
-	/* What holds for no input at all has not been proved of any. */
-	q = (struct query){ t->assumed, .seconds = seconds_left() };
-	if (decide(&q) == SAT)
-		proof.iterations = bound;
-	q = (struct query){ term_and(t->bytecode.assumed, t->bytecode.cut_off),
-			       .seconds = seconds_left() / 8 };
-	return decide(&q) == UNSAT;
+/* If both sides have compared a stack address, start again with those two the same. */
+static bool place_stack(const struct attempt *t)
+{
+	s32 offset = t->machine.compared_offset - t->bytecode.compared_offset;
+
+	if (placement.is_chosen || offset % 8 || abs(offset) > STACK_MARGIN / 2 ||
+	    !t->machine.has_compared_stack || !t->bytecode.has_compared_stack)
+		return false;
+	placement = (struct placement){ true, offset };
+	return true;
+}
+
+/* It has a @share of the time left. The rest is for a counterexample, or another attempt. */
+static enum outcome attempt(struct attempt *t, double share)
+{
+	set_deadline(now() + (deadline - now()) * share);
+	if (setjmp(escape) && !place_stack(t))
+		return replay_patterns(t->program) ? IS_SETTLED : FAILS;
+	terms_reset();
+	sweep_reset();
+	*t = (struct attempt){ t->claim, t->by_induction, t->bound };
+	t->program = program_of(t->claim);
+	t->program->placement = placement;
+	for (u32 pattern = 0; pattern < NR_RANDOM_PATTERNS && !nr_queries; pattern++)
+		if (replay(t->program, pattern, &proof) && proof.answer == ANSWER_COUNTEREXAMPLE)
+			return IS_SETTLED;
+	return prove_within_bound(t);
 }
 
 /* A greater bound is tried only if it is likely to be done in time. */
-static void deepen(const struct claim *claim)
+static enum outcome deepen(const struct claim *claim, u32 by_induction)
 {
-	for (u32 bound = FIRST_BOUND; bound <= LAST_BOUND; bound *= BOUND_GROWTH) {
-		double start = now();
+	enum outcome outcome = HOLDS_UP_TO_BOUND;
 
-		if (prove_up_to(claim, bound)) {
-			if (proof.iterations != bound)
-				give_up("no input was found that meets the assumptions");
-			proof.answer = ANSWER_PROVED;
-			return;
-		}
-		if (proof.iterations && (now() - start) * 2 * BOUND_GROWTH > seconds_left())
+	for (u32 bound = FIRST_BOUND; outcome == HOLDS_UP_TO_BOUND; bound *= BOUND_GROWTH) {
+		double start = now(), next;
+
+		outcome = attempt(&(struct attempt){ claim, by_induction, bound }, MOST);
+		next = (now() - start) * 2 * BOUND_GROWTH;
+		if (outcome == HOLDS_UP_TO_BOUND &&
+		    (bound == LAST_BOUND || next > deadline - now())) {
+			snprintf(proof.reason, sizeof(proof.reason),
+				 "a loop goes round more than %u times", bound);
 			break;
+		}
 	}
-	give_up("a loop goes round more than %d times", LAST_BOUND);
+	return outcome;
 }
 
-/* The patterns that were found on the way may show a difference that the solver could not. */
-static void look_once_more(const struct claim *claim)
+static bool has_loops(const struct claim *claim)
 {
-	struct proof failure = proof;
+	for (u32 i = 0; i < claim->source->nr_insns; i++) {
+		const struct bpf_insn *insn = &claim->source->insns[i];
 
-	if (!setjmp(escape)) {
-		for (u32 pattern = NR_RANDOM_PATTERNS; pattern < nr_patterns; pattern++)
-			if (replay(claim, pattern, &proof) && proof.answer == ANSWER_COUNTEREXAMPLE)
-				return;
+		if (is_jump(insn) && BPF_OP(insn->code) != BPF_CALL && jump_distance(insn) < 0)
+			return true;
 	}
-	proof = failure;
+	return false;
+}
+
+/* An invariant may be too weak, and a state that meets it need not be reached by any input. */
+static enum outcome try_each_way(const struct claim *claim)
+{
+	struct attempt t = { claim, LOOP_OF_PROGRAM | LOOP_OF_SEARCH, FIRST_BOUND };
+	enum outcome outcome = attempt(&t, has_loops(claim) ? MOST * 2 / 3 : MOST);
+
+	if (outcome == HOLDS_UP_TO_BOUND || (outcome == FAILS && t.inducted & LOOP_OF_PROGRAM))
+		outcome = deepen(claim, LOOP_OF_SEARCH);
+	if (outcome == FAILS && t.inducted & LOOP_OF_SEARCH)
+		outcome = deepen(claim, 0);
+	return outcome;
+}
+
+bool has_contract(enum rejit_intrinsic intrinsic)
+{
+	return contract_of(intrinsic);
 }
 
 struct proof prove(const struct claim *claim, struct limit limit)
 {
-	double start, deadline;
+	enum outcome outcome;
+	double start;
 
 	work = (struct work){ limit.counts_work };
 	start = now();
 	deadline = start + limit.seconds;
 	proof = (struct proof){};
+	placement = (struct placement){};
 	nr_queries = 0;
-	nr_patterns = 0;
 	on_giving_up = escape_with;
-	set_deadline(deadline - min(LAST_LOOK, limit.seconds / 8));
-	if (!setjmp(escape))
-		deepen(claim);
-	set_deadline(deadline);
-	if (proof.answer == ANSWER_UNKNOWN)
-		look_once_more(claim);
-	if (proof.answer == ANSWER_UNKNOWN && proof.iterations)
-		proof.answer = ANSWER_BOUNDED;
+	outcome = try_each_way(claim);
+	if (outcome == HOLDS)
+		proof.answer = ANSWER_PROVED;
+	else if (outcome != IS_SETTLED)
+		proof.answer = proof.iterations ? ANSWER_BOUNDED : ANSWER_UNKNOWN;
 	proof.nr_queries = nr_queries;
 	proof.seconds = now() - start;
 	solver_stop();

@@ -9,11 +9,16 @@
 /*
  * @source is one that the compiler accepts. @image may hold any bytes at all. Its entry is the
  * program's or, unless @callback is 0, that of the subprogram with this index.
+ *
+ * @origins is NULL, or has hints: for each offset in the image, the instruction of the bytecode
+ * that the code there comes from. They only say in which order the two programs are executed, and
+ * by which of two true contracts a lookup is described. So a wrong one can only make a proof fail.
  */
 struct claim {
 	const struct rejit_source *source;
 	const struct rejit_options *options;
 	const struct rejit_image *image;
+	const u32 *origins;
 	u32 callback;
 };
 
@@ -38,10 +43,13 @@ enum answer {
 enum assumption {
 	ASSUMES_VERIFIED,
 	ASSUMES_STACK,
+	ASSUMES_PLACEMENT,
 	ASSUMES_ALONE,
 	ASSUMES_PACKET_LIMIT,
 	ASSUMES_SKB,
 	ASSUMES_HELPERS,
+	ASSUMES_BUFFERS,
+	ASSUMES_CONTRACTS,
 	ASSUMES_MAPS,
 	ASSUMES_FROZEN,
 	ASSUMES_ENTRY_CHECKS,

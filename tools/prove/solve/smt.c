@@ -81,7 +81,7 @@ static const char *condition_template(const struct term *t)
 		return t->op == T_EQ ? "(= $0 $1)" : "(bvult $0 $1)";
 	if (is_negation(t))
 		return "(not ?0)";
-	if (t->op == T_AND && is_condition(t->args[0]) && is_condition(t->args[1]))
+	if (is_conjunction(t))
 		return "(and ?0 ?1)";
 	if (t->op == T_CHOICE && is_condition(t->args[1]) && is_condition(t->args[2]))
 		return "(ite ?0 ?1 ?2)";

@@ -3,9 +3,27 @@
 #ifndef TOOLS_PROVE_SOLVE_H
 #define TOOLS_PROVE_SOLVE_H
 
-#include "tools/prove/symex/symex.h"
+#include "tools/prove/terms/terms.h"
 
 enum sat_result { UNSAT, SAT, UNDECIDED };
+
+/* path.c: what is known without the solver */
+
+/* The conditions under which a state is reached: @all is @last and those of its @parent. */
+struct path {
+	struct term *last;
+	struct term *all;
+	struct path *parent;
+	u32 depth;
+	bool is_assumed;	/* @last is no branch */
+};
+
+struct path *path_start(void);
+/* Returns NULL if @condition plainly contradicts @parent. */
+struct path *path_extend(struct path *parent, struct term *condition);
+bool path_follows(struct path *path, const struct path *ancestor);
+/* The constant that @t plainly is on @path, or else @t. */
+struct term *path_value(struct path *path, struct term *t);
 
 /* solver.c: the process */
 
@@ -61,35 +79,44 @@ struct term *division_lemma(const struct term *quotient, const struct window *w)
 
 /* decide.c */
 
-/**
- * struct query - can @goal be true?
- * @goal: the condition
- * @a: if set, the goal is that this differs
- * @b: from this, and what the two have in common probably does not matter
- * @seconds: for each attempt
- * @nr_examples: how many patterns to make, if it can
- * @pattern: set to one in which it is
- */
-struct query {
-	struct term *goal;
-	struct term *a;
-	struct term *b;
-	double seconds;
-	u32 nr_examples;
-	u32 pattern;
+/* How much of a query the solver is shown, at most. */
+enum effort {
+	EFFORT_NONE,
+	EFFORT_LOCAL,	/* the terms near the goal */
+	EFFORT_BRIEF,	/* all below it and the conditions on that, for a short time */
+	EFFORT_FULL,
 };
 
-enum sat_result decide(struct query *q);
+/**
+ * struct query - can @goal be true on @path?
+ * @path: NULL for any
+ * @goal: the condition
+ * @effort: see &enum effort
+ * @a: if set, the goal is about this
+ * @b: and this, and what the two have in common probably does not matter
+ */
+struct query {
+	struct path *path;
+	struct term *goal;
+	enum effort effort;
+	struct term *a;
+	struct term *b;
+};
 
-/* sweep.c: for &struct side, once the bytecode has run. It stops trying at the time @until. */
-void sweep_begin(struct term *assumed, double until);
-struct term *substitute(const struct state *s, struct term *t);
-bool is_infeasible(const struct state *s);
+/* After %SAT, one of the patterns shows it. */
+enum sat_result decide(const struct query *q);
+bool is_infeasible(struct path *path, enum effort effort);
+/* The constant that @condition is shown to be on @path, or else @condition. */
+struct term *settle(struct path *path, struct term *condition, enum effort effort);
 
-/* replay.c: run both sides on a pattern. Returns true if that has settled the answer. */
-bool replay(const struct claim *claim, u32 pattern, struct proof *proof);
+/* sweep.c */
 
-/* touches.c: true where @machine touches a byte that its reference does not */
-struct term *touches_more(const struct side *machine, bool by_any_pointer);
+void sweep_reset(void);
+/* Note that the bytecode has used @t. */
+void nominate(struct term *t);
+/* A term that the bytecode has used and that always equals @t, or else @t. */
+struct term *substitute(struct term *t);
+bool look_alike(const struct term *a, const struct term *b);
+bool are_equal(struct path *path, struct term *a, struct term *b, enum effort effort);
 
 #endif /* TOOLS_PROVE_SOLVE_H */

@@ -7,113 +7,111 @@
  */
 #include "tools/prove/solve/solve.h"
 
-#define SECONDS_EACH	2
-#define MAX_TRIES	2
-#define MAX_CANDIDATES	4
-/* On fewer patterns than this, too many terms agree by chance. */
-#define MIN_EXAMPLES	3
+#define NR_BUCKETS	(1 << 14)
+#define MAX_GUESSES	3
 
-static struct {
-	struct term *assumed;
-	double until;
-	struct term **candidates;
-	u32 nr_candidates;
-} sweep;
+/* A bucket has those with the same values in the random patterns, the latest first. */
+struct candidate {
+	struct term *term;
+	u32 number;
+	struct candidate *next;
+};
 
-void sweep_begin(struct term *assumed, double until)
+static struct candidate **buckets;
+static u32 nr_candidates;
+
+void sweep_reset(void)
 {
-	terms.nr_bytecode = terms.count;
-	sweep = (typeof(sweep)){ assumed, until };
-	for (u32 id = terms.count; id--;)
-		if (terms.all[id]->is_candidate && !terms.all[id]->on_stack)
-			push(sweep.candidates, sweep.nr_candidates) = terms.all[id];
+	buckets = new(struct candidate *, NR_BUCKETS);
+	nr_candidates = 1;
 }
 
-static u32 find_examples(const struct term *condition, u32 *examples)
+static struct candidate **bucket_of(const struct term *t)
 {
-	u32 count = 0;
+	u64 hash = 0;
 
-	for (u32 pattern = 0; pattern < nr_patterns; pattern++)
-		if (value_in(condition, pattern))
-			examples[count++] = pattern;
-	return count;
+	for (u32 pattern = 0; pattern < NR_RANDOM_PATTERNS; pattern++)
+		hash = mix(hash, value_in(t, pattern));
+	return &buckets[(hash >> 32) % NR_BUCKETS];
 }
 
-static bool agree(const struct term *a, const struct term *b, const u32 *examples, u32 count)
+void nominate(struct term *t)
 {
-	while (count && value_in(a, examples[count - 1]) == value_in(b, examples[count - 1]))
-		count--;
-	return !count;
-}
+	struct candidate *candidate, **bucket;
+	bool is_new = !t->is_candidate && !is_const(t) && !t->on_stack;
 
-/* A term that equals @t in every pattern in which @given holds, and is not among @tried. */
-static struct term *suggest(struct term *t, const struct term *given, struct term *const *tried)
-{
-	u32 examples[MAX_PATTERNS], count = find_examples(given, examples);
-	struct term *always;
-
-	if (count < MIN_EXAMPLES)
-		return NULL;
-	always = constant(value_in(t, *examples));
-	/* A carry that seldom happens is not worth asking about. */
-	if (is_condition(t) && agree(t, always, examples, count))
-		return NULL;
-	for (u32 i = 0; i <= sweep.nr_candidates; i++) {
-		struct term *candidate = i ? sweep.candidates[i - 1] : always;
-		struct term *const *old = tried;
-
-		while (*old && *old != candidate)
-			old++;
-		if (!*old && agree(t, candidate, examples, count))
-			return candidate;
-	}
-	return NULL;
-}
-
-static struct term *find_equal(struct term *t, struct term *given)
-{
-	struct term *tried[MAX_CANDIDATES + 1] = {};
-
-	for (u32 i = 0; i < MAX_CANDIDATES && (tried[i] = suggest(t, given, tried)); i++) {
-		struct query q = { term_and(given, term_not(term_eq(t, tried[i]))), t, tried[i],
-				      SECONDS_EACH };
-		enum sat_result result = decide(&q);
-
-		if (result != SAT)
-			return result == UNSAT ? tried[i] : NULL;
-	}
-	return NULL;
-}
-
-static void cover(struct term *condition)
-{
-	struct query q = { condition, .seconds = SECONDS_EACH, .nr_examples = MIN_EXAMPLES + 1 };
-	u32 examples[MAX_PATTERNS];
-
-	if (condition->uncovered || find_examples(condition, examples) >= MIN_EXAMPLES)
+	t->is_candidate = true;
+	t->novel = false;
+	if (!is_new)
 		return;
-	decide(&q);
-	condition->uncovered = find_examples(condition, examples) < MIN_EXAMPLES;
+	bucket = bucket_of(t);
+	candidate = new(struct candidate, 1);
+	*candidate = (struct candidate){ t, nr_candidates++, *bucket };
+	*bucket = candidate;
 }
 
-struct term *substitute(const struct state *s, struct term *t)
+bool look_alike(const struct term *a, const struct term *b)
 {
-	struct term *given;
-
-	if (t->same || t->undef || t->on_stack || t->tries == MAX_TRIES || now() > sweep.until)
-		return t->same ?: t;
-	if (!t->tries++)
-		t->same = find_equal(t, constant(1));
-	given = term_and(sweep.assumed, s->path->all);
-	if (t->same || is_const(given))
-		return t->same ?: t;
-	cover(given);
-	return find_equal(t, given) ?: t;
+	for (u32 pattern = 0; pattern < nr_patterns; pattern++)
+		if (value_in(a, pattern) != value_in(b, pattern))
+			return false;
+	return true;
 }
 
-bool is_infeasible(const struct state *s)
+static bool have_one_value(struct path *path, struct term *a, struct term *b, enum effort effort)
 {
-	struct query q = { term_and(sweep.assumed, s->path->all), .seconds = SECONDS_EACH };
+	return decide(&(struct query){ path, term_not(term_eq(a, b)), effort, a, b }) == UNSAT;
+}
 
-	return now() < sweep.until && decide(&q) == UNSAT;
+struct term *substitute(struct term *t)
+{
+	struct term *always = constant(value_in(t, 0));
+	u32 tried = t->tried, nr_guesses = 0;
+
+	if (t->same || t->undef || t->on_stack || tried == nr_candidates)
+		return t->same ?: t;
+	t->tried = nr_candidates;
+	/* A carry that seldom happens is not worth asking about. */
+	if (is_condition(t) && look_alike(t, always))
+		return t;
+	for (const struct candidate *c = *bucket_of(t);
+	     c && c->number >= tried && !t->same && nr_guesses < MAX_GUESSES; c = c->next) {
+		if (!look_alike(t, c->term))
+			continue;
+		nr_guesses++;
+		if (have_one_value(NULL, t, c->term, EFFORT_BRIEF))
+			t->same = c->term;
+	}
+	return t->same ?: t;
+}
+
+static bool is_version(const struct term *t)
+{
+	return t->op == T_INPUT && (t->value == IN_EVENT || t->value == IN_STORE);
+}
+
+/* Two versions of memory are compared store by store, as far as they have the same shape. */
+bool are_equal(struct path *path, struct term *a, struct term *b, enum effort effort)
+{
+	while (a != b && is_version(a) && is_version(b) && a->value == b->value) {
+		if (!are_equal(path, a->args[1], b->args[1], effort) ||
+		    !are_equal(path, a->args[2], b->args[2], effort))
+			return false;
+		a = a->args[0];
+		b = b->args[0];
+	}
+	if (a == b)
+		return true;
+	if (path && a->op == T_CHOICE && b->op == T_CHOICE && a->args[0] == b->args[0]) {
+		for (u32 i = 0; i < 2; i++) {
+			struct path *arm = path_extend(path, term_xor(a->args[0], constant(i)));
+
+			if (arm && !are_equal(arm, a->args[1 + i], b->args[1 + i], effort))
+				return false;
+		}
+		return true;
+	}
+	if (effort < EFFORT_FULL && (is_version(a) || is_version(b)))
+		return false;
+	return have_one_value(path, a, b, effort);
 }

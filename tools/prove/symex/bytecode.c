@@ -2,31 +2,36 @@
 /* What BPF instructions do, by RFC 9669 and translate/source.h. */
 #include "tools/prove/symex/symex.h"
 
-/* Between one frame and the next: all that a program may use, and what the verifier adds. */
-#define FRAME_SIZE	640
-#define MAX_FRAMES	16
+/* A frame has all that a program may use, what the verifier adds, and the caller's R6 to R9. */
+#define FRAME_SIZE	672
 
-static void step(struct activation *a, struct state *s);
-
-static bool is_jump(const struct bpf_insn *insn)
+static const struct node *node_of(const struct state *s)
 {
-	return BPF_CLASS(insn->code) == BPF_JMP || BPF_CLASS(insn->code) == BPF_JMP32;
+	return &s->side->program->nodes[s->at];
 }
 
-static u32 successors(void *data, u32 at, u32 *next)
+static struct wide frame_top(const struct state *s, u32 depth)
 {
-	const struct rejit_source *source = data;
-	const struct bpf_insn *insn = &source->insns[at];
-	u8 op = is_jump(insn) ? BPF_OP(insn->code) : BPF_CALL;
-	bool is_long = insn->code == (BPF_JMP32 | BPF_JA);
-	u32 count = 0;
+	return plus(s->side->stack_top, -(s64)FRAME_SIZE * depth);
+}
 
-	if (op == BPF_EXIT || insn->code == REJIT_THROW)
-		return 0;
-	if (op != BPF_CALL && insn->code != REJIT_TAIL_CALL)
-		next[count++] = at + 1 + (is_long ? insn->imm : insn->off);
-	next[count] = at + 1 + (insn->code == (BPF_LD | BPF_IMM | BPF_DW));
-	return count + (op != BPF_JA && next[count] < source->nr_insns);
+static void go_to(struct state *s, u32 at)
+{
+	struct graph *graph = &s->side->program->bytecode;
+
+	if (at >= s->side->program->nr_nodes)
+		give_up("the verifier would refuse it: it runs past its last instruction");
+	s->is_parked = vertex_at(graph, at)->rank <= vertex_at(graph, s->at)->rank;
+	if (!s->is_parked && vertex_at(graph, at)->loop == NO_VERTEX)
+		s->unrolled = 0;
+	s->at = at;
+	states_add(&s->side->next, s);
+}
+
+static void fall_through(struct state *s)
+{
+	if (is_alive(s))
+		go_to(s, s->at + 1);
 }
 
 u32 access_size(const struct bpf_insn *insn)
@@ -59,8 +64,8 @@ static struct wide arithmetic(u8 op, struct wide a, struct wide b, u32 width, bo
 		return (is_signed ? wide_sdiv : wide_udiv)(a, b, width);
 	case BPF_MOD:
 		quotient = wide_zext(arithmetic(BPF_DIV, a, b, width, is_signed), width);
-		quotient.lo->is_candidate = true;
-		quotient.hi->is_candidate = true;
+		nominate(quotient.lo);
+		nominate(quotient.hi);
 		return wide_sub(a, wide_mul(quotient, b));
 	case BPF_AND:
 		return wide_and(a, b);
@@ -93,6 +98,8 @@ static void run_alu(struct state *s, const struct bpf_insn *insn)
 	} else if (op != BPF_MOV) {
 		value = read_register(s, insn->dst_reg, width);
 		value = arithmetic(op, value, operand(s, insn, width), width, insn->off);
+		if (insn->code == (BPF_ALU64 | BPF_ADD | BPF_K))
+			note_outer_map(value, outer_map_of(s->regs[insn->dst_reg].lo));
 	} else if (insn->off == REJIT_MOV_PERCPU) {
 		value = wide_add(operand(s, insn, width), percpu_offset(s));
 		assume(s, term_not(wide_eq(value, wide_const(0))), ASSUMES_MAPS);
@@ -128,10 +135,12 @@ static void run_atomic(struct state *s, const struct bpf_insn *insn, u32 size)
 	if (insn->imm == BPF_CMPXCHG) {
 		equal = state_fork(s, compare(s, REJIT_EQ, old,
 					       read_register(s, BPF_REG_0, 8 * size), 8 * size));
-		if (equal)
-			atomic_write(equal, address, size, value);
-		state_join(s, equal);
 		s->regs[BPF_REG_0] = old;
+		if (equal) {
+			equal->regs[BPF_REG_0] = old;
+			atomic_write(equal, address, size, value);
+			fall_through(equal);
+		}
 		return;
 	}
 	if (insn->imm != BPF_XCHG)
@@ -141,7 +150,7 @@ static void run_atomic(struct state *s, const struct bpf_insn *insn, u32 size)
 		s->regs[insn->src_reg] = old;
 }
 
-static struct wide call_with(struct state *s, const struct rejit_helper *helper,
+static struct call call_with(struct state *s, const struct rejit_helper *helper,
 			     const struct wide *args)
 {
 	struct call call = call_of(helper);
@@ -153,7 +162,19 @@ static struct wide call_with(struct state *s, const struct rejit_helper *helper,
 
 		call.args[i] = fit_width(s, arg, helper->args[i].width);
 	}
-	call_helper(s, &call);
+	call.frame_top = frame_top(s, node_of(s)->instance->depth);
+	call.may_search = terms.oracle || s->side->program->is_inlined[node_of(s)->insn];
+	return call;
+}
+
+/* Of a function that has one argument and no contract, so that @s is its only outcome. */
+static struct wide result_for(struct state *s, const struct rejit_helper *helper, struct wide arg)
+{
+	struct rejit_helper opaque = *helper;
+	struct call call = call_with(s, &opaque, (struct wide []){ arg, arg, arg, arg, arg });
+
+	opaque.intrinsic = REJIT_OPAQUE;
+	call_opaque(s, &call);
 	return s->regs[REG_RESULT];
 }
 
@@ -162,17 +183,19 @@ static void run_access(struct state *s, const struct bpf_insn *insn)
 {
 	u8 mode = BPF_MODE(insn->code), class = BPF_CLASS(insn->code);
 	bool is_atomic = mode == BPF_ATOMIC && class == BPF_STX;
-	struct wide args[REJIT_MAX_ARGS], value;
+	struct wide address, value;
 	u32 size = access_size(insn);
 
 	if (insn->code == REJIT_NOSPEC)
 		return;
 	if (class == BPF_LDX || (is_atomic && insn->imm == BPF_LOAD_ACQ)) {
-		for (u32 i = 0; i < REJIT_MAX_ARGS; i++)
-			args[i] = address_in(s, insn->src_reg, insn->off);
+		address = address_in(s, insn->src_reg, insn->off);
 		value = rejit_may_fault(insn) ?
-			call_with(s, &source_of(s)->helpers[insn->imm], args) :
-			load(s, *args, size);
+			result_for(s, &source_of(s)->helpers[insn->imm], address) :
+			load(s, address, size);
+		if (size == word_size(s))
+			note_outer_map(value, outer_map_of(s->regs[insn->src_reg].lo) ?:
+					      array_of_maps_at(s, address));
 		s->regs[insn->dst_reg] = mode == BPF_MEMSX || mode == REJIT_FAULTING_SX ?
 					 wide_sext(value, 8 * size) : value;
 	} else if (is_atomic && insn->imm != BPF_STORE_REL) {
@@ -184,22 +207,34 @@ static void run_access(struct state *s, const struct bpf_insn *insn)
 	}
 }
 
-static void return_from(struct activation *a, struct state *s, struct wide result)
+static struct wide saved_register(const struct state *s, u32 depth, u32 reg)
 {
-	if (!s)
-		return;
-	for (u32 reg = 0; reg < REJIT_NR_BPF_REGS; reg++)
-		s->regs[reg] = reg == BPF_REG_0 ? result : wide_const(0);
-	stack_forget(s, S32_MIN, -FRAME_SIZE * a->depth);
-	if (!a->depth && source_of(s)->count_in_result)
-		result.hi = s->regs[REG_COUNT].lo;
-	if (a->depth)
-		states_add(&a->returned, s);
-	else
-		leave_with(s, result);
+	return plus(frame_top(s, depth + 1), 8 * (reg - BPF_REG_6));
 }
 
-static void run_packet_load(struct activation *a, struct state *s, const struct bpf_insn *insn)
+static void return_from(struct state *s, struct wide result)
+{
+	const struct instance *instance;
+
+	if (!is_alive(s))
+		return;
+	instance = node_of(s)->instance;
+	if (!instance->depth) {
+		if (source_of(s)->count_in_result)
+			result.hi = s->regs[REG_COUNT].lo;
+		leave_with(s, result);
+		return;
+	}
+	for (u32 reg = 0; reg < REJIT_NR_BPF_REGS; reg++)
+		s->regs[reg] = reg == BPF_REG_0 ? result : wide_const(0);
+	for (u32 reg = BPF_REG_6; reg <= BPF_REG_9; reg++)
+		s->regs[reg] = load(s, saved_register(s, instance->depth, reg), 8);
+	s->regs[BPF_REG_10] = frame_top(s, instance->depth - 1);
+	stack_forget(s, S32_MIN, -FRAME_SIZE * instance->depth);
+	go_to(s, instance->caller + 1);
+}
+
+static void run_packet_load(struct state *s, const struct bpf_insn *insn)
 {
 	struct wide skb = read_register(s, BPF_REG_6, 8 * word_size(s)), value;
 	struct term *offset = constant(insn->imm), *fails;
@@ -207,7 +242,7 @@ static void run_packet_load(struct activation *a, struct state *s, const struct 
 	if (BPF_MODE(insn->code) == BPF_IND)
 		offset = term_add(offset, read_register(s, insn->src_reg, 32).lo);
 	fails = load_packet(s, skb, offset, access_size(insn), &value);
-	return_from(a, state_fork(s, fails), wide_const(0));
+	return_from(state_fork(s, fails), wide_const(0));
 	s->regs[BPF_REG_0] = value;
 }
 
@@ -215,46 +250,43 @@ static void run_packet_load(struct activation *a, struct state *s, const struct 
 static void run_helper(struct state *s, const struct rejit_helper *helper)
 {
 	struct wide args[REJIT_MAX_ARGS];
+	struct call call;
 
 	if (helper->linkage == REJIT_LINK_AX)
 		give_up("%s is given stack, and the table of helpers does not say how much",
 			helper->name);
 	for (u32 i = 0; i < helper->nr_args; i++)
 		args[i] = read_register(s, BPF_REG_1 + i, 64);
-	s->regs[BPF_REG_0] = call_with(s, helper, args);
-	for (u32 reg = BPF_REG_1; reg <= BPF_REG_5 && helper->linkage == REJIT_LINK_BPF; reg++)
-		s->regs[reg] = wide_const(0);
+	call = call_with(s, helper, args);
+	call_helper(s, &call);
+	for_each_state(after, &call.outcomes) {
+		after->is_parked = after->phase;
+		if (after->phase) {
+			states_add(&after->side->next, after);
+			continue;
+		}
+		after->regs[BPF_REG_0] = after->regs[REG_RESULT];
+		after->regs[REG_RESULT] = wide_const(0);
+		for (u32 reg = BPF_REG_1; reg <= BPF_REG_5; reg++)
+			if (helper->linkage == REJIT_LINK_BPF)
+				after->regs[reg] = wide_const(0);
+		go_to(after, after->at + 1);
+	}
 }
 
-static struct state *run_subprog(struct activation *a, struct state *s, u32 start)
+static void run_subprog(struct state *s)
 {
-	const struct bpf_insn *next = &source_of(s)->insns[s->at + 1];
-	struct activation callee = { a->graph, .step = step, .depth = a->depth + 1 };
-	struct state caller = *s;
+	u32 depth = node_of(s)->instance->depth + 1;
 
-	if (FRAME_SIZE * callee.depth >= s->side->stack_below)
-		give_up("its calls nest too deeply");
-	callee.is_last = a->is_last && s->at + 1 < source_of(s)->nr_insns &&
-			 next->code == (BPF_JMP | BPF_EXIT);
-	for (u32 i = 0; i < source_of(s)->nr_subprogs; i++)
-		if (source_of(s)->subprogs[i].start == start &&
-		    source_of(s)->subprogs[i].is_extension)
-			callee.is_last = false;
-	s->regs[BPF_REG_10] = plus(s->side->stack_top, -(s64)FRAME_SIZE * callee.depth);
-	enter_at(&callee, s, start);
-	s = run_activation(&callee);
-	if (!s)
-		return NULL;
-	memcpy(&s->regs[BPF_REG_6], &caller.regs[BPF_REG_6], 5 * sizeof(*s->regs));
-	s->at = caller.at;
-	s->round = caller.round;
-	s->unrolled = caller.unrolled;
-	return s;
+	for (u32 reg = BPF_REG_6; reg <= BPF_REG_9; reg++)
+		store(s, saved_register(s, depth, reg), 8, s->regs[reg]);
+	s->regs[BPF_REG_10] = frame_top(s, depth);
+	go_to(s, node_of(s)->callee);
 }
 
 static void resume_original(struct state *s, struct wide context, struct wide insns)
 {
-	if (s && s->path)
+	if (is_alive(s))
 		leave_for(s, wide_const(source_of(s)->original), context,
 			  wide_add(insns, s->regs[REG_COUNT]));
 }
@@ -287,7 +319,7 @@ static void go_to_program(struct state *s, struct wide program)
 {
 	const struct rejit_options *options = s->side->claim->options;
 	const struct rejit_source *source = source_of(s);
-	struct wide context = read_register(s, BPF_REG_1, 64), function, args[REJIT_MAX_ARGS];
+	struct wide context = read_register(s, BPF_REG_1, 64), function;
 	struct wide insns = plus(program, source->layout.prog_insns);
 	struct term *is_ours;
 
@@ -295,9 +327,7 @@ static void go_to_program(struct state *s, struct wide program)
 		function = follow_hops(s, program, context);
 		is_ours = constant(1);
 	} else if (source->find_entry) {
-		for (u32 i = 0; i < REJIT_MAX_ARGS; i++)
-			args[i] = program;
-		function = call_with(s, source->find_entry, args);
+		function = result_for(s, source->find_entry, program);
 		resume_original(state_fork(s, wide_eq(function, wide_const(0))), context, insns);
 		is_ours = constant(1);
 	} else {
@@ -309,33 +339,36 @@ static void go_to_program(struct state *s, struct wide program)
 		leave_for(s, function, context, wide_choice(is_ours, s->regs[REG_COUNT], insns));
 }
 
-static void run_tail_call(struct activation *a, struct state *s)
+static void run_tail_call(struct state *s)
 {
 	const struct rejit_source *source = source_of(s);
 	struct wide array = read_register(s, BPF_REG_2, 8 * word_size(s)), program;
 	struct wide size = load(s, plus(array, source->layout.array_max_entries), 4);
 	struct wide index = read_register(s, BPF_REG_3, 32), count = s->regs[REG_COUNT];
 	const struct rejit_map *map = map_at(s, array);
-	struct state *allowed, *found;
+	struct wide limit = wide_const(REJIT_MAX_TAIL_CALLS);
+	struct state *empty;
 
-	if (!a->is_last)
+	if (!node_of(s)->instance->is_last)
 		give_up("it has a tail call that comes back");
-	if (map)
+	if (map) {
 		assume(s, term_eq(size.lo, constant(map->max_entries)), ASSUMES_MAPS);
-	allowed = state_fork(s, term_and(wide_test(REJIT_LTU, index, size, 32),
-					  term_ltu(count.lo, constant(REJIT_MAX_TAIL_CALLS))));
-	if (!allowed)
+		size = wide_const(map->max_entries);
+	}
+	fall_through(state_fork(s, wide_test(REJIT_GEU, index, size, 32)));
+	if (s->path)
+		fall_through(state_fork(s, wide_test(REJIT_GEU, count, limit, 8 * word_size(s))));
+	if (!s->path)
 		return;
 	program = wide_add(array, wide_mul(index, wide_const(word_size(s))));
-	program = load(allowed, plus(program, source->layout.array_programs), word_size(s));
-	found = state_fork(allowed, term_not(wide_eq(program, wide_const(0))));
-	if (source->counts_empty_slots)
-		allowed->regs[REG_COUNT] = plus(count, 1);
-	state_join(s, allowed);
-	if (found) {
-		found->regs[REG_COUNT] = plus(count, 1);
-		go_to_program(found, program);
-	}
+	program = load(s, plus(program, source->layout.array_programs), word_size(s));
+	s->regs[REG_COUNT] = plus(count, 1);
+	empty = state_fork(s, wide_eq(program, wide_const(0)));
+	if (empty && !source->counts_empty_slots)
+		empty->regs[REG_COUNT] = count;
+	fall_through(empty);
+	if (s->path)
+		go_to_program(s, program);
 }
 
 static struct term *condition_of(struct state *s, const struct bpf_insn *insn)
@@ -363,34 +396,55 @@ static void run_throw(struct state *s)
 	leave_with(s, read_register(s, BPF_REG_1, 64));
 }
 
-static void step(struct activation *a, struct state *s)
+static void run_jump(struct state *s, const struct bpf_insn *insn)
 {
-	const struct bpf_insn *insn = &source_of(s)->insns[s->at];
-	u8 class = BPF_CLASS(insn->code), op = BPF_OP(insn->code);
-	u32 next[2], count = successors(a->graph->data, s->at, next);
+	u32 target = s->at + 1 + jump_distance(insn);
+	struct state *taken = state_fork(s, BPF_OP(insn->code) == BPF_JA ? constant(1) :
+									   condition_of(s, insn));
 
-	if (class == BPF_ALU || class == BPF_ALU64)
-		run_alu(s, insn);
-	else if (insn->code == (BPF_LD | BPF_IMM | BPF_DW))
+	if (taken)
+		go_to(taken, target);
+	fall_through(s);
+}
+
+static void run_plain(struct state *s, const struct bpf_insn *insn)
+{
+	if (insn->code == (BPF_LD | BPF_IMM | BPF_DW)) {
 		s->regs[insn->dst_reg] = wide_const((u64)insn[1].imm << 32 | (u32)insn->imm);
-	else if (class == BPF_LD)
-		run_packet_load(a, s, insn);
-	else if (!is_jump(insn))
+		go_to(s, s->at + 2);
+		return;
+	}
+	if (BPF_CLASS(insn->code) == BPF_ALU || BPF_CLASS(insn->code) == BPF_ALU64)
+		run_alu(s, insn);
+	else if (is_packet_load(insn))
+		run_packet_load(s, insn);
+	else
 		run_access(s, insn);
+	fall_through(s);
+}
+
+void bytecode_step(struct state *s)
+{
+	const struct bpf_insn *insn = &source_of(s)->insns[node_of(s)->insn];
+
+	terms.for_machine = false;
+	s->has_moved = true;
+	s->is_parked = false;
+	s->is_at_head = false;
+	if (!is_jump(insn))
+		run_plain(s, insn);
 	else if (insn->code == REJIT_TAIL_CALL)
-		run_tail_call(a, s);
+		run_tail_call(s);
 	else if (insn->code == REJIT_THROW)
 		run_throw(s);
-	else if (op == BPF_EXIT)
-		return_from(a, s, read_register(s, BPF_REG_0, 64));
-	else if (op == BPF_CALL && insn->src_reg)
-		s = run_subprog(a, s, s->at + 1 + insn->imm);
-	else if (op == BPF_CALL)
+	else if (BPF_OP(insn->code) == BPF_EXIT)
+		return_from(s, read_register(s, BPF_REG_0, 64));
+	else if (BPF_OP(insn->code) != BPF_CALL)
+		run_jump(s, insn);
+	else if (insn->src_reg)
+		run_subprog(s);
+	else
 		run_helper(s, &source_of(s)->helpers[insn->imm]);
-	else if (op != BPF_JA)
-		go_to(a, state_fork(s, condition_of(s, insn)), next[0]);
-	if (count)
-		go_to(a, s, next[count - 1]);
 }
 
 static struct wide count_on_entry(const struct state *s)
@@ -421,27 +475,30 @@ static void run_entry_checks(struct state *s)
 			wide_const(source->original_insns));
 }
 
-void run_bytecode(struct side *side)
+struct state *bytecode_new(struct side *side)
 {
-	const struct rejit_source *source = side->claim->source;
-	u32 callback = side->claim->callback;
-	struct graph graph;
-	struct activation main = { &graph, .step = step,
-				   .is_last = !callback && !source->subprogs->is_extension };
 	struct state *s;
 
-	side->stack_below = FRAME_SIZE * min_t(u32, source->nr_subprogs, MAX_FRAMES);
+	side->stack_below = FRAME_SIZE * (side->program->depth + 1);
 	s = state_new(side);
 	side->stack_top = symbol_word(s, IN_FRAME, SYM_FRAME, 0);
+	if (side->program->placement.is_chosen) {
+		side->stack_top = plus(machine_stack_top(s), side->program->placement.offset);
+		assume(s, constant(1), ASSUMES_PLACEMENT);
+	}
+	return s;
+}
+
+void bytecode_enter(struct state *s)
+{
+	terms.for_machine = false;
 	s->regs[BPF_REG_1] = symbol_word(s, IN_WORD, SYM_CONTEXT, 0);
-	for (u32 reg = callback ? BPF_REG_5 : BPF_REG_0; reg >= BPF_REG_1; reg--)
+	for (u32 reg = s->side->claim->callback ? BPF_REG_5 : BPF_REG_0; reg >= BPF_REG_1; reg--)
 		s->regs[reg] = load(s, plus(s->regs[BPF_REG_1], 8 * (reg - BPF_REG_1)),
 				    word_size(s));
-	s->regs[BPF_REG_10] = side->stack_top;
+	s->regs[BPF_REG_10] = s->side->stack_top;
 	s->regs[REG_COUNT] = count_on_entry(s);
+	nominate(s->regs[REG_COUNT].lo);
 	run_entry_checks(s);
-	graph_init(&graph, source->nr_insns, (void *)source, successors);
-	enter_at(&main, s, source->subprogs[callback].start);
-	run_activation(&main);
-	side->end = states_merge(&side->ended);
+	states_add(&s->side->next, s);
 }

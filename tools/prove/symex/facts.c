@@ -2,9 +2,6 @@
 /* What a run knows of its values, what it assumes, and what it finds wrong. */
 #include "tools/prove/symex/symex.h"
 
-/* How many of the latest branches may decide a choice that a register holds. */
-#define RECENT_BRANCHES	16
-
 struct term *symbol(enum input kind, enum symbol which, u32 index)
 {
 	return term_input(kind, constant(which), constant(index), constant(0));
@@ -17,47 +14,68 @@ struct wide symbol_word(const struct state *s, enum input kind, enum symbol whic
 	return as_word(s, (struct wide){ symbol(kind, which, 2 * index), hi });
 }
 
-/* @condition, or its value if a recent branch has tested it. */
-static struct term *recall(const struct state *s, struct term *condition)
+struct wide machine_stack_top(const struct state *s)
 {
-	struct term *inverse = term_not(condition);
-	const struct path *path = s->path;
-
-	for (u32 i = 0; i < RECENT_BRANCHES && path->depth; i++, path = path->parent)
-		if (path->last == condition || path->last == inverse)
-			return constant(path->last == condition);
-	return condition;
+	return symbol_word(s, target_of(s)->convention.stack_align == 16 ? IN_STACK16 : IN_STACK8,
+			   SYM_STACK, 0);
 }
 
+struct term *fresh(enum input kind)
+{
+	struct term *t = symbol(kind, SYM_FRESH, terms.nr_fresh++);
+
+	t->novel = false;
+	return t;
+}
+
+/*
+ * In lockstep, a value is not simplified by the path: the compiler may have moved its use past
+ * a branch, and the two sides would then differ.
+ */
 struct term *simplest(const struct state *s, struct term *t)
 {
-	while (t->op == T_CHOICE && is_const(recall(s, t->args[0])))
-		t = t->args[recall(s, t->args[0])->value ? 1 : 2];
-	if (!is_const(t) && is_condition(t))
-		t = recall(s, t);
-	t->is_candidate |= !s->side->reference && !is_const(t);
-	return s->side->substitute && t->novel ? s->side->substitute(s, t) : t;
+	while (!s->side->claim->origins && t->op == T_CHOICE &&
+	       is_const(path_value(s->path, t->args[0])))
+		t = t->args[path_value(s->path, t->args[0])->value ? 1 : 2];
+	if (!is_machine(s))
+		nominate(t);
+	return t->novel ? substitute(t) : t;
+}
+
+/* Carries are rare, so upper halves look alike. One is worth a guess if the lower has a match. */
+struct wide simplest_wide(const struct state *s, struct wide value)
+{
+	value.lo = simplest(s, value.lo);
+	if (!value.lo->novel || value.hi->op != T_ADD)
+		value.hi = simplest(s, value.hi);
+	return value;
 }
 
 struct wide read_register(struct state *s, u32 reg, u32 width)
 {
 	struct wide *value = &s->regs[reg];
 
-	value->lo = simplest(s, value->lo);
-	if (width == 32)
+	if (width == 32) {
+		value->lo = simplest(s, value->lo);
 		return widen(value->lo);
-	value->hi = simplest(s, value->hi);
+	}
+	*value = simplest_wide(s, *value);
 	return *value;
 }
 
 /* Only the bytecode's side decides what is assumed. */
 void assume(struct state *s, struct term *condition, enum assumption why)
 {
-	struct side *side = s->side;
+	struct path *path;
 
-	side->assumptions |= BIT(why);
-	if (!side->reference)
-		side->assumed = term_and(side->assumed, term_or(term_not(s->path->all), condition));
+	s->side->assumptions |= BIT(why);
+	if (is_machine(s) || is(path_value(s->path, condition), 1))
+		return;
+	path = path_extend(s->path, condition);
+	if (path && path != s->path)
+		path->is_assumed = true;
+	s->is_excluded |= !path;
+	s->path = path ?: s->path;
 }
 
 void fault(struct state *s, struct term *condition, const char *fmt, ...)
@@ -68,17 +86,18 @@ void fault(struct state *s, struct term *condition, const char *fmt, ...)
 	if (is(condition, 0))
 		return;
 	fault = &push(s->side->faults, s->side->nr_faults);
-	fault->when = term_and(s->path->all, condition);
+	*fault = (struct fault){ s->path, condition };
 	va_start(args, fmt);
 	vsnprintf(fault->text, sizeof(fault->text), fmt, args);
 	va_end(args);
-	if (!s->side->reference)
-		give_up("the verifier would refuse it: instruction %u %s", s->at, fault->text);
+	if (!is_machine(s))
+		give_up("the verifier would refuse it: instruction %u %s",
+			s->side->program->nodes[s->at].insn, fault->text);
 	rejit_append(fault->text, sizeof(fault->text), ", at offset %#x", s->at);
 }
 
-void fault_of_kind(struct state *s, enum fault_kind kind, const char *text)
+void unsupported(struct state *s, const char *text)
 {
 	fault(s, constant(1), "%s", text);
-	s->side->faults[s->side->nr_faults - 1].kind = kind;
+	s->side->faults[s->side->nr_faults - 1].kind = FAULT_UNSUPPORTED;
 }

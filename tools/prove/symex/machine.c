@@ -4,55 +4,21 @@
 
 #define MAX_DEPTH	16
 
-/* Each instruction is decoded when it is first reached. */
-struct code {
-	const struct claim *claim;
-	struct decoded **insns;
-};
+/* On known inputs, a chain that is longer than this is taken never to end. */
+#define MAX_CHAIN	1000
+/* There, the caller lies where the solver is unlikely to have put another function. */
+#define RETURN_ADDRESS	0xffff5eed0ca11e40
 
-static void step(struct activation *a, struct state *s);
-
-static const struct decoded *insn_at(struct code *code, u32 at)
+static void go_to(struct state *s, u32 at)
 {
-	if (!code->insns[at]) {
-		code->insns[at] = new(struct decoded, 1);
-		*code->insns[at] = decode(code->claim, at);
-	}
-	return code->insns[at];
-}
-
-/* This is only for the order of execution. A label that is merely named may be returned to. */
-static u32 successors(void *data, u32 at, u32 *next)
-{
-	struct code *code = data;
-	const struct rejit_image *image = code->claim->image;
-	u8 pc = code->claim->options->target->convention.pc;
-	const struct decoded *insn = insn_at(code, at);
-	const struct rejit_form *form = insn->form;
-	bool jumps, calls, never_falls_through;
-	u32 count = 0;
-	int label;
-
-	if (!form)
-		return 0;
-	jumps = form->traits & REJIT_JUMPS;
-	calls = jumps && form->clobbers;
-	label = rejit_find_role(form, REJIT_LABEL);
-	if (label >= 0 && !calls && insn->operands[label] - image->address < image->size)
-		next[count++] = insn->operands[label] - image->address;
-	if (jumps)
-		never_falls_through = !calls && rejit_find_role(form, REJIT_COND) < 0;
-	else	/* A pop into the program counter. */
-		never_falls_through = form->clobbers && pc != REJIT_NO_REG &&
-				      insn->operands[0] & BIT_ULL(pc);
-	if (never_falls_through)
-		return count;
-	next[count] = at + form->format->size;
-	return count + 1;
+	s->at = at;
+	states_add(&s->side->next, s);
 }
 
 static struct wide at_entry(const struct state *s, u32 reg)
 {
+	if (terms.oracle && reg == target_of(s)->convention.link)
+		return as_word(s, wide_const(RETURN_ADDRESS));
 	return reg == target_of(s)->convention.sp ? s->side->stack_top :
 	       symbol_word(s, IN_UNDEF, SYM_REGISTER, reg);
 }
@@ -125,8 +91,7 @@ static void return_to_caller(struct state *s, const struct rejit_helper *helper,
 	memset(s->flags, 0, sizeof(s->flags));
 	for (u32 reg = 0; reg < REG_RESULT; reg++)
 		if (!(kept >> reg & 1))
-			s->regs[reg] = symbol_word(s, IN_UNDEF, SYM_CLOBBERED,
-						   s->at * NR_REGS + reg);
+			s->regs[reg] = symbol_word(s, IN_UNDEF, SYM_CLOBBERED, terms.nr_fresh++);
 	first->lo = result.lo;
 	if (is_whole && word_size(s) == 4)
 		first[1].lo = result.hi;
@@ -138,18 +103,18 @@ static void return_to_caller(struct state *s, const struct rejit_helper *helper,
 /* A function outside the image, and what it does. */
 struct callee {
 	struct rejit_helper helper;
-	helper_model *model;
+	contract *model;
 };
 
-static void divide(struct state *s, const struct call *call)
+static void divide(struct state *s, struct call *call)
 {
-	s->regs[REG_RESULT] = wide_udiv(call->args[0], call->args[1], 64);
+	give_result(s, call, wide_udiv(call->args[0], call->args[1], 64));
 }
 
-static void scrub(struct state *s, const struct call *call)
+static void scrub(struct state *s, struct call *call)
 {
-	s->regs[REG_RESULT] = call->args[0];
 	s->regs[REG_SCRUBBED] = (struct wide){ call->args[0].lo, constant(1) };
+	give_result(s, call, call->args[0]);
 }
 
 /* The size of the legacy packet loads that fall back on @helper, or 0 if none does. */
@@ -158,23 +123,20 @@ static u32 size_fetched(const struct rejit_source *source, const struct rejit_he
 	for (u32 i = 0; i < source->nr_insns; i++) {
 		const struct bpf_insn *insn = &source->insns[i];
 
-		if (BPF_CLASS(insn->code) == BPF_LD && BPF_MODE(insn->code) != BPF_IMM &&
-		    source->helpers[insn->off].address == helper->address)
+		if (is_packet_load(insn) && source->helpers[insn->off].address == helper->address)
 			return access_size(insn);
 	}
 	return 0;
 }
 
-static void fetch(struct state *s, const struct call *call)
+static void fetch(struct state *s, struct call *call)
 {
 	struct wide value;
 	struct term *fails = load_packet(s, call->args[0], call->args[1].lo,
 					 size_fetched(source_of(s), call->helper), &value);
 
-	s->regs[REG_RESULT] = wide_choice(fails, wide_const(-EFAULT), value);
-	/* A branch on the sign follows, which leaves only the bytecode's own term. */
-	s->regs[REG_RESULT].lo->novel = false;
-	s->regs[REG_RESULT].hi->novel = false;
+	give_result(state_fork(s, fails), call, wide_const(-EFAULT));
+	give_result(s, call, value);
 }
 
 static struct callee find_helper(const struct rejit_source *source, u32 index)
@@ -218,52 +180,54 @@ static struct callee find_callee(const struct claim *claim, u64 address)
 	return (struct callee){};
 }
 
-static bool call_outside(struct state *s, const struct callee *callee)
+static void jump(struct state *s, struct wide target, bool links);
+
+/* A call searches a map only on known inputs. Otherwise the bytecode's is opaque too. */
+static void call_outside(struct state *s, const struct callee *callee)
 {
+	const struct rejit_convention *convention = &target_of(s)->convention;
+	struct wide link = s->regs[convention->link];
 	struct call call = call_of(&callee->helper);
 	u32 nr_words, offset;
 
-	if (!term_distance(s->regs[target_of(s)->convention.sp].lo, s->side->stack_top.lo,
-			   &offset)) {
+	if (!term_distance(s->regs[convention->sp].lo, s->side->stack_top.lo, &offset)) {
 		fault(s, constant(1), "makes a call with a wrong stack pointer");
-		return false;
+		return;
 	}
 	nr_words = read_arguments(s, &call);
+	call.may_search = terms.oracle;
 	callee->model(s, &call);
-	if (s->path)
-		return_to_caller(s, call.helper, nr_words);
-	return s->path;
-}
-
-static void call_inside(struct activation *a, struct state *s, u32 at)
-{
-	const struct rejit_target *target = target_of(s);
-	struct activation callee = { a->graph, .step = step, .depth = a->depth + 1,
-				     .link = s->regs[target->convention.link] };
-	const struct state caller = *s;
-
-	if (callee.depth == MAX_DEPTH) {
-		fault(s, constant(1), "nests its calls too deeply");
-		return;
+	for (u32 round = 0; call.outcomes.count && call.outcomes.all[0]->phase; round++) {
+		s = call.outcomes.all[--call.outcomes.count];
+		if (round < MAX_CHAIN)
+			callee->model(s, &call);
 	}
-	enter_at(&callee, s, at);
-	s = run_activation(&callee);
-	if (!s)
-		return;
-	s->at = caller.at;
-	s->round = caller.round;
-	go_to(a, s, wide_value(callee.link) - target->entry_bias - s->side->claim->image->address);
+	for_each_state(after, &call.outcomes) {
+		return_to_caller(after, call.helper, nr_words);
+		jump(after, link, false);
+	}
 }
 
-static void return_from(struct activation *a, struct state *s)
+static void call_inside(struct state *s, u32 at)
+{
+	struct frame *frame = new(struct frame, 1);
+
+	*frame = (struct frame){ s->regs[target_of(s)->convention.link], s->frame,
+				 s->frame->depth + 1 };
+	s->frame = frame;
+	if (frame->depth == MAX_DEPTH)
+		fault(s, constant(1), "nests its calls too deeply");
+	else
+		go_to(s, at);
+}
+
+static void leave(struct state *s)
 {
 	struct wide result;
 	u32 first;
 
-	if (!s || a->depth) {
-		states_add(&a->returned, s);
+	if (!s)
 		return;
-	}
 	first = target_of(s)->convention.first_argument;
 	result = s->regs[first];
 	if (word_size(s) == 4)
@@ -276,14 +240,14 @@ static void return_from(struct activation *a, struct state *s)
 	leave_with(s, result);
 }
 
-static void go_elsewhere(struct activation *a, struct state *s, struct wide target)
+static void go_elsewhere(struct state *s, struct wide target)
 {
 	const struct rejit_convention *convention = &target_of(s)->convention;
 	struct wide context;
 
 	/* A function that happens to lie at the return address is not returned to. */
-	if (is_const(a->link.lo) || target.lo->tainted)
-		return_from(a, state_fork(s, wide_eq(target, a->link)));
+	if (terms.oracle || target.lo->tainted)
+		leave(state_fork(s, wide_eq(target, at_entry(s, convention->link))));
 	if (!s->path)
 		return;
 	check_preserved(s, BIT_ULL(convention->link));
@@ -291,84 +255,89 @@ static void go_elsewhere(struct activation *a, struct state *s, struct wide targ
 	leave_for(s, target, context, read_register(s, convention->first_argument + 1, 64));
 }
 
-static void jump(struct activation *a, struct state *s, struct wide target, bool links)
+static void jump(struct state *s, struct wide target, bool links)
 {
 	const struct claim *claim = s->side->claim;
 	u64 at = wide_value(target) - target_of(s)->entry_bias - claim->image->address;
-	struct wide link = s->regs[target_of(s)->convention.link];
 	bool is_known = wide_is_const(target);
 	struct callee callee = {};
 
+	if (is_known && at < claim->image->size) {
+		if (!links && s->frame->depth && wide_value(target) == wide_value(s->frame->link))
+			s->frame = s->frame->caller;
+		(links ? call_inside : go_to)(s, at);
+		return;
+	}
 	if (is_known)
 		callee = find_callee(claim, wide_value(target));
-	if (is_known && !links && wide_is_const(a->link) &&
-	    wide_value(target) == wide_value(a->link)) {
-		return_from(a, s);
-	} else if (is_known && at < claim->image->size) {
-		(links ? call_inside : go_to)(a, s, at);
-	} else if (callee.model) {
-		if (call_outside(s, &callee))
-			jump(a, s, link, false);
-	} else if (links) {
+	if (callee.model)
+		call_outside(s, &callee);
+	else if (links)
 		fault(s, constant(1), "calls a function that the bytecode does not");
-	} else {
-		go_elsewhere(a, s, target);
-	}
+	else
+		go_elsewhere(s, target);
 }
 
-static void step(struct activation *a, struct state *s)
+void machine_step(struct state *s)
 {
-	const struct decoded *insn = insn_at(a->graph->data, s->at);
+	const struct decoded *insn = insn_at(s->side->program, s->at);
 	struct effect effect;
 	u32 next;
 
+	terms.for_machine = true;
 	if (!insn->form) {
-		fault_of_kind(s, FAULT_UNSUPPORTED, "runs bytes that no row describes");
+		unsupported(s, "runs bytes that no row describes");
 		return;
 	}
 	next = s->at + insn->form->format->size;
 	effect = perform(s, insn);
-	go_to(a, effect.skips, next);
+	s->effort = EFFORT_NONE;
+	if (!(insn->form->traits & REJIT_JUMPS) && !effect.jumps) {
+		state_join(s, effect.skips);
+	} else if (effect.skips) {
+		effect.skips->effort = EFFORT_NONE;
+		go_to(effect.skips, next);
+	}
 	if (effect.jumps)
-		jump(a, s, effect.target, effect.links);
+		jump(s, effect.target, effect.links);
 	else
-		go_to(a, s, next);
+		go_to(s, next);
 }
 
-void run_machine(struct side *side)
+struct state *machine_new(struct side *side)
 {
-	const struct claim *claim = side->claim;
-	const struct rejit_target *target = claim->options->target;
-	const struct rejit_convention *convention = &target->convention;
-	const struct rejit_image *image = claim->image;
-	u64 entry = image->entry - target->entry_bias - image->address;
-	struct code code = { claim, new(struct decoded *, image->size + 1) };
-	struct graph graph;
-	struct activation main = { &graph, .step = step };
-	struct state *s, *chained = NULL;
+	const struct rejit_convention *convention = &side->claim->options->target->convention;
+	struct state *s;
 
-	if (entry + image->chain_offset >= image->size || image->stack > STACK_MARGIN / 2)
+	if (side->claim->image->stack > STACK_MARGIN / 2)
 		give_up("the description of the code is damaged");
-	side->stack_below = round_up(image->stack, 8);
+	side->stack_below = round_up(side->claim->image->stack, 8);
 	side->stack_above = convention->call_area;
 	s = state_new(side);
-	side->stack_top = symbol_word(s, convention->stack_align == 16 ? IN_STACK16 : IN_STACK8,
-				     SYM_STACK, 0);
+	side->stack_top = machine_stack_top(s);
 	for (u32 reg = 0; reg < REG_RESULT; reg++)
 		if (reg != convention->zero)
 			s->regs[reg] = at_entry(s, reg);
 	s->regs[convention->first_argument] = symbol_word(s, IN_WORD, SYM_CONTEXT, 0);
 	s->regs[convention->first_argument + 1] = symbol_word(s, IN_WORD, SYM_SECOND, 0);
-	main.link = s->regs[convention->link];
+	s->frame = new(struct frame, 1);
+	return s;
+}
 
-	if (claim->source->detoured)
+void machine_enter(struct state *s)
+{
+	const struct rejit_image *image = s->side->claim->image;
+	u64 entry = image->entry - target_of(s)->entry_bias - image->address;
+	struct state *chained = NULL;
+
+	if (entry + image->chain_offset >= image->size)
+		give_up("the description of the code is damaged");
+	if (source_of(s)->detoured)
 		chained = state_fork(s, symbol(IN_FLAG, SYM_CHAINED, 0));
-	if (chained)
-		chained->regs[convention->first_argument + 1] =
+	if (chained) {
+		chained->regs[target_of(s)->convention.first_argument + 1] =
 			widen(symbol(IN_COUNT, SYM_SECOND, 0));
-	graph_init(&graph, image->size + 1, &code, successors);
-	enter_at(&main, s, entry);
-	enter_at(&main, chained, entry + image->chain_offset);
-	run_activation(&main);
-	side->end = states_merge(&side->ended);
+		go_to(chained, entry + image->chain_offset);
+	}
+	go_to(s, entry);
 }

@@ -1,21 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Memory other than the stack, as the bytes that have been stored since the last call of a
- * helper. Any two pointers may be equal, unless their terms show that they are not.
+ * Memory other than the stack, as a chain of stores. A load passes the stores that are a constant
+ * distance away. At any other it stops, and is an uninterpreted function of its address and of
+ * the version of memory there. That needs no knowledge of which pointers may be equal, and it is
+ * enough since the compiler has none either.
  */
 #include "tools/prove/symex/symex.h"
 
-/* One of three: with a @condition, @before or else @other; a @byte over @before; or unknown. */
+/* A @byte stored over the memory @before, or a @mark; or with neither, only a @version. */
 struct memory {
-	struct term *history;
-	struct term *condition;
+	struct term *version;
 	struct term *byte;
+	u32 mark;
 	struct wide address;
 	struct memory *before;
-	struct memory *other;
-	/* The answer to the latest query, which many paths may ask. */
-	struct wide asked;
-	struct term *answer;
 };
 
 static struct memory *keep(struct memory memory)
@@ -23,26 +21,33 @@ static struct memory *keep(struct memory memory)
 	return memcpy(new(struct memory, 1), &memory, sizeof(memory));
 }
 
-struct memory *memory_after(struct term *history)
+struct memory *memory_named(struct term *version)
 {
-	return keep((struct memory){ .history = history });
+	return keep((struct memory){ version });
 }
 
-struct memory *memory_choice(struct term *condition, struct memory *then, struct memory *otherwise)
+struct memory *memory_marked(struct memory *m, struct wide address, u32 mark)
 {
-	if (then == otherwise || is_const(condition))
-		return is(condition, 0) ? otherwise : then;
-	return keep((struct memory){ .condition = condition, .before = then, .other = otherwise });
+	return terms.oracle ? m : keep((struct memory){ NULL, constant(0), mark, address, m });
 }
 
-struct term *same_address(struct wide a, struct wide b)
+struct term *memory_version(struct memory *m)
 {
-	u32 distance;
+	struct term *place;
 
-	if ((term_distance(a.lo, b.lo, &distance) && distance) ||
-	    a.lo->range.max < b.lo->range.min || b.lo->range.max < a.lo->range.min)
-		return constant(0);
-	return term_and(term_eq(term_sub(a.lo, b.lo), constant(0)), term_eq(a.hi, b.hi));
+	while (terms.oracle && m->before)
+		m = m->before;
+	if (!m->version) {
+		place = term_input(IN_STORE, memory_version(m->before), m->address.lo,
+				   m->address.hi);
+		m->version = term_input(IN_STORE, place, m->byte, constant(m->mark));
+	}
+	return m->version;
+}
+
+static bool is_near(const struct memory *m, struct wide address, u32 *distance)
+{
+	return m->before && !m->mark && term_distance(address.lo, m->address.lo, distance);
 }
 
 /* Stores near each other are kept in the order of their addresses, however they were made. */
@@ -50,7 +55,7 @@ static struct memory *with_byte(struct memory *m, struct wide address, struct te
 {
 	u32 distance;
 
-	if (!terms.oracle && m->byte && term_distance(address.lo, m->address.lo, &distance)) {
+	if (!terms.oracle && is_near(m, address, &distance)) {
 		if ((s32)distance < 0)
 			return keep((struct memory){
 				.byte = m->byte, .address = m->address,
@@ -62,70 +67,22 @@ static struct memory *with_byte(struct memory *m, struct wide address, struct te
 	return keep((struct memory){ .byte = byte, .address = address, .before = m });
 }
 
-static struct term *unknown_byte(struct side *side, const struct memory *m, struct wide address)
+struct term *memory_byte(struct side *side, struct memory *m, struct wide address)
 {
-	struct term *byte = term_input(IN_BYTE, m->history, address.lo, address.hi);
+	struct term *byte;
+	u32 distance;
 
+	for (; is_near(m, address, &distance); m = m->before) {
+		if (!distance && address.hi == m->address.hi)
+			return m->byte;
+		if (!distance && !terms.oracle)
+			break;
+	}
+	byte = term_input(IN_BYTE, memory_version(m), address.lo, address.hi);
 	if (terms.oracle && side)
 		push(side->readings, side->nr_readings) =
 			(struct reading){ wide_value(address), side->nr_events, byte->value };
 	return byte;
-}
-
-struct term *memory_byte(struct side *side, struct memory *m, struct wide address)
-{
-	struct term *hit = NULL, *byte;
-
-	/* On known inputs, addresses are equal only if they are the same terms. */
-	while (terms.oracle && m->byte && m->address.lo != address.lo)
-		m = m->before;
-	while (m->byte && is(hit = same_address(address, m->address), 0))
-		m = m->before;
-	if (m->history)
-		return unknown_byte(side, m, address);
-	if (m->asked.lo == address.lo && m->asked.hi == address.hi)
-		return m->answer;
-	if (m->condition) {
-		byte = memory_byte(side, m->before, address);
-		byte = term_choice(m->condition, byte, memory_byte(side, m->other, address));
-	} else {
-		byte = is(hit, 1) ? m->byte :
-		       term_choice(hit, m->byte, memory_byte(side, m->before, address));
-	}
-	m->asked = address;
-	m->answer = byte;
-	return byte;
-}
-
-bool has_same_stores(const struct memory *a, const struct memory *b)
-{
-	for (; a->byte && a->byte == b->byte; a = a->before, b = b->before)
-		if (a->address.lo != b->address.lo || a->address.hi != b->address.hi)
-			return false;
-	return a->history && a->history == b->history;
-}
-
-struct term *memory_witness(const struct state *s)
-{
-	return memory_byte(NULL, s->memory, symbol_word(s, IN_WORD, SYM_WITNESS, 0));
-}
-
-void touch(struct state *s, struct wide address, u32 size, bool writes, struct term *when)
-{
-	struct side *side = s->side;
-	struct touch *t;
-
-	address = as_word(s, address);
-	for (t = side->touches; t < side->touches + side->nr_touches; t++) {
-		if (t->address.lo == address.lo && t->address.hi == address.hi &&
-		    t->size == size && t->writes == writes) {
-			t->when = term_or(t->when, when);
-			return;
-		}
-	}
-	if (!is(when, 0))
-		push(side->touches, side->nr_touches) =
-			(struct touch){ address, size, writes, when };
 }
 
 static struct wide shift_of(const struct state *s, u32 index, u32 size)
@@ -165,25 +122,33 @@ struct wide read_memory(struct state *s, struct wide address, u32 size)
 	return size == 4 && word_size(s) == 4 ? limit_packet_pointer(s, address, value) : value;
 }
 
-static void poke(struct state *s, struct wide address, u32 size, struct wide value,
-		 struct term *when)
+static void write_memory(struct state *s, struct wide address, u32 size, struct wide value,
+			 struct term *when)
 {
 	struct memory *m = s->memory;
 
 	for (u32 i = 0; i < size; i++)
 		m = with_byte(m, as_word(s, plus(address, i)),
 			      term_mask(wide_lshr(value, shift_of(s, i, size)).lo, U8_MAX));
-	s->memory = memory_choice(when, m, s->memory);
+	s->memory = is(when, 1) ? m : memory_named(term_choice(when, memory_version(m),
+							       memory_version(s->memory)));
 }
 
-/* A choice in the address between the stack and something else, or another place on it. */
-static struct term *stack_choice(struct term *address)
+struct term *split_address(struct wide address, struct wide arms[2])
 {
-	const struct sum *sum = sum_of(address);
+	const struct sum *sum = sum_of(address.lo);
 
-	for (const struct addend *a = sum->addends; a < sum->addends + sum->count; a++)
-		if (a->atom && a->atom->on_stack && a->atom->op == T_CHOICE && a->factor == 1)
-			return a->atom;
+	for (const struct addend *a = sum->addends; a < sum->addends + sum->count; a++) {
+		struct term *choice = a->atom;
+
+		if (!choice || !choice->on_stack || choice->op != T_CHOICE || a->factor != 1)
+			continue;
+		for (u32 i = 0; i < 2; i++) {
+			arms[i].lo = term_add(term_sub(address.lo, choice), choice->args[1 + i]);
+			arms[i].hi = term_given(address.hi, choice->args[0], !i);
+		}
+		return choice->args[0];
+	}
 	return NULL;
 }
 
@@ -191,27 +156,26 @@ static struct term *stack_choice(struct term *address)
 static struct wide access(struct state *s, struct wide address, u32 size, const struct wide *value,
 			  struct term *when)
 {
-	struct term *choice = stack_choice(address.lo);
-	struct wide loaded[2];
+	struct wide arms[2], loaded[2];
+	struct term *is_first = split_address(address, arms);
 
-	for (u32 i = 0; choice && i < 2; i++) {
-		struct term *arm = term_add(term_sub(address.lo, choice), choice->args[1 + i]);
-
-		loaded[i] = access(s, (struct wide){ arm, address.hi }, size, value,
-				   term_and(when, term_xor(choice->args[0], constant(i))));
-	}
-	if (choice)
-		return wide_choice(choice->args[0], loaded[0], loaded[1]);
+	if (is(when, 0))
+		return wide_const(0);
+	for (u32 i = 0; is_first && i < 2; i++)
+		loaded[i] = access(s, arms[i], size, value,
+				   term_and(when, term_xor(is_first, constant(i))));
+	if (is_first)
+		return wide_choice(is_first, loaded[0], loaded[1]);
 	if (is_on_stack(s, address))
 		return stack_access(s, address, size, value, when, false);
 	if (!value && load_constant(s, address, size, loaded))
 		return *loaded;
 
-	address = (struct wide){ simplest(s, address.lo), simplest(s, address.hi) };
-	touch(s, address, size, value, term_and(s->path->all, when));
+	address = simplest_wide(s, address);
+	touch(s, address, size, value, when);
 	if (!value)
 		return read_memory(s, address, size);
-	poke(s, address, size, *value, when);
+	write_memory(s, address, size, *value, when);
 	return *value;
 }
 

@@ -24,7 +24,7 @@ static struct term *holds(struct cursor *c, enum rejit_cond cond)
 	struct term *flag = c->s->flags[cond / 2];
 
 	if (!flag)
-		fault_of_kind(c->s, FAULT_UNSUPPORTED, "reads a flag that no row defines");
+		unsupported(c->s, "reads a flag that no row defines");
 	return term_xor(flag ?: constant(0), constant(cond & 1));
 }
 
@@ -121,7 +121,7 @@ static struct wide value_of(struct cursor *c, const struct operation *op, const 
 	case OP_EQUAL:
 		return widen(wide_eq(x[0], x[1]));
 	case OP_CHOICE:
-		return wide_choice(x[0].lo, x[1], x[2]);
+		return wide_choice(path_value(c->s->path, x[0].lo), x[1], x[2]);
 	case OP_zext:
 		return wide_zext(x[0], number_in(c, x[1]));
 	case OP_sext:
@@ -188,7 +188,7 @@ static void execute(struct cursor *c, u64 address)
 	    rejit_is_register(other.form->operands))
 		c->effect = perform(c->s, &other);
 	else
-		fault_of_kind(c->s, FAULT_UNSUPPORTED, "executes what is not a branch");
+		unsupported(c->s, "executes what is not a branch");
 }
 
 static void set_operand(struct cursor *c, u32 index, struct wide value)

@@ -5,7 +5,7 @@
  */
 #include "tools/prove/symex/symex.h"
 
-static u32 nr_cells(const struct side *side)
+u32 nr_cells(const struct side *side)
 {
 	return (side->stack_below + side->stack_above) / 4;
 }
@@ -18,15 +18,15 @@ bool is_on_stack(const struct state *s, struct wide address)
 	       2 * STACK_MARGIN;
 }
 
-static struct cell cell_at(const struct state *s, u32 index)
+struct cell cell_at(const struct state *s, u32 index)
 {
 	if (s->stack[index].word)
 		return s->stack[index];
-	return (struct cell){ symbol(IN_UNDEF, SYM_CELL, 2 * index + !s->side->reference),
+	return (struct cell){ symbol(IN_UNDEF, SYM_CELL, 2 * index + is_machine(s)),
 			      constant(U32_MAX) };
 }
 
-static void set_cell(struct state *s, u32 index, struct cell cell)
+void set_cell(struct state *s, u32 index, struct cell cell)
 {
 	size_t size = nr_cells(s->side) * sizeof(cell);
 
@@ -97,7 +97,7 @@ static s32 lowest_offset(const struct state *s)
 	const struct side *side = s->side;
 	u32 distance;
 
-	if (!side->reference)
+	if (!is_machine(s))
 		return -side->stack_below;
 	if (!term_distance(s->regs[target_of(s)->convention.sp].lo, side->stack_top.lo, &distance))
 		return S32_MAX;
@@ -128,9 +128,34 @@ struct wide stack_access(struct state *s, struct wide address, u32 size, const s
 		inside = term_or(inside, here);
 	}
 	inside = term_and(inside, term_eq(address.hi, side->stack_top.hi));
-	if (side->reference || is_const(inside))
+	if (is_machine(s) || is_const(inside))
 		fault(s, term_and(when, term_not(inside)), "uses stack that is not its own");
 	else
 		assume(s, term_or(term_not(when), inside), ASSUMES_VERIFIED);
 	return loaded;
+}
+
+/* The constant part of an address that may be on the stack. */
+static s32 offset_in(struct term *address)
+{
+	const struct sum *sum = sum_of(address);
+
+	for (const struct addend *a = sum->addends; a < sum->addends + sum->count; a++)
+		if (a->atom && a->atom->on_stack && a->atom->op == T_CHOICE)
+			return sum->constant +
+			       offset_in(a->atom->args[a->atom->args[1]->on_stack ? 1 : 2]);
+	return sum->constant;
+}
+
+void note_stack_comparison(struct side *side, struct term *t, u32 depth)
+{
+	if (side->has_compared_stack || is_const(t) || t->op == T_INPUT || !is_condition(t))
+		return;
+	if (t->op != T_EQ && t->op != T_LTU) {
+		for (u32 i = 0; i < t->nr_args && depth; i++)
+			note_stack_comparison(side, t->args[i], depth - 1);
+	} else if (t->args[0]->on_stack != t->args[1]->on_stack && !is_const(t->args[1])) {
+		side->has_compared_stack = true;
+		side->compared_offset = offset_in(t->args[t->args[1]->on_stack]);
+	}
 }

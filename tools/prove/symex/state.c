@@ -1,61 +1,105 @@
 // SPDX-License-Identifier: GPL-2.0
-/* States: how they fork at a branch, and are merged again. */
+/* Pairs of states: how they fork at a branch, and are merged again. */
 #include "tools/prove/symex/symex.h"
 
 struct state *state_new(struct side *side)
 {
 	struct state *s = new(struct state, 1);
 
-	side->assumed = constant(1);
-	side->cut_off = constant(0);
 	s->side = side;
-	s->path = new(struct path, 1);
-	s->path->all = constant(1);
+	s->path = path_start();
 	for (u32 i = 0; i < NR_REGS; i++)
 		s->regs[i] = wide_const(0);
-	s->history = symbol(IN_WORD, SYM_HISTORY, 0);
-	s->memory = memory_after(s->history);
-	s->stack = new(struct cell, (side->stack_below + side->stack_above) / 4);
+	s->memory = memory_named(symbol(IN_WORD, SYM_MEMORY, 0));
+	s->stack = new(struct cell, nr_cells(side));
+	s->stepped = REJIT_NO_INSN;
 	return s;
 }
 
-static struct path *extend(struct path *parent, struct term *condition)
+struct state *state_clone(const struct state *s)
 {
-	struct path *path;
+	struct state *copy = memcpy(new(struct state, 1), s, sizeof(*s));
 
-	if (is_const(condition))
-		return condition->value ? parent : NULL;
-	path = new(struct path, 1);
-	*path = (struct path){ condition, term_and(parent->all, condition), parent,
-			       parent->depth + 1 };
-	return path;
+	copy->owns_stack = false;
+	return copy;
+}
+
+struct state *state_turn(const struct state *s)
+{
+	struct state *other = state_clone(s->other);
+
+	other->other = s;
+	other->path = s->path;
+	return other;
 }
 
 struct state *state_fork(struct state *s, struct term *condition)
 {
+	struct path *taken, *not_taken;
 	struct state *other;
 
-	condition = simplest(s, condition);
-	if (is(condition, 0))
+	note_stack_comparison(s->side, condition, 6);
+	if (is_machine(s) && s->side->has_compared_stack &&
+	    s->side->reference->has_compared_stack && !s->side->program->placement.is_chosen)
+		give_up("the bytecode depends on where its stack is");
+	condition = path_value(s->path, condition);
+	if (s->effort && !is_const(condition))
+		condition = settle(s->path, condition, s->effort);
+	if (!s->effort)
+		condition = simplest(s, condition);
+	taken = path_extend(s->path, condition);
+	not_taken = path_extend(s->path, term_not(condition));
+	if (!taken)
 		return NULL;
 	s->owns_stack = false;
-	other = memcpy(new(struct state, 1), s, sizeof(*s));
-	other->path = extend(s->path, condition);
-	s->path = extend(s->path, term_not(condition));
+	other = state_clone(s);
+	other->path = not_taken ? taken : s->path;
+	s->path = not_taken;
 	return other;
 }
 
-static void merge_into(struct state *s, struct term *is_first, const struct state *other)
+static bool are_alike(const struct state *a, const struct state *b)
 {
+	return a == b || (!memcmp(a->regs, b->regs, sizeof(a->regs)) &&
+			  !memcmp(a->stack, b->stack, nr_cells(a->side) * sizeof(*a->stack)) &&
+			  memory_version(a->memory) == memory_version(b->memory));
+}
+
+static void merge_side(struct state *s, struct term *is_first, const struct state *other)
+{
+	struct term *version = memory_version(s->memory);
+	bool for_machine = terms.for_machine;
+
+	terms.for_machine = is_machine(s);
 	for (u32 i = 0; i < NR_REGS; i++)
 		s->regs[i] = wide_choice(is_first, s->regs[i], other->regs[i]);
 	for (u32 i = 0; i < NR_FLAGS; i++)
 		s->flags[i] = s->flags[i] && other->flags[i] ?
 			      term_choice(is_first, s->flags[i], other->flags[i]) : NULL;
-	s->history = term_choice(is_first, s->history, other->history);
-	s->memory = memory_choice(is_first, s->memory, other->memory);
+	if (version != memory_version(other->memory))
+		s->memory = memory_named(term_choice(is_first, version,
+						     memory_version(other->memory)));
 	stack_merge(s, is_first, other);
+	s->has_guessed |= other->has_guessed;
+	s->has_moved &= other->has_moved;
+	s->stepped = s->stepped == other->stepped ? s->stepped : REJIT_NO_INSN;
+	s->last_call = s->last_call == other->last_call ? s->last_call : NULL;
+	s->nr_probes = max(s->nr_probes, other->nr_probes);
 	s->unrolled = max(s->unrolled, other->unrolled);
+	terms.for_machine = for_machine;
+}
+
+/* The bytecode's terms come first, so that the machine's are not taken for novel. */
+static void merge_pair(struct state *s, struct term *is_first, const struct state *other)
+{
+	struct state *copy = s->other == other->other ? NULL : state_clone(s->other);
+
+	if (copy && is_machine(s))
+		merge_side(copy, is_first, other->other);
+	merge_side(s, is_first, other);
+	if (copy && !is_machine(s))
+		merge_side(copy, is_first, other->other);
+	s->other = copy ?: s->other;
 }
 
 /* A state on its way up the tree of paths: it is reached if @path and @rest hold. */
@@ -74,9 +118,26 @@ static void climb(struct climber *c)
 }
 
 /*
- * States are merged where their paths forked, by the condition of that branch alone. That
- * gives the very choice that a conditional move would.
+ * If only one side has branched, its values are chosen by the condition of that branch, as a
+ * conditional move on the other side would choose them. If both have, a new input chooses for
+ * both, and only the path says what it means. That keeps the past out of later queries.
  */
+static void meet(struct climber *c, const struct climber *d)
+{
+	struct term *is_first;
+
+	if (are_alike(c->state, d->state) || are_alike(c->state->other, d->state->other)) {
+		is_first = c->branch == term_not(d->branch) ? c->branch : c->rest;
+		c->rest = term_or(c->rest, d->rest);
+	} else {
+		is_first = fresh(IN_FLAG);
+		c->rest = term_choice(is_first, c->rest, d->rest);
+	}
+	merge_pair(c->state, is_first, d->state);
+	c->branch = NULL;
+}
+
+/* States are merged where their paths forked. */
 struct state *states_merge(struct states *list)
 {
 	struct climber *all, *end, *deepest, *c;
@@ -100,13 +161,10 @@ struct state *states_merge(struct states *list)
 			;
 		if (c == end)
 			continue;
-		merge_into(c->state, c->branch == term_not(deepest->branch) ? c->branch : c->rest,
-			   deepest->state);
-		c->rest = term_or(c->rest, deepest->rest);
-		c->branch = NULL;
+		meet(c, deepest);
 		*deepest = *--end;
 	}
-	all->state->path = extend(all->path, all->rest);
+	all->state->path = path_extend(all->path, all->rest);
 	return all->state->path ? all->state : NULL;
 }
 

@@ -1,19 +1,21 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * Symbolic execution, of the bytecode and then of the machine's code. All paths run at
- * once: a branch forks a state, and states that meet are merged.
+ * Symbolic execution, one instruction at a time. A state is that of the bytecode or of the
+ * machine, and has the other's beside it: a branch on either side forks the pair.
  */
 #ifndef TOOLS_PROVE_SYMEX_H
 #define TOOLS_PROVE_SYMEX_H
 
 #include "tools/prove/claim/claim.h"
-#include "tools/prove/terms/terms.h"
+#include "tools/prove/solve/solve.h"
 
 /* The machine's registers or BPF's, and then these. */
 enum {
 	REG_RESULT = 33,	/* of the latest call, or of the program */
 	REG_COUNT,		/* of tail calls */
 	REG_SCRUBBED,		/* the latest argument of &rejit_source.scrub, with 1 above it */
+	REG_NODE,		/* where the search of a map has got to, */
+	REG_BEST,		/* and the best match so far */
 	NR_REGS
 };
 
@@ -24,46 +26,69 @@ enum {
 _Static_assert(ARE_PAIRED(EQ, NE) && ARE_PAIRED(LTU, GEU) && ARE_PAIRED(LEU, GTU) &&
 	       ARE_PAIRED(LT, GE) && ARE_PAIRED(LE, GT), "two conditions share each flag");
 
-/* The conditions under which a state is reached: @all is @last and those of its @parent. */
-struct path {
-	struct term *last;
-	struct term *all;
-	struct path *parent;
-	u32 depth;
-};
-
 /* A word of a stack, and those of its bits that nothing has written. Both start as NULL. */
 struct cell {
 	struct term *word;
 	struct term *unwritten;
 };
 
+/* A call within the machine's code that has yet to return, to @link. */
+struct frame {
+	struct wide link;
+	const struct frame *caller;
+	u32 depth;
+};
+
 /**
- * struct state - a machine at one place in its program
- * @side: what it belongs to
- * @path: NULL once it is known that no input leads here
+ * struct state - the bytecode or the machine, at one place in its program
+ * @side: which of the two
+ * @other: the other side's, which nothing changes; see state_turn()
+ * @path: of both. NULL once it is known that no input leads here.
  * @regs: the registers
  * @flags: whether each even &enum rejit_cond holds; NULL where no row's semantics says
  * @memory: all but the stack
- * @history: the calls and atomics so far, with their arguments and the memory at each
  * @stack: may be another state's too,
  * @owns_stack: unless this is set
- * @at: the index of the next instruction, or its offset
- * @round: how often it has gone back in the loop that it is in
- * @unrolled: how many of those times depended on the inputs
- * @at_last_round: the path's condition when it last did
+ * @at: the bytecode's next node, or the offset of the machine's next instruction
+ * @has_ended: it has left the program
+ * @is_excluded: it has broken an assumption
+ * @frame: the machine's
+ * @effort: for deciding the machine's next branch
+ * @should_follow: the bytecode should have decided that branch
+ * @has_guessed: the machine has forked at such a branch
+ * @phase: if not 0, which loop of a helper's contract the bytecode is in
+ * @nr_probes: how many steps that search has taken
+ * @is_parked: the bytecode has gone back to the head of a loop, and waits there for the machine
+ * @is_at_head: it has been aligned with the head of the machine's loop
+ * @has_moved: it has taken a step in this round of the machine's loop
+ * @stepped: the instruction that it has last been stepped over; see lockstep/align.c
+ * @last_call: the digest of its latest opaque call, or NULL
+ * @unrolled: how often it has gone round its loop, when that depended on the inputs
+ * @at_last_round: the path's condition when it last went round
  */
 struct state {
 	struct side *side;
+	const struct state *other;
 	struct path *path;
 	struct wide regs[NR_REGS];
 	struct term *flags[NR_FLAGS];
 	struct memory *memory;
-	struct term *history;
 	struct cell *stack;
 	bool owns_stack;
 	u32 at;
-	u32 round;
+	bool has_ended;
+	bool is_excluded;
+	const struct frame *frame;
+	enum effort effort;
+	bool should_follow;
+	bool has_guessed;
+	u32 phase;
+	u32 nr_probes;
+	bool is_parked;
+	bool is_at_head;
+	bool has_moved;
+	u32 stepped;
+	struct term *last_call;
 	u32 unrolled;
 	struct term *at_last_round;
 };
@@ -73,82 +98,86 @@ struct states {
 	u32 count;
 };
 
-/* An access to memory that is not stack, which is made when @when holds. */
+#define for_each_state(s, list) \
+	for (struct state *s, **s##_at = (list)->all; \
+	     s##_at && s##_at < (list)->all + (list)->count && (s = *s##_at); s##_at++)
+
+/* An access to memory that is not stack, which is made on @path if @when holds. */
 struct touch {
 	struct wide address;
 	u32 size;
 	bool writes;
+	struct path *path;
 	struct term *when;
 };
 
 enum fault_kind {
-	FAULT_DYNAMIC,		/* right code might do it too, in a state that cannot arise */
-	FAULT_STATIC,		/* the code is wrong, however it got there */
+	FAULT_WRONG,
 	FAULT_UNSUPPORTED,	/* the prover cannot follow the code any further */
 };
 
-/* A rule that the machine's code breaks when @when holds. */
+/* A rule that the machine's code breaks on @path if @when holds. */
 struct fault {
+	struct path *path;
 	struct term *when;
 	enum fault_kind kind;
 	char text[120];
 };
 
-/*
- * Only a run on known inputs keeps these. @unmodelled names a helper that the compiler may
- * have inlined, and that has no semantics here.
- */
+/* Only a run on known inputs keeps these: a call, an atomic or a jump to another program. */
 struct event {
-	struct term *history;
+	struct term *digest;
 	struct memory *memory;
-	const char *unmodelled;
 	char text[160];
 };
 
-/* A byte that such a run has read, after so many calls. */
+/* A byte that such a run has read, after so many events. */
 struct reading {
 	u64 address;
 	u32 epoch;
 	u8 value;
 };
 
+/* How much stack the bytecode has taken a buffer to be, in the call with this digest so far. */
+struct extent {
+	struct term *digest;
+	u32 size;
+};
+
 /**
  * struct side - one run, of the bytecode or of the machine's code
  * @claim: what is being proved
  * @reference: for the machine's side, the bytecode's; otherwise NULL
- * @substitute: if set, may give a term of the bytecode's for one of the machine's that equals it
- * @is_infeasible: if set, says whether no input that matters leads along a path
- * @bound: how often a loop may go round, when that depends on the inputs
+ * @program: see &struct program
  * @stack_top: the stack pointer on entry
  * @stack_below: bytes that may be used under that
  * @stack_above: and from it on
- * @assumed: what is taken to be true
  * @assumptions: a bit for each &enum assumption
- * @cut_off: true for the inputs on which a loop goes past the bound
- * @most_rounds: of any loop
- * @ended: the states that have left the program
- * @end: those, merged; or NULL
+ * @next: the states that the latest step has left
+ * @end: on known inputs, the last state
+ * @nr_steps: and how many it took to get there
  * @packet: the address of an skb's linear area, if one has been read
  * @compared: on known inputs, a hash of the values that the bytecode has compared
+ * @has_compared_stack: it has branched on how a stack address compares with another address,
+ * @compared_offset: and the first such was this far from @stack_top
+ * @touches: of the machine's, only those that the bytecode has not plainly made
  */
 struct side {
 	const struct claim *claim;
 	const struct side *reference;
-	struct term *(*substitute)(const struct state *s, struct term *t);
-	bool (*is_infeasible)(const struct state *s);
-	u32 bound;
+	struct program *program;
 	struct wide stack_top;
 	u32 stack_below;
 	u32 stack_above;
-	struct term *assumed;
 	u32 assumptions;
-	struct term *cut_off;
-	u32 most_rounds;
-	struct states ended;
+	struct states next;
 	struct state *end;
+	u64 nr_steps;
 	struct wide packet;
 	u64 compared;
-	struct touch *touches;
+	bool has_compared_stack;
+	s32 compared_offset;
+	struct touch **touches;
 	u32 nr_touches;
 	struct fault *faults;
 	u32 nr_faults;
@@ -156,6 +185,8 @@ struct side {
 	u32 nr_events;
 	struct reading *readings;
 	u32 nr_readings;
+	struct extent *extents;
+	u32 nr_extents;
 };
 
 static inline const struct rejit_target *target_of(const struct state *s)
@@ -166,6 +197,11 @@ static inline const struct rejit_target *target_of(const struct state *s)
 static inline const struct rejit_source *source_of(const struct state *s)
 {
 	return s->side->claim->source;
+}
+
+static inline bool is_machine(const struct state *s)
+{
+	return s->side->reference;
 }
 
 static inline u32 word_size(const struct state *s)
@@ -184,84 +220,182 @@ static inline struct wide plus(struct wide address, s64 offset)
 	return offset ? wide_add(address, wide_const(offset)) : address;
 }
 
+/* program.c: the two programs, and an order of execution in which states meet */
+
+#define NO_VERTEX	U32_MAX
+
+/**
+ * struct vertex - an instruction, in Bourdoncle's weak topological order
+ * @rank: only an edge to the head of a loop leads to a lower one. 0 until it is reached.
+ * @last: of the head of a loop, the highest rank in that loop; otherwise 0
+ * @loop: the head of the innermost loop that it is in, which may be itself; or %NO_VERTEX
+ * @nr_entries: how many edges lead to it
+ * @found: for the search
+ */
+struct vertex {
+	u32 rank;
+	u32 last;
+	u32 loop;
+	u32 nr_entries;
+	u32 found;
+};
+
+struct graph {
+	struct program *program;
+	/* Where control may go from @at. Returns how many places. */
+	u32 (*successors)(struct program *program, u32 at, u32 *next);
+	struct vertex *vertices;
+	struct vertex **heads;
+	u32 nr_heads;
+	u32 *stack;
+	u32 depth;
+	u32 clock;
+	u32 rank;
+};
+
+/* If @at is new, first put all that it leads to in order. */
+const struct vertex *vertex_at(struct graph *graph, u32 at);
+
+/* A subprogram, for one chain of calls. @is_last if nothing follows it but exits. */
+struct instance {
+	u32 start;
+	u32 end;
+	u32 first_node;
+	u32 caller;
+	u32 depth;
+	bool is_last;
+};
+
+/*
+ * An instruction of an instance. @callee is the first node of what it calls. One that
+ * @is_returning has no jump between it and the return from a subprogram.
+ */
+struct node {
+	u32 insn;
+	u32 callee;
+	const struct instance *instance;
+	bool is_returning;
+};
+
+/* BPF's stack may be anywhere. If it @is_chosen, it is at this @offset from the machine's. */
+struct placement {
+	bool is_chosen;
+	s32 offset;
+};
+
+/**
+ * struct program - what does not change from one run to the next
+ * @claim: what is being proved
+ * @nodes: of the bytecode, with each subprogram copied for each call
+ * @nr_nodes: their number, which also stands for the end
+ * @instances: those copies
+ * @nr_instances: their number
+ * @depth: of the deepest
+ * @is_inlined: by instruction, whether the hints give it a branch in the machine's code
+ * @insns: the machine's, by offset, each decoded when it is first reached
+ * @placement: see &struct placement
+ * @bytecode: the order of the nodes
+ * @machine: and of the offsets, not counting calls
+ */
+struct program {
+	const struct claim *claim;
+	struct node *nodes;
+	u32 nr_nodes;
+	struct instance **instances;
+	u32 nr_instances;
+	u32 depth;
+	bool *is_inlined;
+	struct decoded **insns;
+	struct placement placement;
+	struct graph bytecode;
+	struct graph machine;
+};
+
+struct program *program_of(const struct claim *claim);
+const struct decoded *insn_at(struct program *program, u32 offset);
+
+static inline bool is_jump(const struct bpf_insn *insn)
+{
+	return BPF_CLASS(insn->code) == BPF_JMP || BPF_CLASS(insn->code) == BPF_JMP32;
+}
+
+static inline s32 jump_distance(const struct bpf_insn *insn)
+{
+	return insn->code == (BPF_JMP32 | BPF_JA) ? insn->imm : insn->off;
+}
+
+static inline bool is_packet_load(const struct bpf_insn *insn)
+{
+	return BPF_CLASS(insn->code) == BPF_LD && BPF_MODE(insn->code) != BPF_IMM;
+}
+
+static inline bool is_branch(const struct rejit_form *form)
+{
+	return form && form->traits & REJIT_JUMPS && rejit_find_role(form, REJIT_COND) >= 0;
+}
+
+static inline bool is_call(const struct rejit_form *form)
+{
+	return form && form->traits & REJIT_JUMPS && form->clobbers;
+}
+
 /* The inputs that have no arguments but their names. Both sides see the same. */
 enum symbol {
-	SYM_CONTEXT, SYM_SECOND, SYM_CHAINED, SYM_WITNESS, SYM_TASK, SYM_PERCPU, SYM_HISTORY,
-	SYM_STACK, SYM_FRAME, SYM_SEAL, SYM_REGISTER, SYM_CELL, SYM_CLOBBERED,
+	SYM_CONTEXT, SYM_SECOND, SYM_CHAINED, SYM_TASK, SYM_PERCPU, SYM_MEMORY,
+	SYM_STACK, SYM_FRAME, SYM_SEAL, SYM_REGISTER, SYM_CELL, SYM_CLOBBERED, SYM_FRESH,
 };
 
 /* facts.c */
 struct term *symbol(enum input kind, enum symbol which, u32 index);
 struct wide symbol_word(const struct state *s, enum input kind, enum symbol which, u32 index);
+struct wide machine_stack_top(const struct state *s);
+/* An input that nothing has used yet. */
+struct term *fresh(enum input kind);
 /* A term that equals @t in @s, and is likelier to be one that the other side has. */
 struct term *simplest(const struct state *s, struct term *t);
+struct wide simplest_wide(const struct state *s, struct wide value);
 struct wide read_register(struct state *s, u32 reg, u32 width);
 void assume(struct state *s, struct term *condition, enum assumption why);
 __printf(3, 4) void fault(struct state *s, struct term *condition, const char *fmt, ...);
-void fault_of_kind(struct state *s, enum fault_kind kind, const char *text);
+void unsupported(struct state *s, const char *text);
 
 /* state.c */
 struct state *state_new(struct side *side);
+struct state *state_clone(const struct state *s);
+/* The same pair, from the other side. @s must not change afterwards. */
+struct state *state_turn(const struct state *s);
 /* Returns the state in which @condition holds, or NULL. In @s it does not. */
 struct state *state_fork(struct state *s, struct term *condition);
-/* Returns NULL if there are none. Empties the list. */
+/* Both sides of each must be at the same place. Returns NULL if none is left. Empties the list. */
 struct state *states_merge(struct states *list);
 /* Merge @other, which may be NULL, into @s, which may be dead. */
 void state_join(struct state *s, struct state *other);
 
-static inline void states_add(struct states *list, struct state *s)
+static inline bool is_alive(const struct state *s)
 {
-	if (s && s->path)
-		push(list->all, list->count) = s;
+	return s && s->path && !s->is_excluded;
 }
 
-/* flow.c: running a function's states in such an order that they meet */
-
-struct graph {
-	void *data;
-	/* Where control may go from @at, not counting calls. Returns how many places. */
-	u32 (*successors)(void *data, u32 at, u32 *next);
-	struct vertex *vertices;
-	u32 *stack;
-	u32 depth;
-	u32 clock;
-};
-
-/* One call of a function. */
-struct activation {
-	struct graph *graph;
-	struct states waiting;
-	struct states returned;
-	void (*step)(struct activation *a, struct state *s);
-	u32 depth;
-	/* For the machine: where to return to. For the bytecode: whether that only exits. */
-	struct wide link;
-	bool is_last;
-};
-
-void graph_init(struct graph *graph, u32 size, void *data,
-		u32 (*successors)(void *data, u32 at, u32 *next));
-/* Either takes NULL or a dead state, and ignores it. */
-void enter_at(struct activation *a, struct state *s, u32 at);
-void go_to(struct activation *a, struct state *s, u32 at);
-/* Returns those that have returned, merged; or NULL. */
-struct state *run_activation(struct activation *a);
+static inline void states_add(struct states *list, struct state *s)
+{
+	if (is_alive(s))
+		push(list->all, list->count) = s;
+}
 
 /* memory.c and stack.c. Values are zero-extended. */
 
 struct wide load(struct state *s, struct wide address, u32 size);
 void store(struct state *s, struct wide address, u32 size, struct wide value);
-/* A load that does not count as touching anything, and the other way round. */
+/* A load that does not count as touching anything. */
 struct wide read_memory(struct state *s, struct wide address, u32 size);
-void touch(struct state *s, struct wide address, u32 size, bool writes, struct term *when);
-struct memory *memory_after(struct term *history);
-struct memory *memory_choice(struct term *condition, struct memory *then, struct memory *otherwise);
+/* Memory of which nothing is known but its @version. Equal versions have equal contents. */
+struct memory *memory_named(struct term *version);
+struct term *memory_version(struct memory *memory);
+/* A version that no load passes, and that changes no byte. */
+struct memory *memory_marked(struct memory *memory, struct wide address, u32 mark);
 struct term *memory_byte(struct side *side, struct memory *memory, struct wide address);
-/* Whether both were made by the very same steps. */
-bool has_same_stores(const struct memory *a, const struct memory *b);
-/* The byte at an address that could be any. Memories are equal if that always is. */
-struct term *memory_witness(const struct state *s);
-struct term *same_address(struct wide a, struct wide b);
+/* If @address chooses between the stack and another place, returns the condition. */
+struct term *split_address(struct wide address, struct wide arms[2]);
 
 bool is_on_stack(const struct state *s, struct wide address);
 /* With no @value, a load. With @unwritten, of which bits nothing has written. */
@@ -270,11 +404,21 @@ struct wide stack_access(struct state *s, struct wide address, u32 size, const s
 /* Make it as if nothing had written the words in this range of offsets from the top. */
 void stack_forget(struct state *s, s32 from, s32 to);
 void stack_merge(struct state *s, struct term *is_first, const struct state *other);
+/* Set &side.has_compared_stack, if that shows in the top @depth levels of a @condition. */
+void note_stack_comparison(struct side *side, struct term *condition, u32 depth);
+u32 nr_cells(const struct side *side);
+struct cell cell_at(const struct state *s, u32 index);
+void set_cell(struct state *s, u32 index, struct cell cell);
+
+/* touches.c */
+void touch(struct state *s, struct wide address, u32 size, bool writes, struct term *when);
+/* True where @t is made, and touches a byte that @bytecode does not. */
+struct term *touches_more(const struct side *bytecode, const struct touch *t, bool by_any_pointer);
 
 /* tables.c: memory that cannot change. Returns false for any other. */
 bool load_constant(struct state *s, struct wide address, u32 size, struct wide *value);
 
-/* history.c: what others can observe, in order */
+/* events.c: what others can observe, in order */
 
 struct wide atomic_read(struct state *s, struct wide address, u32 size);
 void atomic_write(struct state *s, struct wide address, u32 size, struct wide value);
@@ -284,31 +428,55 @@ void atomic_bump(struct state *s, struct wide address, u32 size, struct wide amo
 void leave_with(struct state *s, struct wide result);
 void leave_for(struct state *s, struct wide function, struct wide context, struct wide second);
 
-/* A call, with each argument cut to its width. The result goes to %REG_RESULT. */
+/**
+ * struct call - a call of a function that is outside the program
+ * @helper: the function
+ * @args: each cut to its width
+ * @frame_top: on the bytecode's side, the frame pointer
+ * @may_search: its contract may have a loop; see &state.phase
+ * @outcomes: the states after it, each with a result in %REG_RESULT or else a phase
+ */
 struct call {
 	const struct rejit_helper *helper;
 	struct wide args[REJIT_MAX_ARGS];
+	struct wide frame_top;
+	bool may_search;
+	struct states outcomes;
 };
 
-/* Of a helper that may do anything that its description allows. */
-void call_opaque(struct state *s, const struct call *call);
+/* What a call does, as a number of outcomes. @s may be dead or NULL where it says so. */
+typedef void contract(struct state *s, struct call *call);
 
-/* calls.c, helpers.c and lookups.c: the helpers whose semantics is known */
+/* Of a helper that may do anything that its description allows. Ignores a dead @s. */
+contract call_opaque;
 
-typedef void helper_model(struct state *s, const struct call *call);
+/* calls.c: what contracts have in common */
 
 /* With every argument 0. */
 struct call call_of(const struct rejit_helper *helper);
 struct wide fit_width(const struct state *s, struct wide value, enum rejit_width width);
 const struct rejit_map *map_at(const struct state *s, struct wide address);
+/* That map, or else one with the shape of each that @pointer may be; or NULL. */
+const struct rejit_map *map_shape(const struct state *s, struct wide pointer);
+void note_outer_map(struct wide pointer, const struct rejit_map *outer);
+const struct rejit_map *outer_map_of(const struct term *pointer);
+const struct rejit_map *array_of_maps_at(const struct state *s, struct wide address);
+struct wide current_task(struct state *s);
 struct wide percpu_offset(struct state *s);
-void call_either(struct state *s, const struct call *call, struct term *condition,
-		 helper_model *then, helper_model *otherwise);
-void call_helper(struct state *s, const struct call *call);
+/* Add an outcome, unless @s is dead. */
+void give_result(struct state *s, struct call *call, struct wide result);
+
+/* helpers.c, lookups.c, packets.c and checksums.c: the contracts */
+
+/* NULL if there is none. */
+contract *contract_of(enum rejit_intrinsic intrinsic);
+contract call_helper, look_up, sum_difference;
+contract load_bytes, store_bytes, pull_data, replace_checksum, adjust_head, get_hash;
 /* Returns the condition under which a legacy load fails. */
 struct term *load_packet(struct state *s, struct wide skb, struct term *offset, u32 size,
 			 struct wide *value);
-void look_up(struct state *s, const struct call *call);
+/* The ones' complement sum of words whose plain sum is @total, in 32 or 16 @bits. */
+struct term *end_around(struct wide total, u32 bits);
 
 /* decode.c */
 
@@ -336,10 +504,14 @@ struct effect {
 
 struct effect perform(struct state *s, const struct decoded *insn);
 
-/* bytecode.c and machine.c */
+/* bytecode.c and machine.c. Each of these adds states to &side.next. */
+
 u32 access_size(const struct bpf_insn *insn);
-/* Run a side, and set its end. */
-void run_bytecode(struct side *side);
-void run_machine(struct side *side);
+struct state *bytecode_new(struct side *side);
+void bytecode_enter(struct state *s);
+void bytecode_step(struct state *s);
+struct state *machine_new(struct side *side);
+void machine_enter(struct state *s);
+void machine_step(struct state *s);
 
 #endif /* TOOLS_PROVE_SYMEX_H */

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Loads from memory that cannot change: the tables in the image, and frozen maps. */
+/* Loads from memory that cannot change: the image, frozen maps, and this CPU's offset and task. */
 #include "tools/prove/symex/symex.h"
 
 /* Such bytes, whose addresses all have the same upper half. */
@@ -82,7 +82,16 @@ bool load_constant(struct state *s, struct wide address, u32 size, struct wide *
 {
 	const struct rejit_image *image = s->side->claim->image;
 	const struct rejit_source *source = source_of(s);
+	u64 word_at = size == word_size(s) && wide_is_const(address) ? wide_value(address) : 0;
 
+	if (word_at && word_at == source->layout.percpu_offset_at) {
+		*value = symbol_word(s, IN_ALIGNED, SYM_PERCPU, 0);
+		return true;
+	}
+	if (word_at && word_at == source->layout.current_task_at) {
+		*value = symbol_word(s, IN_WORD, SYM_TASK, 0);
+		return true;
+	}
 	for (u32 i = 0; i < source->nr_maps; i++) {
 		const struct rejit_map *map = &source->maps[i];
 
@@ -92,6 +101,6 @@ bool load_constant(struct state *s, struct wide address, u32 size, struct wide *
 			return true;
 		}
 	}
-	return s->side->reference &&
+	return is_machine(s) &&
 	       load_from(s, image->code, image->address, image->size, address, size, value);
 }

@@ -16,6 +16,7 @@ const struct range input_ranges[NR_INPUTS] = {
 	[IN_ALIGNED]	= { ~3, 0, ~3 },
 	[IN_COUNT]	= { 63, 0, REJIT_MAX_TAIL_CALLS },
 	[IN_EVENT]	= { U32_MAX, 0, U32_MAX },
+	[IN_STORE]	= { U32_MAX, 0, U32_MAX },
 	[IN_UNDEF]	= { U32_MAX, 0, U32_MAX },
 	[IN_FRAME]	= { ~7, STACK_MARGIN, -STACK_MARGIN },
 	[IN_STACK8]	= { ~7, STACK_MARGIN, -STACK_MARGIN },
@@ -71,6 +72,9 @@ u32 pattern_input(u32 number, u32 salt, enum input input, const u32 *args)
 	const struct pattern *pattern = &patterns[number];
 	u64 key = key_of(input, args);
 
+	/* So the solver's patterns name a byte as a replay does, which knows what a store hits. */
+	if (input == IN_STORE && number >= NR_RANDOM_PATTERNS)
+		return args[0];
 	if (salt && (input == IN_UNDEF || is_stack_pointer(input)))
 		return make_up(pattern->seed, input, key + salt);
 	for (u32 i = 0; i < pattern->count; i++)

@@ -169,7 +169,7 @@ static struct term *equals_constant(struct term *a, struct term *b)
 		return b->value ? a : term_not(a);
 	if (parts_are_disjoint(a))
 		return parts_equal(a, b->value);
-	if (a->op == T_CHOICE && (is_const(a->args[1]) || is_const(a->args[2])))
+	if (a->op == T_CHOICE && (is_const(a->args[1]) || is_const(a->args[2]) || a->on_stack))
 		return term_choice(a->args[0], term_eq(a->args[1], b), term_eq(a->args[2], b));
 	if (is_invertible(a))
 		return term_eq(a->args[0], constant(b->value * inverse_of(a->args[1]->value)));
@@ -276,4 +276,39 @@ struct term *term_choice(struct term *condition, struct term *then, struct term 
 	if (is_const(condition) || then == otherwise)
 		return is(condition, 0) ? otherwise : then;
 	return checked(choose(condition, then, otherwise), T_CHOICE, condition, then, otherwise);
+}
+
+static struct term *rebuild(struct term *t, const struct term *condition, bool value)
+{
+	struct term *first, *image;
+
+	if (t == condition)
+		return constant(value);
+	if (is_const(t) || t->id < condition->id || t->op == T_INPUT || t->nr_args == 4)
+		return t;
+	if (t->visit == terms.nr_visits)
+		return t->image;
+	first = rebuild(t->args[0], condition, value);
+	if (t->op == T_BITS) {
+		image = constant(t->value);
+		for (u32 i = 0; i < t->nr_args; i++) {
+			struct term *arg = rebuild(t->args[i], condition, value);
+
+			image = term_xor(image,
+					 term_rotate(arg, t->parts[i].rotation, t->parts[i].mask));
+		}
+	} else if (t->op != T_CHOICE) {
+		image = term_make(t->op, first, rebuild(t->args[1], condition, value));
+	} else {
+		image = is_const(first) ? t->args[first->value ? 1 : 2] : t;
+	}
+	t->visit = terms.nr_visits;
+	t->image = image;
+	return image;
+}
+
+struct term *term_given(struct term *t, struct term *condition, bool value)
+{
+	terms.nr_visits++;
+	return rebuild(t, condition, value);
 }

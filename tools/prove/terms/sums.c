@@ -9,8 +9,8 @@
  */
 #include "tools/prove/terms/terms.h"
 
-#define MAX_ADDENDS	64
-#define NR_BUCKETS	(1 << 15)
+#define MAX_ADDENDS	96
+#define NR_BUCKETS	(1 << 17)
 #define OVERFLOW_KEY	BIT(31)
 
 struct draft {

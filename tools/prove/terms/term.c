@@ -2,14 +2,14 @@
 /* The table in which each term is made once. */
 #include "tools/prove/terms/terms.h"
 
-#define NR_BUCKETS	(1 << 15)
+#define NR_BUCKETS	(1 << 17)
 #define MAX_ENTRIES	8192
 
 static struct term **buckets;
 
 void table_reset(void)
 {
-	terms = (struct terms){ .nr_bytecode = U32_MAX };
+	terms = (struct terms){};
 	buckets = new(struct term *, NR_BUCKETS);
 }
 
@@ -38,12 +38,12 @@ static void enter(struct term *t)
 	t->tainted = t->undef;
 	t->on_stack = t->op == T_INPUT && is_stack_pointer(t->value);
 	for (u32 i = 0; i < t->nr_args; i++) {
-		t->undef |= t->args[i]->undef && t->op != T_CHOICE;
-		t->tainted |= t->args[i]->tainted;
+		t->undef |= t->args[i]->undef && t->op != T_CHOICE && t->op != T_INPUT;
+		t->tainted |= t->args[i]->tainted && t->op != T_INPUT;
 		t->on_stack |= t->args[i]->on_stack && t->op == T_CHOICE;
 		t->novel |= t->args[i]->novel;
 	}
-	t->novel |= t->id >= terms.nr_bytecode && !rearranges;
+	t->novel = terms.for_machine && (t->novel || !rearranges);
 	if (t->op == T_CHOICE && t->args[1]->nr_entries && t->args[2]->nr_entries &&
 	    t->args[1]->nr_entries + t->args[2]->nr_entries <= MAX_ENTRIES)
 		t->nr_entries = t->args[1]->nr_entries + t->args[2]->nr_entries;
@@ -65,9 +65,12 @@ struct term *term_node(enum term_op op, u32 value, u32 nr_args, struct term *con
 	for (u32 i = 0; i < nr_args; i++)
 		hash = mix(hash, (uintptr_t)args[i] + (parts ? parts[i].mask : 0));
 	bucket = &buckets[(hash >> 32) % NR_BUCKETS];
-	for (t = *bucket; t; t = t->next)
-		if (matches(t, &like))
-			return t;
+	for (t = *bucket; t && !matches(t, &like); t = t->next)
+		;
+	if (t) {
+		t->novel &= terms.for_machine;
+		return t;
+	}
 
 	t = copy_of(&like, sizeof(like));
 	t->args = copy_of(args, nr_args * sizeof(*args));

@@ -68,7 +68,8 @@ enum input {
 	IN_FLAG,
 	IN_ALIGNED,
 	IN_COUNT,	/* of tail calls */
-	IN_EVENT,	/* a history, given the one before and two things that have happened */
+	IN_EVENT,	/* a version of memory, given the one before and two words of a call */
+	IN_STORE,	/* likewise, of a store */
 	IN_UNDEF,	/* what nothing may depend on */
 	IN_FRAME,	/* the low half of BPF's frame pointer */
 	IN_STACK8,	/* and of the machine's stack pointer, by its alignment */
@@ -91,12 +92,14 @@ struct range {
 	u32 max;
 };
 
+struct rejit_map;
+
 struct part {
 	u32 rotation;
 	u32 mask;
 };
 
-#define MAX_PATTERNS	128
+#define MAX_PATTERNS	64
 
 /**
  * struct term - an expression
@@ -115,10 +118,17 @@ struct part {
  * @tainted: it depends on %IN_UNDEF,
  * @undef: and not only as one of a choice
  * @is_candidate: the bytecode has used it, so the machine's code is likely to compute it
- * @novel: the bytecode has no such term, and it is more than a rearrangement of some
- * @uncovered: the solver has found no input that makes it true
- * @tries: how often an equal term has been looked for
+ * @novel: only the machine's code has made it, and it is more than a rearrangement of others
+ * @is_impossible: the solver has shown that it is never true,
+ * @nr_levels_tried: or has failed to, in so many windows,
+ * @is_hard: and in the last for lack of time
+ * @tried: how many candidates there were when an equal one was last looked for
  * @same: one of the bytecode's that has been proved equal
+ * @facts: the paths that give it a value; see path.c
+ * @touches: the bytecode's accesses to the byte at this address
+ * @outer_map: the map of maps that the bytecode has got this pointer from
+ * @visit: the latest walk over terms that has come to it
+ * @image: what that walk has made of it
  * @reach: from which sides of the current query it is reached; see decide.c
  * @budget: how much deeper that query's window goes below it
  * @solution: the value that the solver has found for an input
@@ -140,19 +150,29 @@ struct term {
 	bool undef;
 	bool is_candidate;
 	bool novel;
-	bool uncovered;
-	u8 tries;
+	bool is_impossible;
+	u8 nr_levels_tried;
+	bool is_hard;
+	u32 tried;
 	struct term *same;
+	struct fact *facts;
+	struct touched *touches;
+	const struct rejit_map *outer_map;
+	u32 visit;
+	struct term *image;
 	u8 reach;
 	int budget;
 	u32 solution;
 };
 
-/* All but the constants. Those below @nr_bytecode existed before the machine's code ran. */
+/* All but the constants. */
 extern struct terms {
 	struct term **all;
 	u32 count;
-	u32 nr_bytecode;
+	u32 nr_visits;
+	u32 nr_fresh;
+	/* Whose terms are being made. */
+	bool for_machine;
 	/* If set, inputs are not unknown but come from here. */
 	u32 (*oracle)(enum input input, const u32 *args);
 } terms;
@@ -176,6 +196,11 @@ static inline bool is_negation(const struct term *t)
 {
 	return t->op == T_BITS && t->nr_args == 1 && t->value == 1 && is_condition(t->args[0]) &&
 	       !t->parts->rotation;
+}
+
+static inline bool is_conjunction(const struct term *t)
+{
+	return t->op == T_AND && is_condition(t->args[0]) && is_condition(t->args[1]);
 }
 
 static inline bool chooses_constant(const struct term *t)
@@ -288,6 +313,9 @@ static inline struct term *term_not(struct term *condition)
 struct term *term_make(enum term_op op, struct term *a, struct term *b);
 struct term *term_or(struct term *a, struct term *b);
 struct term *term_choice(struct term *condition, struct term *then, struct term *otherwise);
+
+/* @t, simplified for the case that @condition has this @value. */
+struct term *term_given(struct term *t, struct term *condition, bool value);
 
 #define term_add(a, b)	term_make(T_ADD, a, b)
 #define term_sub(a, b)	term_make(T_SUB, a, b)

@@ -3,11 +3,13 @@
  * A counterexample is believed only once both sides have run on it. All terms are constants
  * then, so neither the solver nor any rule for terms has a part in it.
  */
-#include "tools/prove/solve/solve.h"
+#include "tools/prove/lockstep/lockstep.h"
 
 /* How often the bytecode runs again, to see that undefined values make no difference to it. */
 #define NR_SALTS	32
-#define MAX_CHAIN	1000
+/* A run of the bytecode that is longer is abandoned. The code may take so many times as long. */
+#define MAX_STEPS	200000
+#define MAX_SLOWDOWN	1000
 #define BYTES_PER_LINE	16
 /* An address is shown as an offset from a known pointer, if it is no further. */
 #define NEAR		0x10000
@@ -19,13 +21,24 @@ static u32 oracle(enum input input, const u32 *args)
 	return pattern_input(chosen_pattern, chosen_salt, input, args);
 }
 
-static struct side *run(const struct claim *claim, const struct side *reference, u32 salt)
+static struct side *run(struct program *program, const struct side *reference, u32 salt)
 {
+	u64 limit = reference ? MAX_SLOWDOWN * (reference->nr_steps + 1ULL) : MAX_STEPS;
 	struct side *side = new(struct side, 1);
+	struct state *s;
 
-	*side = (struct side){ claim, reference, .bound = MAX_CHAIN };
+	*side = (struct side){ program->claim, reference, program };
 	chosen_salt = salt;
-	(reference ? run_machine : run_bytecode)(side);
+	s = reference ? machine_new(side) : bytecode_new(side);
+	(reference ? machine_enter : bytecode_enter)(s);
+	while (side->next.count && !side->nr_faults && side->nr_steps++ < limit) {
+		s = side->next.all[--side->next.count];
+		work.steps++;
+		if (s->has_ended)
+			side->end = s;
+		else
+			(reference ? machine_step : bytecode_step)(s);
+	}
 	return side;
 }
 
@@ -34,7 +47,9 @@ static struct side *run(const struct claim *claim, const struct side *reference,
 static bool stores_differ(const struct side *side, struct memory *a, struct memory *b,
 			  const char *when, struct proof *proof)
 {
-	for (const struct touch *t = side->touches; t < side->touches + side->nr_touches; t++) {
+	for (u32 index = 0; index < side->nr_touches; index++) {
+		const struct touch *t = side->touches[index];
+
 		seconds_left();
 		for (u32 i = 0; t->writes && i < t->size; i++) {
 			struct wide at = plus(t->address, i);
@@ -53,19 +68,18 @@ static bool stores_differ(const struct side *side, struct memory *a, struct memo
 static bool events_differ(const struct side *a, const struct side *b, struct proof *proof)
 {
 	for (u32 i = 0; i <= min(a->nr_events, b->nr_events); i++) {
-		const struct event a_end = { a->end->history, a->end->memory, NULL, "ends" };
-		const struct event b_end = { b->end->history, b->end->memory, NULL, "ends" };
+		const struct event a_end = { NULL, a->end->memory, "ends" };
+		const struct event b_end = { NULL, b->end->memory, "ends" };
 		const struct event *x = i < a->nr_events ? &a->events[i] : &a_end;
 		const struct event *y = i < b->nr_events ? &b->events[i] : &b_end;
 		bool in_step = (i < a->nr_events) == (i < b->nr_events);
 		char when[sizeof(x->text) + 16];
 
 		snprintf(when, sizeof(when), "when it %s", x->text);
-		if (in_step && !has_same_stores(x->memory, y->memory) &&
-		    (stores_differ(a, x->memory, y->memory, when, proof) ||
-		     stores_differ(b, x->memory, y->memory, when, proof)))
+		if (in_step && (stores_differ(a, x->memory, y->memory, when, proof) ||
+				stores_differ(b, x->memory, y->memory, when, proof)))
 			return true;
-		if (x->history != y->history)
+		if (x->digest != y->digest)
 			return say(proof, "where the bytecode %s, the code %s", x->text, y->text);
 	}
 	return false;
@@ -73,15 +87,14 @@ static bool events_differ(const struct side *a, const struct side *b, struct pro
 
 static bool touches_differ(const struct side *machine, struct proof *proof)
 {
-	struct side one = *machine;
+	for (u32 i = 0; i < machine->nr_touches; i++) {
+		const struct touch *t = machine->touches[i];
 
-	one.nr_touches = 1;
-	for (; one.touches < machine->touches + machine->nr_touches; one.touches++)
-		if (is(touches_more(&one, false), 1))
+		if (is(touches_more(machine->reference, t, false), 1))
 			return say(proof,
 				   "the code %s %u bytes at %#llx, not all of which the bytecode does",
-				   one.touches->writes ? "writes" : "reads", one.touches->size,
-				   wide_value(one.touches->address));
+				   t->writes ? "writes" : "reads", t->size, wide_value(t->address));
+	}
 	return false;
 }
 
@@ -91,7 +104,7 @@ static bool differ(const struct side *a, const struct side *b, struct proof *pro
 
 	if (b->nr_faults)
 		return say(proof, "the code %s", b->faults->text);
-	if (!b->end || !is(b->assumed, 1))
+	if (!b->end)
 		return say(proof, "the code does not end");
 	if (events_differ(a, b, proof))
 		return true;
@@ -105,24 +118,17 @@ static bool differ(const struct side *a, const struct side *b, struct proof *pro
 static bool is_inconclusive(const struct side *bytecode, const struct side *machine,
 			    struct proof *proof)
 {
-	enum fault_kind kind = machine->nr_faults ? machine->faults->kind : FAULT_DYNAMIC;
 	struct proof unwanted;
 
-	/* Even where it calls the helper in the end, the code may have read more on its way. */
-	for (u32 i = 0; i < bytecode->nr_events && kind != FAULT_STATIC; i++)
-		if (bytecode->events[i].unmodelled)
-			return say(proof,
-				   "%s may be inlined, and the prover has no semantics for it",
-				   bytecode->events[i].unmodelled);
 	for (u32 salt = 1; salt <= NR_SALTS; salt++) {
-		const struct side *other = run(bytecode->claim, NULL, salt);
+		const struct side *other = run(bytecode->program, NULL, salt);
 
 		/* The solver can find undefined values that turn a branch, where no salt would. */
 		if (other->compared != bytecode->compared || differ(bytecode, other, &unwanted))
 			return say(proof,
 				   "the bytecode depends on unwritten stack, or on where its stack is");
 	}
-	return kind == FAULT_UNSUPPORTED;
+	return machine->nr_faults && machine->faults->kind == FAULT_UNSUPPORTED;
 }
 
 static int by_place(const void *first, const void *second)
@@ -181,16 +187,28 @@ static char *describe_inputs(struct side *bytecode, const struct side *machine)
 	return text;
 }
 
-bool replay(const struct claim *claim, u32 pattern, struct proof *proof)
+/* Only R10 leads to a stack, whichever side's it is. */
+static bool meets_assumptions(const struct side *bytecode)
+{
+	u64 top = bytecode->end ? wide_value(machine_stack_top(bytecode->end)) : 0;
+
+	for (u32 i = 0; i < bytecode->nr_touches; i++)
+		if (wide_value(bytecode->touches[i]->address) - top + STACK_MARGIN <
+		    2 * STACK_MARGIN)
+			return false;
+	return bytecode->end;
+}
+
+bool replay(struct program *program, u32 pattern, struct proof *proof)
 {
 	struct side *bytecode, *machine;
 	bool is_settled = false;
 
 	terms.oracle = oracle;
 	chosen_pattern = pattern;
-	bytecode = run(claim, NULL, 0);
-	if (bytecode->end && is(bytecode->assumed, 1)) {
-		machine = run(claim, bytecode, 0);
+	bytecode = run(program, NULL, 0);
+	if (meets_assumptions(bytecode)) {
+		machine = run(program, bytecode, 0);
 		is_settled = differ(bytecode, machine, proof);
 	}
 	if (is_settled)

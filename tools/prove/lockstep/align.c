@@ -1,0 +1,376 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * How far to run the bytecode, by the hints. Any answer is sound, since each side only ever does
+ * what its program says. A good one has both branch together, and merge at the same joins.
+ */
+#include "tools/prove/lockstep/lockstep.h"
+
+#define PAST_THE_END		U32_MAX
+#define MAX_TEST_DISTANCE	8
+
+static const struct bpf_insn *bpf_at(const struct program *p, u32 origin)
+{
+	return origin < p->claim->source->nr_insns ? &p->claim->source->insns[origin] : NULL;
+}
+
+static bool is_conditional(const struct bpf_insn *insn)
+{
+	return insn && is_jump(insn) && BPF_OP(insn->code) != BPF_JA &&
+	       BPF_OP(insn->code) != BPF_CALL && BPF_OP(insn->code) != BPF_EXIT &&
+	       BPF_OP(insn->code) != BPF_OP(REJIT_TAIL_CALL);
+}
+
+/* A constant may have been hoisted, and a move or a spill may have the hint of a jump. */
+static bool is_anchor(const struct rejit_form *form, const struct bpf_insn *insn)
+{
+	return insn && (!is_jump(insn) || insn->code == (BPF_JMP | BPF_CALL)) &&
+	       !(form->traits & REJIT_JUMPS) && rejit_find_role(form, REJIT_IN) >= 0;
+}
+
+/* Among the instructions of one subprogram. */
+static u32 rank_of(const struct program *p, u32 origin)
+{
+	for (u32 i = 0; i < p->nr_instances; i++)
+		if (origin >= p->instances[i]->start && origin < p->instances[i]->end)
+			return p->bytecode.vertices[p->instances[i]->first_node + origin -
+						    p->instances[i]->start].rank;
+	return 0;
+}
+
+struct block block_at(struct program *p, u32 at)
+{
+	struct block block = { .origin = REJIT_NO_INSN };
+	u32 next[2], count;
+
+	for (;; at = *next) {
+		const struct rejit_form *form = insn_at(p, at)->form;
+		u32 origin = p->claim->origins ? p->claim->origins[at] : REJIT_NO_INSN;
+
+		count = p->machine.successors(p, at, next);
+		block.last = at;
+		block.is_paired = is_branch(form) || is_call(form);
+		block.is_final = !count;
+		if (block.is_paired || (count && is_anchor(form, bpf_at(p, origin)) &&
+					rank_of(p, origin) > rank_of(p, block.origin)))
+			block.origin = origin;
+		if (block.is_paired || count != 1 || vertex_at(&p->machine, *next)->last ||
+		    vertex_at(&p->machine, *next)->nr_entries > 1)
+			return block;
+	}
+}
+
+static const struct vertex *vertex_of(const struct state *b)
+{
+	return vertex_at(&b->side->program->bytecode, b->at);
+}
+
+/* Twice the rank. A state that has gone back waits until all the others have left its loop. */
+static u32 position_of(const struct state *b)
+{
+	if (!b->is_parked)
+		return 2 * vertex_of(b)->rank;
+	return 2 * (b->phase ? vertex_of(b)->rank : vertex_of(b)->last) + 1;
+}
+
+static bool comes_before(const struct state *a, const struct state *b)
+{
+	if (position_of(a) != position_of(b))
+		return position_of(a) < position_of(b);
+	return a->at != b->at ? vertex_of(a)->rank > vertex_of(b)->rank : a->phase < b->phase;
+}
+
+/*
+ * A subprogram that fails leaves its caller's buffers unwritten. So that nothing comes to depend
+ * on those, its outcomes stay apart until the caller has tested them.
+ */
+static bool stay_apart(const struct state *a, const struct state *b)
+{
+	if (!a->side->program->nodes[a->at].is_returning || a->other == b->other)
+		return false;
+	for (u32 reg = BPF_REG_0; reg <= BPF_REG_9; reg++)
+		if (a->regs[reg].lo != b->regs[reg].lo && is_const(a->regs[reg].lo) &&
+		    is_const(b->regs[reg].lo))
+			return true;
+	return false;
+}
+
+static struct state *take_earliest(struct states *waiting)
+{
+	const struct state *first = waiting->all[0];
+	struct states meeting = {};
+	u32 kept = 0;
+
+	if (waiting->count == 1)
+		return waiting->all[--waiting->count];
+	for_each_state(b, waiting)
+		first = comes_before(b, first) ? b : first;
+	for_each_state(b, waiting) {
+		if (comes_before(first, b) || stay_apart(first, b))
+			waiting->all[kept++] = b;
+		else
+			states_add(&meeting, b);
+	}
+	waiting->count = kept;
+	work.steps += kept / 8;
+	return states_merge(&meeting);
+}
+
+static bool is_within_bound(struct attempt *t, struct state *b)
+{
+	t->nr_rounds++;
+	if (b->phase)
+		return b->nr_probes++ <= t->bound;
+	b->unrolled += b->path->all != b->at_last_round;
+	b->at_last_round = b->path->all;
+	return b->unrolled <= t->bound;
+}
+
+/* Returns how many states the step has left. */
+static u32 step(struct attempt *t, struct state *b, struct states *after)
+{
+	u32 count;
+
+	work.steps++;
+	bytecode_step(b);
+	for_each_state(next, &t->bytecode.next) {
+		if (!next->is_parked || is_within_bound(t, next))
+			states_add(after, next);
+		else
+			push(t->cut_off, t->nr_cut_off) = next->path;
+	}
+	count = t->bytecode.next.count;
+	t->bytecode.next.count = 0;
+	return count;
+}
+
+/*
+ * A branch that the machine does not have may have been folded away, or into a table. The
+ * bytecode may then have gone where the machine has shown that it cannot.
+ */
+static bool has_strayed(const struct state *b, u32 goal)
+{
+	if (b->other->has_guessed)
+		return is_infeasible(b->path, EFFORT_BRIEF);
+	return position_of(b) > goal && is_infeasible(b->path, EFFORT_LOCAL);
+}
+
+static void run_to(struct attempt *t, struct states *pairs, u32 goal)
+{
+	struct states waiting = {}, arrived = {};
+	bool has_forked = false;
+
+	for_each_state(s, pairs)
+		states_add(&waiting, state_turn(s));
+	while (waiting.count) {
+		struct state *b = take_earliest(&waiting);
+
+		if (b && !b->has_ended && position_of(b) < goal)
+			has_forked |= step(t, b, &waiting) > 1;
+		else
+			states_add(&arrived, b);
+	}
+	*pairs = (struct states){};
+	for_each_state(b, &arrived) {
+		bool is_doubtful = has_forked && arrived.count > 1 && b->path != b->other->path;
+		struct state *s = state_turn(b);
+
+		s->has_guessed &= !is_doubtful;
+		if (!is_doubtful || !has_strayed(b, goal))
+			states_add(pairs, s);
+	}
+}
+
+/* The vertex of the next instance of the instruction @origin, or of the loop round it. */
+static const struct vertex *find_goal(const struct state *b, u32 origin, bool is_loop)
+{
+	struct program *p = b->side->program;
+	const struct vertex *best = NULL, *v;
+
+	for (u32 i = 0; i < p->nr_instances; i++) {
+		const struct instance *instance = p->instances[i];
+
+		if (origin < instance->start || origin >= instance->end)
+			continue;
+		v = &p->bytecode.vertices[instance->first_node + origin - instance->start];
+		if (!v->rank || (is_loop && v->loop == NO_VERTEX))
+			continue;
+		v = is_loop ? &p->bytecode.vertices[v->loop] : v;
+		if (2 * (is_loop ? v->last : v->rank) + 1 >= position_of(b) &&
+		    (!best || v->rank < best->rank))
+			best = v;
+	}
+	return best;
+}
+
+/*
+ * The machine's code may have no test of an inlined helper's result, since each of its paths
+ * knows the outcome. So the bytecode makes that test before a merge forgets it.
+ */
+static void pass_test_of_result(struct attempt *t, struct states *pairs, u32 goal)
+{
+	const struct program *p = t->program;
+	struct states all = {};
+
+	for_each_state(s, pairs) {
+		const struct state *b = s->other;
+		u32 first = p->nodes[b->at].insn, count = 0, after;
+		struct states alone = { &s, 1 };
+
+		if (!b->has_ended && first == b->stepped + 1 && first &&
+		    !is_conditional(bpf_at(p, first - 1))) {
+			while (count < MAX_TEST_DISTANCE && !is_jump(bpf_at(p, first + count)))
+				count++;
+			after = 2 * p->bytecode.vertices[b->at + count].rank + 1;
+			if (is_conditional(bpf_at(p, first + count)) && after < goal)
+				run_to(t, &alone, after);
+		}
+		for_each_state(pair, &alone)
+			states_add(&all, pair);
+	}
+	*pairs = all;
+}
+
+/* A value may be computed late. Then the next instance of its instruction is not the one meant. */
+static bool is_behind(const struct state *b, u32 origin)
+{
+	const struct program *p = b->side->program;
+
+	for (u32 at = b->at; at < p->nr_nodes; at = p->nodes[at].instance->caller) {
+		const struct instance *instance = p->nodes[at].instance;
+
+		if (origin >= instance->start && origin < instance->end)
+			return 2 * p->bytecode.vertices[instance->first_node + origin -
+							instance->start].rank < position_of(b);
+		if (!instance->depth)
+			break;
+	}
+	return false;
+}
+
+/* A constant may be loaded before the loop that uses it. The bytecode waits at that one's head. */
+static u32 short_of_loops(const struct state *b, u32 goal)
+{
+	const struct program *p = b->side->program;
+
+	for (u32 i = 0; i < p->bytecode.nr_heads; i++) {
+		const struct vertex *head = p->bytecode.heads[i];
+
+		if (2 * head->rank >= position_of(b) + b->is_at_head && 2 * head->rank < goal &&
+		    goal <= 2 * head->last + 1)
+			goal = 2 * head->rank;
+	}
+	return goal;
+}
+
+void align_with_block(struct attempt *t, struct states *pairs, const struct block *block)
+{
+	struct states inside = {}, others = {};
+	const struct bpf_insn *insn = bpf_at(t->program, block->origin);
+	bool branches_later = insn && !is_jump(insn) && t->program->is_inlined[block->origin];
+	u32 goal = PAST_THE_END;
+
+	for_each_state(s, pairs) {
+		const struct state *b = s->other;
+		const struct vertex *v = find_goal(b, block->origin, false);
+
+		/* The code of one instruction may have joins, at which the bytecode has none. */
+		if (b->stepped == block->origin && block->origin != REJIT_NO_INSN) {
+			states_add(&inside, s);
+			continue;
+		}
+		states_add(&others, s);
+		if (v && block->is_paired)
+			goal = min(goal, 2 * v->rank);
+		else if (v && !is_behind(b, block->origin))
+			goal = min(goal, short_of_loops(b, 2 * v->rank + !branches_later));
+	}
+	goal = goal == PAST_THE_END ? 0 : goal;
+	pass_test_of_result(t, &others, goal);
+	run_to(t, &others, goal);
+	for_each_state(s, &inside)
+		states_add(&others, s);
+	*pairs = others;
+}
+
+void share_memory(struct state *s)
+{
+	if (s->memory != s->other->memory &&
+	    are_equal(s->path, memory_version(s->memory), memory_version(s->other->memory),
+		      EFFORT_LOCAL))
+		s->memory = s->other->memory;
+}
+
+/* The last of the branches for a jump of the bytecode's should have been decided by that. */
+static enum effort effort_for(struct program *p, const struct block *block)
+{
+	u32 next[2], count = p->machine.successors(p, block->last, next);
+
+	if (!p->claim->origins || !is_branch(insn_at(p, block->last)->form))
+		return EFFORT_NONE;
+	for (u32 i = 0; i < count; i++)
+		if (!vertex_at(&p->machine, next[i])->last &&
+		    block_at(p, next[i]).origin == block->origin)
+			return EFFORT_LOCAL;
+	return is_conditional(bpf_at(p, block->origin)) ? EFFORT_BRIEF : EFFORT_LOCAL;
+}
+
+struct states step_over(struct attempt *t, struct state *s, const struct block *block)
+{
+	const struct state *b = s->other;
+	struct states after = {}, pairs = {};
+
+	s->effort = effort_for(t->program, block);
+	s->should_follow = is_conditional(bpf_at(t->program, block->origin));
+	if (b->has_ended || t->program->nodes[b->at].insn != block->origin ||
+	    b->stepped == block->origin || (b->is_parked && !b->phase)) {
+		states_add(&pairs, s);
+		return pairs;
+	}
+	share_memory(s);
+	step(t, state_turn(s), &after);
+	for_each_state(next, &after) {
+		next->stepped = block->origin;
+		states_add(&pairs, state_turn(next));
+	}
+	return pairs;
+}
+
+/* The hint of a branch in the loop at @head itself, and if there is a choice, of a jump's. */
+static u32 origin_of_loop(struct program *p, u32 head)
+{
+	u32 origin = REJIT_NO_INSN;
+
+	for (u32 at = 0; p->claim->origins && at < p->claim->image->size; at++)
+		if (p->machine.vertices[at].rank && p->machine.vertices[at].loop == head &&
+		    is_branch(insn_at(p, at)->form) && !is_conditional(bpf_at(p, origin)))
+			origin = p->claim->origins[at];
+	return origin;
+}
+
+void align_with_loop(struct attempt *t, struct states *pairs, u32 head)
+{
+	u32 origin = origin_of_loop(t->program, head), goal = 0;
+	const struct bpf_insn *insn = bpf_at(t->program, origin);
+	bool is_search = insn && insn->code == (BPF_JMP | BPF_CALL);
+	const struct vertex *v = NULL;
+
+	for_each_state(s, pairs) {
+		v = v ?: find_goal(s->other, origin, is_conditional(insn));
+		if (v && is_conditional(insn) && position_of(s->other) > 2 * v->rank)
+			goal = 2 * v->last + 1;
+	}
+	run_to(t, pairs, v ? goal ?: 2 * v->rank + is_search : 0);
+	for_each_state(s, pairs) {
+		struct state *b = state_clone(s->other);
+
+		b->is_parked &= b->phase || vertex_of(b) != v;
+		b->stepped = REJIT_NO_INSN;
+		b->is_at_head = vertex_of(b) == v && (is_search ? b->phase : is_conditional(insn));
+		s->other = b;
+	}
+}
+
+void align_with_end(struct attempt *t, struct states *pairs)
+{
+	run_to(t, pairs, PAST_THE_END);
+}

@@ -1,0 +1,262 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The contracts of the helpers that read and edit packets, from net/core/filter.c. Each says what
+ * its helper does in the common case, and leaves any other call opaque.
+ */
+#include "tools/prove/symex/symex.h"
+
+#define MAX_COPY	64
+/* Some kernels refuse offsets from here on, wherever the bytes are. */
+#define MAX_OFFSET	0x10000
+#define ETH_HLEN	14
+
+enum { ARG_CONTEXT, ARG_OFFSET, ARG_BUFFER, ARG_SIZE, ARG_FLAGS, ARG_FROM = 2, ARG_TO };
+
+/* On the machine's side too this is an access, so a call with a wrong context is a fault. */
+static struct wide read_field(struct state *s, struct wide context, u32 offset, u32 size)
+{
+	return load(s, plus(context, offset), size);
+}
+
+struct skb {
+	struct wide data;
+	struct term *length;
+	struct term *linear_length;
+};
+
+static struct skb read_skb(struct state *s, struct wide skb)
+{
+	const struct rejit_layout *layout = &source_of(s)->layout;
+	struct term *paged = read_field(s, skb, layout->skb_data_len, 4).lo;
+	struct term *length = read_field(s, skb, layout->skb_len, 4).lo;
+
+	assume(s, term_not(term_ltu(length, paged)), ASSUMES_SKB);
+	return (struct skb){ read_field(s, skb, layout->skb_data, word_size(s)), length,
+			     term_sub(length, paged) };
+}
+
+static struct term *read_flag(struct state *s, const struct call *call, struct rejit_flag flag)
+{
+	struct term *byte = read_field(s, call->args[ARG_CONTEXT], flag.offset, 1).lo;
+
+	return term_not(term_eq(term_mask(byte, flag.mask), constant(0)));
+}
+
+static struct term *is_above(struct term *a, struct term *b)
+{
+	return wide_test(REJIT_GTU, widen(a), widen(b), 32);
+}
+
+/*
+ * Bytes past the linear area are named as if they followed it. That loses nothing, since
+ * the code is shown not to touch them there, and a byte is then one term however it is read.
+ */
+struct term *load_packet(struct state *s, struct wide context, struct term *offset, u32 size,
+			 struct wide *value)
+{
+	struct term *special = term_rotate(offset, 1, 1), *end = term_add(offset, constant(size));
+	struct skb skb = read_skb(s, context);
+	struct wide address = wide_add(skb.data, widen(offset));
+	struct term *in_linear, *fails, *packet;
+
+	s->side->packet = skb.data;
+	in_linear = term_and(term_not(special), term_not(term_ltu(skb.linear_length, end)));
+	if (!is_machine(s))
+		touch(s, address, size, false, in_linear);
+	*value = is(special, 1) ? wide_const(0) : read_memory(s, address, size);
+	if (!target_of(s)->big_endian)
+		*value = wide_bswap(*value, 8 * size);
+
+	packet = term_input(IN_EVENT, memory_version(s->memory), context.lo, context.hi);
+	*value = wide_choice(special, wide_zext(widen(term_input(IN_WORD, packet, offset,
+								 constant(size))), 8 * size),
+			     *value);
+	fails = term_or(term_and(term_not(special), term_ltu(skb.length, end)),
+			term_input(IN_FLAG, packet, offset, constant(size)));
+	return term_and(term_not(in_linear), fails);
+}
+
+/* Where the condition @uncommon holds, the call is opaque. Returns false if it always does. */
+static bool unless(struct state *s, struct call *call, struct term *uncommon)
+{
+	assume(s, constant(1), ASSUMES_CONTRACTS);
+	call_opaque(state_fork(s, uncommon), call);
+	return s->path;
+}
+
+/* As memmove() would. */
+static void move_bytes(struct state *s, struct wide to, struct wide from, u32 size)
+{
+	struct wide bytes[MAX_COPY];
+
+	for (u32 i = 0; i < size; i++)
+		bytes[i] = load(s, plus(from, i), 1);
+	for (u32 i = 0; i < size; i++)
+		store(s, plus(to, i), 1, bytes[i]);
+}
+
+static bool is_small(struct wide size)
+{
+	return is_const(size.lo) && size.lo->value - 1 < MAX_COPY;
+}
+
+void load_bytes(struct state *s, struct call *call)
+{
+	const struct rejit_layout *layout = &source_of(s)->layout;
+	struct wide context = call->args[ARG_CONTEXT], size = call->args[ARG_SIZE], from;
+	struct term *offset = call->args[ARG_OFFSET].lo, *is_outside;
+	struct skb skb;
+
+	if (!is_on_stack(s, call->args[ARG_BUFFER]) || !is_small(size)) {
+		call_opaque(s, call);
+		return;
+	}
+	if (call->helper->intrinsic == REJIT_SKB_LOAD_BYTES) {
+		skb = read_skb(s, context);
+		from = wide_add(skb.data, widen(offset));
+		is_outside = is_above(term_add(offset, size.lo), skb.linear_length);
+	} else {
+		from = wide_add(read_field(s, context, layout->xdp_data, word_size(s)),
+				widen(offset));
+		is_outside = wide_test(REJIT_GTU, wide_add(from, size),
+				       read_field(s, context, layout->xdp_data_end, word_size(s)),
+				       8 * word_size(s));
+	}
+	if (!unless(s, call, is_above(offset, constant(MAX_OFFSET - 1))) ||
+	    !unless(s, call, is_outside))
+		return;
+	move_bytes(s, call->args[ARG_BUFFER], from, size.lo->value);
+	give_result(s, call, wide_const(0));
+}
+
+/*
+ * skb_ensure_writable() has nothing to do for linear bytes of an skb that has no clone. Returns
+ * false, or else sets the @address of @size bytes at the offset.
+ */
+static bool find_writable(struct state *s, struct call *call, u32 size, struct term *uncommon,
+			  struct wide *address)
+{
+	struct term *offset = call->args[ARG_OFFSET].lo, *is_cloned;
+	struct skb skb;
+
+	if (!source_of(s)->skb_editing.cloned.mask || is(uncommon, 1))
+		return unless(s, call, constant(1));
+	skb = read_skb(s, call->args[ARG_CONTEXT]);
+	is_cloned = read_flag(s, call, source_of(s)->skb_editing.cloned);
+	*address = wide_add(skb.data, widen(offset));
+	return unless(s, call, uncommon) && unless(s, call, is_cloned) &&
+	       (!size || unless(s, call, is_above(offset, constant(MAX_OFFSET - 1)))) &&
+	       unless(s, call, is_above(term_add(offset, constant(size)), skb.linear_length));
+}
+
+/* In the other case, the helper may have to amend the skb's own checksum. */
+static struct term *is_summed(struct state *s, struct call *call)
+{
+	const struct rejit_skb_editing *editing = &source_of(s)->skb_editing;
+
+	return editing->cloned.mask ? read_flag(s, call, editing->summed) : constant(1);
+}
+
+static bool has_only(struct wide flags, u64 allowed)
+{
+	return wide_is_const(flags) && !(wide_value(flags) & ~allowed);
+}
+
+void pull_data(struct state *s, struct call *call)
+{
+	struct wide end;
+
+	if (find_writable(s, call, 0, constant(0), &end))
+		give_result(s, call, wide_const(0));
+}
+
+void store_bytes(struct state *s, struct call *call)
+{
+	struct wide size = call->args[ARG_SIZE], flags = call->args[ARG_FLAGS], to;
+	struct term *uncommon = constant(!is_small(size) || !has_only(flags, BPF_F_RECOMPUTE_CSUM));
+
+	if (is(uncommon, 0) && wide_value(flags))
+		uncommon = is_summed(s, call);
+	if (!find_writable(s, call, size.lo->value, uncommon, &to))
+		return;
+	move_bytes(s, to, call->args[ARG_BUFFER], size.lo->value);
+	give_result(s, call, wide_const(0));
+}
+
+/* RFC 1624's ~(~old + ~from + to), which only csum_replace2() works out in 16 bits. */
+static struct term *amended(const struct call *call, struct term *old, u32 size)
+{
+	bool is_narrow = size == 2 && call->helper->intrinsic == REJIT_L3_CSUM_REPLACE;
+	struct term *ones = constant(is_narrow ? U16_MAX : U32_MAX);
+	struct wide from = wide_zext(call->args[ARG_FROM], size == 2 ? 16 : 32);
+	struct wide to = wide_zext(call->args[ARG_TO], size == 2 ? 16 : 32);
+	struct wide total = wide_add(widen(term_xor(old, ones)), to);
+
+	if (size)
+		total = wide_add(total, widen(term_xor(from.lo, ones)));
+	return term_xor(end_around(total, 16), constant(U16_MAX));
+}
+
+void replace_checksum(struct state *s, struct call *call)
+{
+	const u64 l4_flags = BPF_F_PSEUDO_HDR | BPF_F_MARK_MANGLED_0 | BPF_F_MARK_ENFORCE;
+	bool is_l4 = call->helper->intrinsic == REJIT_L4_CSUM_REPLACE;
+	u64 flags = wide_value(call->args[ARG_FLAGS]), size = flags & BPF_F_HDR_FIELD_MASK;
+	struct term *uncommon = term_mask(call->args[ARG_OFFSET].lo, 1), *sum;
+	struct wide at;
+
+	if (!has_only(call->args[ARG_FLAGS], BPF_F_HDR_FIELD_MASK | (is_l4 ? l4_flags : 0)) ||
+	    (size ? size != 2 && size != 4 : !has_only(call->args[ARG_FROM], 0)))
+		uncommon = constant(1);
+	else if (is_l4)
+		uncommon = term_or(uncommon, is_summed(s, call));
+	if (!find_writable(s, call, 2, uncommon, &at))
+		return;
+	sum = load(s, at, 2).lo;
+	if (flags & BPF_F_MARK_MANGLED_0 && !(flags & BPF_F_MARK_ENFORCE) &&
+	    !unless(s, call, term_eq(sum, constant(0))))
+		return;
+	sum = simplest(s, amended(call, sum, size));
+	if (flags & BPF_F_MARK_MANGLED_0)
+		sum = term_choice(term_eq(sum, constant(0)), constant(U16_MAX), sum);
+	store(s, at, 2, widen(sum));
+	give_result(s, call, wide_const(0));
+}
+
+/* There is no metadata to move if its pointer is not below the data. */
+void adjust_head(struct state *s, struct call *call)
+{
+	const struct rejit_xdp_editing *xdp = &source_of(s)->xdp_editing;
+	const struct rejit_layout *layout = &source_of(s)->layout;
+	struct wide context = call->args[ARG_CONTEXT], by = wide_sext(call->args[ARG_OFFSET], 32);
+	u32 size = word_size(s), width = 8 * size;
+	struct wide data, meta, lowest, highest, moved;
+
+	if (!unless(s, call, constant(!xdp->reserved)))
+		return;
+	data = read_field(s, context, layout->xdp_data, size);
+	meta = read_field(s, context, xdp->data_meta, size);
+	lowest = plus(read_field(s, context, xdp->hard_start, size), xdp->reserved);
+	highest = plus(read_field(s, context, layout->xdp_data_end, size), -ETH_HLEN);
+	moved = wide_add(data, by);
+	if (!unless(s, call, wide_test(REJIT_LTU, meta, data, width)) ||
+	    !unless(s, call, wide_test(REJIT_LTU, moved, lowest, width)) ||
+	    !unless(s, call, wide_test(REJIT_GTU, moved, highest, width)))
+		return;
+	store(s, plus(context, xdp->data_meta), size, wide_add(meta, by));
+	store(s, plus(context, layout->xdp_data), size, moved);
+	give_result(s, call, wide_const(0));
+}
+
+/* skb_get_hash() has work to do only if neither flag is set. */
+void get_hash(struct state *s, struct call *call)
+{
+	const struct rejit_skb_hash *hash = &source_of(s)->skb_hash;
+	struct term *is_there = constant(0);
+
+	if (hash->by_ports.mask)
+		is_there = term_or(read_flag(s, call, hash->by_ports),
+				   read_flag(s, call, hash->by_software));
+	if (unless(s, call, term_not(is_there)))
+		give_result(s, call, load(s, plus(call->args[ARG_CONTEXT], hash->value), 4));
+}
