@@ -92,9 +92,10 @@ fetch_later_kernel()
 	open_source
 	version=$("${make[@]}" -s kernelversion)
 	debian_open "$(debian_suite_of "$SERIES")" "$DEB_ARCH"
+	# A signed image appears some time after its source, and the unsigned one at once.
 	# shellcheck disable=SC2046 # a list of words
 	debian_download $(debian cache pkgnames linux- |
-		grep -Ex "linux-(base|binary|image|modules|headers)-$version\+deb13-$FLAVOUR")
+		grep -Ex "linux-(base|binary-unsigned|image|modules|headers)-$version\+deb13-$FLAVOUR")
 	debian_unpack root
 
 	mv "$(find root -name 'vmlinuz*' -type f -print -quit)" image
