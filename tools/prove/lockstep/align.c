@@ -7,6 +7,7 @@
 
 #define PAST_THE_END		U32_MAX
 #define MAX_TEST_DISTANCE	8
+#define MAX_LOOKAHEAD		4
 
 static const struct bpf_insn *bpf_at(const struct program *p, u32 origin)
 {
@@ -262,19 +263,32 @@ static u32 short_of_loops(const struct state *b, u32 goal)
 	return goal;
 }
 
+/* The hint of the first branch or call from the end of @block on. */
+static u32 next_origin(struct program *p, struct block block)
+{
+	u32 next[2];
+
+	for (u32 i = 0; i < MAX_LOOKAHEAD && !block.is_paired && !block.is_final; i++) {
+		p->machine.successors(p, block.last, next);
+		block = block_at(p, *next);
+	}
+	return block.is_paired ? block.origin : REJIT_NO_INSN;
+}
+
 void align_with_block(struct attempt *t, struct states *pairs, const struct block *block)
 {
 	struct states inside = {}, others = {};
 	const struct bpf_insn *insn = bpf_at(t->program, block->origin);
 	bool branches_later = insn && !is_jump(insn) && t->program->is_inlined[block->origin];
-	u32 goal = PAST_THE_END;
+	u32 goal = PAST_THE_END, next = next_origin(t->program, *block);
 
 	for_each_state(s, pairs) {
 		const struct state *b = s->other;
 		const struct vertex *v = find_goal(b, block->origin, false);
 
 		/* The code of one instruction may have joins, at which the bytecode has none. */
-		if (b->stepped == block->origin && block->origin != REJIT_NO_INSN) {
+		if (b->stepped != REJIT_NO_INSN &&
+		    (b->stepped == block->origin || b->stepped == next)) {
 			states_add(&inside, s);
 			continue;
 		}

@@ -3,16 +3,26 @@
  * A loop's invariant is a pair of states with a variable for each byte that changes. Bytes that
  * are equal in every round share their variable, wherever either side keeps them. This is
  * anti-unification: it starts from the state on entry, and is weakened until a round preserves it.
+ *
+ * It also bounds each counter that a jump in the loop compares with a constant, if that holds.
  */
 #include "tools/prove/lockstep/lockstep.h"
 
 #define NR_REGISTER_WORDS	(2 * NR_REGS)
+
+/* The low half of a register of the bytecode's is below a @limit. */
+struct bound {
+	u32 reg;
+	u32 limit;
+};
 
 /* The bytecode's side comes first. @variables has four for each word, or NULL in their place. */
 struct invariant {
 	struct state *sides[2];
 	struct term **variables[2];
 	bool memory_varies;
+	struct bound *bounds;
+	u32 nr_bounds;
 };
 
 /* The bytes that were @before, and are @after at the end of a round, get this @variable. */
@@ -58,6 +68,49 @@ static void set_word(struct state *s, u32 index, struct term *word)
 	set_cell(s, (index - NR_REGISTER_WORDS) / 2, cell);
 }
 
+static struct term *holds_of(const struct bound *bound, const struct state *b)
+{
+	return term_ltu(b->regs[bound->reg].lo, constant(bound->limit));
+}
+
+/* From the jumps that leave the loop or go round it. Each bound holds on entry. */
+static void guess_bounds(struct invariant *invariant, const struct state *b)
+{
+	struct program *p = b->side->program;
+	const struct vertex *head = &p->bytecode.vertices[b->at];
+
+	for (u32 at = 0; at < p->nr_nodes && !b->phase; at++) {
+		const struct bpf_insn *insn = &p->claim->source->insns[p->nodes[at].insn];
+		struct bound bound = { insn->dst_reg, insn->imm };
+		bool ends_round = false;
+		u32 next[2];
+
+		if (!p->bytecode.vertices[at].rank || p->bytecode.vertices[at].loop != b->at ||
+		    !is_jump(insn) || BPF_SRC(insn->code) == BPF_X ||
+		    p->bytecode.successors(p, at, next) != 2)
+			continue;
+		for (u32 i = 0; i < 2; i++)
+			ends_round |= p->bytecode.vertices[next[i]].rank - head->rank - 1 >=
+				      head->last - head->rank;
+		if (ends_round && bound.limit > 1 && is(holds_of(&bound, b), 1))
+			push(invariant->bounds, invariant->nr_bounds) = bound;
+	}
+}
+
+static bool admit_bounds(struct invariant *invariant, const struct state *again)
+{
+	u32 count = invariant->nr_bounds;
+
+	invariant->nr_bounds = 0;
+	for (u32 i = 0; i < count; i++) {
+		struct term *fails = term_not(holds_of(&invariant->bounds[i], again->other));
+
+		if (decide(&(struct query){ again->path, fails, EFFORT_BRIEF }) == UNSAT)
+			invariant->bounds[invariant->nr_bounds++] = invariant->bounds[i];
+	}
+	return invariant->nr_bounds < count;
+}
+
 struct invariant *invariant_of(const struct state *entry)
 {
 	struct invariant *invariant = new(struct invariant, 1);
@@ -66,6 +119,7 @@ struct invariant *invariant_of(const struct state *entry)
 	invariant->sides[1] = state_clone(entry);
 	for (u32 i = 0; i < 2; i++)
 		invariant->variables[i] = new(struct term *, 4 * nr_words(invariant->sides[i]));
+	guess_bounds(invariant, entry->other);
 	return invariant;
 }
 
@@ -80,6 +134,8 @@ struct state *invariant_state(const struct invariant *invariant)
 	bytecode->nr_probes = 0;
 	bytecode->unrolled = bytecode->phase ? bytecode->unrolled : 0;
 	s->other = bytecode;
+	for (u32 i = 0; i < invariant->nr_bounds; i++)
+		s->path = path_extend(s->path, holds_of(&invariant->bounds[i], bytecode)) ?: s->path;
 	return s;
 }
 
@@ -157,6 +213,7 @@ bool invariant_admit(struct invariant *invariant, const struct state *again)
 	struct round r = { again->path, .has_weakened = admit_memory(invariant, again) };
 
 	terms.for_machine = false;
+	r.has_weakened |= admit_bounds(invariant, again);
 	for (u32 side = 0; side < 2; side++) {
 		const struct state *after = side ? again : again->other;
 		struct state *s = invariant->sides[side];

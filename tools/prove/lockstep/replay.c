@@ -50,6 +50,7 @@ static bool stores_differ(const struct side *side, struct memory *a, struct memo
 	for (u32 index = 0; index < side->nr_touches; index++) {
 		const struct touch *t = side->touches[index];
 
+		work.steps++;
 		seconds_left();
 		for (u32 i = 0; t->writes && i < t->size; i++) {
 			struct wide at = plus(t->address, i);

@@ -73,6 +73,7 @@ struct term *memory_byte(struct side *side, struct memory *m, struct wide addres
 	u32 distance;
 
 	for (; is_near(m, address, &distance); m = m->before) {
+		work.steps++;
 		if (!distance && address.hi == m->address.hi)
 			return m->byte;
 		if (!distance && !terms.oracle)
