@@ -43,10 +43,12 @@ planted 'a trie that returns an intermediate node' opt/intrinsics/trie.c \
 	'IR_AND, flags, 1)' 'IR_AND, flags, 2)' tries:0+3
 planted "another member for the CPU's number" opt/intrinsics/intrinsics.c \
 	'layout.task_cpu, 4)' 'layout.task_cpu + 4, 4)' forwarding/2
-planted 'a load of bytes past the linear area' opt/intrinsics/load_bytes.c \
-	'IR_ADD, offset, size)' 'IR_ADD, offset, size - 1)' random:0+12
-planted 'a load of bytes past the end of a frame' opt/intrinsics/load_bytes.c \
-	'IR_ADD, start, size)' 'IR_ADD, start, size - 1)' random:0+12
+mutant 'a load of bytes past the linear area' translate/opt/intrinsics/load_bytes.c \
+	'IR_ADD, offset, size)' 'IR_ADD, offset, size - 1)' \
+	'suite prove' 'from_skb: (counterexample|unknown): '
+mutant 'a load of bytes past the end of a frame' translate/opt/intrinsics/load_bytes.c \
+	'IR_ADD, start, size)' 'IR_ADD, start, size - 1)' \
+	'suite prove' 'from_frame: (counterexample|unknown): '
 planted 'a difference of checksums that adds' opt/intrinsics/checksum.c \
 	'from_size->imm, U32_MAX)' 'from_size->imm, 0)' edits:0+30
 planted 'a store of bytes that leaves a checksum stale' opt/intrinsics/edit.c \

@@ -36,3 +36,21 @@ int large_buffer(struct xdp_md *ctx)
 	bpf_xdp_load_bytes(ctx, 0, buffer, sizeof(buffer));
 	return buffer[12];
 }
+
+SEC("xdp")
+int from_frame(struct xdp_md *ctx)
+{
+	__u32 word = 0;
+
+	bpf_xdp_load_bytes(ctx, ctx->rx_queue_index, &word, sizeof(word));
+	return word;
+}
+
+SEC("tc")
+int from_skb(struct __sk_buff *skb)
+{
+	__u32 word = 0;
+
+	bpf_skb_load_bytes(skb, skb->mark, &word, sizeof(word));
+	return word;
+}

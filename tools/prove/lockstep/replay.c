@@ -27,7 +27,7 @@ static struct side *run(struct program *program, const struct side *reference, u
 	struct side *side = new(struct side, 1);
 	struct state *s;
 
-	*side = (struct side){ program->claim, reference, program };
+	*side = (struct side){ program->claim, reference, program, .salt = salt };
 	chosen_salt = salt;
 	s = reference ? machine_new(side) : bytecode_new(side);
 	(reference ? machine_enter : bytecode_enter)(s);
@@ -127,7 +127,7 @@ static bool is_inconclusive(const struct side *bytecode, const struct side *mach
 		/* The solver can find undefined values that turn a branch, where no salt would. */
 		if (other->compared != bytecode->compared || differ(bytecode, other, &unwanted))
 			return say(proof,
-				   "the bytecode depends on unwritten stack, or on where its stack is");
+				   "the bytecode depends on undefined values, or on its stack address");
 	}
 	return machine->nr_faults && machine->faults->kind == FAULT_UNSUPPORTED;
 }

@@ -225,8 +225,9 @@ static void return_from(struct state *s, struct wide result)
 		leave_with(s, result);
 		return;
 	}
+	/* A helper without a prototype is given these, although it cannot read them. */
 	for (u32 reg = 0; reg < REJIT_NR_BPF_REGS; reg++)
-		s->regs[reg] = reg == BPF_REG_0 ? result : wide_const(0);
+		s->regs[reg] = reg == BPF_REG_0 ? result : wide_const(s->side->salt);
 	for (u32 reg = BPF_REG_6; reg <= BPF_REG_9; reg++)
 		s->regs[reg] = load(s, saved_register(s, instance->depth, reg), 8);
 	s->regs[BPF_REG_10] = frame_top(s, instance->depth - 1);

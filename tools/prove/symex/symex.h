@@ -156,6 +156,7 @@ struct extent {
  * @next: the states that the latest step has left
  * @end: on known inputs, the last state
  * @nr_steps: and how many it took to get there
+ * @salt: if not 0, all that is undefined is different; see pattern_input()
  * @packet: the address of an skb's linear area, if one has been read
  * @compared: on known inputs, a hash of the values that the bytecode has compared
  * @has_compared_stack: it has branched on how a stack address compares with another address,
@@ -173,6 +174,7 @@ struct side {
 	struct states next;
 	struct state *end;
 	u64 nr_steps;
+	u32 salt;
 	struct wide packet;
 	u64 compared;
 	bool has_compared_stack;
