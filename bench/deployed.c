@@ -48,8 +48,9 @@ void fill_balancer(struct instance *instance)
 
 	if (table < 0)
 		errx(1, "creating a table of connections: %s", strerror(-table));
-	for (int cpu = 0; cpu < libbpf_num_possible_cpus() && cpu < MAX_CPUS; cpu++)
-		set_word(instance, "tables", cpu, table);
+	/* On a 32-bit kernel, a lookup for CPU n finds what was put in slot 2n. */
+	for (int slot = 0; slot < 2 * libbpf_num_possible_cpus() && slot < MAX_CPUS; slot++)
+		set_word(instance, "tables", slot, table);
 	set_entry(instance, "table", &flow, &(__u32){ 1 }, sizeof(__u32));
 	set_entry(instance, "services", &service, "", 0);
 	set_word(instance, "servers", 1, htonl(NEXT_HOP_IP));

@@ -146,6 +146,8 @@ TEST_F_TIMEOUT(inner, each_has_its_own_size_and_seed, 600)
 							 BPF_MAP_TYPE_ARRAY_OF_MAPS;
 		int fallback = create_inner(variant, counts[EMPTY_SLOT], 300);
 		int outer = create_outer(type, fallback), prog;
+		/* A 32-bit kernel fills an array of maps in words, but reads it in 8 bytes. */
+		__u32 second = way & IN_HASH ? 1 : 8 / sizeof(long);
 		bool falls_back = way & WITH_FALLBACK;
 
 		if (kernel_jit_set(way & WITH_JIT))
@@ -153,9 +155,10 @@ TEST_F_TIMEOUT(inner, each_has_its_own_size_and_seed, 600)
 		ASSERT_EQ(0, put_inner(outer, 0, create_inner(variant, counts[0], 100)));
 		prog = load_lookup(variant, self->shared, outer, falls_back ? fallback : -1);
 		ASSERT_OK(prog);
+		ASSERT_EQ(0, put_inner(outer, second, create_inner(variant, counts[1], 200)));
+		ASSERT_EQ(201, look_up(prog, 1, 1));
 		ASSERT_OK(prog_accelerate(prog, 0));
 		EXPECT_TRUE(is_expanded(prog, variant, type)) TH_LOG("way %d", way);
-		ASSERT_EQ(0, put_inner(outer, 1, create_inner(variant, counts[1], 200)));
 		for (__u32 i = 0; i < 12 * ARRAY_SIZE(counts); i++) {
 			__u32 slot = i / 12, number = i % 12;
 			__u32 base = 100 * (1 + (slot < EMPTY_SLOT ? slot : EMPTY_SLOT));
