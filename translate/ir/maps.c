@@ -27,7 +27,7 @@ const struct rejit_map *ir_map_of(const struct ir_function *f, const struct ir_n
 /* The map that @n searches. Where a search for an element stands for a map, it has given NULL. */
 static const struct rejit_map *searched_by(const struct ir_function *f, const struct ir_node *n)
 {
-	return ir_is_lookup(n) ? ir_map_of(f, ir_call_argument(f, n, 0)) : NULL;
+	return ir_is_lookup(n) ? ir_map_of(f, ir_resolve(n->arg[0])) : NULL;
 }
 
 /* The map of maps that @load takes a value from, as the last step of an inlined lookup. */
@@ -92,7 +92,7 @@ const struct rejit_map *ir_shape_of(const struct ir_function *f, const struct ir
 {
 	const struct rejit_map *shape = NULL, *found;
 	struct ir_node *traced[MAX_TRACED], *n;
-	u32 count = trace(traced, 0, ir_call_argument(f, call, 0)), i, j;
+	u32 count = trace(traced, 0, call->arg[0]), i, j;
 
 	for (i = 0; i < count && count <= MAX_TRACED; i++) {
 		n = traced[i];
