@@ -54,7 +54,7 @@ static u32 fit_input(enum input input, u32 value)
 
 static u64 key_of(enum input input, const u32 *args)
 {
-	return mix(mix(mix(input + 1, args[0]), args[1]), args[2]);
+	return mix(mix(mix(mix(1, input), args[0]), args[1]), args[2]);
 }
 
 /* Carries and equalities need bytes that are all zeros or all ones, so some seeds favour those. */
