@@ -68,6 +68,7 @@ planted 'a redirection into a record that is not cleared' opt/intrinsics/redirec
 # Rule lists, scheduling and tail calls
 planted 'a table that takes a slot on trust' opt/list_hash.c \
 	'ir_select(f, REJIT_EQ,' 'ir_select(f, REJIT_GEU,' lists:0+4
-planted 'a load that is scheduled past a store' emit/schedule.c 'a.base != b.base || ' '' edits:0+30
+planted 'a load that is scheduled past a store' check/order.c \
+	'x[-2].reg != y[-2].reg' 'false' filters:0+12
 planted 'a tail call too many' bpf/tail_calls.c 'f->word, REJIT_MAX_TAIL_CALLS' \
 	'f->word, 1 + REJIT_MAX_TAIL_CALLS' interface:24

@@ -150,9 +150,14 @@ static u32 step(struct attempt *t, struct state *b, struct states *after)
  */
 static bool has_strayed(const struct state *b, u32 goal)
 {
-	if (b->other->has_guessed)
-		return is_infeasible(b->path, EFFORT_BRIEF);
-	return position_of(b) > goal && is_infeasible(b->path, EFFORT_LOCAL);
+	struct query q = { b->path, constant(1),
+			   b->other->has_guessed ? EFFORT_BRIEF : EFFORT_LOCAL };
+
+	if (!b->other->has_guessed && position_of(b) <= goal)
+		return false;
+	for (; !path_follows(b->other->path, q.path); q.path = q.path->parent)
+		q.goal = term_and(q.goal, q.path->last);
+	return decide(&q) == UNSAT;
 }
 
 static void run_to(struct attempt *t, struct states *pairs, u32 goal)
