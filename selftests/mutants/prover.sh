@@ -53,8 +53,8 @@ planted 'a difference of checksums that adds' opt/intrinsics/checksum.c \
 	'from_size->imm, U32_MAX)' 'from_size->imm, 0)' edits:0+30
 planted 'a store of bytes that leaves a checksum stale' opt/intrinsics/edit.c \
 	'if (flags)' 'if (false)' edits:0+30
-planted 'a wide sum for a field of two bytes' opt/intrinsics/edit.c \
-	'narrow ? U16_MAX : U32_MAX' 'narrow ? U16_MAX - 1 : U32_MAX' edits:0+30
+planted 'a checksum that keeps the old field' opt/intrinsics/edit.c \
+	'IR_XOR, from, ones)' 'IR_AND, from, ones)' edits:0+30
 planted "a layer 4 checksum that ignores the skb's" opt/intrinsics/edit.c \
 	'if (is_l4)' 'if (false)' edits:0+30
 planted 'a pull from a clone' opt/intrinsics/edit.c 'slow_if_flag(&e, cloned);' '' edits:0+30

@@ -92,7 +92,7 @@ static void guess_bounds(struct invariant *invariant, const struct state *b)
 		for (u32 i = 0; i < 2; i++)
 			ends_round |= p->bytecode.vertices[next[i]].rank - head->rank - 1 >=
 				      head->last - head->rank;
-		if (ends_round && bound.limit > 1 && is(holds_of(&bound, b), 1))
+		if (ends_round && insn->imm > 1 && is(holds_of(&bound, b), 1))
 			push(invariant->bounds, invariant->nr_bounds) = bound;
 	}
 }
