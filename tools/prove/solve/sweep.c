@@ -9,6 +9,9 @@
 
 #define NR_BUCKETS	(1 << 14)
 #define MAX_GUESSES	3
+/* So many candidates are first tried by cases, with so many choices taken apart in a row. */
+#define MAX_BY_CASES	12
+#define MAX_SPLITS	6
 
 /* A bucket has those with the same values in the random patterns, the latest first. */
 struct candidate {
@@ -63,6 +66,29 @@ static bool have_one_value(struct path *path, struct term *a, struct term *b, en
 	return decide(&(struct query){ path, term_not(term_eq(a, b)), effort, a, b }) == UNSAT;
 }
 
+/* The condition of a choice that @t is, or that is one of its addends. */
+static struct term *condition_in(struct term *t)
+{
+	const struct sum *sum = sum_of(t);
+
+	for (const struct addend *a = sum->addends; a < sum->addends + sum->count; a++)
+		if (a->atom && a->atom->op == T_CHOICE && a->atom->args[0]->op == T_INPUT)
+			return a->atom->args[0];
+	return NULL;
+}
+
+/* One side may add an offset before a join, and the other after it. */
+static bool are_same_by_cases(struct term *a, struct term *b, u32 splits)
+{
+	struct term *condition = a != b && splits ? condition_in(a) ?: condition_in(b) : NULL;
+
+	for (u32 value = 0; condition && value < 2; value++)
+		if (!are_same_by_cases(term_given(a, condition, value),
+				       term_given(b, condition, value), splits - 1))
+			return false;
+	return condition || a == b;
+}
+
 struct term *substitute(struct term *t)
 {
 	struct term *always = constant(value_in(t, 0));
@@ -74,6 +100,12 @@ struct term *substitute(struct term *t)
 	/* A carry that seldom happens is not worth asking about. */
 	if (is_condition(t) && look_alike(t, always))
 		return t;
+	for (const struct candidate *c = *bucket_of(t);
+	     c && c->number >= tried && !t->same && nr_guesses < MAX_BY_CASES;
+	     c = c->next, nr_guesses++)
+		if (look_alike(t, c->term) && are_same_by_cases(t, c->term, MAX_SPLITS))
+			t->same = c->term;
+	nr_guesses = 0;
 	for (const struct candidate *c = *bucket_of(t);
 	     c && c->number >= tried && !t->same && nr_guesses < MAX_GUESSES; c = c->next) {
 		if (!look_alike(t, c->term))
