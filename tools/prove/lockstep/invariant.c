@@ -135,7 +135,8 @@ struct state *invariant_state(const struct invariant *invariant)
 	bytecode->unrolled = bytecode->phase ? bytecode->unrolled : 0;
 	s->other = bytecode;
 	for (u32 i = 0; i < invariant->nr_bounds; i++)
-		s->path = path_extend(s->path, holds_of(&invariant->bounds[i], bytecode)) ?: s->path;
+		s->path = path_extend(s->path, holds_of(&invariant->bounds[i], bytecode)) ?:
+			  s->path;
 	return s;
 }
 
