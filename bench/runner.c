@@ -61,7 +61,9 @@ int swap_setting(const char *path, int value)
 /* Returns false if the kernel insists on a JIT that cannot compile the program. */
 static bool has_loaded(struct runner *runner, int error)
 {
-	if (error && error != -ENOTSUPP)
+	/* Some kernels will not interpret a call of a helper that their JIT inlines. */
+	if (error && error != -ENOTSUPP &&
+	    (error != -EINVAL || runner->engine != ENGINE_INTERPRETER))
 		errx(1, "the kernel refuses to load %s: %s", runner->workload->name,
 		     strerror(-error));
 	if (error)
