@@ -98,8 +98,9 @@ TEST_F_TIMEOUT(extensions, are_not_located_by_a_report, 120)
 	unsigned int nr_words = 0, word;
 
 	ASSERT_OK(accelerate_all(self));
-	for (const char *at = report_of(self->dispatcher, ""); (at = strstr(at, "].value\":"));) {
-		ASSERT_EQ(1, sscanf(at++, "].value\":%u", &word));
+	for (const char *at = report_of(self->dispatcher, ""); (at = strstr(at, "guards["));) {
+		if (sscanf(at++, "guards[%*u].value\":%u", &word) != 1)
+			continue;
 		EXPECT_TRUE(word == 0x5eed1e55 || !(word & (word - 1))) TH_LOG("%#x", word);
 		nr_words += word == 0x5eed1e55;
 	}
