@@ -24,7 +24,7 @@ reproduces()
 # A report's inputs, less its secrets. Of an address, that leaves the offset in its page.
 public_inputs()
 {
-	sed -n '/"inputs"/,$p' "$1" | grep -Ev '(secret|seed|frozen|"code|guards.*value)":' |
+	sed -n '/"inputs"/,$p' "$1" | grep -Ev '(secret|table.seed|frozen|"code|guards.*value)":' |
 		sed -E 's/"0x.*(...)"/\1/; s/,$//'
 }
 
@@ -43,7 +43,7 @@ same_inputs()
 leaks()
 {
 	{
-		grep -E '"0x[0-9a-f]{5,}"|(secret|seed)":' secrets.exact | sed 's/^ *//'
+		grep -E '"0x[0-9a-f]{5,}"|(secret|table.seed)":' secrets.exact | sed 's/^ *//'
 		printf '%s\n' '.frozen"' '"code"'
 	} >"$work/secrets"
 	grep -Ff "$work/secrets" "$1"
