@@ -85,7 +85,7 @@ def means: [
 	row("Helper-free filters, JIT / clang"; .means["helper-free"].jit_over_clang | fixed(2)),
 	(groups as $group | ($group | group_title) as $name
 		| row("\($name), interpreter / rejit";
-		      over($group; .interpreter / .rejit) | fixed(1))),
+		      over($group; (.interpreter // empty) / .rejit) | fixed(1))),
 	(groups as $group | ($group | group_title) as $name
 		| row("\($name), code bytes, rejit / JIT";
 		      over($group; .rejit_bytes / (.jit_bytes // empty)) | fixed(2)))
