@@ -104,7 +104,7 @@ void prepare_compilation(struct compilation *run, const struct test_target *targ
 
 static void *copy_of(const void *data, size_t size)
 {
-	return memcpy(malloc(size), data, size);
+	return data ? memcpy(malloc(size), data, size) : NULL;
 }
 
 /* Each array gets a block of exactly its size, so that reading past it is seen. */
@@ -117,12 +117,16 @@ int compile_case(struct compilation *run)
 	void *copies[] = {
 		(void *)ISOLATE(source, insns), (void *)ISOLATE(source, subprogs),
 		(void *)ISOLATE(source, helpers), (void *)ISOLATE(source, checks),
-		(void *)ISOLATE(source, maps), NULL,
+		(void *)ISOLATE(source, maps), (void *)ISOLATE(source, hops), NULL,
 	};
 	struct rejit_map *map = (struct rejit_map *)source.maps;
+	struct rejit_hop *hop = (struct rejit_hop *)source.hops;
 	int error;
 	u32 i;
 
+	/* The model's words are the host's, which may be wider than the target's. */
+	for (i = 0; i < source.nr_hops; i++)
+		hop[i].size = min_t(u32, hop[i].size, run->options.target->word_size);
 	for (i = 0; i < source.nr_maps; i++) {
 		if (!map[i].frozen)
 			continue;
