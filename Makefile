@@ -158,7 +158,7 @@ check:
 	@scripts/run-suites --levels=check
 
 test:
-	$(if $(SUITES)$(LEVELS),,@echo "On 2 cores this takes about 8 minutes at first, and 3 after that.")
+	$(if $(SUITES)$(LEVELS),,@echo "On 2 cores this takes about 7 minutes at first, and 2 after that.")
 	@scripts/run-suites $(LEVELS:%=--levels=%) $(SUITES)
 
 test-full:
